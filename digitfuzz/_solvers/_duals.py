@@ -1,0 +1,76 @@
+"""Each model's dual, written as a `Programme`. Labels y are ±1."""
+
+import numpy as np
+
+from ._gram import Gram
+from ._programme import Programme
+
+
+def fuzzy_dual(
+    K: Gram,
+    A: Gram,
+    y: np.ndarray,
+    box: np.ndarray,
+    budget: float,
+    margin_width: float,
+    warm: np.ndarray | None = None,
+) -> Programme:
+    """The fuzzy hyperplane (eq 28), with a = (y∘α₁, y∘α₂) and V the budget.
+
+    maximise   Σ(α₁+α₂) + I_w·Σt − ½uᵀKu − tᵀAt/(2V),   u = y∘(α₁+α₂),  t = α₁−α₂
+    such that  Σu = 0,   Σt ≤ V,   0 ≤ α₁, α₂ ≤ box
+    """
+    sign, group = np.concatenate([y, y]), np.concatenate([y, -y])
+    lower, upper, start = _box(sign, np.concatenate([box, box]), warm)
+    start *= budget / max(budget, (group * start).sum())
+    return Programme(
+        K, A, sign + margin_width * group, group, lower, upper, start, 1 / budget, budget
+    )
+
+
+def margin_dual(
+    K: Gram, y: np.ndarray, box: np.ndarray, warm: np.ndarray | None = None
+) -> Programme:
+    """The ordinary soft margin, with a = y∘α.
+
+    maximise  Σα − ½aᵀKa   such that  Σa = 0,   0 ≤ α ≤ box
+    """
+    return Programme(K, K, y, np.ones(len(y)), *_box(y, box, warm))
+
+
+def parametric_dual(
+    K: Gram, y: np.ndarray, box: np.ndarray, least: float, start: np.ndarray
+) -> Programme:
+    """The parametric margin of par-ν-SVC, with a = y∘α and t = −α. It is not concave.
+
+    maximise  −½aᵀKa + αᵀKα/(2·least)   such that  Σa = 0,   Σα ≥ least,   0 ≤ α ≤ box
+    """
+    lower, upper, _ = _box(y, box, None)
+    return Programme(K, K, np.zeros(len(y)), -y, lower, upper, start, -1 / least, -least)
+
+
+def sphere_dual(K: Gram, outside: float) -> Programme:
+    """The smallest sphere that leaves at most a share `outside` out, where k(x, x) = 1.
+
+    maximise  −½βᵀKβ   such that  Σβ = 1,   0 ≤ β ≤ 1/(outside·n)
+    """
+    n = len(K)
+    box = min(1.0, 1 / (outside * n))
+    start = np.clip(1 - box * np.arange(n), 0, box)
+    return Programme(K, K, np.zeros(n), np.ones(n), np.zeros(n), np.full(n, box), start)
+
+
+def _box(
+    sign: np.ndarray, box: np.ndarray, warm: np.ndarray | None
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the bounds of sign∘α, and a start near `warm` that is inside them and sums to 0."""
+    lower, upper = np.minimum(sign * box, 0), np.maximum(sign * box, 0)
+    if warm is None:
+        return lower, upper, np.zeros(len(sign))
+    start = np.clip(warm, lower, upper)
+    sides = [start > 0, start < 0]
+    sums = [abs(start[side].sum()) for side in sides]
+    for side, total in zip(sides, sums, strict=True):
+        if total > min(sums) * (1 + 1e-12):
+            start[side] *= min(sums) / total
+    return lower, upper, start

@@ -1,0 +1,106 @@
+"""A kernel matrix that is never formed: rows are computed in blocks and kept in a ring."""
+
+import numpy as np
+
+from .._compile import compiled
+from ._kernels import Kernel, squared_norms
+
+_MOST_ROWS = 256  # at once; enough for BLAS, and soon back in Python for Ctrl-C
+
+
+class Gram:
+    """The kernel matrix of the rows of X, in X's precision and within `megabytes`.
+
+    Three quarters of the memory hold rows. The rest is for the square block of a working
+    set, which has at most `largest_block` variables.
+    """
+
+    def __init__(self, X: np.ndarray, kernel: Kernel, megabytes: float = 200) -> None:
+        self.X, self.kernel, self.megabytes = X, kernel, megabytes
+        entries = megabytes * 2**20 / X.itemsize
+        n_slots = int(np.clip(0.75 * entries / len(X), 1, len(X)))
+        self.largest_block = int(np.clip(np.sqrt(entries / 8), 16, 4096))
+        self._norms = squared_norms(X)
+        self._rows = np.empty((n_slots, len(X)), X.dtype)  # costs nothing until written
+        self._slot_of = np.full(len(X), -1)
+        self._sample_in = np.full(n_slots, -1)
+        self._next = 0
+
+    @classmethod
+    def of_matrix(cls, K: np.ndarray) -> "Gram":
+        """Wrap a matrix that is already formed; each sample stands for its own index."""
+
+        def look_up(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+            return K[np.ix_(rows[:, 0].astype(int), columns[:, 0].astype(int))]
+
+        return cls(np.arange(len(K), dtype=float)[:, None], Kernel(look_up))
+
+    def __len__(self) -> int:
+        return len(self.X)
+
+    def in_double(self) -> "Gram":
+        """Return the same matrix with float64 rows."""
+        return Gram(self.X.astype(np.float64), self.kernel, self.megabytes)
+
+    def block(self, samples: np.ndarray) -> np.ndarray:
+        """Return the square block of `samples`, without computing their whole rows."""
+        slots = self._slot_of[samples]
+        missing = slots < 0
+        block = np.empty((len(samples), len(samples)), self.X.dtype)
+        _gather(self._rows, slots, samples, block)
+        if missing.any():
+            X = self.X[samples]
+            block[missing] = self.kernel(X[missing], X, self._norms[samples])
+        return block
+
+    def combine(self, samples: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """Return weights @ (the rows of the distinct `samples`), summed in float64."""
+        sums = np.zeros((len(weights), len(self)))
+        held = self._slot_of[samples] >= 0
+        _accumulate(self._rows, self._slot_of[samples[held]], weights.compress(held, axis=1), sums)
+        missing = np.flatnonzero(~held)
+        while len(missing):
+            size = min(_MOST_ROWS, len(self._rows) - self._next)
+            batch, missing = missing[:size], missing[size:]
+            _accumulate(
+                self._rows, self._compute(samples[batch]), weights.take(batch, axis=1), sums
+            )
+        return sums
+
+    def _compute(self, samples: np.ndarray) -> np.ndarray:
+        """Write rows over the oldest ones, and return their slots."""
+        slots = self._next + np.arange(len(samples))
+        evicted = self._sample_in[slots]
+        self._slot_of[evicted[evicted >= 0]] = -1
+        self._sample_in[slots] = -1
+        self.kernel(self.X[samples], self.X, self._norms, out=self._rows[slots[0] : slots[-1] + 1])
+        self._sample_in[slots], self._slot_of[samples] = samples, slots
+        self._next = (slots[-1] + 1) % len(self._rows)
+        return slots
+
+
+@compiled
+def _gather(rows: np.ndarray, slots: np.ndarray, columns: np.ndarray, out: np.ndarray) -> None:
+    for i, slot in enumerate(slots):
+        if slot >= 0:
+            row, target = rows[slot], out[i]
+            for j in range(len(columns)):
+                target[j] = row[np.uintp(columns[j])]
+
+
+@compiled
+def _accumulate(rows: np.ndarray, slots: np.ndarray, weights: np.ndarray, sums: np.ndarray) -> None:
+    # Four rows a pass, since the time goes into reading and writing the sums.
+    whole = len(slots) - len(slots) % 4
+    for i in range(0, whole, 4):
+        r0, r1, r2, r3 = rows[slots[i]], rows[slots[i + 1]], rows[slots[i + 2]], rows[slots[i + 3]]
+        for k in range(len(sums)):
+            w0, w1, w2, w3 = weights[k, i : i + 4]
+            total = sums[k]
+            for j in range(len(total)):
+                total[j] += w0 * r0[j] + w1 * r1[j] + w2 * r2[j] + w3 * r3[j]
+    for i in range(whole, len(slots)):
+        for k in range(len(sums)):
+            row, weight, total = rows[slots[i]], weights[k, i], sums[k]
+            for j in range(len(total)):
+                total[j] += weight * row[j]

@@ -1,0 +1,147 @@
+"""The default solver: SMO on working sets, so that the kernel matrix is never formed.
+
+Each round takes the free variables and the worst violators, solves on their dense block, and
+then updates every sample's score from the kernel rows of the variables that moved. Most
+samples never move, so their rows are never computed. The stopping test covers all samples.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ._gram import Gram
+from ._programme import Programme, Solution, conclude, thresholds
+from ._smo import smo
+
+MAX_ITER = 10_000_000
+_NEWCOMERS = 512  # violators admitted in a round; more once there are many support vectors
+_ROUND_WORK = 10**8  # steps × variables between returns to Python, where Ctrl-C is heard
+_TINY = 256  # with so few variables, going on to full precision takes under a millisecond
+
+
+def solve_smo(p: Programme, tol: float = 1e-3, max_iter: int = MAX_ITER) -> Solution:
+    """Solve until no pair of variables violates optimality by more than `tol`."""
+    if p.K.X.dtype == np.float64:
+        return _solve(p, tol, max_iter)
+    # Half the tolerance is set aside for the rounding of float32 rows. Where that is not
+    # enough (a large C, features far from the origin), float64 rows finish the job.
+    rough = _solve(p, max(0.8 * tol, 1e-5), max_iter if tol > 2e-5 else max_iter // 2)
+    if tol > 2e-5 and _rounding_error(p, rough) < tol / 8:
+        return rough
+    K = p.K.in_double()
+    p = replace(p, K=K, A=K if p.A is p.K else p.A.in_double(), start=rough.a)
+    fine = _solve(p, tol, max_iter - rough.n_iter)
+    return replace(fine, n_iter=rough.n_iter + fine.n_iter)
+
+
+def _solve(p: Programme, tol: float, max_iter: int) -> Solution:
+    a, n_iter = p.start.copy(), 0
+    outputs = p.outputs_at(a)
+    movable = np.flatnonzero(p.lower < p.upper)
+    while True:
+        score = p.score(outputs)
+        if not np.isfinite(outputs).all():
+            raise ValueError("the kernel overflows: scale the features, or lower gamma or degree")
+        b, d, violation = _thresholds(p, a, score)
+        if violation < tol or n_iter >= max_iter:
+            break
+        chosen = _choose(p, a, score - (b + d * p.group), n_iter)
+        # Exactness is wasted on a set that the next round will change.
+        moved, steps = _improve(
+            p, chosen, a, score, outputs, max(tol / 2, violation / 10), max_iter - n_iter
+        )
+        n_iter += steps
+        if not moved:  # tol is below what floating point can resolve
+            break
+    converged = violation < tol
+    if converged and len(movable) <= min(_TINY, p.K.largest_block):
+        finer, changed = a.copy(), outputs.copy()
+        n_iter += _improve(p, movable, finer, score, changed, 1e-11, min(5000, max_iter - n_iter))[
+            1
+        ]
+        if (
+            _thresholds(p, finer, p.score(changed))[2] < violation
+        ):  # it does not fall with every step
+            a, outputs = finer, changed
+    return conclude(p, a, outputs, spent=p.slack(a) == 0, n_iter=n_iter, converged=converged)
+
+
+def _thresholds(p: Programme, a: np.ndarray, score: np.ndarray) -> tuple[float, float, float]:
+    return thresholds(score, a, p.lower, p.upper, p.group, p.slack(a) == 0)
+
+
+def _choose(p: Programme, a: np.ndarray, excess: np.ndarray, seed: int) -> np.ndarray:
+    """Return the free variables, and those that most want to rise or to fall."""
+    rng = np.random.default_rng(seed)
+    can_rise, can_fall = a < p.upper, a > p.lower
+    free = np.flatnonzero(can_rise & can_fall)
+    wanted = max(min(_NEWCOMERS, len(a) // 6), int(np.count_nonzero(a)) // 4, 32)
+    newcomers = min(wanted, p.K.largest_block // 2)
+    room = p.K.largest_block - newcomers
+    parts = [free if len(free) <= room else rng.choice(free, room, replace=False)]
+    if not a.any():  # all scores tie, and the first rows of sorted data would be a poor sample
+        excess = excess + 1e-6 * rng.random(len(a))
+    for able, urge in ((can_rise, excess), (can_fall, -excess)):
+        for side in (p.group > 0, p.group < 0):  # the worst pair is among these four
+            if len(members := np.flatnonzero(able & side)):
+                parts.append(members[[urge[members].argmax()]])
+        members = np.flatnonzero(able & (urge > 0))
+        if len(members) > (count := newcomers // 2 - 2):
+            members = members[np.argpartition(urge[members], -count)[-count:]]
+        parts.append(members)
+    return np.unique(np.concatenate(parts))
+
+
+def _improve(
+    p: Programme,
+    chosen: np.ndarray,
+    a: np.ndarray,
+    score: np.ndarray,
+    outputs: np.ndarray,
+    tol: float,
+    max_steps: int,
+) -> tuple[bool, int]:
+    """Solve for the `chosen` variables and update `a` and `outputs`.
+
+    Returns whether anything moved, and the number of steps.
+    """
+    chosen = chosen[np.argsort(p.group[chosen], kind="stable")]
+    samples, group, new = chosen % len(p.K), p.group[chosen], a[chosen]
+    K = p.K.block(samples)
+    steps = smo(
+        K,
+        K if p.A is p.K else p.A.block(samples),
+        p.coupling,
+        int((group < 0).sum()),
+        new,
+        score[chosen],
+        p.lower[chosen],
+        p.upper[chosen],
+        p.slack(a),
+        tol,
+        min(max_steps, _ROUND_WORK // len(chosen)),
+    )
+    change = new - a[chosen]
+    a[chosen] = new
+    moved = np.flatnonzero(change)
+    samples, index = np.unique(samples[moved], return_inverse=True)
+    u, t = np.bincount(index, change[moved]), np.bincount(index, (group * change)[moved])
+    outputs += p.outputs(u, t, samples)
+    return len(moved) > 0, steps
+
+
+def _rounding_error(p: Programme, solution: Solution) -> float:
+    """Measure float32's error in the scores, on a few dozen samples recomputed in float64."""
+    support = np.flatnonzero((solution.u != 0) | (solution.t != 0))
+    probes = np.r_[support[:: len(support) // 16 + 1], 0 : len(p.K) : len(p.K) // 16 + 1]
+
+    def rows(gram: Gram) -> np.ndarray:
+        return gram.kernel(gram.X[probes].astype(float), gram.X[support].astype(float))
+
+    K = rows(p.K)
+    A = K if p.A is p.K else rows(p.A)
+    centre = K @ solution.u[support] + solution.b
+    spread = A @ solution.t[support] * p.coupling + solution.d
+    return float(
+        (abs(centre - solution.centre[probes]) + abs(spread - solution.spread[probes])).max()
+    )

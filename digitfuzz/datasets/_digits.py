@@ -1,0 +1,160 @@
+"""A collection of digits."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._labels import as_labels, find_class
+from ._pictures import Pictures
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Digits:
+    """Pictures of digits with their labels, as `load` returns them.
+
+    Attributes
+    ----------
+    images : sequence of 2-D arrays
+        Grey pictures of any sizes, in their own polarity and range. It can be indexed like an
+        array. Large pictures are read from their files each time they are asked for.
+    labels : ndarray or None
+        Integers if all are whole numbers, else strings. None if the source has no labels.
+    ids : ndarray of str
+        A picture's path relative to the source, or else its split and row, as in ``train-17``.
+    splits : ndarray of str
+        "train" or "test".
+    unreadable : dict
+        The reason, by id, for each picture that could not be read. Its image is empty.
+    source : str
+        What was read.
+    notes, skipped : tuple of str
+        How it was read, and what was passed over.
+    """
+
+    images: Any
+    labels: np.ndarray | None
+    ids: np.ndarray
+    splits: np.ndarray
+    unreadable: Mapping[str, str] = field(default_factory=dict)
+    source: str = "the data"
+    notes: tuple[str, ...] = ()
+    skipped: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __repr__(self) -> str:
+        classes = "no labels" if self.labels is None else f"{len(np.unique(self.labels))} classes"
+        return f"<Digits: {len(self):,} from {self.source}, {classes}>"
+
+    def subset(self, rows: ArrayLike | slice) -> "Digits":
+        """Return some of the digits.
+
+        Parameters
+        ----------
+        rows : array of indices, boolean mask or slice
+
+        Returns
+        -------
+        Digits
+        """
+        index = np.arange(len(self))[rows]  # type: ignore[index]
+        ids = self.ids[index]
+        return replace(
+            self,
+            images=self.images[index],
+            labels=None if self.labels is None else self.labels[index],
+            ids=ids,
+            splits=self.splits[index],
+            unreadable={id: self.unreadable[id] for id in ids.tolist() if id in self.unreadable},
+        )
+
+    def select(self, *classes: Any, split: str | None = None) -> "Digits":
+        """Return the digits of some classes, of one split, or both, in their order.
+
+        Parameters
+        ----------
+        *classes
+            Labels; 2, "2" and 2.0 are the same. All classes if none is given.
+        split : {"train", "test"}, optional
+
+        Returns
+        -------
+        Digits
+
+        Examples
+        --------
+        >>> from digitfuzz import load_sample
+        >>> len(load_sample().select(2, "7"))
+        1200
+        """
+        if split not in (None, "train", "test"):
+            raise ValueError(f"split must be 'train' or 'test'; got {split!r}")
+        keep = (self.splits == split) | (split is None)
+        if classes:
+            if self.labels is None:
+                raise ValueError(f"{self.source}: the digits have no labels")
+            try:
+                keep &= np.isin(
+                    self.labels, [find_class(wanted, self.labels) for wanted in classes]
+                )
+            except ValueError as error:
+                raise ValueError(f"{self.source}: {error}") from None
+        return self.subset(keep)
+
+
+def numbered(images: Any, labels: Any, split: str, note: str) -> Digits:
+    """Make digits that have no names of their own."""
+    if labels is not None and len(labels) != len(images):
+        raise ValueError(f"there are {len(images):,} images but {len(labels):,} labels")
+    if not len(images):
+        raise ValueError("there are no images")
+    ids = np.array([f"{split}-{row}" for row in range(len(images))])
+    return Digits(
+        images,
+        None if labels is None else as_labels(labels),
+        ids,
+        np.full(len(ids), split),
+        notes=(note,),
+    )
+
+
+def concatenate(parts: Sequence[Digits]) -> Digits:
+    """Join collections, which all have labels or all have none. Ids that clash get their split."""
+    if len(parts) == 1:
+        return parts[0]
+    images: Any = [part.images for part in parts]
+    if (
+        all(isinstance(some, np.ndarray) for some in images)
+        and len({some.shape[1:] for some in images}) == 1
+    ):
+        images = np.concatenate(images)
+    else:
+        images = Pictures.join(images)
+    taken: set[str] = set()
+    ids, unreadable = [], {}
+    for part in parts:
+        names = part.ids.tolist()
+        while not taken.isdisjoint(names):
+            names = [f"{split}/{name}" for split, name in zip(part.splits, names, strict=True)]
+        taken.update(names)
+        ids += names
+        unreadable |= {
+            new: part.unreadable[old]
+            for old, new in zip(part.ids, names, strict=True)
+            if old in part.unreadable
+        }
+    labels = [label for part in parts if part.labels is not None for label in part.labels.tolist()]
+    return Digits(
+        images,
+        as_labels(labels) if labels else None,
+        np.array(ids),
+        np.concatenate([part.splits for part in parts]),
+        unreadable,
+        parts[0].source,
+        tuple(dict.fromkeys(note for part in parts for note in part.notes)),
+        tuple(entry for part in parts for entry in part.skipped),
+    )

@@ -1,0 +1,106 @@
+"""What all readers share: options, limits, opening a file, and what its name says."""
+
+import gzip
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, cast
+
+MOST_PIXELS = 150_000_000  # in one picture; A4 at 1200 dpi has 139 million
+MOST_BYTES = 2 * 2**30  # in one file, unpacked; all of EMNIST as CSV has 1.3 GiB
+
+_LITTER = {"__macosx", "thumbs.db", "desktop.ini", "__pycache__"}
+_SPLITS = {
+    "train": {"train", "training", "tra", "trn"},
+    "test": {"test", "testing", "tes", "t10k", "t", "cv", "val", "valid", "validation"},
+}
+LABEL_NAMES = {"label", "labels", "class", "digit", "target", "y"}
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the user says of a layout that the file leaves open."""
+
+    label_column: str | None = None
+    shape: tuple[int, int] | None = None
+
+
+class FileError(ValueError):
+    """An error that already names its file."""
+
+
+@contextmanager
+def reading(path: Path | str) -> Iterator[None]:
+    """Put the file's name before the cause of any failure to read it."""
+    try:
+        yield
+    except FileError:
+        raise
+    except UnicodeDecodeError:
+        raise FileError(
+            f"{path}: not UTF-8 text; if it is a table, save it as 'CSV UTF-8'"
+        ) from None
+    except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile) as error:
+        raise FileError(f"{path}: truncated or damaged ({error})") from None
+    except ValueError as error:
+        raise FileError(f"{path}: {error}") from None
+
+
+def check_size(size: float) -> None:
+    """Refuse what would unpack to more than the limit."""
+    if size > MOST_BYTES:
+        raise ValueError(
+            f"it unpacks to more than the limit of {MOST_BYTES / 2**30:g} GiB; split it up"
+        )
+
+
+def open_bytes(path: Path) -> IO[bytes]:
+    """Open a file, through gzip if its name ends in .gz."""
+    return cast(IO[bytes], gzip.open(path)) if path.suffix.lower() == ".gz" else path.open("rb")
+
+
+def read_lines(path: Path) -> list[str]:
+    """Return the lines of a text file of bounded size."""
+    check_size(path.stat().st_size)
+    with open_bytes(path) as file:
+        if isinstance(file, gzip.GzipFile):
+            check_size(file.seek(MOST_BYTES + 1))  # unpacks without keeping anything
+            file.seek(0)
+        text = file.read().decode("utf-8-sig")
+    if "\0" in text:
+        raise ValueError("not UTF-8 text; if it is a table, save it as 'CSV UTF-8'")
+    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+
+
+def entries(folder: Path) -> list[Path]:
+    """List a folder in natural order, without hidden files and the litter of other programs."""
+    found = [
+        path
+        for path in folder.iterdir()
+        if not path.name.startswith((".", "~$"))
+        and path.name.lower() not in _LITTER
+        and not _is_run(path)
+    ]
+    return sorted(
+        found, key=lambda path: (re.sub(r"\d+", lambda m: m[0].zfill(20), path.name), path.name)
+    )
+
+
+def _is_run(path: Path) -> bool:
+    """Whether this is one of our own run folders, whose gallery would pass for a class."""
+    return path.is_dir() and (path / "model.json").exists() and (path / "gallery.png").exists()
+
+
+def words(name: str) -> list[str]:
+    """Split a name into lower-case words, at punctuation and at camel case."""
+    return re.findall(r"[a-z0-9]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+
+
+def split_of(name: str) -> str | None:
+    """Return "train" or "test" if a name says which it is."""
+    said = [split for split, marks in _SPLITS.items() if marks.intersection(words(name))]
+    return said[0] if len(said) == 1 else None

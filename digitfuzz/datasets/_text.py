@@ -1,0 +1,107 @@
+"""Text files: which kind one is, and the two kinds that are not tables."""
+
+import io
+import math
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from ._digits import Digits, numbered
+from ._files import Options, check_size, read_lines
+from ._picture_sets import lists_pictures, read_path_list
+from ._tables import read_table
+
+_BITS = re.compile(r"[01]{8,}")
+_SPARSE = re.compile(r"\s*[^\s#]+\s+\d+:\S+(\s+\d+:\S+)+\s*(#.*)?")
+
+
+def read_text(path: Path, options: Options, split: str) -> Digits:
+    """Read a list of paths, LIBSVM text, text bitmaps or a pixel table."""
+    lines = read_lines(path)
+    if lists_pictures(lines):
+        return read_path_list(path, lines, options, split)
+    if any(_SPARSE.fullmatch(line) for line in lines[:12]):
+        return _read_libsvm(lines, options, split, path.name)
+    if sum(bool(_BITS.fullmatch(line.strip())) for line in lines[:80]) >= 8:
+        return _read_bitmaps(lines, split, path.name)
+    return read_table(lines, options, split, path.name)
+
+
+def _read_bitmaps(lines: Sequence[str], split: str, name: str) -> Digits:
+    """Read optdigits' form: a header, then rows of 0 and 1 with a label under each picture."""
+    images: list[list[str]] = []
+    rows: list[str] = []
+    labels, promised = [], None
+    for number, line in enumerate(map(str.strip, lines), 1):
+        if _BITS.fullmatch(line):
+            rows.append(line)
+        elif line and rows:
+            model = images[0] if images else rows
+            if len(rows) != len(model) or {len(row) for row in rows} != {len(model[0])}:
+                raise ValueError(
+                    f"the bitmap that ends at line {number} is not {len(model)}×{len(model[0])}"
+                )
+            images.append(rows)
+            labels.append(line)
+            rows = []
+        elif line and images:
+            raise ValueError(f"line {number} is neither part of a bitmap nor its label")
+        elif count := re.fullmatch(r"ntot\s*=\s*(\d+)", line):
+            promised = int(count[1])
+    if rows:
+        raise ValueError("truncated: the last bitmap has no label")
+    if promised not in (None, len(images)):
+        raise ValueError(f"its header says ntot = {promised}, but it holds {len(images)} bitmaps")
+    bits = np.frombuffer("".join(map("".join, images)).encode(), np.uint8) - ord("0")
+    pictures = bits.reshape(len(images), len(images[0]), -1)
+    return numbered(
+        pictures, labels, split, f"{name}: text bitmaps, {pictures.shape[1]}×{pictures.shape[2]}"
+    )
+
+
+def _read_libsvm(lines: Sequence[str], options: Options, split: str, name: str) -> Digits:
+    from sklearn.datasets import load_svmlight_file  # slow to import, and seldom needed
+
+    try:
+        sparse, labels = load_svmlight_file(io.BytesIO("\n".join(lines).encode()), dtype=np.float32)
+    except (ValueError, OverflowError) as error:
+        raise ValueError(f"not valid LIBSVM text ({error})") from None
+    n, used = sparse.shape
+    check_size(4 * n * max(used, math.prod(options.shape or (0,))))
+    if not np.isfinite(sparse.data).all():
+        raise ValueError("it contains NaN or infinity")
+    shape = options.shape or (_side(np.ravel(abs(sparse).mean(axis=0))),) * 2
+    if used > math.prod(shape):
+        raise ValueError(f"it uses {used} columns, more than {shape[0]}×{shape[1]}")
+    sparse.resize(n, math.prod(shape))
+    return numbered(
+        sparse.toarray().reshape(n, *shape),
+        labels,
+        split,
+        f"{name}: LIBSVM text, {shape[0]}×{shape[1]}",
+    )
+
+
+def _side(mean: np.ndarray) -> int:
+    """Find the side of square pictures whose last, always empty, pixels were not written.
+
+    Only at the true width do the margins of the mean picture line up in columns.
+    """
+    least = math.isqrt(len(mean) - 1) + 1
+    if least**2 == len(mean):
+        return least
+    sides = np.arange(least, least + least // 4 + 2)
+    contrast = np.array(
+        [
+            mean[: len(mean) // k * k].reshape(-1, k).mean(axis=0).var() if k <= len(mean) else 0
+            for k in sides
+        ]
+    )
+    second, best = np.argsort(contrast)[-2:]
+    if contrast[best] <= 1.5 * contrast[second] or contrast[best] < 0.15 * mean.var():
+        raise ValueError(
+            f"its {len(mean)} columns do not show the pictures' shape; give --shape HEIGHTxWIDTH"
+        )
+    return int(sides[best])

@@ -1,0 +1,181 @@
+"""The memberships of Lin and Wang's FSVM and of WCS-FSVM, and the paper's S-curve."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._checks import check_number
+from .._solvers import Kernel, expand
+from ._base import Membership
+from ._neighbours import agreement
+from ._spheres import Spheres, rbf_gamma
+
+
+class ClassCentreMembership(Membership):
+    """μ = 1 − ‖x − class mean‖ / (class radius + delta), after Lin and Wang (2002).
+
+    Parameters
+    ----------
+    delta : float, default=0.01
+        Keeps the farthest row's membership above 0.
+
+    Attributes
+    ----------
+    memberships_ : ndarray of shape (n_samples,)
+    """
+
+    def __init__(self, delta: float = 0.01) -> None:
+        self.delta = delta
+
+    def _memberships(self, X: np.ndarray, codes: np.ndarray) -> np.ndarray:
+        check_number("delta", self.delta, above=0)
+        mu = np.empty(len(X))
+        for rows in _classes(codes):
+            distance = np.linalg.norm(X[rows] - X[rows].mean(axis=0, dtype=float), axis=1)
+            mu[rows] = 1 - distance / (distance.max() + self.delta)
+        return mu
+
+
+class KernelTargetMembership(Membership):
+    """Rank rows by Σⱼ yᵢyⱼk(xᵢ, xⱼ), after Lin and Wang (2004).
+
+    μ = floor + (1 − floor)·g**power, where g ramps from 0 to 1 between two quantiles of that
+    sum within the row's class.
+
+    Parameters
+    ----------
+    gamma : float or "scale", default="scale"
+        Of the RBF kernel, as for `MultiSphereClustering`.
+    ramp : (float, float), default=(0.05, 0.5)
+        The two quantiles.
+    floor : float in (0, 1], default=0.1
+    power : float, default=1.0
+
+    Attributes
+    ----------
+    memberships_ : ndarray of shape (n_samples,)
+    """
+
+    def __init__(
+        self,
+        gamma: float | str = "scale",
+        *,
+        ramp: tuple[float, float] = (0.05, 0.5),
+        floor: float = 0.1,
+        power: float = 1.0,
+    ) -> None:
+        self.gamma = gamma
+        self.ramp = ramp
+        self.floor = floor
+        self.power = power
+
+    def _memberships(self, X: np.ndarray, codes: np.ndarray) -> np.ndarray:
+        check_number("ramp[0]", self.ramp[0], least=0)
+        check_number("ramp[1]", self.ramp[1], above=self.ramp[0], most=1)
+        signs = np.where(np.array(_classes(codes)).T, 1.0, -1.0)
+        sums = expand(Kernel("rbf", rbf_gamma(self.gamma, X)), X, X, signs)
+        trust = np.empty(len(X))
+        for code, rows in enumerate(_classes(codes)):
+            low, high = np.quantile(sums[rows, code], self.ramp)
+            trust[rows] = np.interp(sums[rows, code], [low, high], [0, 1])
+        return _lift(trust, self.floor, self.power)
+
+
+class NeighbourMembership(Membership):
+    """μ = floor + (1 − floor)·g**power, after Lin and Wang (2004).
+
+    g is the share of a row's nearest neighbours that carry its label.
+
+    Parameters
+    ----------
+    n_neighbors : int, default=10
+    floor : float in (0, 1], default=0.1
+    power : float, default=2.0
+
+    Attributes
+    ----------
+    memberships_ : ndarray of shape (n_samples,)
+    """
+
+    def __init__(self, n_neighbors: int = 10, *, floor: float = 0.1, power: float = 2.0) -> None:
+        self.n_neighbors = n_neighbors
+        self.floor = floor
+        self.power = power
+
+    def _memberships(self, X: np.ndarray, codes: np.ndarray) -> np.ndarray:
+        check_number("n_neighbors", self.n_neighbors, least=1, whole=True)
+        rows = np.arange(len(X))
+        return _lift(agreement(X, codes, rows, rows, self.n_neighbors), self.floor, self.power)
+
+
+class AffinityMembership(Membership):
+    """The membership of WCS-FSVM, from one sphere a class.
+
+    With R the sphere's radius and D the feature-space distance to the class mean, μ is
+    0.4 + 0.6(R − D)/(R + D) within R, and 0.4/(1 + D − R) beyond it.
+
+    Parameters
+    ----------
+    gamma, outside
+        As for `MultiSphereClustering`.
+
+    Attributes
+    ----------
+    memberships_ : ndarray of shape (n_samples,)
+    """
+
+    def __init__(self, gamma: float | str = "scale", *, outside: float = 0.1) -> None:
+        self.gamma = gamma
+        self.outside = outside
+
+    def _memberships(self, X: np.ndarray, codes: np.ndarray) -> np.ndarray:
+        check_number("outside", self.outside, above=0, most=1)
+        gamma, mu = rbf_gamma(self.gamma, X), np.empty(len(X))
+        for rows in _classes(codes):
+            own = X[rows].astype(float)
+            R = Spheres.around(own, gamma, self.outside).radii[0]
+            overlap = expand(Kernel("rbf", gamma), own, own, np.full(len(own), 1 / len(own)))
+            D = np.sqrt(np.maximum(1 - 2 * overlap + overlap.mean(), 0))
+            mu[rows] = np.where(D <= R, 0.4 + 0.6 * (R - D) / (R + D), 0.4 / (1 + abs(D - R)))
+        return mu
+
+
+def s_curve(changes: ArrayLike, low: float = 0.0, high: float | None = None) -> np.ndarray:
+    """Return memberships that rise with the size of a change (eq 33).
+
+    The change is what the label was read from, not a feature, so pass the result to
+    ``fit(X, y, memberships=...)``.
+
+    Parameters
+    ----------
+    changes : array-like
+        Such as the next day's change of a price. The sign is ignored.
+    low, high : float
+        μ is 0 up to `low` and 1 from `high`, which is the median size by default.
+
+    Returns
+    -------
+    ndarray
+
+    Examples
+    --------
+    >>> s_curve([0, -1, 2, 4, 9], high=4)
+    array([0.   , 0.125, 0.5  , 1.   , 1.   ])
+    """
+    size = np.abs(np.asarray(changes, dtype=float))
+    if not np.isfinite(size).all():
+        raise ValueError("changes contains NaN or infinity")
+    high = float(np.median(size)) if high is None else high
+    check_number("low", low, least=0)
+    check_number("high", high, least=low)
+    x = np.clip((size - low) / (high - low), 0, 1) if high > low else 1.0 * (size > low)
+    return np.where(x <= 0.5, 2 * x**2, 1 - 2 * (1 - x) ** 2)
+
+
+def _classes(codes: np.ndarray) -> list[np.ndarray]:
+    return [codes == code for code in range(codes.max() + 1)]
+
+
+def _lift(trust: np.ndarray, floor: float, power: float) -> np.ndarray:
+    check_number("floor", floor, above=0, most=1)
+    check_number("power", power, above=0)
+    return 1 - (1 - floor) * (1 - trust**power)

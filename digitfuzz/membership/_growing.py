@@ -1,0 +1,99 @@
+"""Cell growing: find how many spheres a set of rows needs, and fit them.
+
+The paper only cites the method, so this is a reconstruction. The first cells are the pieces
+that remain when the rows are cut until each piece looks like one cloud. They set the two
+thresholds. Then, in each pass, a row joins the nearest sphere that it is near enough to
+(vigilance) and that would stay small enough (validity). Rows that no sphere takes start new
+ones, and the spheres are refitted, until hardly a row moves.
+"""
+
+import numpy as np
+from sklearn.utils.extmath import randomized_svd
+
+from .._solvers import Kernel
+from ._spheres import Spheres
+
+_PASSES = 8
+_AXES = 16  # principal axes in which to look for gaps
+
+
+def grow(X: np.ndarray, gamma: float, outside: float) -> Spheres:
+    """Return the spheres of X, the most populous first."""
+    cells = _clouds(X)
+    spheres = _fit(X, cells, gamma, outside)
+    distance = spheres.distances(X)
+    low, high = np.quantile((distance / spheres.radii)[np.arange(len(X)), cells], [0.25, 0.75])
+    vigilance = max(high + 3 * (high - low), 1.1)  # in radii: Tukey's fence for "far out"
+    validity = (
+        (1 + vigilance)
+        / 2
+        * spheres.radii[np.bincount(cells) >= np.bincount(cells).mean() / 2].max()
+    )
+    for _ in range(_PASSES):
+        # A sphere that stretches to take in a row needs no more than this radius.
+        stretched = (spheres.radii + np.maximum(distance, spheres.radii)) / 2
+        welcome = (distance <= vigilance * spheres.radii) & (stretched <= validity)
+        choice = np.where(welcome, distance, np.inf).argmin(axis=1)
+        homeless = ~welcome.any(axis=1)
+        choice[homeless] = len(spheres.radii) + _new_cells(X[homeless], gamma, validity)
+        moved = np.mean(choice != cells)
+        if moved == 0:
+            break
+        cells = np.unique(choice, return_inverse=True)[1]
+        spheres = _fit(X, cells, gamma, outside)
+        distance = spheres.distances(X)
+        if moved < 0.01:
+            break
+    counts = np.bincount(distance.argmin(axis=1), minlength=len(spheres.radii))
+    return spheres.select(np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)])
+
+
+def _fit(X: np.ndarray, cells: np.ndarray, gamma: float, outside: float) -> Spheres:
+    return Spheres.join(
+        [Spheres.around(X[cells == k], gamma, outside) for k in range(cells.max() + 1)]
+    )
+
+
+def _new_cells(X: np.ndarray, gamma: float, reach: float) -> np.ndarray:
+    """Let the first row without a cell start one, with all such rows within `reach` of it."""
+    near = 2 - 2 * Kernel("rbf", gamma)(X, X) <= reach**2
+    cells = np.full(len(X), -1)
+    for i in range(len(X)):
+        if cells[i] < 0:
+            cells[near[i] & (cells < 0)] = cells[i] = cells.max() + 1
+    return cells
+
+
+def _clouds(X: np.ndarray) -> np.ndarray:
+    """Label the pieces that remain when no piece can be cut any more."""
+    points = X - X.mean(axis=0)
+    if min(X.shape) > _AXES:
+        points = points @ randomized_svd(points, _AXES, n_iter=2, random_state=0)[2].T
+    cells, pending = np.zeros(len(X), int), [np.arange(len(X))]
+    while pending:
+        members = pending.pop()
+        if (side := _cut(points[members])) is not None:
+            cells[members[side]] = cells.max() + 1
+            pending += [members[side], members[~side]]
+    return cells
+
+
+def _cut(points: np.ndarray) -> np.ndarray | None:
+    """Return one side of the clearest cut across a main axis, or None for a single cloud.
+
+    The best cut of a Gaussian explains 2/π of the variance along any axis. A cut counts if it
+    explains more than chance would add to that, whatever the number of dimensions.
+    """
+    n = len(points)
+    points = points - points.mean(axis=0)
+    variances, axes = np.linalg.eigh(points.T @ points)
+    if n < 8 or variances[-1] < 1e-20:
+        return None
+    main = np.flatnonzero(variances > variances[-1] / 4)[-3:]
+    along = points @ axes[:, main]
+    ranked, left = np.sort(along, axis=0), np.arange(1, n)[:, None]
+    explained = ranked.cumsum(axis=0)[:-1] ** 2 * n / (left * (n - left)) / variances[main]
+    row, axis = np.unravel_index(explained.argmax(), explained.shape)
+    if explained[row, axis] < 2 / np.pi + 0.9 / np.sqrt(n):
+        return None
+    return along[:, axis] > ranked[row : row + 2, axis].mean()

@@ -1,0 +1,73 @@
+"""Spheres in the feature space of an RBF kernel, and membership of them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.linalg import block_diag
+
+from .._checks import check_choice, check_number
+from .._solvers import Gram, Kernel, expand, solve_smo, sphere_dual
+
+_LEAST_RADIUS = 1e-4  # a sphere of identical rows still gives memberships above 0
+
+
+@dataclass(frozen=True)
+class Spheres:
+    """Sphere j has the centre Σᵢ beta[i, j]·φ(vectors[i]), whose squared length is norms[j]."""
+
+    gamma: float
+    vectors: np.ndarray
+    beta: np.ndarray
+    norms: np.ndarray
+    radii: np.ndarray
+
+    @classmethod
+    def around(cls, X: np.ndarray, gamma: float, outside: float) -> "Spheres":
+        """Fit the smallest single sphere that leaves at most a share `outside` of X out."""
+        solution = solve_smo(sphere_dual(Gram(X, Kernel("rbf", gamma)), outside), tol=1e-5)
+        used, norm = solution.a > 0, -2 * solution.objective
+        radius = np.sqrt(max(1 + 2 * solution.b + norm, _LEAST_RADIUS**2))  # D where β is free
+        return cls(gamma, X[used], solution.a[used, None], np.array([norm]), np.array([radius]))
+
+    @classmethod
+    def join(cls, parts: Sequence["Spheres"]) -> "Spheres":
+        """Put spheres of one kernel side by side."""
+        return cls(
+            parts[0].gamma,
+            np.vstack([part.vectors for part in parts]),
+            block_diag(*(part.beta for part in parts)),
+            np.concatenate([part.norms for part in parts]),
+            np.concatenate([part.radii for part in parts]),
+        )
+
+    def select(self, which: np.ndarray) -> "Spheres":
+        """Return some of the spheres, with only the vectors that they need."""
+        beta = self.beta[:, which]
+        used = beta.any(axis=1)
+        return Spheres(
+            self.gamma, self.vectors[used], beta[used], self.norms[which], self.radii[which]
+        )
+
+    def distances(self, X: np.ndarray) -> np.ndarray:
+        """Return D from each row to each centre."""
+        overlap = expand(Kernel("rbf", self.gamma), X, self.vectors, self.beta)
+        return np.sqrt(np.maximum(1 - 2 * overlap + self.norms, 0))
+
+    def grades(self, distances: np.ndarray, lambda1: float = 0.0) -> np.ndarray:
+        """Turn distances into memberships by eq 31, with λ₂ from eq 32."""
+        ratio = distances / self.radii
+        inner, outer = np.minimum(ratio, 1), np.maximum(ratio, 1)
+        inside = 0.5 + 0.5 * (1 - inner) / (1 + lambda1 * inner)
+        return np.where(ratio <= 1, inside, 0.5 / (1 + (outer - 1) / (1 + lambda1)))
+
+
+def rbf_gamma(gamma: Any, X: np.ndarray) -> float:
+    """Resolve "scale" to a kernel so wide that distances between rows do not saturate."""
+    if isinstance(gamma, str):
+        check_choice("gamma", gamma, ("scale",))
+        variance = X[:: len(X) // 2000 + 1].var(axis=0, dtype=float).sum()
+        return float(1 / (4 * variance)) if variance > 1e-20 else 1.0
+    check_number("gamma", gamma, above=0)
+    return float(gamma)

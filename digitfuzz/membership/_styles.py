@@ -1,0 +1,88 @@
+"""The writing styles of each class: its spheres, less those that bad digits grew."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ._growing import grow
+from ._neighbours import agreement
+from ._spheres import Spheres
+
+_TINY = 0.03  # of a class
+_NEIGHBOURS, _POOL = 15, 3000  # that vote on a row, and the rows among which they are sought
+
+
+@dataclass(frozen=True)
+class Placing:
+    """Where rows lie among the spheres of their class."""
+
+    membership: np.ndarray
+    sphere: np.ndarray
+    """The owned sphere that gives the membership."""
+    distance: np.ndarray
+    """To the nearest owned centre."""
+    home: np.ndarray
+    """The sphere with the nearest centre, owned or not."""
+
+
+@dataclass(frozen=True)
+class Styles:
+    """The spheres of all classes; `owner` is each one's class, numbered from 0."""
+
+    spheres: Spheres
+    owner: np.ndarray
+    agreement: np.ndarray
+    """The share of its members' nearest neighbours that carry its label."""
+    disowned: np.ndarray
+
+    def place(self, X: np.ndarray, codes: np.ndarray, lambda1: float = 0.0) -> Placing:
+        """Compare each row with the spheres of its class."""
+        (membership, distance), (giver, home) = np.empty((2, len(X))), np.empty((2, len(X)), int)
+        for code in np.unique(codes):
+            rows, own = codes == code, np.flatnonzero(self.owner == code)
+            spheres = self.spheres.select(own)
+            D = spheres.distances(X[rows])
+            home[rows] = own[D.argmin(axis=1)]
+            grades = np.where(self.disowned[own], 0, spheres.grades(D, lambda1))
+            membership[rows], giver[rows] = grades.max(axis=1), own[grades.argmax(axis=1)]
+            distance[rows] = D[:, ~self.disowned[own]].min(axis=1)
+        return Placing(membership, giver, distance, home)
+
+
+def find_styles(
+    X: np.ndarray,
+    codes: np.ndarray,
+    gamma: float,
+    rng: np.random.RandomState,
+    outside: float = 0.1,
+    max_samples: int = 1000,
+) -> Styles:
+    """Grow each class's spheres, and disown those that are tiny or lie among another class.
+
+    Without that, bad digits grow a sphere of their own and look typical in it.
+    """
+    order = rng.permutation(len(X))
+    # The same number from each class, or a large class would outvote a small one everywhere.
+    counts = np.bincount(codes)
+    quota = min(_POOL // len(counts), max(2 * counts.min(), 3 * _NEIGHBOURS))
+    by_class = [order[codes[order] == code] for code in range(len(counts))]
+    pool = np.concatenate([rows[:quota] for rows in by_class])
+    parts, shares, disowned = [], [], []
+    for rows in by_class:
+        rows = rows[:max_samples]
+        votes = agreement(X, codes, rows, pool, min(_NEIGHBOURS, len(rows) // 2))
+        # Rows that lie among another class are grown apart, or they would stretch good spheres.
+        sides = [rows[side] for side in (votes >= 0.5, votes < 0.5) if side.any()]
+        spheres = Spheres.join([grow(X[side].astype(float), gamma, outside) for side in sides])
+        kept, cells, size = np.unique(
+            spheres.distances(X[rows]).argmin(axis=1), return_inverse=True, return_counts=True
+        )
+        share = np.bincount(cells, votes) / size
+        bad = (size < max(_TINY * len(rows), 3)) | (share < 0.5)
+        if bad.all():  # a class must keep a sphere
+            bad[(size * (share + 0.01)).argmax()] = False
+        parts.append(spheres.select(kept))
+        shares.append(share)
+        disowned.append(bad)
+    owner = np.repeat(np.arange(len(counts)), [len(share) for share in shares])
+    return Styles(Spheres.join(parts), owner, np.concatenate(shares), np.concatenate(disowned))

@@ -1,0 +1,18 @@
+"""The classifiers and their kernels."""
+
+from ._baselines import FuzzySVC, ParametricMarginSVC, WithinClassScatterSVC
+from ._hyperplane import FuzzyHyperplaneSVC, fuzzy_degree
+from ._vague_kernel import VagueSigmoidKernel, vague_points, vague_similarity
+from ._vague_svc import VagueSigmoidSVC
+
+__all__ = [
+    "FuzzyHyperplaneSVC",
+    "FuzzySVC",
+    "ParametricMarginSVC",
+    "VagueSigmoidKernel",
+    "VagueSigmoidSVC",
+    "WithinClassScatterSVC",
+    "fuzzy_degree",
+    "vague_points",
+    "vague_similarity",
+]
