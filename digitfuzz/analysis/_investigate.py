@@ -211,7 +211,11 @@ def _samples(
     for _, group in disputed.groupby("first_copy"):
         leaders = group.drop_duplicates("label")
         for digit in group.itertuples():
-            others = leaders[(leaders.label != digit.label) & leaders.split.isin(["train", digit.split])]
+            others = leaders[
+                (leaders.label != digit.label) & leaders.split.isin(["train", digit.split])
+            ]
             for other in others.head(1).itertuples():
-                samples.at[digit.Index, "reason"] += f"; same picture as {other.id}, labelled {other.label}"
+                samples.at[digit.Index, "reason"] += (
+                    f"; same picture as {other.id}, labelled {other.label}"
+                )
     return samples

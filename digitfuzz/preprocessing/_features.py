@@ -64,7 +64,7 @@ class GradientFeatures(TransformerMixin, BaseEstimator):
         images = pixels.reshape(-1, size, size)
         spacing = size / self.grid
         points = (np.arange(self.grid) + 0.5) * spacing - 0.5
-        sigma = math.sqrt(2) * spacing / math.pi  # passes what the grid can sample, no more
+        sigma = 0.54 * spacing  # blurs away the detail that the grid is too coarse to sample
         pooling = np.exp(
             -0.5 * ((np.arange(-1, size + 1)[:, None] - points) / sigma) ** 2, dtype=np.float32
         )

@@ -4,8 +4,8 @@ import numpy as np
 
 from .._compile import compiled
 
-_EXTENT = 4.2  # standard deviations of the ink that fill the frame
-_THINNEST, _BOLDEST = 0.09, 0.17  # stroke widths, as shares of the digit's extent
+_EXTENT = 4.8  # standard deviations of the ink that fill the frame
+_THINNEST, _BOLDEST = 0.10, 0.14  # stroke widths, as shares of the digit's extent
 
 
 @compiled

@@ -1,0 +1,85 @@
+"""Figs 3–6: what v, I_w, C and q do to the model, on iris.
+
+Setosa, the paper's positive class, is separable, so versicolor is shown as well.
+"""
+
+import numpy as np
+import pandas as pd
+from _experiment import COLOURS, MARKERS, launch, legend_below, options, panels, save
+from rich.progress import track
+from sklearn.datasets import load_iris
+from sklearn.model_selection import StratifiedKFold
+from sklearn.preprocessing import MinMaxScaler
+
+from digitfuzz import FuzzyHyperplaneSVC
+
+BASE = {"C": 1.0, "vagueness": 0.3, "margin_width": 0.5, "gamma": 1.0}
+SWEEPS = {
+    "fig3-vagueness": ("vagueness", "v", [0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8]),
+    "fig4-margin-width": ("margin_width", "I_w = O_w", [k / 10 for k in range(1, 10)]),
+    "fig5-cost": ("C", "C, per sample", [10.0**k for k in range(-3, 5)]),
+    "fig6-kernel-width": ("gamma", "q", [2.0**k for k in range(-10, 7, 2)]),
+}
+MEASURES = [
+    "Support vectors",
+    "Margin-error vectors",
+    "Fuzzy width",
+    "Training accuracy, %",
+    "Test accuracy, %",
+    "Test rows in the band, %",
+]
+
+
+def sweep(
+    parameter: str, values: list[float], positive: int, folds: int, seed: int
+) -> pd.DataFrame:
+    """Return the six measures for each value and fold."""
+    X, y = load_iris(return_X_y=True)
+    y, rows = y == positive, []
+    for train, test in StratifiedKFold(folds, shuffle=True, random_state=seed).split(X, y):
+        scaled = MinMaxScaler((-1, 1)).fit(X[train]).transform(X)
+        model = FuzzyHyperplaneSVC(tol=1e-5, warm_start=True).set_params(**BASE)
+        for value in values:
+            model.set_params(**{parameter: value}).fit(scaled[train], y[train])
+            accuracies = [100 * model.score(scaled[part], y[part]) for part in (train, test)]
+            in_band = 100 * np.mean(model.fuzzy_decision(scaled[test]) % 1 > 0)
+            counts = [len(model.support_), np.sum(model.kinds_ == "margin-error")]
+            rows.append([value, *counts, model.fuzzy_width_, *accuracies, in_band])
+    return pd.DataFrame(rows, columns=[parameter, *MEASURES])
+
+
+def main(argv: list[str] | None = None) -> None:
+    """Draw the four figures."""
+    parser = options(__doc__, searches=False)
+    parser.add_argument("--folds", type=int, default=10)
+    args = parser.parse_args(argv)
+    for name, (parameter, symbol, values) in track(SWEEPS.items(), "Sweeps"):
+        (figure, grid), tables = panels(2, 3, 4.2, sharex=True), []
+        for k, flower in enumerate(("setosa", "versicolor")):
+            by_value = sweep(parameter, values, k, args.folds, args.seed).groupby(parameter)
+            mean, sd = by_value.mean(), by_value.std()
+            tables.append(mean.join(sd.add_suffix(" (sd)")).reset_index().assign(positive=flower))
+            for axes, measure in zip(grid, MEASURES, strict=True):
+                axes.errorbar(
+                    values,
+                    mean[measure],
+                    sd[measure],
+                    marker=MARKERS[k],
+                    color=COLOURS[k],
+                    markersize=3,
+                    linewidth=0.9,
+                    label=f"{flower} against the rest",
+                )
+                axes.set(title=measure, xscale="log" if parameter in ("C", "gamma") else "linear")
+                axes.xaxis.set_major_formatter("{x:g}")
+        for axes in grid[3:]:
+            axes.set_xlabel(symbol)
+        figure.suptitle(
+            f"The effect of {symbol} on iris: mean ± standard deviation of {args.folds} folds"
+        )
+        legend_below(figure)
+        save(args.out, name, pd.concat(tables), figure)
+
+
+if __name__ == "__main__":
+    launch(main)
