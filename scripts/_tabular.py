@@ -55,6 +55,7 @@ def numbers(cells: pd.DataFrame, path: Path) -> pd.DataFrame:
     values = cells.apply(pd.to_numeric, errors="coerce").astype(float)
     for row, column in np.argwhere(~np.isfinite(values.to_numpy()))[:1]:
         raise ValueError(
-            f"{path}: line {cells.index[row]}: '{cells.iat[row, column]}' is not a plain number such as 1234.5"
+            f"{path}: line {cells.index[row]}: '{cells.iat[row, column]}' is not a plain number "
+            "such as 1234.5"
         )
     return values

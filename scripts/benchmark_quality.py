@@ -128,7 +128,8 @@ def noise(digits: Digits, seeds: int) -> None:
             axis=0,
         )
         print(
-            f"Bundled sample, {name}: error {error:.2%}, {caught / errors:.0%} of errors in the band, {accused:.2%} called mislabelled or outlier"
+            f"Bundled sample, {name}: error {error:.2%}, {caught / errors:.0%} of errors in the "
+            f"band, {accused:.2%} called mislabelled or outlier"
         )
 
 
@@ -149,7 +150,8 @@ def whole(path: Path, digits: Digits) -> None:
     predicted = run.predict(test)
     wrong, banded = predicted.predicted != test.labels, predicted.decision < 1
     print(
-        f"digitfuzz: test error {wrong.mean():.2%}; the band holds {banded.mean():.2%} and {banded[wrong].mean():.0%} of the errors"
+        f"digitfuzz: test error {wrong.mean():.2%}; the band holds {banded.mean():.2%} and "
+        f"{banded[wrong].mean():.0%} of the errors"
     )
 
     X, y = features(train), np.asarray(train.labels)
@@ -173,10 +175,12 @@ def whole(path: Path, digits: Digits) -> None:
         np.argsort(worst.max(axis=1))[: banded.sum()],
     )
     print(
-        f"SVC (C={svc.C}, gamma={svc.gamma}): test error {wrong.mean():.2%}; as many smallest margins hold {wrong[doubtful].sum() / wrong.sum():.0%} of the errors"
+        f"SVC (C={svc.C}, gamma={svc.gamma}): test error {wrong.mean():.2%}; as many smallest "
+        f"margins hold {wrong[doubtful].sum() / wrong.sum():.0%} of the errors"
     )
     print(
-        f"Files to report: {ours:.0f} s and {memory:.2f} GB, report {report:.1f} MB. cross_val_predict(SVC): {theirs:.0f} s, {theirs / ours:.1f}× as long"
+        f"Files to report: {ours:.0f} s and {memory:.2f} GB, report {report:.1f} MB. "
+        f"cross_val_predict(SVC): {theirs:.0f} s, {theirs / ours:.1f}× as long"
     )
 
 

@@ -92,7 +92,8 @@ def main(argv: list[str] | None = None) -> None:
         for part in (train, test)
     )
     print(
-        f"Normalise and describe {len(digits):,} digits: {timed(partial(features, digits.images)):.2f} s"
+        f"Normalise and describe {len(digits):,} digits: "
+        f"{timed(partial(features, digits.images)):.2f} s"
     )
 
     many = features(digits.select(split="test").images)
@@ -111,11 +112,13 @@ def main(argv: list[str] | None = None) -> None:
         times = {who: timed(partial(m.fit, rows, labels)) for who, m in models.items()}
         errors = ", ".join(f"{np.mean(m.predict(held_out) != y_test):.2%}" for m in models.values())
         print(
-            f"Fit {len(rows):,}, {name}: {ratios(times)}; test errors {errors}; {len(model.support_):,} support vectors"
+            f"Fit {len(rows):,}, {name}: {ratios(times)}; test errors {errors}; "
+            f"{len(model.support_):,} support vectors"
         )
         if name == "gradient features":
             print(
-                f"Predict {len(many):,}: {ratios({who: timed(partial(m.predict, many)) for who, m in models.items()})}"
+                f"Predict {len(many):,}: "
+                f"{ratios({who: timed(partial(m.predict, many)) for who, m in models.items()})}"
             )
     solvers = {
         solver: timed(partial(ours(solver=solver).fit, X[:600], y[:600]))
@@ -132,7 +135,8 @@ def main(argv: list[str] | None = None) -> None:
                 found.append(pool.apply(fit_alone, (path,)))
     (small, few, _), (large, more, memory) = found
     print(
-        f"Fit {len(copies):,}: {large:.2f} s, {large / small:.1f}× the time with {more / few:.1f}× the support vectors; peak {memory:.2f} GB"
+        f"Fit {len(copies):,}: {large:.2f} s, {large / small:.1f}× the time with "
+        f"{more / few:.1f}× the support vectors; peak {memory:.2f} GB"
     )
 
 

@@ -21,7 +21,8 @@ def make_problem(path: Path, first: int, last: int) -> Problem:
     days = days[(days.index.year >= first) & (days.index.year <= last)]
     if len(days) < 200:
         raise ValueError(
-            f"{path}: {len(days)} usable days from {first} to {last}, and 200 are needed; see --years"
+            f"{path}: {len(days)} usable days from {first} to {last}, and 200 are needed; see "
+            "--years"
         )
     change = days.pop("change").to_numpy()
     return Problem(days.to_numpy(), change > 0, changes=change)

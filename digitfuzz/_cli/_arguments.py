@@ -20,7 +20,7 @@ def parser() -> argparse.ArgumentParser:
     """Return the parser of all four commands."""
     top = _Parser(
         prog="digitfuzz",
-        description="Find the ambiguous, mislabelled and outlying samples among handwritten digits.",
+        description="Find the ambiguous, mislabelled and outlying among handwritten digits.",
         epilog="To try it on the bundled sample: digitfuzz analyze --pair 2 7",
     )
     top.add_argument("--version", action="version", version=f"digitfuzz {__version__}")

@@ -1,7 +1,5 @@
 """The reference solver: the whole programme, dense, by cvxopt's interior-point method."""
 
-from dataclasses import replace
-
 import cvxopt
 import numpy as np
 from scipy.linalg import eigvalsh
@@ -21,9 +19,8 @@ def solve_cvxopt(p: Programme, max_iter: int = 200) -> Solution:
             f"solver='cvxopt' holds dense matrices, and takes at most {MOST_VARIABLES:,} "
             f"variables (two a sample); this problem has {m:,}. Use solver='smo'"
         )
-    K = p.K.in_double()
-    p = replace(p, K=K, A=K if p.A is p.K else p.A.in_double())
-    samples, index = np.unique(live % len(K), return_inverse=True)
+    p = p.in_double()
+    samples, index = np.unique(live % len(p.K), return_inverse=True)
     blocks = [_semidefinite(gram.block(samples)) for gram in dict.fromkeys([p.K, p.A])]
     group, lower, upper = p.group[live], p.lower[live], p.upper[live]
     hessian = blocks[-1][np.ix_(index, index)]

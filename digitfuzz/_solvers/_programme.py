@@ -11,7 +11,7 @@ and d â‰¥ 0, and a is optimal when no variable that can rise scores above b + gÂ
 that can fall scores below it. While some of the budget is left, d = 0.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -33,6 +33,11 @@ class Programme:
     """A feasible point, which also fixes the total."""
     coupling: float = 0.0
     budget: float = np.inf
+
+    def in_double(self) -> "Programme":
+        """Return the same programme with float64 kernel rows."""
+        K = self.K.in_double()
+        return replace(self, K=K, A=K if self.A is self.K else self.A.in_double())
 
     def by_sample(self, a: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return u and t."""

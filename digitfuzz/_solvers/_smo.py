@@ -17,6 +17,7 @@ import numpy as np
 from .._compile import compiled
 
 _FLAT = 1e-12  # stands in for a curvature that is zero or, with an indefinite kernel, negative
+_STRETCH = 64
 
 
 @compiled
@@ -52,27 +53,27 @@ def smo(
         plus, top_plus = _best(score, no_rise, split, n)
         best, top = (plus, top_plus) if top_plus > top_minus else (minus, top_minus)
 
-        i, j, most, violation = -1, -1, 0.0, 0.0
+        i, j, most, violators = -1, -1, 0.0, 0
         for first, last, g in ((0, split, -1.0), (split, n, 1.0)):
             rising, level = (minus, top_minus) if g < 0 and slack <= 0 else (best, top)
             if rising < 0 or first == last:
                 continue
-            _gains(
+            violators += _gains(
                 K[rising, first:last],
                 A[rising, first:last],
                 coupling * g * (1.0 if rising >= split else -1.0),
                 diagonal[rising],
                 diagonal[first:last],
                 level,
+                tol,
                 score[first:last],
                 no_fall[first:last],
                 gain[first:last],
             )
             falling, found = _best(gain, gain, first, last)
-            violation = max(violation, level - _lowest(score[first:last], no_fall[first:last]))
             if found > most:
                 i, j, most = rising, falling, found
-        if violation < tol or j < 0:
+        if not violators or j < 0:
             return step
 
         g_i, g_j = (1.0 if i >= split else -1.0), (1.0 if j >= split else -1.0)
@@ -110,30 +111,36 @@ def _gains(
     own_diagonal: float,
     diagonal: np.ndarray,
     level: float,
+    tol: float,
     score: np.ndarray,
     no_fall: np.ndarray,
     out: np.ndarray,
-) -> None:
-    """What each variable would gain by falling, against one that rises from `level`."""
+) -> int:
+    """Write what each variable gains by falling against one that rises from `level`.
+
+    Returns how many of them trail it by `tol` or more.
+    """
+    violators = 0
     for k in range(len(out)):
         lead = max(level - (score[k] + no_fall[k]), 0.0)
         curvature = own_diagonal + diagonal[k] - 2.0 * (K_row[k] + coupling * A_row[k])
         out[k] = lead * lead / max(curvature, _FLAT)
+        violators += lead >= tol
+    return violators
 
 
 @compiled
 def _best(values: np.ndarray, offsets: np.ndarray, first: int, last: int) -> tuple[int, float]:
+    """Return where values + offsets is largest between `first` and `last`, and that sum."""
     where, top = -1, -np.inf
-    values, offsets = values[first:last], offsets[first:last]
-    for k in range(len(values)):
-        if values[k] + offsets[k] > top:
-            where, top = first + k, values[k] + offsets[k]
+    for start in range(first, last, _STRETCH):
+        # Asking whether a stretch holds anything better vectorises; finding it does not.
+        some, shifts = values[start : min(start + _STRETCH, last)], offsets[start:]
+        better = 0
+        for k in range(len(some)):
+            better += some[k] + shifts[k] > top
+        if better:
+            for k in range(len(some)):
+                if some[k] + shifts[k] > top:
+                    where, top = start + k, some[k] + shifts[k]
     return where, top
-
-
-@compiled
-def _lowest(values: np.ndarray, offsets: np.ndarray) -> float:
-    low = np.inf
-    for k in range(len(values)):
-        low = min(low, values[k] + offsets[k])
-    return low

@@ -14,7 +14,7 @@ from ._programme import Programme, Solution, conclude, thresholds
 from ._smo import smo
 
 MAX_ITER = 10_000_000
-_NEWCOMERS = 512  # violators admitted in a round; more once there are many support vectors
+_NEWCOMERS = 512  # violators admitted in a round; more while most of them move
 _ROUND_WORK = 10**8  # steps × variables between returns to Python, where Ctrl-C is heard
 _TINY = 256  # with so few variables, going on to full precision takes under a millisecond
 
@@ -23,13 +23,18 @@ def solve_smo(p: Programme, tol: float = 1e-3, max_iter: int = MAX_ITER) -> Solu
     """Solve until no pair of variables violates optimality by more than `tol`."""
     if p.K.X.dtype == np.float64:
         return _solve(p, tol, max_iter)
-    # Half the tolerance is set aside for the rounding of float32 rows. Where that is not
-    # enough (a large C, features far from the origin), float64 rows finish the job.
-    rough = _solve(p, max(0.8 * tol, 1e-5), max_iter if tol > 2e-5 else max_iter // 2)
-    if tol > 2e-5 and _rounding_error(p, rough) < tol / 8:
+    # Part of the tolerance is set aside for the rounding of float32 rows: twice the largest
+    # error found, for each variable of a pair. Where that leaves too little (a large C,
+    # features far from the origin), float64 rows finish the job.
+    rough = _solve(p, first := max(0.7 * tol, 1e-5), max_iter)
+    left = tol - 4 * _rounding_error(p, rough)
+    if left >= first:
         return rough
-    K = p.K.in_double()
-    p = replace(p, K=K, A=K if p.A is p.K else p.A.in_double(), start=rough.a)
+    p = replace(p, start=rough.a)
+    if left > max(tol / 10, 1e-5):
+        tol = left
+    else:
+        p = p.in_double()
     fine = _solve(p, tol, max_iter - rough.n_iter)
     return replace(fine, n_iter=rough.n_iter + fine.n_iter)
 
@@ -38,6 +43,7 @@ def _solve(p: Programme, tol: float, max_iter: int) -> Solution:
     a, n_iter = p.start.copy(), 0
     outputs = p.outputs_at(a)
     movable = np.flatnonzero(p.lower < p.upper)
+    wanted = min(_NEWCOMERS // 2, max(len(a) // 8, 32))
     while True:
         score = p.score(outputs)
         if not np.isfinite(outputs).all():
@@ -45,12 +51,13 @@ def _solve(p: Programme, tol: float, max_iter: int) -> Solution:
         b, d, violation = _thresholds(p, a, score)
         if violation < tol or n_iter >= max_iter:
             break
-        chosen = _choose(p, a, score - (b + d * p.group), n_iter)
+        chosen = _choose(p, a, score - (b + d * p.group), wanted, n_iter)
         # Exactness is wasted on a set that the next round will change.
         moved, steps = _improve(
             p, chosen, a, score, outputs, max(tol / 2, violation / 10), max_iter - n_iter
         )
         n_iter += steps
+        wanted = max(min(_NEWCOMERS, len(a) // 8), 32, 2 * moved)
         if not moved:  # tol is below what floating point can resolve
             break
     converged = violation < tol
@@ -70,12 +77,11 @@ def _thresholds(p: Programme, a: np.ndarray, score: np.ndarray) -> tuple[float, 
     return thresholds(score, a, p.lower, p.upper, p.group, p.slack(a) == 0)
 
 
-def _choose(p: Programme, a: np.ndarray, excess: np.ndarray, seed: int) -> np.ndarray:
+def _choose(p: Programme, a: np.ndarray, excess: np.ndarray, wanted: int, seed: int) -> np.ndarray:
     """Return the free variables, and those that most want to rise or to fall."""
     rng = np.random.default_rng(seed)
     can_rise, can_fall = a < p.upper, a > p.lower
     free = np.flatnonzero(can_rise & can_fall)
-    wanted = max(min(_NEWCOMERS, len(a) // 6), int(np.count_nonzero(a)) // 4, 32)
     newcomers = min(wanted, p.K.largest_block // 2)
     room = p.K.largest_block - newcomers
     parts = [free if len(free) <= room else rng.choice(free, room, replace=False)]
@@ -85,8 +91,10 @@ def _choose(p: Programme, a: np.ndarray, excess: np.ndarray, seed: int) -> np.nd
         for side in (p.group > 0, p.group < 0):  # the worst pair is among these four
             if len(members := np.flatnonzero(able & side)):
                 parts.append(members[[urge[members].argmax()]])
-        members = np.flatnonzero(able & (urge > 0))
-        if len(members) > (count := newcomers // 2 - 2):
+        members = np.flatnonzero(able & (can_rise != can_fall))
+        # Some that nearly violate come along: the next step may well push them over.
+        count = min(newcomers // 2 - 2, np.count_nonzero(urge[members] > 0) + 48)
+        if len(members) > count:
             members = members[np.argpartition(urge[members], -count)[-count:]]
         parts.append(members)
     return np.unique(np.concatenate(parts))
@@ -100,10 +108,10 @@ def _improve(
     outputs: np.ndarray,
     tol: float,
     max_steps: int,
-) -> tuple[bool, int]:
+) -> tuple[int, int]:
     """Solve for the `chosen` variables and update `a` and `outputs`.
 
-    Returns whether anything moved, and the number of steps.
+    Returns how many variables left a bound (at least 1 if any moved), and the number of steps.
     """
     chosen = chosen[np.argsort(p.group[chosen], kind="stable")]
     samples, group, new = chosen % len(p.K), p.group[chosen], a[chosen]
@@ -122,12 +130,15 @@ def _improve(
         min(max_steps, _ROUND_WORK // len(chosen)),
     )
     change = new - a[chosen]
+    released = np.count_nonzero(
+        change[(a[chosen] == p.lower[chosen]) | (a[chosen] == p.upper[chosen])]
+    )
     a[chosen] = new
     moved = np.flatnonzero(change)
     samples, index = np.unique(samples[moved], return_inverse=True)
     u, t = np.bincount(index, change[moved]), np.bincount(index, (group * change)[moved])
     outputs += p.outputs(u, t, samples)
-    return len(moved) > 0, steps
+    return max(int(released), min(len(moved), 1)), steps
 
 
 def _rounding_error(p: Programme, solution: Solution) -> float:

@@ -14,7 +14,7 @@ MOST_REVIEWED = 0.5  # a band wider than this leaves too little for its error to
 
 
 def width_for_share(outputs: Outputs, share: float) -> float:
-    """Return the widest O_w whose band holds no more than `share` of the digits, to the nearest one."""
+    """Return the widest O_w whose band holds `share` of the digits, or just under."""
     widths, counts = _bands(outputs, np.ones(len(outputs.centre), bool))
     return float(widths[counts <= max(round(share * len(outputs.centre)), counts.min())][-1])
 
@@ -49,7 +49,7 @@ def error_interval(
 
 
 def _bands(outputs: Outputs, counted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return a width between each two at which the band changes, and how many `counted` it holds."""
+    """Return one width for each possible band, and how many `counted` digits it holds."""
     above, below = outputs.spread + abs(outputs.centre), outputs.spread - abs(outputs.centre)
     edges = np.unique(np.r_[0, above, below, above.max() + 1].clip(0))
     widths = (edges[1:] + edges[:-1]) / 2

@@ -107,7 +107,8 @@ class Findings:
         rows = np.flatnonzero(self.samples.id == id)
         if not len(rows):
             raise ValueError(
-                f"no digit has the id '{id}'; ids are as in samples.csv, such as '{self.samples.id[0]}'"
+                f"no digit has the id '{id}'; ids are as in samples.csv, such as "
+                f"'{self.samples.id[0]}'"
             )
         return int(rows[0])
 

@@ -24,7 +24,7 @@ class PairFit:
 
 @dataclass(frozen=True)
 class Outputs:
-    """For each digit: a class, its strongest rival, and the fuzzy output of one against the other."""
+    """For each digit: a class, its strongest rival, and the fuzzy output between the two."""
 
     own: np.ndarray
     rival: np.ndarray

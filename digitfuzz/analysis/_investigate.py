@@ -139,7 +139,8 @@ def _gather(
     for part in (digits, test):
         if part is not None and part.labels is None:
             raise ValueError(
-                f"{part.source}: the digits have no labels; use a folder per class, a label column or a CSV of paths"
+                f"{part.source}: the digits have no labels; use a folder per class, a label "
+                "column or a CSV of paths"
             )
     if "train" not in digits.splits:  # a test file on its own is all that there is to learn from
         digits = replace(digits, splits=np.full(len(digits), "train"))

@@ -47,9 +47,15 @@ def in_words(findings: Findings) -> list[str]:
         )
     for split, name in (("train", "Training digits, out of fold"), ("test", "Test digits")):
         if part := summary[split]:
-            line = f"{name}: {part['errors']:,} of {part['digits']:,} wrong ({part['error']:.2%}). The fuzzy band holds {part['band_share']:.1%} of them"
+            line = (
+                f"{name}: {part['errors']:,} of {part['digits']:,} wrong ({part['error']:.2%}). "
+                f"The fuzzy band holds {part['band_share']:.1%} of them"
+            )
             if part["errors"] and part["error_outside_band"] is not None:
-                line += f" and {part['errors_in_band']:,} of the errors; the error outside it is {part['error_outside_band']:.2%}"
+                line += (
+                    f" and {part['errors_in_band']:,} of the errors; the error outside it is "
+                    f"{part['error_outside_band']:.2%}"
+                )
             lines.append(line + ".")
     if (band := summary["band"])["max_error"] is not None:
         target, bound = (
@@ -59,8 +65,9 @@ def in_words(findings: Findings) -> list[str]:
         lines.append(
             f"The target of {target} is met: the error outside the band is at most {bound}."
             if band["supported"]
-            else f"These data cannot support a target of {target}: reviewing up to {MOST_REVIEWED:.0%} "
-            f"of the digits only shows an error below {bound}. The band holds {band['review']:.0%} instead."
+            else f"These data cannot support a target of {target}: "
+            f"reviewing up to {MOST_REVIEWED:.0%} of the digits only shows an error below {bound}. The band holds "
+            f"{band['review']:.0%} instead."
         )
     return [*lines, *_confusions(findings), *_checks(findings)]
 
@@ -78,7 +85,8 @@ def _confusions(findings: Findings) -> list[str]:
         style = styles.loc[styles.band_share.idxmax()]
         lines.append(
             f"The most doubtful writing style is sphere {style.sphere}, a kind of {style.label}: "
-            f"{style.band_share:.0%} of its {style['size']:,} digits are in the band, mostly against {style.rival}."
+            f"{style.band_share:.0%} of its {style['size']:,} digits are in the band, mostly "
+            f"against {style.rival}."
         )
     return lines
 

@@ -47,7 +47,11 @@ def running(jobs: int, scheduler: str | None, show: bool) -> Iterator[Runner]:
         redirect_stderr=show,
     )
     with cluster(scheduler), _controller().limit(limits=1), progress:
-        yield Runner(-1 if scheduler else jobs, progress)
+        try:
+            yield Runner(-1 if scheduler else jobs, progress)
+        except BaseException:
+            progress.console.quiet |= not progress.console.is_terminal  # the error is enough
+            raise
 
 
 @contextmanager

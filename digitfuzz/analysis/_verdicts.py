@@ -16,7 +16,7 @@ from ..membership._neighbours import nearest
 from ._hyperplanes import Outputs
 
 VERDICTS = ("clear", "ambiguous", "mislabelled", "outlier", "unreadable")
-FAR = 5.0  # robust standard deviations beyond a class's usual distance from its spheres
+FAR = 4.0  # robust standard deviations beyond a class's usual distance from its spheres
 _ODD, _STRANGE = 2.3, 3.7  # the same, for the doubt about a digit and its company
 _COMPANY, _POOL = 6, 3000
 

@@ -159,7 +159,8 @@ def _stack(array: np.ndarray, options: Options) -> np.ndarray:
             return array[None]
         if array.shape[0] == array.shape[1] and not options.shape:
             raise ValueError(
-                f"shape {array.shape} could be one picture or many flat ones; give --shape HEIGHTxWIDTH"
+                f"shape {array.shape} could be one picture or many flat ones; give --shape "
+                "HEIGHTxWIDTH"
             )
         return array.reshape(len(array), *picture_shape(array.shape[1], options))
     if array.ndim == 4:
@@ -174,7 +175,8 @@ def _stack(array: np.ndarray, options: Options) -> np.ndarray:
         width <= 4 < height or (n == height and width > 4 * height)
     ):
         raise ValueError(
-            f"shape {array.shape} does not look like (pictures, height, width); if it is, give --shape {height}x{width}"
+            f"shape {array.shape} does not look like (pictures, height, width); if it is, give "
+            f"--shape {height}x{width}"
         )
     if height * width > MOST_PIXELS:
         raise ValueError(f"its pictures exceed the limit of {MOST_PIXELS:,} pixels")

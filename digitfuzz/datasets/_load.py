@@ -64,6 +64,7 @@ def load(
 
     Examples
     --------
+    >>> import numpy as np
     >>> load(np.zeros((3, 28, 28)), ["2", 2.0, 7]).labels
     array([2, 2, 7])
     """
@@ -173,7 +174,7 @@ def _data_files(files: list[Path], has_pictures: bool) -> list[Path]:
 
 
 def _is_list(path: Path) -> bool:
-    """Whether a file that lies among pictures lists them. A table that may do so must be legible."""
+    """Whether a file among pictures lists them. An illegible table might, so it is an error."""
     with reading(path):
         try:
             return lists_pictures(read_lines(path))

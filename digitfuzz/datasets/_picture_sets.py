@@ -58,7 +58,8 @@ def read_picture_folder(root: Path, folder: Path, split: str) -> Digits:
     for path, parts in labelled.items():
         if len(set(parts[:-1])) > 1 and not parts[0].isdigit():
             raise ValueError(
-                f"either '{parts[0]}' or '{parts[-2]}' could be the class of {path.relative_to(root)}; "
+                f"either '{parts[0]}' or '{parts[-2]}' could be the class of "
+                f"{path.relative_to(root)}; "
                 "give the folder that holds the classes, or a CSV of paths and labels"
             )
     # Loose pictures beside class folders have no class. One subfolder is no set of classes, though.
@@ -73,7 +74,8 @@ def read_picture_folder(root: Path, folder: Path, split: str) -> Digits:
         "pictures, a folder per class" if labelled else "pictures without labels",
     )
     skipped = [
-        f"{path.relative_to(root).as_posix()}: {'in no class folder' if path in inside else 'not a picture'}"
+        f"{path.relative_to(root).as_posix()}: "
+        f"{'in no class folder' if path in inside else 'not a picture'}"
         for path in files
         if path not in chosen
     ]
@@ -101,7 +103,8 @@ def read_path_list(path: Path, lines: Sequence[str], options: Options, split: st
     for number, cells in rows:
         if len(cells) > width or len(cells) <= column or not is_picture(cells[column]):
             raise ValueError(
-                f"line {number} does not have {width} columns with a picture's path in column {column + 1}"
+                f"line {number} does not have {width} columns with a picture's path in column "
+                f"{column + 1}"
             )
         cells += [""] * (width - len(cells))
 
@@ -119,7 +122,8 @@ def read_path_list(path: Path, lines: Sequence[str], options: Options, split: st
     names = [Path(cells[column].replace("\\", "/")).as_posix() for _, cells in rows]
     if not any((path.parent / name).exists() for name in names):
         raise ValueError(
-            f"none of its pictures exists, such as '{names[0]}'; paths are taken from the table's own folder"
+            f"none of its pictures exists, such as '{names[0]}'; paths are taken from the table's "
+            "own folder"
         )
     return read_pictures(
         path.parent,

@@ -1,6 +1,7 @@
 """Tables with a row of pixels for each digit."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -43,8 +44,7 @@ def read_table(lines: Sequence[str], options: Options, split: str, name: str) ->
         if not is_one_hot(table.values[:, label_columns]):
             raise ValueError("the label columns are not one-hot: each row needs one 1 among 0s")
         labels = table.values[:, label_columns].argmax(axis=1)
-        names = [table.header[i] for i in label_columns if table.header]
-        if names and not _counts_up(_numbers(names)):
+        if names := _class_names([table.header[i] for i in label_columns if table.header]):
             labels = [names[k] for k in labels]
     elif label_columns:
         labels = table.texts[label_columns[0]]
@@ -86,7 +86,8 @@ def _parse(lines: Sequence[str], options: Options) -> _Table:
     for number, cells in rows if has_header else chain([first], rows):
         if len(cells) != width:
             raise ValueError(
-                f"the table is ragged: line {number} has {len(cells)} values, and line {first[0]} has {width}"
+                f"the table is ragged: line {number} has {len(cells)} values, and line {first[0]} "
+                f"has {width}"
             )
         for i, column in texts.items():
             column.append(cells[i])
@@ -127,6 +128,15 @@ def _counts_up(values: np.ndarray) -> bool:
     return bool((np.diff(values) == 1).all())
 
 
+def _class_names(header: list[str]) -> list[str]:
+    """Return the classes that one-hot columns are named for; none if they are only counted."""
+    parts = [re.fullmatch(r"(\D*)(\d+)", name) for name in header]
+    numbers = [part[2] for part in parts if part]
+    if len(numbers) < len(header) or len({part[1] for part in parts if part}) != 1:
+        return header
+    return [] if _counts_up(_numbers(numbers)) and int(numbers[0]) >= _FEWEST else numbers
+
+
 def _label_names(options: Options) -> set[str]:
     return {options.label_column.lower()} if options.label_column else LABEL_NAMES
 
@@ -153,7 +163,8 @@ def _find_labels(table: _Table, columns: list[int], options: Options) -> tuple[l
         return named, f"labels in the column '{table.header[named[0]]}'"
     if choice not in (None, "first", "last", "one-hot", "none"):
         raise ValueError(
-            f"no column is named '{choice}'; --label-column takes a name, first, last, one-hot or none"
+            f"no column is named '{choice}'; --label-column takes a name, first, last, one-hot or "
+            "none"
         )
 
     n = len(columns)

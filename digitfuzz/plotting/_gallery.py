@@ -72,7 +72,8 @@ def plot_gallery(
         sheet.text(
             MARGIN,
             y + 0.05,
-            f"{len(band) - shown:,} of the {len(band):,} digits in the band are left out; samples.csv has them all.",
+            f"{len(band) - shown:,} of the {len(band):,} digits in the band are left out; "
+            "samples.csv has them all.",
             7,
             color=GREY,
         )
@@ -83,13 +84,16 @@ def plot_gallery(
 def _caption(result: Findings, n: int) -> str:
     if not n:
         return (
-            f"The band is empty: none of the {len(result.samples):,} digits has a centre closer to 0 than "
+            f"The band is empty: none of the {len(result.samples):,} digits has a centre closer "
+            "to 0 than "
             f"its spread is to the width of the fuzzy zero ({result._model.zero_width:.3g}). "
             "Ask for a larger share to review, or a lower error outside the band."
         )
     return (
-        f"{n:,} of {len(result.samples):,} digits, most doubtful first. Under each are its decision value "
-        "(1 is clearly its label, 0 clearly the rival) and its id. A heavy frame with a cross marks a digit "
+        f"{n:,} of {len(result.samples):,} digits, most doubtful first. Under each are its "
+        "decision value "
+        "(1 is clearly its label, 0 clearly the rival) and its id. A heavy frame with a cross "
+        "marks a digit "
         "on the wrong side, below 0.5."
     )
 

@@ -31,7 +31,7 @@ class Sheet:
     def digit(
         self, x: float, y: float, side: float, picture: np.ndarray, wrong: bool = False
     ) -> None:
-        """Draw a picture in a frame. The wrong side is marked by weight and a cross, not colour alone."""
+        """Draw a framed picture. `wrong` shows as weight and a cross, not as colour alone."""
         height, width = np.array(picture.shape) * side / max(*picture.shape, 1)
         left, top = x + (side - width) / 2, y + (side - height) / 2
         if picture.size:

@@ -55,7 +55,7 @@ def _shrink(image: np.ndarray, factor: int) -> np.ndarray:
 
 def _window(grey: np.ndarray) -> int:
     """The width of the boldest stroke that flattening the paper leaves whole."""
-    return max(9, max(grey.shape) // 12) | 1
+    return max(9, max(grey.shape) // 6) | 1
 
 
 def _is_close_up(grey: np.ndarray) -> bool:
@@ -85,7 +85,7 @@ def _is_close_up(grey: np.ndarray) -> bool:
         return bool(2 <= np.sum(areas[outer] > 0.003 * main.size) <= 8)
     in_corner = main[[0, 0, -1, -1], [0, -1, 0, -1]].any()
     even = np.subtract(*np.quantile(grey[~main], [0.85, 0.15])) < 0.4 * (light - dark)
-    return bool(2 * depth > 0.6 * _window(grey) and not in_corner and even)
+    return bool(2 * depth > 0.3 * _window(grey) and not in_corner and even)
 
 
 def _is_wedge_of_paper(grey: np.ndarray, region: np.ndarray, step: float) -> bool:

@@ -191,7 +191,8 @@ class ParametricMarginSVC(KernelClassifier):
         for members in (data.y > 0, data.y < 0):
             if self.nu > 2 * members.mean():
                 raise ValueError(
-                    f"nu={self.nu:g} is infeasible: these classes allow at most {2 * members.mean():.3g}"
+                    f"nu={self.nu:g} is infeasible: these classes allow at most "
+                    f"{2 * members.mean():.3g}"
                 )
             start[members] = np.clip(least / 2 - self.C * np.arange(members.sum()), 0, self.C)
         dual = parametric_dual(self._gram(data), data.y, data.box, least, data.y * start)

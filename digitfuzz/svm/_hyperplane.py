@@ -102,7 +102,7 @@ class FuzzyHyperplaneSVC(KernelClassifier):
 
     Examples
     --------
-    >>> model = FuzzyHyperplaneSVC(C=10, kernel="linear", zero_width=1.0)
+    >>> model = FuzzyHyperplaneSVC(C=10, zero_width=0.9)
     >>> model.fit([[0], [1], [3], [4]], [2, 2, 7, 7]).predict([[1.5], [2.5]])
     array([2, 7])
     >>> model.fuzzy_decision([[0], [2], [4]]).round(2)

@@ -169,7 +169,7 @@ class VagueSigmoidKernel(BaseEstimator):
 
 @compiled
 def _similarity(P: np.ndarray, Q: np.ndarray) -> np.ndarray:
-    """P is (sample, feature, axis) and Q is (feature, axis, sample), so that the loop vectorises."""
+    """P is (sample, feature, axis) and Q is (feature, axis, sample), which vectorises."""
     total = np.zeros((len(P), Q.shape[2]))
     for i in range(len(P)):
         row = total[i]

@@ -1,0 +1,34 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN = $(VENV)/bin
+EXPERIMENTS = fuzzy_hyperplane parameter_effects tabular_benchmarks confused_digits stock_trends vague_sigmoid
+
+.PHONY: demo test lint figures
+
+demo: $(VENV)/.installed
+	$(BIN)/digitfuzz analyze --pair 2 7
+
+test: $(VENV)/.installed-test
+	$(BIN)/python -m pytest
+
+lint: $(VENV)/.installed-test $(VENV)/.installed-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+figures: $(VENV)/.installed-experiments
+	for name in $(EXPERIMENTS); do $(BIN)/python scripts/$$name.py || exit; done
+	$(BIN)/python -c "import digitfuzz as d, digitfuzz.plotting as p; \
+	p.plot_gallery(d.analyze(d.load_sample(), (2, 7))).savefig('figures/gallery.png')"
+
+$(VENV)/.installed: pyproject.toml
+	@$(PYTHON) -c "import sys; sys.version_info >= (3, 11) or sys.exit('Python 3.11 or later is needed: make PYTHON=python3.11')"
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --editable .
+	@echo "Compiling the inner loops, once"
+	@$(BIN)/python -c "import digitfuzz; digitfuzz.analyze('data/digits')"
+	@touch $@
+
+$(VENV)/.installed-%: $(VENV)/.installed
+	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	@touch $@

@@ -1,0 +1,113 @@
+import csv
+import json
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from helpers import ROOT
+from numpy.testing import assert_allclose
+from pandas.testing import assert_frame_equal
+
+from digitfuzz import analyze, load_run
+from digitfuzz.analysis import _store
+from digitfuzz.plotting import plot_digit, plot_spheres
+
+STORED = Path(__file__).with_name("stored")
+
+
+@pytest.fixture
+def run(awkward, tmp_path):
+    return Path(shutil.copytree(awkward[2], tmp_path / "run"))
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def test_a_loaded_run_is_the_run(awkward, demo, tmp_path):
+    demo.save(tmp_path)
+    for result, folder in (awkward[1:], (demo, tmp_path)):
+        loaded = load_run(folder)
+        for name in ("samples", "pairs", "spheres", "duplicates"):
+            assert_frame_equal(getattr(loaded, name), getattr(result, name), check_exact=True)
+        assert loaded.summary == result.summary
+        assert_frame_equal(loaded.predict(awkward[0]), result.predict(awkward[0]), check_exact=True)
+
+
+def test_a_run_stored_in_format_1_still_opens_whole(tmp_path):
+    """Never rebuild this fixture: it stands for what users have on disk."""
+    run, expected = load_run(STORED / "format-1"), pd.read_csv(STORED / "format-1-predictions.csv")
+    found = run.predict(ROOT / "data/digits")
+    assert list(found.predicted) == list(expected.predicted) and list(found.verdict) == list(
+        expected.verdict
+    )
+    assert_allclose(found.decision, expected.decision, atol=1e-3)
+    assert plot_spheres(run).axes and plot_digit(run, run.samples.id[0]).axes
+    run.save(tmp_path)
+    assert (tmp_path / "samples.csv").read_text() == (STORED / "format-1/samples.csv").read_text()
+
+
+def test_no_cell_starts_a_formula_and_escaped_ids_work_as_corrections(awkward, tmp_path):
+    data, result, run = awkward
+    for path in run.glob("*.csv"):
+        assert not [
+            cell
+            for row in csv.reader(path.read_text().splitlines())
+            for cell in row
+            if cell.startswith("=")
+        ]
+    assert "\n'=nine/0.png,train,'=nine," in (run / "samples.csv").read_text()
+    (tmp_path / "fix.csv").write_text("'=nine/0.png,drop\nfour\\<b>.png,'=nine\n")
+    corrected = analyze(data, corrections=tmp_path / "fix.csv").samples.set_index("id")
+    assert len(corrected) == len(result.samples) - 1 and corrected.label["four/<b>.png"] == "=nine"
+
+
+def test_saving_again_keeps_other_files(run, demo):
+    (run / "notes.txt").write_text("mine")
+    demo.save(run)
+    assert (run / "notes.txt").read_text() == "mine" and len(load_run(run).samples) == 1200
+
+
+def test_somebody_elses_files_are_not_overwritten(tmp_path, demo):
+    (tmp_path / "summary.json").write_text("{}")
+    with pytest.raises(ValueError, match="not from a digitfuzz run"):
+        demo.save(tmp_path)
+    assert contents(tmp_path) == {"summary.json": b"{}"}
+
+
+@pytest.mark.parametrize(
+    ("owner", "name", "call"), [(_store, "write", 1), (Path, "replace", 6), (Path, "replace", 19)]
+)
+def test_an_interrupted_save_leaves_the_earlier_run_whole(run, monkeypatch, owner, name, call):
+    before, real, calls = contents(run), getattr(owner, name), []
+
+    def interrupt(*arguments):
+        calls.append(arguments)
+        if len(calls) == call:
+            raise KeyboardInterrupt
+        return real(*arguments)
+
+    monkeypatch.setattr(owner, name, interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        load_run(STORED / "format-1").save(run)
+    assert contents(run) == before
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "cause"),
+    [
+        ("model.npz", lambda data: data[:-99], "damaged .*checksum"),
+        ("model.json", lambda data: data[:20], "damaged"),
+        ("model.json", lambda data: b"[]", "damaged"),
+        (
+            "model.json",
+            lambda data: json.dumps(json.loads(data) | {"version": 2}).encode(),
+            "version 2.*newer",
+        ),
+    ],
+)
+def test_a_damaged_or_newer_run_is_refused(run, name, change, cause):
+    (run / name).write_bytes(change((run / name).read_bytes()))
+    with pytest.raises(ValueError, match=cause):
+        load_run(run)

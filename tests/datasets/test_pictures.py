@@ -1,0 +1,213 @@
+import struct
+import tracemalloc
+import zlib
+
+import numpy as np
+import pytest
+from helpers import ROOT, save_png
+from numpy.testing import assert_array_equal
+from PIL import Image
+
+from digitfuzz import load
+from digitfuzz.preprocessing import DigitNormalizer
+
+
+def populate(folder, *names):
+    for name in names:
+        save_png(folder / name, 255 * np.eye(8))
+
+
+def turned():
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    return exif
+
+
+def layers(colour, alpha):
+    return Image.fromarray(
+        np.dstack([np.broadcast_to(colour, alpha.shape)] * 3 + [alpha]).astype(np.uint8)
+    )
+
+
+SAVERS = {
+    "light.png": lambda d, p: Image.fromarray(d).save(p),
+    "black-alpha.png": lambda d, p: layers(0, d).save(p),
+    "white-alpha.png": lambda d, p: layers(255, d).save(p),
+    "cut-out.png": lambda d, p: layers(np.pad(200 - d // 2, 30), np.pad(d * 0 + 255, 30)).save(p),
+    "palette.png": lambda d, p: Image.fromarray(255 - d).convert("RGB").quantize(4).save(p),
+    "see-through.gif": lambda d, p: Image.fromarray(d).convert("P").save(p, transparency=0),
+    "bit.png": lambda d, p: Image.fromarray(d < 128).save(p),
+    "deep.png": lambda d, p: Image.fromarray(np.where(d, 8000, 60000).astype(np.uint16)).save(p),
+    "float.tif": lambda d, p: Image.fromarray(np.float32(d / 255)).save(p),
+    "cmyk.jpg": lambda d, p: Image.fromarray(255 - d).convert("CMYK").save(p),
+    "turned.JPG": lambda d, p: Image.fromarray(np.rot90(d)).save(p, exif=turned()),
+    "turned.PNG": lambda d, p: Image.fromarray(np.rot90(d)).save(p, exif=turned()),
+    "turned.tiff": lambda d, p: Image.fromarray(np.rot90(d)).save(p, exif=turned()),
+    "phone.jpg": lambda d, p: (
+        Image.fromarray(d)
+        .convert("RGB")
+        .save(p, "MPO", save_all=True, append_images=[Image.new("RGB", (9, 9))])
+    ),
+}
+
+
+@pytest.mark.parametrize("name", SAVERS)
+@pytest.mark.parametrize("factor", [2, 6])
+def test_one_digit_however_saved(tmp_path, stack, name, factor):
+    digit = stack[0][5, 1:].repeat(factor, 0).repeat(factor, 1)
+    SAVERS[name](digit, tmp_path / name)
+    found, expected = (
+        DigitNormalizer().transform(images) for images in (load(tmp_path).images, [digit])
+    )
+    assert len(found) == 1 and abs(found - expected).mean() < 0.03
+
+
+def test_each_page_of_a_tiff_is_a_digit(tmp_path, stack):
+    pages = [
+        Image.fromarray(image.repeat(k, 0).repeat(k, 1))
+        for image, k in zip(stack[0], (1, 6, 7), strict=False)
+    ]
+    pages[0].save(tmp_path / "scan.tif", save_all=True, append_images=pages[1:])
+    digits = load(tmp_path / "scan.tif")
+    assert list(digits.ids) == ["scan.tif#1", "scan.tif#2", "scan.tif#3"]
+    for image, page in zip(digits.images, pages, strict=True):
+        assert_array_equal(image, page)
+
+
+def test_class_folders_with_litter(tmp_path):
+    populate(
+        tmp_path,
+        "2/10.png",
+        "2/9.PNG",
+        "7.0/a.png",
+        "loose.png",
+        "2/._9.png",
+        "__MACOSX/2/9.png",
+        "2/.ipynb_checkpoints/9.png",
+        "2/Thumbs.db",
+        "2/notes.txt",
+    )
+    digits = load(tmp_path)
+    assert list(zip(digits.ids, digits.labels, strict=True)) == [
+        ("2/9.PNG", 2),
+        ("2/10.png", 2),
+        ("7.0/a.png", 7),
+    ]
+    assert digits.skipped == ("2/notes.txt: not a picture", "loose.png: in no class folder")
+
+
+def test_splits_below_an_unpacked_archive(tmp_path):
+    populate(tmp_path, "set/Test/b/1.png", "set/training/a/1.png", "set/training/b/1.png")
+    digits = load(tmp_path)
+    assert list(digits.ids) == ["set/training/a/1.png", "set/training/b/1.png", "set/Test/b/1.png"]
+    assert list(digits.splits) == ["train", "train", "test"] and list(digits.labels) == [
+        "a",
+        "b",
+        "b",
+    ]
+
+
+def test_labels_are_text_and_never_remapped(tmp_path):
+    populate(tmp_path, "007/a.png", "1e3/a.png", "NA/a.png", "二/a.png", "2/a.png")
+    digits = load(tmp_path)
+    assert set(digits.labels) == {"007", "1e3", "NA", "二", "2"}
+    assert [list(digits.select(two).ids) for two in (2, "2", 2.0)] == [["2/a.png"]] * 3
+    with pytest.raises(ValueError, match="there is no class 3; the classes are 007, 1e3"):
+        digits.select(3)
+
+
+def test_writers_above_classes_are_not_taken_for_classes(tmp_path):
+    populate(tmp_path, "first/2/a.png", "second/2/a.png")
+    with pytest.raises(ValueError, match="either 'first' or '2' could be the class"):
+        load(tmp_path)
+
+
+def test_an_empty_or_missing_folder_is_named(tmp_path):
+    with pytest.raises(ValueError, match=f"{tmp_path.name}: no pictures"):
+        load(tmp_path)
+    with pytest.raises(FileNotFoundError, match="nowhere"):
+        load(tmp_path / "nowhere")
+
+
+def test_bad_pictures_keep_their_rows(tmp_path):
+    populate(tmp_path, "a.png", "b.png", "e.png")
+    good = (tmp_path / "a.png").read_bytes()
+    (tmp_path / "b.png").write_bytes(good[:45])
+    (tmp_path / "c.png").touch()
+    (tmp_path / "d.heic").write_bytes(b"\0\0\0\x18ftypheic")
+    header = b"IHDR" + struct.pack(">II", 50_000, 50_000) + good[24:29]
+    (tmp_path / "e.png").write_bytes(
+        good[:12] + header + struct.pack(">I", zlib.crc32(header)) + good[33:]
+    )
+    digits = load(tmp_path)
+    assert len(digits) == 5 and digits.labels is None
+    assert [reason.split(":")[0] for reason in digits.unreadable.values()] == [
+        "damaged",
+        "not a picture, or damaged",
+        "HEIC is not supported",
+        "too large",
+    ]
+
+
+def test_large_pictures_are_not_all_held(tmp_path):
+    for k in range(40):
+        Image.new("L", (1500, 1000), k).save(tmp_path / f"{k}.png")
+    tracemalloc.start()
+    digits = load(tmp_path)
+    held = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert held < 3e6 and digits.images[17][0, 0] == 17
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "image,label\nimg/a b.png,2\nimg/c.png,7\n",
+        "img/a b.png,2\nimg/c.png,7",
+        '\ufeffLabel;File\r\n2,0;"img\\a b.png"\r\n7,0;img\\c.png\r\n;\r\n',
+        "My digits\n\nwriter\tpath\tclass\nx\t./img/a b.png\t2\ny\timg/c.png\t7\n",
+        ",file,digit\n0,img/a b.png,2.0\n1,img/c.png,7.0\n",
+        'sep=,\n"img/a b.png", 2,\n"img/c.png", 7,\n',
+    ],
+)
+def test_path_lists_as_people_save_them(tmp_path, text):
+    populate(tmp_path, "img/a b.png", "img/c.png")
+    (tmp_path / "list.csv").write_bytes(text.encode())
+    for digits in (load(tmp_path), load(tmp_path / "list.csv")):
+        assert (list(digits.ids), list(digits.labels), digits.unreadable) == (
+            ["img/a b.png", "img/c.png"],
+            [2, 7],
+            {},
+        )
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"a.png,2,x\n", "--label-column"),
+        (b"image,label\na.png,2\nb.png,\n", "line 3 has no label"),
+        (b"other/a.png,2\n", "none of its pictures exists"),
+        ("a.png,2\n".encode("utf-16"), "CSV UTF-8"),
+        ("a.png,zwölf\n".encode("cp1252"), "CSV UTF-8"),
+    ],
+)
+def test_unclear_path_lists_are_refused(tmp_path, data, cause):
+    populate(tmp_path, "a.png")
+    (tmp_path / "list.csv").write_bytes(data)
+    with pytest.raises(ValueError, match=f"list.csv: .*{cause}"):
+        load(tmp_path)
+
+
+def test_a_listed_picture_that_is_missing_or_repeated_keeps_its_row(tmp_path):
+    populate(tmp_path, "a.png")
+    (tmp_path / "list.csv").write_text("a.png,2\ngone.png,7\na.png,7\n")
+    digits = load(tmp_path)
+    assert list(digits.ids) == ["a.png", "gone.png", "a.png#2"]
+    assert digits.unreadable == {"gone.png": "no such file or directory"}
+
+
+def test_the_shipped_data(sample):
+    assert np.bincount(sample.labels).tolist() == [600] * 10
+    assert all(image[0].any() and image[:, -1].any() for image in sample.images)
+    assert len({image.shape for image in sample.images}) > 20
+    assert len(load(ROOT / "data/digits")) == 90

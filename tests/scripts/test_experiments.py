@@ -1,0 +1,106 @@
+"""Each experiment on a tiny setting."""
+
+import confused_digits
+import fuzzy_hyperplane
+import numpy as np
+import pandas as pd
+import parameter_effects
+import pytest
+import stock_trends
+import tabular_benchmarks
+import vague_sigmoid
+from _indicators import indicators, read_prices
+from _search import OURS, Method, Problem, evaluate
+from _tabular import load_table
+from helpers import ROOT
+from pandas.testing import assert_frame_equal
+from PIL import Image
+
+QUICK, IBM = ["--quick", "--jobs", "1"], ROOT / "data/stocks/IBM.csv"
+
+
+@pytest.fixture
+def run(tmp_path):
+    def run(script, *arguments):
+        script.main([*map(str, arguments), "--out", str(tmp_path)])
+        pictures = [np.asarray(Image.open(path).convert("L")) for path in tmp_path.glob("*.png")]
+        assert pictures and all(picture.std() > 10 for picture in pictures)
+        return {path.stem: pd.read_csv(path) for path in tmp_path.glob("*.csv")}
+
+    return run
+
+
+def test_figs_1_and_2(run):
+    assert list(run(fuzzy_hyperplane)["fig2-ordering"].degree.round(2)) == [
+        1,
+        0.93,
+        0.77,
+        1,
+        0.88,
+        0.75,
+    ]
+
+
+def test_figs_3_to_6(run):
+    tables = run(parameter_effects, "--folds", 2)
+    widths = tables["fig3-vagueness"].query("positive == 'versicolor'")["Fuzzy width"]
+    assert len(tables) == 4 and widths.iloc[0] > widths.iloc[-1]
+
+
+def test_table_1_is_the_same_on_dask(run, cluster):
+    here = run(tabular_benchmarks, "wine", *QUICK)["table1-own-data"]
+    assert len(here) == 5 and here.nested.min() > 90
+    there = run(tabular_benchmarks, "wine", "--quick", "--scheduler", cluster.scheduler_address)[
+        "table1-own-data"
+    ]
+    assert_frame_equal(there.drop(columns="fit_ms"), here.drop(columns="fit_ms"))
+
+
+def test_table_2_for_another_pair(run):
+    tables = run(confused_digits, "--pair", 3, 8, "--splits", 1, *QUICK)
+    assert len(tables["table2-digits-3-8"]) == 21 and len(tables["fig8-band-3-8"]) == 4
+    assert tables["table2-digits-3-8"].test_mean[:7].min() > 90
+
+
+def test_table_3(run):
+    table = run(stock_trends, IBM, *QUICK)["table3-own-prices"]
+    assert len(table) == 6 and table.walk_forward.between(35, 65).all()
+
+
+def test_vague_tables(run):
+    table = run(vague_sigmoid, "iris", *QUICK)["vague-own-data-table2"].set_index("method")
+    assert len(table) == 5 and table.accuracy.min() > 80
+    assert table.positive_eigenvalues["RBF"] > table.positive_eigenvalues["tanh"]
+
+
+def test_no_indicator_sees_the_future():
+    prices = read_prices(IBM)
+    whole = indicators(prices)
+    assert whole.shape[1] == 17 and whole[40:].notna().all(axis=None)
+    for day in (45, 200, 500):
+        assert_frame_equal(indicators(prices[:day]), whole[:day])
+    assert_frame_equal(indicators(prices * [0.5, 0.5, 0.5, 2]), whole)  # nor a later split
+
+
+@pytest.mark.parametrize("classifier", ["C-SVC", "WCS-FSVM", "par-ν-SVC", OURS])
+def test_reuse_along_the_grid_changes_no_score(classifier):
+    X, y = load_table("glass")
+    problem, method = Problem(X, y == y[0]), Method(classifier, "thinned")
+    split, settings = problem.folds(np.arange(len(y)), 3, 0)[0], method.settings()[::3]
+    for setting, warm in zip(settings, evaluate(method, settings, problem, split), strict=True):
+        assert warm["accuracy"] == pytest.approx(
+            evaluate(method, [setting], problem, split)[0]["accuracy"], abs=1.5
+        )
+
+
+def test_users_tables_are_read_or_refused(tmp_path):
+    path = tmp_path / "own.csv"
+    for text in ("1.5,2,a\n3,4,b\n", "\ufeffid;x;y;kind\r\n0;1.5;2;a\r\n1;3;4;b\r\n;;;\r\n"):
+        path.write_bytes(text.encode())
+        assert [part.tolist() for part in load_table(str(path))] == [[[1.5, 2], [3, 4]], ["a", "b"]]
+    path.write_text("x;y;kind\n1,5;2;a\n")
+    with pytest.raises(ValueError, match="line 2: '1,5' is not a plain number"):
+        load_table(str(path))
+    path.write_text("Date,High,Low,Close,Volume\n01/02/2011,1,1,1,1\n")
+    with pytest.raises(ValueError, match="YYYY-MM-DD"):
+        read_prices(path)

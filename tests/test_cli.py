@@ -1,0 +1,109 @@
+import io
+import os
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from helpers import ROOT
+
+from digitfuzz._cli import main
+
+DIGITS = str(ROOT / "data/digits")
+
+
+@pytest.fixture(autouse=True)
+def elsewhere(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def python(code, **environment):
+    return subprocess.run(
+        [sys.executable, "-c", code],
+        capture_output=True,
+        text=True,
+        check=True,
+        env=os.environ | environment,
+    ).stdout
+
+
+def test_from_analysis_to_prediction(tmp_path, capsys):
+    assert main(["analyze", DIGITS, "--pair", "2", "7.0", "--review", "10%"]) == 0
+    assert "gallery.png" in capsys.readouterr().out
+    run = tmp_path / "digitfuzz-run"
+    assert pd.read_csv(run / "samples.csv").decision.between(0, 1, "neither").sum() == 6
+
+    assert main(["predict", str(run), DIGITS]) == 0
+    table = pd.read_csv(io.StringIO(capsys.readouterr().out))
+    assert list(table) == ["id", "predicted", "rival", "decision", "verdict"]
+    assert list(table.predicted[30:]) == [2] * 30 + [7] * 30
+
+    assert main(["inspect", str(run)]) == 0 and "disowned" in capsys.readouterr().out
+    assert main(["inspect", str(run), table.id[40], "--out", "one.pdf"]) == 0
+    assert "verdict" in capsys.readouterr().out
+    assert (run / "spheres.png").exists() and (tmp_path / "one.pdf").read_bytes().startswith(
+        b"%PDF"
+    )
+
+
+def test_preview_says_how_the_data_was_read(awkward, capsys):
+    assert main(["preview", str(awkward[0])]) == 0
+    out = capsys.readouterr().out
+    for fact in ("a folder per class", "dark on light", "four (46)", "Unreadable: four/broken.png"):
+        assert fact in out
+
+
+def test_predict_keeps_unreadable_rows_and_other_files(awkward, tmp_path, capsys):
+    assert (
+        main(["predict", str(awkward[2]), str(awkward[0] / "four/broken.png"), "--out", "p.csv"])
+        == 0
+    )
+    assert (tmp_path / "p.csv").read_text().splitlines()[1] == "broken.png,,,,unreadable"
+    assert "damaged" in capsys.readouterr().err
+    (tmp_path / "p.csv").write_text("my labels")
+    assert main(["predict", str(awkward[2]), DIGITS, "--out", "p.csv"]) == 1
+    assert (tmp_path / "p.csv").read_text() == "my labels"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["analyze", "nowhere"], "nowhere: no such file"),
+        (["analyze", DIGITS, "--pair", "2", "9"], "no class 9"),
+        (["analyze", f"{DIGITS}/2"], "no labels"),
+        (["analyze", "--review", "5"], "like 5%"),
+        (["analyze", "--corrections", "none.csv"], "none.csv: No such file"),
+        (["analyze", "--out", __file__], "this is a file"),
+        (["predict", ".", DIGITS], "not a digitfuzz run"),
+        (
+            ["inspect", str(ROOT / "tests/analysis/stored/format-1"), "nobody"],
+            "no digit has the id",
+        ),
+        (["preview", "."], "no pictures"),
+    ],
+)
+def test_bad_input_gets_one_line_and_leaves_nothing(arguments, cause, capsys, tmp_path):
+    with pytest.raises(SystemExit) as stop:
+        sys.exit(main(arguments))
+    lines = capsys.readouterr().err.splitlines()
+    assert stop.value.code and len(lines) == 1 and cause in lines[0]
+    assert not list(tmp_path.iterdir())
+
+
+def test_help_loads_nothing_heavy():
+    assert (
+        python(
+            "import sys, digitfuzz._cli as c; c.parser().format_help(); print('numpy' in "
+            "sys.modules)"
+        )
+        == "False\n"
+    )
+
+
+def test_compiled_code_runs_where_nothing_can_be_cached():
+    # Leaving numba only a cache locator that does not apply is a read-only install, even for root.
+    code = (
+        "import numpy as np; from digitfuzz.preprocessing._ink import bounds as b; "
+        "print(b(np.eye(2) > 0), b.stats.cache_path)"
+    )
+    assert python(code, NUMBA_CACHE_LOCATOR_CLASSES="IPythonCacheLocator") == "(0, 2, 0, 2) None\n"
