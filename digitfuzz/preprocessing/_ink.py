@@ -87,6 +87,7 @@ def _inkiness(mask: np.ndarray, area: int, edge: float) -> float:
     corners = int(mask[0, 0]) + int(mask[0, -1]) + int(mask[-1, 0]) + int(mask[-1, -1])
     whole, share = areas.max() / area, area / mask.size
     if height >= 3 * width:  # a closely cropped 1 holds the corners and most of the border
+        spans = int(bottom - top > 0.9 * height) + int(right - left > 0.9 * width)
         return 2 * whole + spans + share
     return whole + spans - corners - 2 * edge - 1.5 * share
 

@@ -74,16 +74,17 @@ def _is_close_up(grey: np.ndarray) -> bool:
     depth = ndimage.distance_transform_edt(np.pad(main, 1)).max()
     if depth > 0.3 * max(bottom - top, right - left) or areas.max() < 0.5 * areas.sum():
         return False
-    if _is_wedge_of_paper(grey, main, light - dark):
-        return False
-    if main.shape[0] > 2.5 * main.shape[1] and bottom - top == main.shape[0]:
+    if main.shape[0] > 2.5 * main.shape[1] and bottom - top > 0.95 * main.shape[0]:
         return True  # a 1
-    if bottom - top > 0.95 * main.shape[0] and right - left > 0.95 * main.shape[1]:
+    in_corner = main[[0, 0, -1, -1], [0, -1, 0, -1]].any()
+    fills = bottom - top > 0.95 * main.shape[0] and right - left > 0.95 * main.shape[1]
+    if (in_corner or not fills) and _is_wedge_of_paper(grey, main, light - dark):
+        return False
+    if fills:
         # A digit that reaches all four sides cuts the paper into a few pieces; a grid, into many.
         labels, areas = pieces(~ndimage.binary_dilation(main))
         outer = np.unique(np.r_[labels[0], labels[-1], labels[:, 0], labels[:, -1]])
         return bool(2 <= np.sum(areas[outer] > 0.003 * main.size) <= 8)
-    in_corner = main[[0, 0, -1, -1], [0, -1, 0, -1]].any()
     even = np.subtract(*np.quantile(grey[~main], [0.85, 0.15])) < 0.4 * (light - dark)
     return bool(2 * depth > 0.3 * _window(grey) and not in_corner and even)
 
@@ -118,16 +119,19 @@ def _paper(grey: np.ndarray) -> tuple[np.ndarray, bool]:
     """Return the picture with its thin strokes wiped off, and whether they were light."""
     window = _window(grey)
     padded, inner = np.pad(grey, window, "edge"), np.s_[window:-window, window:-window]
-    closed, opened = (
-        ndimage.grey_closing(padded, window)[inner],
-        ndimage.grey_opening(padded, window)[inner],
-    )
+    closed = ndimage.grey_closing(padded, window)[inner]
+    opened = ndimage.grey_opening(padded, window)[inner]
     # Ink is what departs furthest from the local median, near the middle of the picture.
     departure = grey - _local_median(grey, 9)
     darker = np.minimum(-departure, closed - grey).clip(0)
     lighter = np.minimum(departure, grey - opened).clip(0)
     is_light = bool((centrality(grey.shape) ** 2 * (lighter**2 - darker**2)).sum() > 0)
-    return (opened if is_light else closed), is_light
+    # So wide a window also takes the heart of a soft shadow for ink. Only a marker pen needs it.
+    wide = opened if is_light else closed
+    wipe = ndimage.grey_opening if is_light else ndimage.grey_closing
+    narrow = wipe(padded, max(9, window // 2) | 1)[inner]
+    is_bold = abs(wide - narrow).max() > 0.2 * (grey.max() - min(grey.min(), 0))
+    return (wide if is_bold else narrow), is_light
 
 
 def _local_median(values: np.ndarray, points: int) -> np.ndarray:

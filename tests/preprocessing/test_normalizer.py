@@ -42,6 +42,9 @@ def digits(sample):
             lambda d: 255 - cropped(ndimage.grey_dilation(enlarged(d, 8), 6)), id="bold and tight"
         ),
         pytest.param(
+            lambda d: 255 - cropped(enlarged(np.maximum(d, np.roll(d, 1, 1)), 8)), id="marker pen"
+        ),
+        pytest.param(
             lambda d: 255 - np.pad(enlarged(d, 2), ((90, 1300), (800, 150))), id="small on a page"
         ),
         pytest.param(

@@ -1,8 +1,11 @@
 """Both solvers, against reference values, each other, the duality gap and scikit-learn."""
 
 import _thread
+import signal
 import threading
 import tracemalloc
+from functools import partial
+from signal import SIGINT
 
 import numpy as np
 import pytest
@@ -154,9 +157,13 @@ def test_iteration_cap_warns(solver):
         assert FuzzyHyperplaneSVC(max_iter=2, solver=solver).fit(*problem(100)).n_iter_ == 2
 
 
-def test_ctrl_c_ends_a_solve_that_would_not_end():
+def test_ctrl_c_ends_a_solve_that_would_not_end(request):
     X, y = problem(1000, noise=3)
     FuzzyHyperplaneSVC().fit(X, y)
+    # A test run that was started in the background ignores the signal.
+    request.addfinalizer(
+        partial(signal.signal, SIGINT, signal.signal(SIGINT, signal.default_int_handler))
+    )
     threading.Timer(0.3, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
         FuzzyHyperplaneSVC(1e12, gamma=0.01, tol=1e-12, max_iter=10**12).fit(X, y)
