@@ -21,7 +21,7 @@ def check_number(
     """Refuse all but a finite number in range; scikit-learn's `check_scalar` lets NaN through."""
     if (
         isinstance(value, Integral if whole else Real)
-        and math.isfinite(number := float(value))  # type: ignore[arg-type]
+        and math.isfinite(number := float(value))
         and (above is None or number > above)
         and (least is None or number >= least)
         and (below is None or number < below)

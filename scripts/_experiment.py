@@ -110,9 +110,8 @@ def save(folder: Path, name: str, *results: Figure | pd.DataFrame) -> None:
         if isinstance(result, Figure):
             result.savefig(path := folder / f"{name}.png")
         else:
-            safe = result.replace(
-                r"^([=+\-@])", r"'\1", regex=True
-            )  # or a spreadsheet would run it
+            # A spreadsheet would run such text.
+            safe = result.replace(r"^([=+\-@])", r"'\1", regex=True)
             safe.to_csv(path := folder / f"{name}.csv", index=False, float_format="%.5g")
         print(f"Wrote {path}")
 

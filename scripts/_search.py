@@ -133,9 +133,7 @@ def evaluate(
                 inputs[0], y, **extras[setting["membership"]]
             )
         seconds = time.perf_counter() - start
-        support = (
-            np.count_nonzero(model.alpha_) if hasattr(model, "alpha_") else len(model.support_)
-        )
+        support = len(np.flatnonzero(model.alpha_) if hasattr(model, "alpha_") else model.support_)
         accuracy = 100 * np.mean(model.predict(inputs[1]) == problem.y[test])
         results.append({"accuracy": accuracy, "support": support, "seconds": seconds})
     return results

@@ -72,7 +72,7 @@ def draw_bands(
     model.fit(X[train], y[train])
 
     figure, counts = Figure((7, 4.6), layout="constrained"), []
-    blocks = iter(figure.subfigures(4, 1))
+    blocks = iter(np.asarray(figure.subfigures(4, 1)))
     for band, width in (
         ("the paper's O_w = I_w", model.margin_width),
         ("calibrated O_w", np.quantile(entry, 0.05)),
@@ -154,13 +154,9 @@ def main(argv: list[str] | None = None) -> None:
     save(args.out, f"table2-splits{suffix}", results)
 
     figure = Figure((7, 2), layout="constrained")
-    for block, label in zip(figure.subfigures(2, 1), args.pair, strict=True):
-        draw_digits(
-            block,
-            digits,
-            np.flatnonzero(labels == label)[:40],
-            f"Some {label}s, at their own sizes",
-        )
+    for label, block in zip(args.pair, np.asarray(figure.subfigures(2, 1)), strict=True):
+        rows = np.flatnonzero(labels == label)[:40]
+        draw_digits(block, digits, rows, f"Some {label}s, at their own sizes")
     save(args.out, f"fig7-samples{suffix}", figure)
     parameters = results[results.method == "ours, sphere μ"].parameters.iloc[0]
     save(

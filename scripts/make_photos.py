@@ -151,14 +151,15 @@ def main(argv: list[str] | None = None) -> None:
     args = parser.parse_args(argv)
 
     digits = load(args.mnist)
-    rows = np.flatnonzero(np.isin(digits.labels, args.labels) & (digits.splits == args.split))
+    labels = np.asarray(digits.labels)
+    rows = np.flatnonzero(np.isin(labels, args.labels) & (digits.splits == args.split))
     if args.split == "train":
         rows = rows[len(rows) // 2 :]  # the bundled sample comes from the start
     rng = np.random.default_rng(args.seed)
     for row in track(rng.choice(rows, args.count, replace=False), "Photos"):
-        folder = args.out / str(digits.labels[row])
+        folder = args.out / str(labels[row])
         folder.mkdir(parents=True, exist_ok=True)
-        photo = make_photo(digits.images[row], digits.labels[row] == 7, rng)
+        photo = make_photo(digits.images[row], labels[row] == 7, rng)
         photo.save(folder / f"{row}.jpg", quality=int(rng.integers(60, 95)))
 
 

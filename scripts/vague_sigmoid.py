@@ -57,9 +57,8 @@ def load(name: str) -> tuple[np.ndarray, np.ndarray]:
     if name != "2 vs 7":
         return load_table(name)
     digits = load_sample().select(2, 7)
-    return GradientFeatures().transform(DigitNormalizer().transform(digits.images)).astype(
-        float
-    ), np.asarray(digits.labels)
+    X = GradientFeatures().transform(DigitNormalizer().transform(digits.images))
+    return X.astype(float), np.asarray(digits.labels)
 
 
 def positive_share(kernel: str, chosen: dict[str, float], X: np.ndarray, y: np.ndarray) -> float:

@@ -63,12 +63,10 @@ def _solve(p: Programme, tol: float, max_iter: int) -> Solution:
     converged = violation < tol
     if converged and len(movable) <= min(_TINY, p.K.largest_block):
         finer, changed = a.copy(), outputs.copy()
-        n_iter += _improve(p, movable, finer, score, changed, 1e-11, min(5000, max_iter - n_iter))[
-            1
-        ]
-        if (
-            _thresholds(p, finer, p.score(changed))[2] < violation
-        ):  # it does not fall with every step
+        most = min(5000, max_iter - n_iter)
+        n_iter += _improve(p, movable, finer, score, changed, 1e-11, most)[1]
+        # The violation does not fall with every step.
+        if _thresholds(p, finer, p.score(changed))[2] < violation:
             a, outputs = finer, changed
     return conclude(p, a, outputs, spent=p.slack(a) == 0, n_iter=n_iter, converged=converged)
 
@@ -93,7 +91,7 @@ def _choose(p: Programme, a: np.ndarray, excess: np.ndarray, wanted: int, seed: 
                 parts.append(members[[urge[members].argmax()]])
         members = np.flatnonzero(able & (can_rise != can_fall))
         # Some that nearly violate come along: the next step may well push them over.
-        count = min(newcomers // 2 - 2, np.count_nonzero(urge[members] > 0) + 48)
+        count = min(newcomers // 2 - 2, int((urge[members] > 0).sum()) + 48)
         if len(members) > count:
             members = members[np.argpartition(urge[members], -count)[-count:]]
         parts.append(members)

@@ -17,11 +17,11 @@ from ..membership._styles import Placing, Styles, find_styles
 from ._hyperplanes import Hyperplanes, Outputs, PairFit
 from ._tasks import Runner
 
-FOLDS = 5
 VAGUENESS, MARGIN_WIDTH = 0.1, 0.5
 _COSTS = (1.0, 2.0, 4.0, 8.0, 16.0)
 _GAMMAS = (0.5, 1.0, 2.0, 4.0)  # times the spheres' gamma
 _SEARCH_PAIRS, _SEARCH_ROWS = 4, 3000
+_FEW = 2000  # digits, up to which ten folds are cheap, and five would withhold too much
 _CACHE = 500  # megabytes for each task
 
 
@@ -44,25 +44,25 @@ def assign_folds(codes: np.ndarray, groups: np.ndarray, seed: int) -> np.ndarray
     _, leaders, group = np.unique(groups, return_index=True, return_inverse=True)
     order = np.random.default_rng(seed).permutation(len(leaders))
     order = order[np.argsort(codes[leaders[order]], kind="stable")]
-    return (np.argsort(order) % FOLDS)[group]
+    return (np.argsort(order) % (10 if len(codes) <= _FEW else 5))[group]
 
 
 def cross_fit(
     X: np.ndarray, codes: np.ndarray, folds: np.ndarray, seed: int, runner: Runner
 ) -> CrossFit:
     """Fit spheres and hyperplanes without each fold in turn, and apply them to it."""
-    sphere_gamma = rbf_gamma("scale", X)
-    tasks = ((X, codes, folds != fold, seed) for fold in range(FOLDS + 1))  # the last holds all
-    styles, placings = zip(*runner.map("Spheres", _spheres, tasks, FOLDS + 1), strict=True)
-    weights = np.array([placings[fold].membership * (folds != fold) for fold in range(FOLDS)])
+    sphere_gamma, k = rbf_gamma("scale", X), folds.max() + 1
+    tasks = ((X, codes, folds != fold, seed) for fold in range(k + 1))  # the last holds all
+    styles, placings = zip(*runner.map("Spheres", _spheres, tasks, k + 1), strict=True)
+    weights = np.array([placings[fold].membership * (folds != fold) for fold in range(k)])
     C, gamma = _search(X, codes, weights, sphere_gamma, seed, runner)
     by_fold = fit_hyperplanes(X, codes, weights, C, gamma, runner, "Folds")
 
-    held = [np.flatnonzero(folds == fold) for fold in range(FOLDS)]
+    held = [np.flatnonzero(folds == fold) for fold in range(k)]
     scoring = (
         (by_fold[fold], styles[fold], X[rows], codes[rows]) for fold, rows in enumerate(held)
     )
-    blind, labelled, distance = zip(*runner.map("Scores", score, scoring, FOLDS), strict=True)
+    blind, labelled, distance = zip(*runner.map("Scores", score, scoring, k), strict=True)
     back = np.argsort(np.concatenate(held))
     return CrossFit(
         C,
@@ -119,7 +119,8 @@ def _solve(
 ) -> tuple[Solution, float]:
     """Solve for the digits that have any weight. Returns V as well."""
     budget = C * np.count_nonzero(weight) * VAGUENESS
-    return solve_smo(fuzzy_dual(K, K, y, C * weight, budget, MARGIN_WIDTH, warm and warm.a)), budget
+    start = None if warm is None else warm.a
+    return solve_smo(fuzzy_dual(K, K, y, C * weight, budget, MARGIN_WIDTH, start)), budget
 
 
 def _fit_pair(

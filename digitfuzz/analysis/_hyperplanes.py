@@ -80,7 +80,7 @@ class Hyperplanes:
             (self.vectors[own], np.c_[self.u[own], self.t[own]])
             for own in self.owner == np.arange(k)[:, None]
         ]
-        blind, labelled, step = [], [], 2**19 // k**2
+        blind, labelled, step = list[Outputs](), list[Outputs](), 2**19 // k**2
         for start in range(0, max(len(X), 1), step):
             part = X[start : start + step]
             sums = np.stack(

@@ -12,15 +12,7 @@ from ..datasets import Digits
 from ..datasets._digits import concatenate
 from ._band import width_for_error, width_for_share
 from ._corrections import correct
-from ._crossfit import (
-    FOLDS,
-    MARGIN_WIDTH,
-    VAGUENESS,
-    assign_folds,
-    cross_fit,
-    fit_hyperplanes,
-    score,
-)
+from ._crossfit import MARGIN_WIDTH, VAGUENESS, assign_folds, cross_fit, fit_hyperplanes, score
 from ._findings import Findings
 from ._hyperplanes import Outputs
 from ._model import Model
@@ -31,6 +23,7 @@ from ._verdicts import Yardstick, pronounce, weigh
 
 DEFAULT_REVIEW = 0.05
 MOST_CLASSES = 100
+FEWEST_DIGITS = 5  # in a class
 
 
 @dataclass(frozen=True)
@@ -65,7 +58,7 @@ def investigate(digits: Digits, test: Digits | None, request: Request, runner: R
     with runner.step("Pictures"):
         album = Album.of(digits.images, runner.jobs)
         rows, copies = np.flatnonzero(album.has_ink()), album.copies()
-        codes, n = all_codes[rows], np.count_nonzero(digits.splits[rows] == "train")
+        codes, n = all_codes[rows], int((digits.splits[rows] == "train").sum())
         _check_classes(
             digits, classes, all_codes[np.unique(copies[rows[:n]])], " distinct, readable"
         )
@@ -118,7 +111,7 @@ def investigate(digits: Digits, test: Digits | None, request: Request, runner: R
         "settings": {
             "features": request.features,
             "seed": int(request.seed),
-            "folds": FOLDS,
+            "folds": int(folds.max()) + 1,
             "C": fit.C,
             "gamma": fit.gamma,
             "vagueness": VAGUENESS,
@@ -165,10 +158,10 @@ def _check_classes(digits: Digits, classes: np.ndarray, codes: np.ndarray, kind:
             f"{digits.source}: found {found}; from 2 to {MOST_CLASSES} different classes are needed"
         )
     counts = np.bincount(codes, minlength=len(classes))
-    if counts.min() < FOLDS:
+    if counts.min() < FEWEST_DIGITS:
         raise ValueError(
             f"{digits.source}: class {classes[counts.argmin()]} is too small: it has "
-            f"{counts.min()}{kind} training digits, and at least {FOLDS} are needed"
+            f"{counts.min()}{kind} training digits, and at least {FEWEST_DIGITS} are needed"
         )
 
 

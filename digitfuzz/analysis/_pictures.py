@@ -47,7 +47,7 @@ class Album:
 
     def has_ink(self) -> np.ndarray:
         """Return which pictures are neither blank nor unreadable."""
-        return self.normalised.any(axis=(1, 2))
+        return self.normalised.max(axis=(1, 2), initial=0) > 0
 
     def copies(self) -> np.ndarray:
         """Return, for each digit, the first row that is the same once normalised."""
@@ -74,7 +74,7 @@ class _Tap(Sequence):
     def __len__(self) -> int:
         return len(self._images)
 
-    def __getitem__(self, row: Any) -> np.ndarray:
+    def __getitem__(self, row: Any) -> Any:
         image = self._images[row]
         self.thumbnails[row] = _thumbnail(image)
         return image
@@ -84,10 +84,6 @@ def _thumbnail(image: np.ndarray) -> np.ndarray:
     if not image.size or (image.dtype == np.uint8 and max(image.shape) <= _THUMBNAIL):
         return image.astype(np.uint8, copy=False)
     factor = -(-max(image.shape) // _THUMBNAIL)
-    small = np.asarray(
-        Image.fromarray(image if image.dtype == np.uint8 else image.astype(np.float32)).reduce(
-            factor
-        ),
-        float,
-    )
+    picture = Image.fromarray(image if image.dtype == np.uint8 else image.astype(np.float32))
+    small = np.asarray(picture.reduce(factor), float)
     return np.rint((small - small.min()) * (255 / (np.ptp(small) or 1))).astype(np.uint8)

@@ -66,8 +66,8 @@ def in_words(findings: Findings) -> list[str]:
             f"The target of {target} is met: the error outside the band is at most {bound}."
             if band["supported"]
             else f"These data cannot support a target of {target}: "
-            f"reviewing up to {MOST_REVIEWED:.0%} of the digits only shows an error below {bound}. The band holds "
-            f"{band['review']:.0%} instead."
+            f"reviewing up to {MOST_REVIEWED:.0%} of the digits only shows an error below {bound}. "
+            f"The band holds {band['review']:.0%} instead."
         )
     return [*lines, *_confusions(findings), *_checks(findings)]
 

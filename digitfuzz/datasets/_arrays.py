@@ -3,6 +3,7 @@
 import math
 import re
 import struct
+import zipfile
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -23,7 +24,7 @@ from ._files import (
     words,
 )
 from ._labels import is_one_hot
-from ._pictures import Pictures, to_grey
+from ._pictures import Pictures, is_picture, to_grey
 from ._tables import picture_shape
 
 _IDX_TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
@@ -51,9 +52,8 @@ def from_arrays(
 
 def is_array_file(path: Path) -> bool:
     """Whether a file is .npy or, by its name, IDX."""
-    return path.suffix.lower() == ".npy" or bool(
-        re.search(r"idx\d?([-._]|$)|ubyte", path.name.lower())
-    )
+    name = path.name.lower()
+    return not is_picture(name) and bool(re.search(r"\.npy$|idx\d?([-._]|$)|ubyte", name))
 
 
 def pair_up(names: Iterable[str]) -> dict[str, str | None]:
@@ -81,8 +81,9 @@ def read_array_files(images: Path, labels: Path | None, options: Options, split:
 
 def read_npz(path: Path, options: Options, split: str) -> Digits:
     """Read `images` and `labels`, Keras's four arrays, or others that are named as clearly."""
+    with zipfile.ZipFile(path) as packed:
+        check_size(sum(member.file_size for member in packed.infolist()))
     with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-        check_size(sum(member.file_size for member in archive.zip.infolist()))
         names = [
             name
             for name in archive

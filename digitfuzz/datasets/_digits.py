@@ -135,7 +135,7 @@ def concatenate(parts: Sequence[Digits]) -> Digits:
     else:
         images = Pictures.join(images)
     taken: set[str] = set()
-    ids, unreadable = [], {}
+    ids, unreadable = [], dict[str, str]()
     for part in parts:
         names = part.ids.tolist()
         while not taken.isdisjoint(names):

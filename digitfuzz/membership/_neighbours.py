@@ -11,7 +11,8 @@ def nearest(X: np.ndarray, asked: np.ndarray, pool: np.ndarray, k: int) -> np.nd
 
     A row is not its own neighbour, and k is lowered if the pool is too small for that.
     """
-    found = np.zeros((len(asked), max(min(k, len(pool) - np.isin(asked, pool).any()), 0)), int)
+    available = max(len(pool) - int(np.isin(asked, pool).any()), 0)
+    found = np.zeros((len(asked), min(k, available)), int)
     others = X[pool]
     half_norms, step = squared_norms(others) / 2, 2**21 // max(len(pool), 1) + 1
     for i in range(0, len(asked) if found.size else 0, step):

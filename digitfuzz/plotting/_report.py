@@ -44,23 +44,16 @@ def render_report(result: Findings) -> str:
         return np.searchsorted(drawn, rows).tolist()
 
     table = samples.loc[listed].astype({"label": str, "predicted": "string", "rival": "string"})
-    digits = dict(
-        zip(
-            listed,
-            json.loads(
-                table.assign(tile=tiles(listed)).to_json(orient="records", double_precision=6)
-            ),
-            strict=True,
-        )
-    )
-    for row, grade, near in zip(readable, grades, neighbours, strict=True):
+    records = table.assign(tile=tiles(listed)).to_json(orient="records", double_precision=6)
+    digits = dict(zip(listed, json.loads(records), strict=True))
+    for k, row in enumerate(readable):
         own = [
             result._model.styles.owner == classes.index(samples.at[row, side])
             for side in ("label", "rival")
         ]
         digits[row] |= {
-            "grades": [grade[spheres].round(2).tolist() for spheres in own],
-            "near": tiles(near),
+            "grades": [grades[k, spheres].round(2).tolist() for spheres in own],
+            "near": tiles(neighbours[k]),
         }
     spheres = result.spheres.astype({"label": str}).to_dict("records")
     side = 32 if album.frames[:, 1:].max() <= 32 else 64

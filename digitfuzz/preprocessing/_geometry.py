@@ -15,7 +15,7 @@ def _moments(ink: np.ndarray) -> tuple[float, float, float, float, float]:
     for y in range(ink.shape[0]):
         count = first = second = 0
         for x in range(ink.shape[1]):
-            on = np.int64(ink[y, x])
+            on = int(ink[y, x])
             count, first, second = count + on, first + on * x, second + on * x * x
         n, sy, syy = n + count, sy + count * y, syy + count * y * y
         sx, sxx, sxy = sx + first, sxx + second, sxy + first * y

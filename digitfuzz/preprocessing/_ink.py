@@ -120,8 +120,8 @@ def ink_is_light(light: np.ndarray) -> bool:
 @compiled
 def _keep(labels: np.ndarray, wanted: np.ndarray) -> np.ndarray:
     mask = np.empty(labels.shape, np.bool_)
-    for y in range(mask.shape[0]):
-        for x in range(mask.shape[1]):
+    for y in range(labels.shape[0]):
+        for x in range(labels.shape[1]):
             mask[y, x] = wanted[labels[y, x]]
     return mask
 

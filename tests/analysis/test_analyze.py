@@ -102,7 +102,7 @@ def test_unreadable_pictures_keep_their_rows(awkward):
 def test_copies_share_a_fold_and_are_reported(few):
     groups = np.random.default_rng(0).integers(0, 60, 200)
     folds = assign_folds(groups % 3, groups, seed=0)
-    assert len(set(zip(groups, folds, strict=True))) == len(set(groups)) and len(set(folds)) == 5
+    assert len(set(zip(groups, folds, strict=True))) == len(set(groups)) and len(set(folds)) == 10
     result = analyze(load([*few.images, 255 - few.images[0]], [*few.labels, 9]))
     assert result.duplicates.two_labels.tolist() == [True, True]
     assert result.samples.reason[240].endswith("same picture as train-0, labelled 4")

@@ -74,6 +74,11 @@ def test_each_page_of_a_tiff_is_a_digit(tmp_path, stack):
         assert_array_equal(image, page)
 
 
+def test_pictures_named_like_idx_files_are_pictures(tmp_path):
+    populate(tmp_path, "idx_1.png", "idx_2.png")
+    assert list(load(tmp_path).ids) == ["idx_1.png", "idx_2.png"]
+
+
 def test_class_folders_with_litter(tmp_path):
     populate(
         tmp_path,

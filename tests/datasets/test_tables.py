@@ -112,7 +112,10 @@ def test_a_bad_cell_is_named(tmp_path, stack, cell, cause):
 def test_libsvm_text_without_its_trailing_zeros(tmp_path, stack, rows):
     images, labels = stack[0][rows], stack[1][rows] + 1
     dump_svmlight_file(
-        1.0 * images.reshape(len(images), -1), labels, str(tmp_path / "mnist.scale"), zero_based=False
+        1.0 * images.reshape(len(images), -1),
+        labels,
+        str(tmp_path / "mnist.scale"),
+        zero_based=False,
     )
     digits = load(tmp_path / "mnist.scale")
     assert_array_equal(digits.images, images)
