@@ -90,6 +90,8 @@ def test_the_manuals_links_and_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "data").symlink_to(ROOT / "data")
     for language, code in re.findall(r"```(\w+)\n(.*?)```", text, re.DOTALL):
+        if language == "csv":
+            (tmp_path / "corrections.csv").write_text(code)
         if language == "python":
             exec(code, names)
         for line in code.splitlines() if language == "sh" else ():
