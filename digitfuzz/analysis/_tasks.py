@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -18,6 +19,7 @@ class Runner:
 
     jobs: int
     progress: Progress
+    remote: bool
 
     def map(
         self, title: str, function: Callable[..., Any], tasks: Iterable[tuple], total: int
@@ -25,7 +27,9 @@ class Runner:
         """Return `function(*task)` for each task, in order."""
         # "prefer" leaves the choice to an enclosing parallel_config, such as Dask's.
         parallel = Parallel(self.jobs, prefer="threads", return_as="generator", batch_size=1)
-        results = parallel(delayed(_alone)(function, *task) for task in tasks)
+        results = parallel(delayed(_alone)(function, task, self.remote) for task in tasks)
+        if self.remote:
+            results = map(deepcopy, results)  # to align them; see _alone
         return list(self.progress.track(results, total, description=title))
 
     @contextmanager
@@ -48,7 +52,7 @@ def running(jobs: int, scheduler: str | None, show: bool) -> Iterator[Runner]:
     )
     with cluster(scheduler), _controller().limit(limits=1), progress:
         try:
-            yield Runner(-1 if scheduler else jobs, progress)
+            yield Runner(-1 if scheduler else jobs, progress, scheduler is not None)
         except BaseException:
             progress.console.quiet |= not progress.console.is_terminal  # the error is enough
             raise
@@ -79,7 +83,11 @@ def _controller() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def _alone(function: Callable[..., Any], *arguments: Any) -> Any:
-    """Run with one BLAS thread, since how BLAS divides a product changes its rounding."""
+def _alone(function: Callable[..., Any], arguments: tuple, remote: bool) -> Any:
+    """Run so that rounding is the same everywhere.
+
+    It depends on how BLAS divides a product among threads, and on whether arrays are aligned
+    in memory, which those that came over the network need not be.
+    """
     with _controller().limit(limits=1):
-        return function(*arguments)
+        return function(*(deepcopy(arguments) if remote else arguments))

@@ -53,7 +53,8 @@ class Spheres:
     def distances(self, X: np.ndarray) -> np.ndarray:
         """Return D from each row to each centre."""
         overlap = expand(Kernel("rbf", self.gamma), X, self.vectors, self.beta)
-        return np.sqrt(np.maximum(1 - 2 * overlap + self.norms, 0))
+        squared = 1 - 2 * overlap + self.norms
+        return np.sqrt(np.where(squared > 1e-12, squared, 0))  # the root would magnify rounding
 
     def grades(self, distances: np.ndarray, lambda1: float = 0.0) -> np.ndarray:
         """Turn distances into memberships by eq 31, with λ₂ from eq 32."""
