@@ -76,7 +76,7 @@ class Findings:
                 "disowned": styles.disowned,
                 "band_share": np.bincount(home, in_band(scored), n) / np.maximum(size, 1),
                 "errors": np.bincount(home, scored.label != scored.predicted, n).astype(int),
-                "rival": rivals.reindex(range(n)),
+                "rival": rivals.reindex(range(n)).rename_axis(None),
             }
         ).round(6)
 

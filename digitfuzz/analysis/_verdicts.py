@@ -2,7 +2,7 @@
 
 There are two kinds. The hyperplane tells whether a digit is like another class. The spheres
 tell whether it is unlike its own, and so does its company: strangers, such as digits of a third
-class, resemble each other, so their nearest neighbours are doubtful too.
+class, resemble each other, so their nearest neighbours are doubtful too, and labelled at random.
 """
 
 from dataclasses import dataclass
@@ -17,8 +17,8 @@ from ._hyperplanes import Outputs
 
 VERDICTS = ("clear", "ambiguous", "mislabelled", "outlier", "unreadable")
 FAR = 4.0  # robust standard deviations beyond a class's usual distance from its spheres
-_ODD, _STRANGE = 2.3, 3.7  # the same, for the doubt about a digit and its company
-_COMPANY, _POOL = 6, 3000
+_ODD, _STRANGE = 2.0, 2.5  # the same, for the doubt about a digit and its company
+_COMPANY, _POOL = 4, 3000  # neighbours, and the training digits among which they are sought
 
 
 @dataclass(frozen=True)
@@ -53,25 +53,27 @@ def weigh(
     """
     typical, variation = _typical(blind.centre[:n_train])
     variation = max(variation, 0.15 * typical)
-    doubt = (typical - blind.centre) / variation + excess[:, 1] / 2
     pool = np.random.default_rng(seed).permutation(n_train)[:_POOL]
-    company = doubt[nearest(X, np.arange(len(X)), pool, _COMPANY)].mean(axis=1)
-    strangeness = 0.2 * doubt + 0.8 * company
+    company = nearest(X, np.arange(len(X)), pool, _COMPANY)
+    strangeness = _diffuse((typical - blind.centre) / variation + 0.4 * excess[:, 1], company)
+    discord = _diffuse((labelled.own[company] != labelled.own[:, None]).mean(axis=1), company)
+    oddness = strangeness + 8 * discord
+    oddness -= np.median(oddness[:n_train])  # where many labels are wrong, discord is everywhere
 
-    like_another = expit(-5 * labelled.centre / max(typical, 1e-9))
+    beyond, remoteness = -labelled.centre / max(typical, 1e-9), excess.min(axis=1)
+    like_another = expit(5 * beyond - 1)
     # An odd digit may well be honest, so it ranks below one that is plainly of another class.
-    unlike_any = 0.8 * expit(np.maximum(2 * (strangeness - _ODD), 1.5 * (excess.min(axis=1) - FAR)))
-    far = excess.min(axis=1) > FAR
-    strange = (strangeness > _STRANGE) & (excess.min(axis=1) > 2)
+    unlike_any = 0.95 * expit(np.maximum(oddness - _ODD, 1.5 * (remoteness - FAR) + 0.75))
+    far, strange = remoteness > FAR, (strangeness > _STRANGE) & (remoteness > 2)
     # Hard but honest digits define the boundary, so trust falls only beyond it.
-    trust = np.interp(like_another, [0.5, 0.85], [1, 0.02])
+    trust = np.interp(beyond, [0, 0.35], [1, 0.02])
     return pd.DataFrame(
         {
             "suspicion": 1 - (1 - like_another) * (1 - unlike_any),
             "trust": np.where(far | strange, np.minimum(trust, 0.25), trust),
             "far": far,
             "strange": strange,
-            "foreign": like_another > 0.95,
+            "foreign": beyond > 0.6,
         }
     )
 
@@ -89,6 +91,14 @@ def pronounce(digit: Any) -> tuple[str, str]:
         nearer = rival if digit.decision < 0.5 else label
         return "ambiguous", f"between {label} and {rival}, nearer {nearer}"
     return "clear", f"clearly {label}"
+
+
+def _diffuse(values: np.ndarray, company: np.ndarray) -> np.ndarray:
+    """Blend each value with its neighbours', and theirs in turn, until little changes."""
+    blend = values
+    for _ in range(20):
+        blend = 0.2 * values + 0.8 * blend[company].mean(axis=1)
+    return blend
 
 
 def _typical(values: np.ndarray) -> tuple[float, float]:

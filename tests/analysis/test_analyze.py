@@ -49,12 +49,14 @@ def test_flipped_labels_are_found_and_do_little_harm(sample):
     assert result.summary["test"]["error"] <= 0.01
 
 
-def test_a_scribble_is_an_outlier(sample):
+def test_marks_that_are_no_digits_are_outliers(sample):
     digits = sample.select(2, 7).subset(slice(300))
-    grid = np.pad(np.add.outer(np.arange(19) % 6 == 0, np.arange(19) % 6 == 0), 4)
-    result = analyze(load([*digits.images, grid], [*digits.labels, 2]))
-    assert result.samples.verdict.iloc[-1] == "outlier"
-    assert result.predict([grid]).verdict[0] == "outlier"
+    y, x = np.mgrid[-14:14, -14:14]
+    blot = np.hypot(x, y) < 9
+    marks = [blot, blot & (abs(abs(x) - abs(y)) < 2), blot & (abs(y) < 2)]
+    result = analyze(load([*digits.images, *marks], [*digits.labels, 2, 7, 2]))
+    assert list(result.samples.verdict[-3:]) == ["outlier"] * 3
+    assert list(result.predict(marks).verdict) == ["outlier"] * 3
 
 
 def test_random_labels_score_as_chance(sample):
