@@ -116,7 +116,7 @@ def evaluate(
         max_iter=MAX_ITER, **({"kernel": "precomputed"} if is_libsvm else {"warm_start": True})
     )
     extras = {name: _memberships(name, X, y, problem, train) for name in method.memberships}
-    results, gamma, inputs = [], None, (X, X_test)
+    results, gamma, inputs = [], None, [X, X_test]
     for setting in settings:
         parameters = {name: setting[name] for name in names}
         if method.size == "full" and method.classifier in (OURS, "par-ν-SVC"):
@@ -125,14 +125,16 @@ def evaluate(
             results.append({"accuracy": 0.0, "support": np.nan, "seconds": np.nan})
             continue
         start = time.perf_counter()
-        if is_libsvm and setting["gamma"] != gamma:
+        if fresh := is_libsvm and setting["gamma"] != gamma:
             gamma = setting["gamma"]
-            inputs = rbf_kernel(X, gamma=gamma), rbf_kernel(X_test, X, gamma=gamma)
+            inputs[0] = rbf_kernel(X, gamma=gamma)
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             model.set_params(gamma=setting["gamma"], **parameters).fit(
                 inputs[0], y, **extras[setting["membership"]]
             )
         seconds = time.perf_counter() - start
+        if fresh:
+            inputs[1] = rbf_kernel(X_test, X, gamma=gamma)
         support = len(np.flatnonzero(model.alpha_) if hasattr(model, "alpha_") else model.support_)
         accuracy = 100 * np.mean(model.predict(inputs[1]) == problem.y[test])
         results.append({"accuracy": accuracy, "support": support, "seconds": seconds})

@@ -21,7 +21,10 @@ def main(argv: list[str] | None = None) -> None:
     }
     figure, grid = panels(1, 2, 3.3)
     for axes, (kernel, (X, y)) in zip(grid, data.items(), strict=True):
-        model = FuzzyHyperplaneSVC(5, vagueness=0.5, margin_width=0.7, kernel=kernel).fit(X, y)
+        # O_w exceeds I_w, since the paper's O_w = I_w leaves a band too thin to see.
+        model = FuzzyHyperplaneSVC(
+            2, vagueness=0.5, margin_width=0.5, zero_width=1, kernel=kernel
+        ).fit(X, y)
         mesh = np.meshgrid(*np.linspace(X.min(axis=0) - 0.3, X.max(axis=0) + 0.3, 250).T)
         degree = model.fuzzy_decision(np.stack(mesh, -1).reshape(-1, 2)).reshape(250, 250)
         band = axes.pcolormesh(
@@ -49,7 +52,7 @@ def main(argv: list[str] | None = None) -> None:
             linewidths=0.5,
             label="support vector",
         )
-        axes.set(title=f"{kernel} kernel", xlabel="x₁", ylabel="x₂")
+        axes.set(title=f"{kernel} kernel, I_w = 0.5, O_w = 1", xlabel="x₁", ylabel="x₂")
     figure.colorbar(band, ax=grid, label="Degree of the positive class, in the band")
     legend_below(figure)
     save(args.out, "fig1-hyperplane", figure)
@@ -74,7 +77,7 @@ def main(argv: list[str] | None = None) -> None:
             label="output",
         )
         axes.set(
-            title=f"spread {case.spread}, O_w {case.zero_width}: degree {case.degree:.2f}",
+            title=f"spread {case.spread}, O_w {case.zero_width}\ndegree {case.degree:.2f}",
             ylim=(0, 1.05),
         )
     figure.supylabel("Membership", size=8)

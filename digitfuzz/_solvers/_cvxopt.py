@@ -1,6 +1,5 @@
 """The reference solver: the whole programme, dense, by cvxopt's interior-point method."""
 
-import cvxopt
 import numpy as np
 from scipy.linalg import eigvalsh
 
@@ -12,6 +11,8 @@ MOST_VARIABLES = 8000
 
 def solve_cvxopt(p: Programme, max_iter: int = 200) -> Solution:
     """Solve a concave programme to about ten digits."""
+    import cvxopt  # here, so that other work never loads a GPL library or its second BLAS
+
     live = np.flatnonzero(p.lower < p.upper)
     m = len(live)
     if m > MOST_VARIABLES:

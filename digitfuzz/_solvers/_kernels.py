@@ -57,7 +57,7 @@ def sigmoid_like(z: np.ndarray) -> np.ndarray:
 
 def expand(kernel: Kernel, X: np.ndarray, vectors: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Return k(X, vectors) @ weights in float64, holding one block of the kernel at a time."""
-    dtype = np.result_type(X, vectors)
+    dtype = np.result_type(X, vectors) if _mild(kernel, vectors, weights) else np.float64
     vectors = vectors.astype(dtype, copy=False)
     norms = squared_norms(vectors)
     result = np.empty((len(X), *weights.shape[1:]))
@@ -67,6 +67,12 @@ def expand(kernel: Kernel, X: np.ndarray, vectors: np.ndarray, weights: np.ndarr
             kernel(X[i : i + step].astype(dtype, copy=False), vectors, norms) @ weights
         )
     return result
+
+
+def _mild(kernel: Kernel, vectors: np.ndarray, weights: np.ndarray) -> bool:
+    """Whether float32's rounding stays under about 1e-3. It grows far from the origin."""
+    reach = 1 + kernel.gamma * squared_norms(vectors).max(initial=0)
+    return kernel.form == "rbf" and bool(reach * np.linalg.norm(weights) < 1e4)
 
 
 def squared_norms(X: np.ndarray) -> np.ndarray:

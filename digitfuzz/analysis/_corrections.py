@@ -18,20 +18,19 @@ def correct(
     digits: Digits, corrections: str | Path | Mapping[str, Any]
 ) -> tuple[Digits, dict[str, int]]:
     """Relabel or drop digits by id. Returns how many of each as well."""
-    known = set(digits.ids.tolist())
-    if isinstance(corrections, Mapping):
-        where, entries = "corrections", [("", id, new) for id, new in corrections.items()]
-    else:
-        where, entries = str(corrections), _read(Path(corrections), known)
     labels = dict(
         zip(digits.ids.tolist(), map(str, np.asarray(digits.labels).tolist()), strict=True)
     )
+    if isinstance(corrections, Mapping):
+        where, entries = "corrections", [("", id, new) for id, new in corrections.items()]
+    else:
+        where, entries = str(corrections), _read(Path(corrections), labels)
     classes, wanted = set(labels.values()), dict[str, str]()
     with reading(where):
         for place, id, new in entries:
             new = label_text(new)
             new = "drop" if new.lower() == "drop" else new
-            if id not in known:
+            if id not in labels:
                 raise ValueError(f"{place}no digit has the id '{id}'")
             if new not in classes and new != "drop":
                 raise ValueError(f"{place}'{new}' is neither one of the classes nor 'drop'")
@@ -43,11 +42,11 @@ def correct(
     return digits, {"relabelled": len(changes), "dropped": int((~kept).sum())}
 
 
-def _read(path: Path, known: set[str]) -> list[tuple[str, str, str]]:
+def _read(path: Path, labels: dict[str, str]) -> list[tuple[str, str, str]]:
     """Return (place, id, new label) for each line that has a label."""
     with reading(path):
         rows = list(read_cells(read_lines(path)))
-        id_at, label_at, width = 0, 1, 2
+        id_at, label_at, width, header = 0, 1, 2, list[str]()
         # Under a header the columns may be anywhere, so that an edited samples.csv will do.
         for i, (_, cells) in enumerate(rows[:5]):
             header = [cell.lower().replace("_", " ") for cell in cells]
@@ -75,8 +74,16 @@ def _read(path: Path, known: set[str]) -> list[tuple[str, str, str]]:
                 entries.append(
                     (
                         f"line {number}: ",
-                        id if id in known else unescape(id).replace("\\", "/"),
+                        id if id in labels else unescape(id).replace("\\", "/"),
                         new,
                     )
                 )
+        if (
+            width > 2
+            and header[label_at] == "label"
+            and all(labels.get(id) == label_text(new) for _, id, new in entries)
+        ):
+            raise ValueError(
+                "its 'label' column changes nothing; name the column of new labels 'correction'"
+            )
         return entries

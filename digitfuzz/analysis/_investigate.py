@@ -138,17 +138,24 @@ def _gather(
     if "train" not in digits.splits:  # a test file on its own is all that there is to learn from
         digits = replace(digits, splits=np.full(len(digits), "train"))
     if test is not None:
-        test = test.select(split="test") if "test" in test.splits else test
+        digits, test = _only(digits, "train"), _only(test, "test")
         ids = np.array([re.sub(r"^train-(?=\d+$)", "test-", id) for id in test.ids])
-        digits = concatenate(
-            [digits.select(split="train"), replace(test, ids=ids, splits=np.full(len(ids), "test"))]
-        )
+        digits = concatenate([digits, replace(test, ids=ids, splits=np.full(len(ids), "test"))])
     corrected = None
     if request.corrections is not None:
         digits, corrected = correct(digits, request.corrections)
     if request.pair is not None:
         digits = digits.select(*request.pair)
     return digits.subset(np.argsort(digits.splits == "test", kind="stable")), corrected
+
+
+def _only(digits: Digits, split: str) -> Digits:
+    """Of a source with both splits, keep one and say so."""
+    if len(set(digits.splits)) < 2:
+        return digits
+    kept = digits.select(split=split)
+    left = f"{len(digits) - len(kept):,} digits of {digits.source}: not in its {split} split"
+    return replace(kept, skipped=(*kept.skipped, left))
 
 
 def _check_classes(digits: Digits, classes: np.ndarray, codes: np.ndarray, kind: str) -> None:

@@ -6,6 +6,7 @@ import struct
 import zipfile
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -58,7 +59,7 @@ def is_array_file(path: Path) -> bool:
 
 def pair_up(names: Iterable[str]) -> dict[str, str | None]:
     """Match each name of images with the name of its labels, which differs only in that word."""
-    roles: dict[tuple[str, ...], dict[bool, str]] = {}
+    roles: dict[tuple[str, ...], tuple[list[str], list[str]]] = {}
     for name in names:
         said = words(name)
         rest = tuple(
@@ -66,8 +67,19 @@ def pair_up(names: Iterable[str]) -> dict[str, str | None]:
             for w in said
             if w not in _IMAGE_NAMES | _LABEL_NAMES | {"gz", "npy", "idx", "ubyte", "idx2", "int"}
         )
-        roles.setdefault(rest, {}).setdefault(bool(_LABEL_NAMES.intersection(said)), name)
-    return {pair[False]: pair.get(True) for pair in roles.values() if False in pair}
+        roles.setdefault(rest, ([], []))[holds_labels(name)].append(name)
+    pairs = [(images, labels) for images, labels in roles.values() if images]
+    for rivals in chain.from_iterable(pairs):
+        # A file and its own .gz often lie side by side.
+        if len({tuple(w for w in words(name) if w != "gz") for name in rivals}) > 1:
+            role = "labels" if holds_labels(rivals[0]) else "pictures"
+            raise ValueError(f"{' or '.join(rivals)} could be the {role}; keep only one")
+    return {images[0]: labels[0] if labels else None for images, labels in pairs}
+
+
+def holds_labels(name: str) -> bool:
+    """Whether an array's name is that of labels."""
+    return bool(_LABEL_NAMES.intersection(words(name)))
 
 
 def read_array_files(images: Path, labels: Path | None, options: Options, split: str) -> Digits:
@@ -173,7 +185,7 @@ def _stack(array: np.ndarray, options: Options) -> np.ndarray:
         )
     n, height, width = array.shape
     if options.shape != (height, width) and (
-        width <= 4 < height or (n == height and width > 4 * height)
+        width <= 4 < height or (n == height and width > 2 * height)
     ):
         raise ValueError(
             f"shape {array.shape} does not look like (pictures, height, width); if it is, give "
@@ -192,6 +204,8 @@ def _one_picture(picture: Any) -> np.ndarray:
         array.ndim == 2 or (array.ndim == 3 and array.shape[2] <= 4)
     ):
         raise ValueError(f"an array of shape {array.shape} and type {array.dtype} is not a picture")
+    if not np.isfinite(array).all():
+        raise ValueError("a picture contains NaN or infinity")
     if array.ndim == 2 or array.shape[2] == 1:
         return array.reshape(array.shape[:2])
     if array.dtype != np.uint8:

@@ -104,3 +104,8 @@ def split_of(name: str) -> str | None:
     """Return "train" or "test" if a name says which it is."""
     said = [split for split, marks in _SPLITS.items() if marks.intersection(words(name))]
     return said[0] if len(said) == 1 else None
+
+
+def split_named(name: str) -> str | None:
+    """As `split_of`, where the name might be a class: "test" counts, and "t" or "test 7" not."""
+    return split_of(name) if len(name) > 2 and name.isalpha() else None

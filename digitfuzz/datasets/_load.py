@@ -5,8 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from .._checks import check_number
-from ._arrays import from_arrays, is_array_file, pair_up, read_array_files, read_npz
+from ._arrays import from_arrays, holds_labels, is_array_file, pair_up, read_array_files, read_npz
 from ._digits import Digits, concatenate
 from ._files import Options, entries, read_lines, reading, split_of, words
 from ._picture_sets import lists_pictures, read_picture_folder, read_pictures, walk
@@ -69,6 +71,8 @@ def load(
     array([2, 2, 7])
     """
     if shape is not None:
+        if np.shape(shape) != (2,):
+            raise ValueError(f"shape must be (height, width); got {shape!r}")
         height, width = shape
         for side in shape:
             check_number("each side of shape", side, least=1, whole=True)
@@ -114,7 +118,7 @@ def _read_file(path: Path, options: Options, split: str | None) -> Digits:
         beside = [
             other.name for other in entries(path.parent) if is_array_file(other) and other.is_file()
         ]
-        pairs = pair_up([path.name, *beside])
+        pairs = pair_up([path.name, *filter(holds_labels, beside)])
         if path.name not in pairs:
             raise ValueError("by its name it holds labels; give the file of images, or the folder")
         labels = pairs[path.name]

@@ -1,5 +1,6 @@
 """Collections of picture files: folders, and tables that list paths."""
 
+import string
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -10,7 +11,7 @@ from joblib import Parallel, delayed
 
 from ._cells import read_cells
 from ._digits import Digits
-from ._files import LABEL_NAMES, Options, entries, split_of
+from ._files import LABEL_NAMES, Options, entries, split_named, split_of
 from ._labels import as_labels
 from ._pictures import EMPTY, Pictures, is_picture, read_pages
 
@@ -53,12 +54,17 @@ def walk(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
 def read_picture_folder(root: Path, folder: Path, split: str) -> Digits:
     """Read a folder per class, or a flat folder without labels. Ids are paths from `root`."""
     files = list(walk(folder))
-    inside = {path: path.relative_to(folder).parts for path in files if is_picture(path.name)}
-    labelled = {path: parts for path, parts in inside.items() if len(parts) > 1}
+    inside = {path: path.relative_to(folder).parts[:-1] for path in files if is_picture(path.name)}
+    labelled = {
+        path: names
+        for path, parts in inside.items()
+        if (names := [part for part in parts if not split_named(part)])
+    }
     for path, parts in labelled.items():
-        if len(set(parts[:-1])) > 1 and not parts[0].isdigit():
+        # 7/ann/a.png is a 7. In 2024/7/a.png or 1/7/a.png, the outer folder may be a batch.
+        if len(set(parts)) > 1 and set(parts) & set(string.digits) != {parts[0]}:
             raise ValueError(
-                f"either '{parts[0]}' or '{parts[-2]}' could be the class of "
+                f"either '{parts[0]}' or '{parts[-1]}' could be the class of "
                 f"{path.relative_to(root)}; "
                 "give the folder that holds the classes, or a CSV of paths and labels"
             )
@@ -70,7 +76,7 @@ def read_picture_folder(root: Path, folder: Path, split: str) -> Digits:
         root,
         [path.relative_to(root).as_posix() for path in chosen],
         [parts[0] for parts in labelled.values()] or None,
-        [split] * len(chosen),
+        [_split_in(inside[path]) or split for path in chosen],
         "pictures, a folder per class" if labelled else "pictures without labels",
     )
     skipped = [
@@ -80,6 +86,11 @@ def read_picture_folder(root: Path, folder: Path, split: str) -> Digits:
         if path not in chosen
     ]
     return replace(digits, skipped=tuple(skipped))
+
+
+def _split_in(folders: Sequence[str]) -> str | None:
+    """Return the split that the innermost such folder is named for."""
+    return next(filter(None, map(split_named, reversed(folders))), None)
 
 
 def lists_pictures(lines: Sequence[str]) -> bool:
@@ -108,7 +119,14 @@ def read_path_list(path: Path, lines: Sequence[str], options: Options, split: st
             )
         cells += [""] * (width - len(cells))
 
-    split_at = header.index("split") if "split" in header else None
+    split_at = next(
+        (
+            i
+            for i in range(width)
+            if header[i : i + 1] == ["split"] or all(split_named(cells[i]) for _, cells in rows)
+        ),
+        None,
+    )
     label_at = _label_column(
         header, [i for i in range(width) if i not in (column, split_at)], options
     )
@@ -125,11 +143,17 @@ def read_path_list(path: Path, lines: Sequence[str], options: Options, split: st
             f"none of its pictures exists, such as '{names[0]}'; paths are taken from the table's "
             "own folder"
         )
+    if split_at is not None:
+        splits = [split_of(cells[split_at]) for _, cells in rows]
+    else:  # the paths may say it, unless the list's own name does
+        splits = [_split_in(Path(name).parts[:-1]) for name in names]
+        if split_of(path.name) or set(splits) != {"train", "test"}:
+            splits = [split] * len(names)
     return read_pictures(
         path.parent,
         names,
         None if label_at is None else [cells[label_at] for _, cells in rows],
-        [split if split_at is None else split_of(cells[split_at]) or split for _, cells in rows],
+        list(map(str, splits)),
         f"{path.name}: a list of picture paths, "
         + ("no labels" if label_at is None else f"labels in column {label_at + 1}"),
     )

@@ -108,9 +108,16 @@ def to_grey(image: Image.Image) -> np.ndarray:
     if alpha.min() == alpha.max():
         return grey
     solid = alpha > (int(alpha.min()) + int(alpha.max())) / 2
-    box = solid.any(axis=0).sum() * solid.any(axis=1).sum()
-    if solid.sum() > 0.7 * box and np.ptp(grey[solid]) > 24:  # a sheet with a digit, cut out
-        return np.where(solid, grey, np.median(grey[solid]).astype(np.uint8))
+    short, long = sorted((solid.any(axis=0).sum(), solid.any(axis=1).sum()))
+    paper = np.median(grey[solid]).astype(np.uint8)
+    # A sheet that was cut out fills its box. So does an upright 1, but that is narrow and dark.
+    broad = short > 0.4 * long or (short >= 16 and paper > 160)
+    if broad and solid.sum() > 0.7 * short * long and np.ptp(grey[solid]) > 24:
+        return np.where(solid, grey, paper)
+    # If one tone was declared transparent, that is the paper, and the others shade the stroke.
+    keyed = len(np.unique(alpha)) == 2 and not np.ptp(grey[~solid])
+    if keyed and np.ptp(grey[solid]) > 128 and grey[~solid][0] not in grey[solid]:
+        return grey
     return 255 - alpha
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from ._cells import read_cells
 from ._digits import Digits, numbered
-from ._files import LABEL_NAMES, Options
+from ._files import LABEL_NAMES, Options, split_named
 from ._labels import is_one_hot
 
 _FEWEST = 16  # pixels in a picture
@@ -33,7 +33,9 @@ def read_table(lines: Sequence[str], options: Options, split: str, name: str) ->
     if _is_index(table, options):
         del columns[0]
     label_columns, where = _find_labels(table, columns, options)
-    columns = [i for i in columns if i not in label_columns]
+    columns = _in_order([i for i in columns if i not in label_columns], table.header)
+    for column in np.compress(np.isnan(table.values[:, columns]).all(axis=0), columns)[:1]:
+        raise ValueError(f"column {column + 1} holds neither pixels nor the labels; remove it")
     shape = picture_shape(len(columns), options)
     pixels = table.values[:, columns]
     for row, column in np.argwhere(~np.isfinite(pixels))[:1]:
@@ -50,6 +52,8 @@ def read_table(lines: Sequence[str], options: Options, split: str, name: str) ->
         labels = table.texts[label_columns[0]]
         if "" in labels:
             raise ValueError(f"line {table.lines[labels.index('')]} has no label")
+        if all(map(split_named, labels)):
+            raise ValueError(f"column {label_columns[0] + 1} holds splits, not labels; remove it")
     note = (
         f"{name}: a pixel table {'with' if table.header else 'without'} a header, {where}, "
         f"{shape[0]}×{shape[1]}, values {pixels.min():g} to {pixels.max():g}"
@@ -69,6 +73,20 @@ def picture_shape(n_pixels: int, options: Options) -> tuple[int, int]:
     )
 
 
+def _in_order(columns: list[int], header: list[str]) -> list[int]:
+    """Put numbered pixels in order: sorting columns by name puts pixel10 before pixel2."""
+    if not header or not (named := _numbering([header[i] for i in columns])):
+        return columns
+    return [column for _, column in sorted(zip(map(int, named), columns, strict=True))]
+
+
+def _numbering(names: list[str]) -> list[str]:
+    """Return the numbers that end the names, if the names differ in nothing else."""
+    parts = [part for name in names if (part := re.fullmatch(r"(\D*)(\d+)", name))]
+    alike = len(parts) == len(names) and len({part[1] for part in parts}) == 1
+    return [part[2] for part in parts] if alike else []
+
+
 def _parse(lines: Sequence[str], options: Options) -> _Table:
     rows = read_cells(lines)
     # A title or a comment may stand above the table.
@@ -77,7 +95,7 @@ def _parse(lines: Sequence[str], options: Options) -> _Table:
         where = f"line {first[0]} has too few values" if first else "no line holds a row of pixels"
         raise ValueError(f"not a table of digits: {where}")
     inner = _numbers(first[1][2:-1])
-    has_header = np.isnan(inner).mean() > 0.5 or _counts_up(inner)
+    has_header = np.isnan(inner).mean() > 0.5 or _counts_up(inner) or _is_shuffled(first[1])
     header = [cell.removeprefix("# ") for cell in first[1]] if has_header else []
     width, wanted = len(first[1]), _label_names(options)
     texts: dict[int, list[str]] = {i: [] for i in (0, 1, width - 1)}
@@ -128,11 +146,15 @@ def _counts_up(values: np.ndarray) -> bool:
     return bool((np.diff(values) == 1).all())
 
 
+def _is_shuffled(cells: Sequence[str]) -> bool:
+    """Whether the cells are column numbers in some other order."""
+    values = _numbers(cells)
+    return _counts_up(np.sort(values[~np.isnan(values)]))
+
+
 def _class_names(header: list[str]) -> list[str]:
     """Return the classes that one-hot columns are named for; none if they are only counted."""
-    parts = [re.fullmatch(r"(\D*)(\d+)", name) for name in header]
-    numbers = [part[2] for part in parts if part]
-    if len(numbers) < len(header) or len({part[1] for part in parts if part}) != 1:
+    if not (numbers := _numbering(header)):
         return header
     return [] if _counts_up(_numbers(numbers)) and int(numbers[0]) >= _FEWEST else numbers
 

@@ -26,7 +26,7 @@ class Membership(BaseEstimator, ABC):
         -------
         self
         """
-        rows, labels = validate_data(self, X, y, dtype=[np.float64, np.float32])
+        rows, labels = validate_data(self, X, y, dtype=np.float64)
         check_classification_targets(labels)
         self.classes_, codes = np.unique(labels, return_inverse=True)
         self.memberships_ = self._memberships(rows, codes)

@@ -157,7 +157,8 @@ class FuzzyHyperplaneSVC(KernelClassifier):
             float32 rows keep float32 kernel values where these can meet `tol`, which is faster.
         y : array-like of shape (n_samples,)
         sample_weight : array-like of shape (n_samples,), optional
-            How many times each row counts; 0 is the same as leaving it out.
+            How many times each row counts; 0 is the same as leaving it out. A `membership`
+            estimator sees each of the other rows once.
         memberships : array-like of shape (n_samples,), optional
             Ready-made μ in [0, 1], in place of a `membership` estimator.
 

@@ -216,3 +216,9 @@ def test_five_digits_a_class_are_enough_and_four_are_not(few):
         analyze(few.subset(rows[1:]))
     with pytest.raises(ValueError, match="no labels"):
         analyze(replace(few, labels=None))
+
+
+def test_corrections_under_another_heading_are_not_ignored(few, tmp_path):
+    (tmp_path / "c.csv").write_text(f"id,label,fixed\n{few.ids[0]},{few.labels[0]},drop\n")
+    with pytest.raises(ValueError, match="changes nothing"):
+        analyze(few, corrections=tmp_path / "c.csv")

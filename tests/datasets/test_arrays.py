@@ -98,3 +98,11 @@ def test_arrays_and_lists(stack):
 def test_unclear_arrays_are_refused(images, labels, cause):
     with pytest.raises(ValueError, match=cause):
         load(images, labels)
+
+
+@pytest.mark.parametrize("rival, role", [("data", "pictures"), ("class", "labels")])
+def test_two_files_for_one_role_are_refused(tmp_path, stack, rival, role):
+    for name, array in (("images", stack[0]), ("labels", stack[1]), (rival, stack[1])):
+        np.save(tmp_path / f"{name}.npy", array)
+    with pytest.raises(ValueError, match=f"could be the {role}"):
+        load(tmp_path)

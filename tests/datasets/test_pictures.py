@@ -216,3 +216,51 @@ def test_the_shipped_data(sample):
     assert all(image[0].any() and image[:, -1].any() for image in sample.images)
     assert len({image.shape for image in sample.images}) > 20
     assert len(load(ROOT / "data/digits")) == 90
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["2/test/a.png", "2/train/a.png", "7/train/a.png"],
+        ["test/2/a.png", "2/a.png", "7/a.png"],
+    ],
+)
+def test_a_test_folder_counts_at_any_depth(tmp_path, names):
+    populate(tmp_path, *names, "test/loose.png")
+    digits = load(tmp_path)
+    found = dict(zip(digits.ids, zip(digits.labels, digits.splits, strict=True), strict=True))
+    assert [found.pop(name) for name in names] == [(2, "test"), (2, "train"), (7, "train")]
+    assert not found and digits.skipped == ("test/loose.png: in no class folder",)
+
+
+@pytest.mark.parametrize("batches", [("2023", "2024"), ("1", "3")])
+def test_numbered_batches_are_not_taken_for_classes(tmp_path, batches):
+    populate(tmp_path, *(f"{batch}/{label}/a.png" for batch in batches for label in "27"))
+    with pytest.raises(ValueError, match="could be the class"):
+        load(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "file,digit,set\na.png,2,Train\nb.png,7,Test",
+        "a.png,train,2\nb.png,test,7",
+        "file,digit\ntrain/a.png,2\ntest/b.png,7",
+    ],
+)
+def test_a_list_of_paths_keeps_its_splits(tmp_path, text):
+    populate(tmp_path, "a.png", "b.png", "train/a.png", "test/b.png")
+    (tmp_path / "list.csv").write_text(text)
+    digits = load(tmp_path / "list.csv")
+    assert (list(digits.labels), list(digits.splits)) == ([2, 7], ["train", "test"])
+
+
+def test_upright_ones_on_transparent_paper(tmp_path):
+    for path in ROOT.glob("data/digits/1/*.png"):
+        with Image.open(path) as image:
+            image.save(tmp_path / path.name, transparency=255)
+    found, expected = (
+        DigitNormalizer().transform(load(folder).images)
+        for folder in (tmp_path, ROOT / "data/digits/1")
+    )
+    assert abs(found - expected).max() == 0

@@ -1,6 +1,7 @@
 import gzip
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -147,3 +148,18 @@ def test_unpacked_size_is_limited(tmp_path, monkeypatch):
     for path in tmp_path.iterdir():
         with pytest.raises(ValueError, match="more than the limit"):
             load(path)
+
+
+@pytest.mark.parametrize("prefix", ["pixel", ""])
+def test_columns_sorted_by_name_are_put_back(tmp_path, stack, prefix):
+    table = pd.DataFrame(stack[0].reshape(30, -1)).add_prefix(prefix).assign(label=stack[1])
+    table.sort_index(axis=1).to_csv(tmp_path / "a.csv", index=False)
+    assert_array_equal(load(tmp_path / "a.csv").images, stack[0])
+
+
+@pytest.mark.parametrize("extra", [{"split": "train"}, {"split": "test", "label": 2}])
+def test_a_column_of_splits_is_named(tmp_path, stack, extra):
+    table = pd.DataFrame(stack[0].reshape(30, -1)).assign(**extra)
+    table.to_csv(tmp_path / "a.csv", index=False)
+    with pytest.raises(ValueError, match="column 785 holds"):
+        load(tmp_path / "a.csv")

@@ -130,3 +130,12 @@ def test_a_bad_parameter_is_named(name, value):
 def test_bad_data_is_named(arguments, cause):
     with pytest.raises(ValueError, match=cause):
         FuzzyHyperplaneSVC().fit(**{"X": X, "y": y} | arguments)
+
+
+@pytest.mark.parametrize("kernel", ["rbf", "linear"])
+def test_float32_far_from_the_origin_predicts_as_float64(kernel):
+    rng = np.random.default_rng(0)
+    X = (rng.normal(size=(80, 3)) + 1000).astype(np.float32)
+    model = FuzzyHyperplaneSVC(kernel=kernel, gamma=1).fit(X, X[:, 0] > 1000)
+    difference = model.decision_function(X) - model.decision_function(X.astype(float))
+    assert abs(difference).max() < 1e-3
