@@ -1,6 +1,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
+# Without this, a checkout named digitfuzz hides the package from Python run in the folder above.
+EDITABLE = --config-settings editable_mode=compat
 EXPERIMENTS = fuzzy_hyperplane parameter_effects tabular_benchmarks confused_digits stock_trends vague_sigmoid
 
 .PHONY: demo test lint figures
@@ -24,11 +26,11 @@ figures: $(VENV)/.installed-experiments
 $(VENV)/.installed: pyproject.toml
 	@$(PYTHON) -c "import sys; sys.version_info >= (3, 11) or sys.exit('Python 3.11 or later is needed: make PYTHON=python3.11')"
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --editable .
+	$(BIN)/python -m pip install --quiet --editable . $(EDITABLE)
 	@echo "Compiling the inner loops, once"
 	@$(BIN)/python -c "import digitfuzz; digitfuzz.analyze('data/digits')"
 	@touch $@
 
 $(VENV)/.installed-%: $(VENV)/.installed
-	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	$(BIN)/python -m pip install --quiet --editable ".[$*]" $(EDITABLE)
 	@touch $@

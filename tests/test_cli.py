@@ -1,5 +1,6 @@
 import io
 import os
+import shutil
 import subprocess
 import sys
 
@@ -7,9 +8,11 @@ import pandas as pd
 import pytest
 from helpers import ROOT
 
+from digitfuzz import load, load_run
 from digitfuzz._cli import main
 
 DIGITS = str(ROOT / "data/digits")
+STORED = str(ROOT / "tests/analysis/stored/format-1")
 
 
 @pytest.fixture(autouse=True)
@@ -51,6 +54,43 @@ def test_preview_says_how_the_data_was_read(awkward, capsys):
     out = capsys.readouterr().out
     for fact in ("a folder per class", "dark on light", "four (46)", "Unreadable: four/broken.png"):
         assert fact in out
+    assert "Unreadable: four/blank.png: blank" in out
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.svg", "a.pdf"])
+@pytest.mark.parametrize("command", [["preview", f"{DIGITS}/7/5473.png"], ["inspect", STORED]])
+def test_only_our_own_pictures_are_drawn_over(command, name, tmp_path):
+    assert main([*command, "--out", name]) == main([*command, "--out", name]) == 0
+    (tmp_path / name).write_text("mine")
+    assert main([*command, "--out", name]) == 1 and (tmp_path / name).read_text() == "mine"
+
+
+def test_a_preview_among_the_digits_is_not_a_digit(tmp_path):
+    shutil.copy(f"{DIGITS}/7/5473.png", tmp_path)
+    assert main(["preview", "."]) == 0 and list(load(".").ids) == ["5473.png"]
+
+
+def test_a_new_run_takes_away_the_pictures_of_the_old(tmp_path):
+    run = shutil.copytree(STORED, tmp_path / "run")
+    assert main(["inspect", "run"]) == main(["inspect", "run", f"{DIGITS}/7/5473.png"]) == 0
+    assert len(list(run.glob("*.png"))) == 4
+    (run / "digit-0.png").write_text("mine")
+    load_run(run).save(run)
+    assert {path.stem for path in run.glob("*.png")} == {"gallery", "review", "digit-0"}
+
+
+@pytest.mark.parametrize(
+    ("edit", "flags"),
+    [
+        (("reason\n", "reason,Correction\n"), []),
+        (("5473.png,train,7", "5473.png,train,2"), ["--corrections", "run/samples.csv"]),
+    ],
+)
+def test_a_review_made_in_the_run_folder_is_not_overwritten(edit, flags, tmp_path, capsys):
+    table = shutil.copytree(STORED, tmp_path / "run") / "samples.csv"
+    table.write_text(review := table.read_text().replace(*edit))
+    assert main(["analyze", DIGITS, "--out", "run", *flags]) == 1
+    assert "rename it" in capsys.readouterr().err and table.read_text() == review
 
 
 def test_predict_keeps_unreadable_rows_and_other_files(awkward, tmp_path, capsys):
@@ -75,10 +115,8 @@ def test_predict_keeps_unreadable_rows_and_other_files(awkward, tmp_path, capsys
         (["analyze", "--corrections", "none.csv"], "none.csv: No such file"),
         (["analyze", "--out", __file__], "this is a file"),
         (["predict", ".", DIGITS], "not a digitfuzz run"),
-        (
-            ["inspect", str(ROOT / "tests/analysis/stored/format-1"), "nobody"],
-            "no digit has the id",
-        ),
+        (["predict", STORED, DIGITS, "--out", "p.xlsx"], "end its name in .csv"),
+        (["inspect", STORED, "nobody"], "no digit has the id"),
         (["preview", "."], "no pictures"),
     ],
 )

@@ -17,6 +17,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
             warnings.filterwarnings("ignore", "Image size")  # Pillow's limit is lower than ours
+            warnings.filterwarnings("ignore", "Glyph")  # a box for a letter that the font lacks
             getattr(_commands, args.command)(args)
     except BrokenPipeError:  # as in `digitfuzz predict ... | head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

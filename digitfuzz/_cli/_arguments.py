@@ -82,7 +82,7 @@ def parser() -> argparse.ArgumentParser:
     predict = command("predict", "classify digits with a run's model")
     predict.add_argument("run", type=Path, metavar="RUN", help=_RUN)
     predict.add_argument("data", metavar="DATA", help=f"one picture, or {_DATA}")
-    predict.add_argument("--out", type=Path, metavar="FILE.csv", help="default: standard output")
+    predict.add_argument("--out", type=_table, metavar="FILE.csv", help="default: standard output")
 
     inspect = command("inspect", "list and draw a run's writing styles, or explain one digit")
     inspect.add_argument("run", type=Path, metavar="RUN", help=_RUN)
@@ -133,6 +133,12 @@ def _shape(text: str) -> tuple[int, int]:
     if match := re.fullmatch(r"(\d+)[xX×,](\d+)", text):
         return int(match[1]), int(match[2])
     raise argparse.ArgumentTypeError(f"'{text}' is not a shape; write it like 28x28")
+
+
+def _table(text: str) -> Path:
+    if Path(text).suffix.lower() not in (".csv", ".txt", ""):
+        raise argparse.ArgumentTypeError(f"'{text}' would hold CSV, so end its name in .csv")
+    return Path(text)
 
 
 def _picture(text: str) -> Path:

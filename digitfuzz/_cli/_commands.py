@@ -1,8 +1,10 @@
 """What each command does."""
 
+import sys
 from argparse import Namespace
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,7 +14,8 @@ from rich.table import Table
 
 from .. import _run
 from ..analysis._csv import to_csv, unescape
-from ..analysis._folder import check_target
+from ..analysis._folder import CREATOR, check_picture, check_target
+from ..analysis._pictures import BLANK, Album
 from ..datasets import Digits, load, load_sample
 from ..plotting import plot_digit, plot_preview, plot_spheres
 from ..preprocessing._photo import polarity
@@ -22,7 +25,7 @@ _LISTED = 10
 
 def analyze(args: Namespace) -> None:
     """Analyse, save and sum up."""
-    check_target(args.out)  # before the work, not after it
+    check_target(args.out, args.corrections)  # before the work, not after it
     result = _run.analyze(
         load_sample() if args.data is None else _load(args.data, args),
         args.pair,
@@ -59,16 +62,9 @@ def predict(args: Namespace) -> None:
             f"{args.out}: this file holds something other than predictions; give another name"
         )
     run, digits = _run.load_run(args.run), _load(args.data, args)
-    table, log = (
-        run.predict(digits),
-        Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True),
-    )
-    blank = {
-        id: digits.unreadable.get(id, "blank: no ink was found")
-        for id in table.id[table.verdict == "unreadable"]
-    }
-    for line in _problems(digits, blank):
-        log.print(line)
+    table = run.predict(digits)
+    for line in _problems(digits, digits.ids[table.verdict == "unreadable"]):
+        print(line, file=sys.stderr)
     if args.out is None:
         print(to_csv(table), end="")
         return
@@ -80,7 +76,10 @@ def predict(args: Namespace) -> None:
 def inspect(args: Namespace) -> None:
     """List and draw the spheres, or explain one digit."""
     run = _run.load_run(args.run)
-    if args.id is None:
+    row = None if args.id is None else run._row(_id_meant(args.id, run.samples.id))
+    out = args.out or args.run / ("spheres.png" if row is None else f"digit-{row}.png")
+    check_picture(out)
+    if row is None:
         spheres = run.spheres[
             ["label", "sphere", "size", "radius", "disowned", "band_share", "errors"]
         ]
@@ -91,23 +90,21 @@ def inspect(args: Namespace) -> None:
                 band_share=spheres.band_share.map("{:.1%}".format),
             )
         )
-        figure, name = plot_spheres(run), "spheres.png"
+        _draw(plot_spheres(run), out)
     else:
-        row = run._row(args.id if (run.samples.id == args.id).any() else unescape(args.id))
         for column, value in run.samples.loc[row].dropna().items():
             print(f"{column:12}{value}")
-        figure, name = plot_digit(run, run.samples.id[row]), f"digit-{row}.png"
-    figure.savefig(out := args.out or args.run / name)
-    print(f"Picture: {out}")
+        _draw(plot_digit(run, run.samples.id[row]), out)
 
 
 def preview(args: Namespace) -> None:
     """Say how the data was read, and draw some of it."""
+    check_picture(args.out)
     digits = _load(args.data, args)
-    print(f"{digits.source}: {len(digits):,} digits")
+    print(f"{digits.source}: {len(digits):,} digit{'s' * (len(digits) > 1)}")
     print(*(f"Format: {note}" for note in digits.notes), sep="\n")
     some = digits.images[:: len(digits) // 40 + 1]
-    print(f"Polarity of {len(some)} pictures: {_counts([polarity(image) for image in some])}")
+    print(f"Polarity, of {len(some)} sampled: {_counts([polarity(image) for image in some])}")
     for split in dict.fromkeys(digits.splits):
         labels = digits.select(split=split).labels
         if labels is not None:
@@ -118,9 +115,23 @@ def preview(args: Namespace) -> None:
                     for label, n in zip(*np.unique(labels, return_counts=True), strict=True)
                 )
             )
-    print(*_problems(digits, dict(digits.unreadable)) or ["Nothing was skipped."], sep="\n")
-    plot_preview(digits).savefig(args.out)
-    print(f"Picture: {args.out}")
+    with Console(stderr=True).status("Looking for blank pictures"):
+        has_ink = Album.of(digits.images, -1).has_ink()
+    print(*_problems(digits, digits.ids[~has_ink]) or ["Nothing was skipped."], sep="\n")
+    _draw(plot_preview(digits), args.out)
+
+
+def _draw(figure: Any, path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    figure.savefig(path, metadata={"Creator": CREATOR})
+    print(f"Picture: {path}")
+
+
+def _id_meant(typed: str, ids: pd.Series) -> str:
+    """Take an id as it is, as a CSV cell has it, or at the end of its picture's path."""
+    parts = typed.replace("\\", "/").split("/")
+    guesses = [typed, unescape(typed), *("/".join(parts[k:]) for k in range(len(parts)))]
+    return next(filter(set(ids).__contains__, guesses), typed)
 
 
 def _load(source: str | Path, args: Namespace) -> Digits:
@@ -131,10 +142,10 @@ def _counts(values: pd.Series | list[str]) -> str:
     return ", ".join(f"{n:,} {value}" for value, n in Counter(values).most_common())
 
 
-def _problems(digits: Digits, unreadable: dict[str, str]) -> list[str]:
+def _problems(digits: Digits, unreadable: np.ndarray) -> list[str]:
     lines = []
     for title, items in (
-        ("Unreadable", [f"{id}: {why}" for id, why in unreadable.items()]),
+        ("Unreadable", [f"{id}: {digits.unreadable.get(id, BLANK)}" for id in unreadable]),
         ("Skipped", digits.skipped),
     ):
         lines += [f"{title}: {item}" for item in items[:_LISTED]]

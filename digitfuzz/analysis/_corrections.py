@@ -10,7 +10,7 @@ import numpy as np
 from ..datasets import Digits
 from ..datasets._cells import read_cells
 from ..datasets._files import read_lines, reading
-from ..datasets._labels import as_labels, label_text
+from ..datasets._labels import as_labels, label_text, list_classes
 from ._csv import unescape
 
 
@@ -33,7 +33,9 @@ def correct(
             if id not in labels:
                 raise ValueError(f"{place}no digit has the id '{id}'")
             if new not in classes and new != "drop":
-                raise ValueError(f"{place}'{new}' is neither one of the classes nor 'drop'")
+                raise ValueError(
+                    f"{place}'{new}' is neither 'drop' nor a class: {list_classes(classes)}"
+                )
             if wanted.setdefault(id, new) != new:
                 raise ValueError(f"{place}'{id}' was already corrected to '{wanted[id]}'")
     changes = {id: new for id, new in wanted.items() if new != "drop" and new != labels[id]}

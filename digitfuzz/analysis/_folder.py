@@ -1,6 +1,7 @@
-"""Replacing a run folder's files all together, or not at all."""
+"""Replacing our own files, all together or not at all, and nobody else's."""
 
 import json
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -21,10 +22,17 @@ _OURS = (
     "model.npz",
     "model.json",
 )
+CREATOR = "digitfuzz-command"  # in the metadata of the pictures that `inspect` and `preview` draw
 
 
-def check_target(folder: Path) -> None:
-    """Refuse a folder in which a run would overwrite somebody else's files."""
+def check_picture(path: Path) -> None:
+    """Refuse to draw over a file that the command did not draw."""
+    if path.exists() and path.stat().st_size and not _is_drawn(path):
+        raise ValueError(f"{path}: this file would be overwritten; give another name with --out")
+
+
+def check_target(folder: Path, corrections: str | None = None) -> None:
+    """Refuse a folder in which a run would overwrite somebody else's files, or their review."""
     blocker = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     if not blocker.is_dir():
         raise ValueError(f"{blocker}: this is a file; give a folder for the run")
@@ -34,6 +42,15 @@ def check_target(folder: Path) -> None:
             raise ValueError(
                 f"{folder}: it holds a {name} that is not from a digitfuzz run; give another folder"
             )
+    table = folder / "samples.csv"
+    if table.exists() and (
+        re.match(rb"(?i)[^\r\n]*(correction|new.label)", table.read_bytes())
+        or (corrections and table.samefile(corrections))
+    ):
+        raise ValueError(
+            f"{table}: a new run would replace it and your corrections; rename it, and give it "
+            "to --corrections"
+        )
 
 
 @contextmanager
@@ -61,6 +78,13 @@ def replacing(folder: Path) -> Iterator[Path]:
             raise
     finally:
         shutil.rmtree(scratch)
+    for path in (*folder.glob("spheres.png"), *folder.glob("digit-[0-9]*.png")):
+        if _is_drawn(path):  # by `inspect`, of the run that has just gone
+            path.unlink()
+
+
+def _is_drawn(path: Path) -> bool:
+    return path.is_file() and CREATOR.encode() in path.read_bytes()
 
 
 def _says_run(path: Path) -> bool:

@@ -10,13 +10,14 @@ import pandas as pd
 from .._checks import check_choice, check_number
 from ..datasets import Digits
 from ..datasets._digits import concatenate
+from ..datasets._labels import label_text, list_classes
 from ._band import width_for_error, width_for_share
 from ._corrections import correct
 from ._crossfit import MARGIN_WIDTH, VAGUENESS, assign_folds, cross_fit, fit_hyperplanes, score
 from ._findings import Findings
 from ._hyperplanes import Outputs
 from ._model import Model
-from ._pictures import FEATURES, Album
+from ._pictures import BLANK, FEATURES, Album
 from ._summary import measure
 from ._tasks import Runner
 from ._verdicts import Yardstick, pronounce, weigh
@@ -45,7 +46,11 @@ class Request:
         if self.max_error is not None:
             check_number("max_error, a share such as 0.001,", self.max_error, above=0, below=1)
         if self.pair is not None and np.shape(self.pair) != (2,):
-            raise ValueError(f"pair must be two classes; got {self.pair!r}")
+            raise ValueError(
+                "pair must be two classes; for arrays and labels, analyze(load(images, labels))"
+            )
+        if self.pair is not None and len(set(map(label_text, self.pair))) < 2:
+            raise ValueError("pair names one class twice; give two different classes")
         check_choice("features", self.features, FEATURES)
         check_number("seed", self.seed, least=0, below=2**32, whole=True)
 
@@ -133,7 +138,7 @@ def _gather(
         if part is not None and part.labels is None:
             raise ValueError(
                 f"{part.source}: the digits have no labels; use a folder per class, a label "
-                "column or a CSV of paths"
+                "column, a CSV of paths, or load(images, labels)"
             )
     if "train" not in digits.splits:  # a test file on its own is all that there is to learn from
         digits = replace(digits, splits=np.full(len(digits), "train"))
@@ -165,6 +170,11 @@ def _check_classes(digits: Digits, classes: np.ndarray, codes: np.ndarray, kind:
             f"{digits.source}: found {found}; from 2 to {MOST_CLASSES} different classes are needed"
         )
     counts = np.bincount(codes, minlength=len(classes))
+    if not counts.min() and not kind:
+        raise ValueError(
+            f"the class '{classes[counts.argmin()]}' occurs only among the test digits; "
+            f"{digits.source} trains on {list_classes(classes[counts > 0])}"
+        )
     if counts.min() < FEWEST_DIGITS:
         raise ValueError(
             f"{digits.source}: class {classes[counts.argmin()]} is too small: it has "
@@ -197,9 +207,7 @@ def _samples(
     samples = pd.DataFrame({"id": digits.ids, "split": digits.splits, "label": digits.labels}).join(
         scores
     )
-    words = [
-        ("unreadable", digits.unreadable.get(id, "blank: no ink was found")) for id in digits.ids
-    ]
+    words = [("unreadable", digits.unreadable.get(id, BLANK)) for id in digits.ids]
     facts = evidence.set_axis(scores.index).join(samples[["label", "rival", "decision"]])
     for digit in facts.itertuples():
         words[digit.Index] = pronounce(digit)

@@ -11,6 +11,7 @@ from ..preprocessing import DigitNormalizer, GradientFeatures
 
 FEATURES = ("gradient", "pixels")
 SIZE = 32
+BLANK = "blank: no ink was found"
 _THUMBNAIL = 128
 
 

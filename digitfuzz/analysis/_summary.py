@@ -80,8 +80,10 @@ def _confusions(findings: Findings) -> list[str]:
             for pair in worst.to_dict("records")
         ]
         lines.append(f"Most confused: {', '.join(named)}.")
-    styles = findings.spheres.query("not disowned and band_share > 0")
-    if len(styles) and findings.spheres.label.duplicated().any():
+    styles = findings.spheres.query("not disowned")
+    # A class's only sphere is the class, not a style of it.
+    styles = styles[styles.label.duplicated(keep=False) & (styles.band_share > 0)]
+    if len(styles):
         style = styles.loc[styles.band_share.idxmax()]
         lines.append(
             f"The most doubtful writing style is sphere {style.sphere}, a kind of {style.label}: "

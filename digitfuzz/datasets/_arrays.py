@@ -37,6 +37,8 @@ def from_arrays(
     images: Any, labels: Any, options: Options, split: str = "train", name: str = "arrays"
 ) -> Digits:
     """Make digits from an array of pictures, or from a sequence of pictures of any sizes."""
+    if isinstance(images, Image.Image):
+        images = [images]
     if (
         isinstance(images, list | tuple)
         and len(images)
@@ -172,8 +174,8 @@ def _stack(array: np.ndarray, options: Options) -> np.ndarray:
             return array[None]
         if array.shape[0] == array.shape[1] and not options.shape:
             raise ValueError(
-                f"shape {array.shape} could be one picture or many flat ones; give --shape "
-                "HEIGHTxWIDTH"
+                f"shape {array.shape} could be one picture or many flat ones; put one picture in "
+                "a list, or give --shape HEIGHTxWIDTH"
             )
         return array.reshape(len(array), *picture_shape(array.shape[1], options))
     if array.ndim == 4:

@@ -13,7 +13,7 @@ from typing import IO, cast
 MOST_PIXELS = 150_000_000  # in one picture; A4 at 1200 dpi has 139 million
 MOST_BYTES = 2 * 2**30  # in one file, unpacked; all of EMNIST as CSV has 1.3 GiB
 
-_LITTER = {"__macosx", "thumbs.db", "desktop.ini", "__pycache__"}
+_LITTER = {"__macosx", "thumbs.db", "desktop.ini", "__pycache__", "digitfuzz-preview.png"}
 _SPLITS = {
     "train": {"train", "training", "tra", "trn"},
     "test": {"test", "testing", "tes", "t10k", "t", "cv", "val", "valid", "validation"},

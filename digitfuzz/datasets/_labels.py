@@ -43,6 +43,11 @@ def find_class(wanted: Any, labels: np.ndarray) -> Any:
         label for label in classes if text.isdigit() and str(label).lstrip("0") == text.lstrip("0")
     ]
     if len(matches) != 1:
-        listed = ", ".join(map(str, classes[:20])) + (", …" if len(classes) > 20 else "")
-        raise ValueError(f"there is no class {text}; the classes are {listed}")
+        raise ValueError(f"there is no class {text}; the classes are {list_classes(classes)}")
     return matches[0]
+
+
+def list_classes(labels: Iterable[Any]) -> str:
+    """Name the classes, for a message."""
+    classes = sorted(set(labels))
+    return ", ".join(map(str, classes[:20])) + (", …" if len(classes) > 20 else "")

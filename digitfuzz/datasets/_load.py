@@ -142,9 +142,12 @@ def _read_folder(root: Path, folder: Path, options: Options, split: str | None) 
                 if splits.get(path) == part and any(walk(path))
             ]
             others = [path for path in (*folders, *files) if not splits.get(path)]
-            return _join(
+            digits = _join(
                 parts, [f"{path.relative_to(root).as_posix()}: in neither split" for path in others]
             )
+            tests = [path.name for path in folders if splits.get(path) == "test"]
+            merged = [f"{' and '.join(tests)} are one test split"] * (len(tests) > 1)
+            return replace(digits, notes=(*digits.notes, *merged))
         loose = any(is_picture(path.name) for path in files)
         if (
             len(folders) == 1

@@ -115,7 +115,7 @@ def read_path_list(path: Path, lines: Sequence[str], options: Options, split: st
         if len(cells) > width or len(cells) <= column or not is_picture(cells[column]):
             raise ValueError(
                 f"line {number} does not have {width} columns with a picture's path in column "
-                f"{column + 1}"
+                f"{column + 1}: it has {cells}"
             )
         cells += [""] * (width - len(cells))
 

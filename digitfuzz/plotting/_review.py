@@ -30,13 +30,16 @@ def plot_review(result: Findings) -> Figure:
             (digits.label != digits.predicted).to_numpy(bool),
             result._details.loc[digits.index],
         )
-        reviewed, used = np.arange(len(digits)), result.summary[split]["band_share"]
+        used = result.summary[split]["band_share"]
         orders = (
             ("Fuzzy band", details.centre.abs() + details.spread, BLUE, "-"),
             ("Plain margin", details.centre.abs(), ORANGE, "--"),
         )
+        widest = min(max(3 * used, 0.1), 1)
+        # Beyond the plot, a last wrong digit would stretch the scale to 100%.
+        reviewed = np.arange(min(int(widest * len(digits)) + 2, len(digits)))
         for name, key, colour, dashes in orders:
-            left = wrong[np.argsort(key.to_numpy())][::-1].cumsum()[::-1]
+            left = wrong[np.argsort(key.to_numpy())][::-1].cumsum()[::-1][reviewed]
             axes.plot(
                 reviewed / len(digits),
                 left / (len(digits) - reviewed),
@@ -46,7 +49,7 @@ def plot_review(result: Findings) -> Figure:
                 drawstyle="steps-post",
             )
         axes.axvline(used, color=GREY, linestyle=":", label="This run's band")
-        axes.set_xlim(0, min(max(3 * used, 0.1), 1))
+        axes.set_xlim(0, widest)
         axes.set_title(titles[split], size=9)
         axes.set_xlabel("Share of digits reviewed", size=8)
         axes.tick_params(labelsize=7.5)

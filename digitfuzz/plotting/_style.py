@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from ..analysis._pictures import Album
-from ..preprocessing._ink import has_even_paper, ink_is_light, otsu
+from ..preprocessing._ink import bounds, has_even_paper, ink_is_light, otsu
 from ..preprocessing._photo import SCAN_SIDE
 
 # From Okabe and Ito's palette, which colour-blind readers can tell apart.
@@ -69,13 +69,18 @@ class Sheet:
 
 
 def portrait(album: Album, row: int) -> np.ndarray:
-    """Return a digit dark on white: as it was written if it is a small scan, else normalised."""
+    """Return a digit dark on white: as it was written if that shows it well, else normalised."""
     original = album.original(row)
     grey = original.astype(np.float32)
-    if not 0 < max(grey.shape) <= SCAN_SIDE or not np.ptp(grey) or not has_even_paper(grey):
+    if not grey.size or not np.ptp(grey) or not has_even_paper(grey):
         return 255 - album.normalised[row]
     ink = (grey - grey.min()) / np.ptp(grey)
     ink = ink if ink_is_light(grey > otsu(grey)[0]) else 1 - ink
+    if max(grey.shape) > SCAN_SIDE:
+        top, bottom, left, right = bounds(ink > 0.5)
+        ink = ink[top:bottom, left:right]
+        if max(ink.shape) < 16 or (ink > 0.5).mean() < 0.1:  # tiny, hairline, or among clutter
+            return 255 - album.normalised[row]
     if ink[[0, -1]].max() > 0.5:  # cropped to the ink
         ink = np.pad(ink, max(ink.shape) // 6)
     return np.rint(255 * (1 - ink)).astype(np.uint8)

@@ -181,7 +181,7 @@ def test_corrections(few, tmp_path, text):
     ("text", "cause"),
     [
         ("nobody,9", "line 1: no digit has the id"),
-        ("train-2,dorp", "neither one of the classes"),
+        ("train-2,dorp", "neither 'drop' nor a class: 4, 7, 9"),
         ("train-2,9\ntrain-2,7", "line 2: .* already corrected"),
         ("train-2", "needs an id and then"),
     ],
@@ -196,7 +196,7 @@ def test_bad_corrections_are_named(few, tmp_path, text, cause):
     ("arguments", "cause"),
     [
         ({"pair": (4, 2)}, "no class 2"),
-        ({"pair": (4, 4)}, "only the class 4"),
+        ({"pair": (4, 4)}, "one class twice"),
         ({"pair": 4}, "two classes"),
         ({"review": 5}, "a share"),
         ({"review": 0.1, "max_error": 0.1}, "not both"),
@@ -216,6 +216,8 @@ def test_five_digits_a_class_are_enough_and_four_are_not(few):
         analyze(few.subset(rows[1:]))
     with pytest.raises(ValueError, match="no labels"):
         analyze(replace(few, labels=None))
+    with pytest.raises(ValueError, match="'9' occurs only among the test digits"):
+        analyze(few.select(4, 7), test=few)
 
 
 def test_corrections_under_another_heading_are_not_ignored(few, tmp_path):

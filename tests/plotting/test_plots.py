@@ -4,7 +4,9 @@ from helpers import texts
 from scipy.spatial.distance import cdist
 
 from digitfuzz import analyze, load
+from digitfuzz.analysis._pictures import Album
 from digitfuzz.plotting import plot_digit, plot_gallery, plot_preview, plot_review, plot_spheres
+from digitfuzz.plotting._style import portrait
 
 
 def test_the_gallery_is_exactly_the_band_in_order(demo):
@@ -26,6 +28,13 @@ def test_a_full_or_empty_gallery_says_so(demo, sample):
     assert "The band is empty" in " ".join(
         texts(plot_gallery(analyze(sample.subset(slice(400)), (0, 1), review=0)))
     )
+
+
+def test_a_one_on_a_large_page_is_drawn_as_written():
+    page = np.full((256, 256), 255, np.uint8)
+    page[60:180, 100:112] = 0
+    ink = portrait(Album.of([page], 1), 0) < 128
+    assert (ink.any(axis=1).sum(), ink.any(axis=0).sum()) == (60, 6)
 
 
 def test_the_review_curve_passes_through_what_the_summary_reports(demo):
