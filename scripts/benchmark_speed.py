@@ -75,7 +75,7 @@ def main(argv: list[str] | None = None) -> None:
         "data", type=Path, help="MNIST, or other digits of one size with a test split"
     )
     parser.add_argument("--pair", nargs=2, default=[2, 7], metavar=("A", "B"))
-    parser.add_argument("--repeats", type=int, default=9)
+    parser.add_argument("--repeats", type=int, default=31)
     args = parser.parse_args(argv)
     from sklearn.svm import SVC
     from sklearnex.svm import SVC as IntelSVC

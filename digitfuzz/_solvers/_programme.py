@@ -106,9 +106,10 @@ def thresholds(
     ceiling = np.full(2, np.inf)
     for i in range(len(a)):
         side = int(group[i] > 0)
-        if score[i] > floor[side] and a[i] < upper[i]:
+        # With `and`, each half would be a branch that the processor cannot predict.
+        if (score[i] > floor[side]) & (a[i] < upper[i]):
             floor[side] = score[i]
-        if score[i] < ceiling[side] and a[i] > lower[i]:
+        if (score[i] < ceiling[side]) & (a[i] > lower[i]):
             ceiling[side] = score[i]
     floor[1], ceiling[0] = max(floor[0], floor[1]), min(ceiling[0], ceiling[1])  # d ≥ 0
     if not spent:  # d = 0

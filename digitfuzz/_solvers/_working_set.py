@@ -9,6 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from .._compile import compiled
 from ._gram import Gram
 from ._programme import Programme, Solution, conclude, thresholds
 from ._smo import smo
@@ -52,10 +53,10 @@ def _solve(p: Programme, tol: float, max_iter: int) -> Solution:
         if violation < tol or n_iter >= max_iter:
             break
         chosen = _choose(p, a, score - (b + d * p.group), wanted, n_iter)
-        # Exactness is wasted on a set that the next round will change.
-        moved, steps = _improve(
-            p, chosen, a, score, outputs, max(tol / 2, violation / 10), max_iter - n_iter
-        )
+        # Exactness is wasted on a set that the next round will change, unless the set is so
+        # small that its steps cost nothing beside a round over all samples.
+        goal = max(tol / 2, violation / max(10, 2 * len(a) / len(chosen)))
+        moved, steps = _improve(p, chosen, a, score, outputs, goal, max_iter - n_iter)
         n_iter += steps
         wanted = max(min(_NEWCOMERS, len(a) // 8), 32, 2 * moved)
         if not moved:  # tol is below what floating point can resolve
@@ -85,17 +86,27 @@ def _choose(p: Programme, a: np.ndarray, excess: np.ndarray, wanted: int, seed: 
     parts = [free if len(free) <= room else rng.choice(free, room, replace=False)]
     if not a.any():  # all scores tie, and the first rows of sorted data would be a poor sample
         excess = excess + 1e-6 * rng.random(len(a))
-    for able, urge in ((can_rise, excess), (can_fall, -excess)):
-        for side in (p.group > 0, p.group < 0):  # the worst pair is among these four
-            if len(members := np.flatnonzero(able & side)):
-                parts.append(members[[urge[members].argmax()]])
-        members = np.flatnonzero(able & (can_rise != can_fall))
+    for able, back, urge in ((can_rise, can_fall, excess), (can_fall, can_rise, -excess)):
+        parts.append(_keenest(urge, able, p.group))  # the worst pair is among these
+        members = np.flatnonzero(able & ~back)
+        urges = urge[members]
         # Some that nearly violate come along: the next step may well push them over.
-        count = min(newcomers // 2 - 2, int((urge[members] > 0).sum()) + 48)
+        count = min(newcomers // 2 - 2, int(np.count_nonzero(urges > 0)) + 48)
         if len(members) > count:
-            members = members[np.argpartition(urge[members], -count)[-count:]]
+            members = members[np.argpartition(urges, -count)[-count:]]
         parts.append(members)
     return np.unique(np.concatenate(parts))
+
+
+@compiled
+def _keenest(urge: np.ndarray, able: np.ndarray, group: np.ndarray) -> np.ndarray:
+    """Return the able variable with the greatest urge in each group that has one."""
+    where, top = np.full(2, -1), np.full(2, -np.inf)
+    for i in range(len(urge)):
+        side = np.uintp(group[i] > 0)
+        if (urge[i] > top[side]) & able[i]:  # one branch, which is rarely taken
+            where[side], top[side] = i, urge[i]
+    return where[where >= 0]
 
 
 def _improve(
