@@ -13,6 +13,7 @@ import pandas as pd
 from joblib import Parallel, delayed, parallel_config
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 from rich.progress import track
 
 ROOT = Path(__file__).parents[1]
@@ -94,6 +95,14 @@ def dot_plot(
         axes.axhspan(k - 0.5, k + 0.5, color="#f3f3f3", zorder=0)
     axes.set_yticks(range(len(groups)), [str(name) for name in groups])
     axes.set_ylim(len(groups) - 0.5, -0.5)
+
+
+def time_axis(axes: Axes, label: str) -> None:
+    """Make the x axis logarithmic, with plain numbers at 1, 3, 10, 30 and so on."""
+    axes.set(xlabel=label, xscale="log")
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.minorticks_off()
 
 
 def legend_below(figure: Figure, columns: int = 4) -> None:

@@ -45,8 +45,9 @@ def draw_digits(
         axes.set(xlim=(-21, 21), ylim=(-21, 21))
         if degrees is not None:
             wrong = bool(degrees[row] < 0.5)
+            shown = np.clip(degrees[row], 0.01, 0.99)  # 0.00 and 1.00 would read as out of the band
             axes.set_title(
-                f"{'×' * wrong}{degrees[row]:.2f}",
+                f"{'×' * wrong}{shown:.2f}",
                 size=6,
                 pad=1,
                 color=COLOURS[3] if wrong else "black",

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from _experiment import dot_plot, launch, legend_below, options, panels, run_all, save
+from _experiment import dot_plot, launch, legend_below, options, panels, run_all, save, time_axis
 from _search import OURS, Method, Problem, select
 from _tabular import NAMES, load_table
 
@@ -59,10 +59,8 @@ def main(argv: list[str] | None = None) -> None:
     dot_plot(grid[1], table, "data", "fit_ms")
     dot_plot(grid[2], table, "data", "support")
     grid[0].set(xlabel="Nested accuracy, % (± standard error)")
-    grid[1].set(xlabel="Training time, ms", xscale="log")
+    time_axis(grid[1], "Training time, ms")
     grid[2].set(xlabel="Support vectors")
-    grid[1].xaxis.set_major_formatter("{x:g}")
-    grid[1].minorticks_off()
     legend_below(figure, 5)
     save(args.out, "table1-own-data" if args.data else "table1-benchmarks", table, figure)
 

@@ -19,6 +19,7 @@ from _experiment import (
     panels,
     run_all,
     save,
+    time_axis,
 )
 from _tabular import load_table
 from matplotlib.figure import Figure
@@ -180,9 +181,7 @@ def main(argv: list[str] | None = None) -> None:
     dot_plot(grid[1], table, "data", "cpu_ms")
     dot_plot(grid[2], table, "data", "positive_eigenvalues")
     grid[0].set(xlabel="Accuracy, % (± standard error)")
-    grid[1].set(xlabel="CPU time, ms", xscale="log")
-    grid[1].xaxis.set_major_formatter("{x:g}")
-    grid[1].minorticks_off()
+    time_axis(grid[1], "CPU time, ms")
     grid[2].set(xlabel="Positive eigenvalues, %")
     legend_below(figure, 5)
     save(args.out, f"{stem}-table2", table, figure)
