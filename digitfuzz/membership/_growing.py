@@ -67,8 +67,9 @@ def _new_cells(X: np.ndarray, gamma: float, reach: float) -> np.ndarray:
 def _clouds(X: np.ndarray) -> np.ndarray:
     """Label the pieces that remain when no piece can be cut any more."""
     points = X - X.mean(axis=0)
-    if min(X.shape) > _AXES:
-        points = points @ randomized_svd(points, _AXES, n_iter=2, random_state=0)[2].T
+    if X.shape[1] > _AXES:  # also for a few rows: a cut takes time cubic in the columns
+        count = min(_AXES, len(X))
+        points = points @ randomized_svd(points, count, n_iter=2, random_state=0)[2].T
     cells, pending = np.zeros(len(X), int), [np.arange(len(X))]
     while pending:
         members = pending.pop()
