@@ -116,7 +116,7 @@ def test_without_margin_width_it_is_an_svc_with_twice_the_cost(solver):
 @pytest.mark.parametrize("signed", [False, True])
 @pytest.mark.parametrize(("v", "second_phase"), [(0.3, False), (0.005, True)])
 def test_working_sets_match_cvxopt_with_a_cache_of_a_few_rows(signed, v, second_phase):
-    X, y = problem(300, signed=signed)
+    X, y = problem(200, signed=signed)  # the whole matrix would take 0.3 MB
     exact = FuzzyHyperplaneSVC(3, vagueness=v, gamma=0.5, solver="cvxopt").fit(X, y)
     ours = FuzzyHyperplaneSVC(3, vagueness=v, gamma=0.5, tol=1e-5, cache_size=0.05).fit(X, y)
     assert (exact.spread_intercept_ > 0) == second_phase
