@@ -96,7 +96,9 @@ def draw_bands(
                 }
             )
     figure.supxlabel(
-        "Above each digit is its degree for its own label; × marks the wrong side.", size=7
+        "The digits in the fuzzy band. Above each is its degree for its own label; "
+        "× marks the wrong side.",
+        size=7,
     )
     return figure, pd.DataFrame(counts)
 

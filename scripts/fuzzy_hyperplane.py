@@ -36,6 +36,7 @@ def main(argv: list[str] | None = None) -> None:
             alpha=0.45,
         )
         axes.contour(*mesh, degree, [0.5], colors="black", linewidths=1)
+        axes.plot([], color="black", linewidth=1, label="boundary, at degree 0.5")  # for the legend
         for label, name in enumerate(("negative", "positive")):
             axes.scatter(
                 *X[y == label].T,
@@ -65,7 +66,7 @@ def main(argv: list[str] | None = None) -> None:
         }
     )
     cases["degree"] = [float(fuzzy_degree(*case)) for case in cases.to_numpy()]
-    figure, grid = panels(2, 3, 3.4, sharex=True, sharey=True)
+    figure, grid = panels(2, 3, 3.8, sharex=True, sharey=True)
     corners = np.array([-1, 0, 1])
     for axes, case in zip(grid, cases.itertuples(), strict=True):
         axes.plot(corners * case.zero_width, [0, 1, 0], "--", color="#666666", label="fuzzy zero")
@@ -80,7 +81,9 @@ def main(argv: list[str] | None = None) -> None:
             title=f"spread {case.spread}, O_w {case.zero_width}\ndegree {case.degree:.2f}",
             ylim=(0, 1.05),
         )
+    figure.suptitle("The degree to which a fuzzy output is greater than the fuzzy zero")
     figure.supylabel("Membership", size=8)
+    grid[4].set_xlabel("Value")
     legend_below(figure)
     save(args.out, "fig2-ordering", figure, cases)
 

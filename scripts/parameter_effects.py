@@ -15,10 +15,10 @@ from digitfuzz import FuzzyHyperplaneSVC
 
 BASE = {"C": 1.0, "vagueness": 0.3, "margin_width": 0.5, "gamma": 1.0}
 SWEEPS = {
-    "fig3-vagueness": ("vagueness", "v", [0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8]),
-    "fig4-margin-width": ("margin_width", "I_w = O_w", [k / 10 for k in range(1, 10)]),
-    "fig5-cost": ("C", "C, per sample", [10.0**k for k in range(-3, 5)]),
-    "fig6-kernel-width": ("gamma", "q", [2.0**k for k in range(-10, 7, 2)]),
+    "fig3-vagueness": ("vagueness", "vagueness v", [0.01, 0.05, *(k / 10 for k in range(1, 9))]),
+    "fig4-margin-width": ("margin_width", "margin width I_w = O_w", [k / 10 for k in range(1, 10)]),
+    "fig5-cost": ("C", "per-sample cost C", [10.0**k for k in range(-3, 5)]),
+    "fig6-kernel-width": ("gamma", "RBF kernel's q", [2.0**k for k in range(-10, 7, 2)]),
 }
 MEASURES = [
     "Support vectors",
@@ -53,7 +53,7 @@ def main(argv: list[str] | None = None) -> None:
     parser = options(__doc__, searches=False)
     parser.add_argument("--folds", type=int, default=10)
     args = parser.parse_args(argv)
-    for name, (parameter, symbol, values) in track(SWEEPS.items(), "Sweeps"):
+    for name, (parameter, label, values) in track(SWEEPS.items(), "Sweeps"):
         (figure, grid), tables = panels(2, 3, 4.2, sharex=True), []
         for k, flower in enumerate(("setosa", "versicolor")):
             by_value = sweep(parameter, values, k, args.folds, args.seed).groupby(parameter)
@@ -73,9 +73,9 @@ def main(argv: list[str] | None = None) -> None:
                 axes.set(title=measure, xscale="log" if parameter in ("C", "gamma") else "linear")
                 axes.xaxis.set_major_formatter("{x:g}")
         for axes in grid[3:]:
-            axes.set_xlabel(symbol)
+            axes.set_xlabel(label)
         figure.suptitle(
-            f"The effect of {symbol} on iris: mean ± standard deviation of {args.folds} folds"
+            f"The effect of the {label} on iris: mean ± standard deviation of {args.folds} folds"
         )
         legend_below(figure)
         save(args.out, name, pd.concat(tables), figure)
