@@ -1,0 +1,1 @@
+"""The run folder: writing it safely, and reading every format version."""
