@@ -1,7 +1,6 @@
 """The reference solver: the whole programme, dense, by cvxopt's interior-point method."""
 
 import numpy as np
-from scipy.linalg import eigvalsh
 
 from ._programme import Programme, Solution, conclude
 
@@ -62,6 +61,8 @@ def solve_cvxopt(p: Programme, max_iter: int = 200) -> Solution:
 
 
 def _semidefinite(K: np.ndarray) -> np.ndarray:
+    from scipy.linalg import eigvalsh  # slow to import
+
     if not np.isfinite(K).all():
         raise ValueError("the kernel overflows: scale the features, or lower gamma or degree")
     lowest = eigvalsh(K, subset_by_index=[0, 0])[0]

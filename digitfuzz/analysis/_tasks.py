@@ -1,16 +1,20 @@
 """Running independent tasks through joblib, with the same results wherever they run."""
 
+import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
-from joblib import Parallel, delayed, parallel_config
+from joblib import Parallel, delayed
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 from threadpoolctl import ThreadpoolController
+
+from ._cluster import cluster
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,7 @@ def running(jobs: int, scheduler: str | None, show: bool) -> Iterator[Runner]:
         redirect_stdout=False,
         redirect_stderr=show,
     )
-    with cluster(scheduler), _controller().limit(limits=1), progress:
+    with cluster(scheduler), _one_thread(), progress:
         try:
             yield Runner(-1 if scheduler else jobs, progress, scheduler is not None)
         except BaseException:
@@ -58,29 +62,46 @@ def running(jobs: int, scheduler: str | None, show: bool) -> Iterator[Runner]:
             raise
 
 
+class _BlasLimit:
+    """Holds BLAS at one thread while anybody is inside.
+
+    The setting belongs to the whole process. If each caller put back what it had found, the
+    later of two that overlap would put back 1.
+    """
+
+    def __init__(self) -> None:
+        self._lock, self._inside = threading.Lock(), 0
+        self._found: dict[str, tuple[Any, int]] = {}
+
+    def __enter__(self) -> None:
+        with self._lock:
+            for library in _libraries("blas", len(sys.modules)).lib_controllers:
+                self._found.setdefault(library.filepath, (library, library.num_threads))
+                library.set_num_threads(1)
+            self._inside += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._inside -= 1
+            while self._found and not self._inside:
+                library, threads = self._found.popitem()[1]
+                library.set_num_threads(threads)
+
+
+_blas_limit = _BlasLimit()
+
+
 @contextmanager
-def cluster(scheduler: str | None) -> Iterator[None]:
-    """Send joblib's work to a Dask scheduler, if one is named."""
-    if scheduler is None:
-        yield
-        return
-    try:
-        from distributed import Client
-    except ImportError:
-        raise ValueError(
-            "a scheduler needs Dask: install digitfuzz with its 'dask' extra"
-        ) from None
-    try:
-        client = Client(scheduler, timeout=10)
-    except (OSError, ValueError) as error:
-        raise ValueError(f"no Dask scheduler answers at {scheduler} ({error})") from None
-    with client, parallel_config(backend="dask"):
+def _one_thread() -> Iterator[None]:
+    # OpenMP's setting belongs to the calling thread, so callers cannot disturb each other's.
+    with _libraries("openmp", len(sys.modules)).limit(limits=1), _blas_limit:
         yield
 
 
-@cache
-def _controller() -> ThreadpoolController:
-    return ThreadpoolController()
+@lru_cache(2)
+def _libraries(api: str, n_modules: int) -> ThreadpoolController:
+    """Find the loaded libraries. That is slow, so it is repeated only after further imports."""
+    return ThreadpoolController().select(user_api=api)
 
 
 def _alone(function: Callable[..., Any], arguments: tuple, remote: bool) -> Any:
@@ -89,5 +110,5 @@ def _alone(function: Callable[..., Any], arguments: tuple, remote: bool) -> Any:
     It depends on how BLAS divides a product among threads, and on whether arrays are aligned
     in memory, which those that came over the network need not be.
     """
-    with _controller().limit(limits=1):
+    with _one_thread():
         return function(*(deepcopy(arguments) if remote else arguments))

@@ -1,0 +1,68 @@
+import sys
+
+import pytest
+import scipy.linalg  # noqa: F401 (its BLAS is to be limited too)
+from distributed import Client
+from threadpoolctl import threadpool_info, threadpool_limits
+
+from digitfuzz.analysis._tasks import running
+
+
+def blas_threads():
+    return {found["num_threads"] for found in threadpool_info() if found["user_api"] == "blas"}
+
+
+def test_overlapping_runs_hold_blas_at_one_thread_and_then_give_it_back():
+    with threadpool_limits(2):
+        first, second = running(2, None, False), running(2, None, False)
+        first.__enter__()
+        runner = second.__enter__()
+        first.__exit__(None, None, None)
+        during = [blas_threads(), *runner.map("", blas_threads, [()] * 4, 4)]
+        second.__exit__(None, None, None)
+        assert during == [{1}] * 5 and blas_threads() == {2}
+
+
+@pytest.mark.parametrize(
+    ("version", "cause"), [(None, "cannot import digitfuzz"), ("0.9", "has digitfuzz 0.9")]
+)
+def test_a_worker_without_this_digitfuzz_is_refused(cluster, version, cause):
+    def spoil(dask_worker):
+        dask_worker.real = __import__("digitfuzz")
+        sys.modules["digitfuzz"] = version and type("Other", (), {"__version__": version})
+
+    def mend(dask_worker):
+        sys.modules["digitfuzz"] = dask_worker.real
+
+    address = cluster.scheduler_address
+    with Client(address, set_as_default=False) as client:
+        worker = min(client.nthreads())
+        client.run(spoil, workers=[worker])
+        try:
+            with pytest.raises(ValueError, match=f"{worker} {cause}"), running(1, address, False):
+                pass
+        finally:
+            client.run(mend, workers=[worker])
+    with running(1, address, False) as runner:
+        assert runner.map("", pow, [(2, 3), (3, 2)], 2) == [8, 9]
+
+
+def test_a_scheduler_without_digitfuzz_is_refused(cluster, monkeypatch):
+    def cannot(_, resolve, name):  # the real scheduler shares this process, and its modules
+        return resolve(name.replace("digitfuzz", "not_installed"))
+
+    monkeypatch.setattr(Client, "run_on_scheduler", cannot)
+    with (
+        pytest.raises(ValueError, match="scheduler cannot import digitfuzz"),
+        running(1, cluster.scheduler_address, False),
+    ):
+        pass
+
+
+def test_another_version_of_a_library_only_warns(cluster, monkeypatch):
+    monkeypatch.setattr("scipy.__version__", "0.1")
+    with (
+        pytest.warns(UserWarning, match="other versions of scipy"),
+        running(1, cluster.scheduler_address, False),
+    ):
+        pass
