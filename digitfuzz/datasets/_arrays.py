@@ -93,6 +93,14 @@ def read_array_files(images: Path, labels: Path | None, options: Options, split:
         return from_arrays(pixels, values, options, split, f"{images.name}: {kind}")
 
 
+def read_column_array(path: Path, what: str) -> np.ndarray:
+    """Read an array of labels or writers."""
+    if path.suffix.lower() != ".npz":
+        return _read_array(path)
+    with np.load(path) as archive:
+        return archive[archive.files[0]]
+
+
 def read_npz(path: Path, options: Options, split: str) -> Digits:
     """Read `images` and `labels`, Keras's four arrays, or others that are named as clearly."""
     with zipfile.ZipFile(path) as packed:

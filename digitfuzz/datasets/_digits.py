@@ -32,6 +32,10 @@ class Digits:
         What was read.
     notes, skipped : tuple of str
         How it was read, and what was passed over.
+    writers : ndarray of str, or None
+        Who wrote each digit, if the source says; "" for a digit whose writer is unknown.
+    notices : tuple of str
+        Whatever about the reading may change a result. `load` also gives each as a warning.
     """
 
     images: Any
@@ -42,6 +46,8 @@ class Digits:
     source: str = "the data"
     notes: tuple[str, ...] = ()
     skipped: tuple[str, ...] = ()
+    notices: tuple[str, ...] = ()
+    writers: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -68,6 +74,7 @@ class Digits:
             images=self.images[index],
             labels=None if self.labels is None else self.labels[index],
             ids=ids,
+            writers=None if self.writers is None else self.writers[index],
             splits=self.splits[index],
             unreadable={id: self.unreadable[id] for id in ids.tolist() if id in self.unreadable},
         )
@@ -95,15 +102,22 @@ class Digits:
             raise ValueError(f"split must be 'train' or 'test'; got {split!r}")
         keep = (self.splits == split) | (split is None)
         if classes:
-            if self.labels is None:
-                raise ValueError(f"{self.source}: the digits have no labels")
+            labels = labels_of(self)
             try:
-                keep &= np.isin(
-                    self.labels, [find_class(wanted, self.labels) for wanted in classes]
-                )
+                keep &= np.isin(labels, [find_class(wanted, labels) for wanted in classes])
             except ValueError as error:
                 raise ValueError(f"{self.source}: {error}") from None
         return self.subset(keep)
+
+
+def labels_of(digits: Digits) -> np.ndarray:
+    """Return the labels, or raise an error that says how to give some."""
+    if digits.labels is None:
+        raise ValueError(
+            f"{digits.source}: the digits have no labels; if they are in another file, give "
+            "--labels FILE, and if in the files' names, --pattern such as '{label}_*'"
+        )
+    return digits.labels
 
 
 def numbered(images: Any, labels: Any, split: str, note: str) -> Digits:
@@ -157,4 +171,14 @@ def concatenate(parts: Sequence[Digits]) -> Digits:
         parts[0].source,
         tuple(dict.fromkeys(note for part in parts for note in part.notes)),
         tuple(entry for part in parts for entry in part.skipped),
+        tuple(dict.fromkeys(notice for part in parts for notice in part.notices)),
+        _joined_writers(parts),
+    )
+
+
+def _joined_writers(parts: Sequence[Digits]) -> np.ndarray | None:
+    if all(part.writers is None for part in parts):
+        return None
+    return np.concatenate(
+        [np.full(len(part), "") if part.writers is None else part.writers for part in parts]
     )

@@ -1,6 +1,7 @@
 """What all readers share: options, limits, opening a file, and what its name says."""
 
 import gzip
+import importlib
 import re
 import zipfile
 import zlib
@@ -8,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, Any, cast
 
 MOST_PIXELS = 150_000_000  # in one picture; A4 at 1200 dpi has 139 million
 MOST_BYTES = 2 * 2**30  # in one file, unpacked; all of EMNIST as CSV has 1.3 GiB
@@ -19,6 +20,21 @@ _SPLITS = {
     "test": {"test", "testing", "tes", "t10k", "t", "cv", "val", "valid", "validation"},
 }
 LABEL_NAMES = {"label", "labels", "class", "digit", "target", "y"}
+WRITER_NAMES = {"writer", "writers", "writer id"}
+CORRECTION_NAMES = r"corrections?|corrected|(new|correct|corrected) ?(labels?|class)"
+_UNREAD = {
+    ".zip": "unpack it first",
+    ".tar": "unpack it first",
+    ".tgz": "unpack it first",
+    ".bz2": "unpack it first",
+    ".xz": "unpack it first",
+    ".xls": "save it as 'CSV UTF-8'",
+    ".ods": "save it as 'CSV UTF-8'",
+    ".pkl": "pickles are never read; save the arrays as .npz",
+    ".mat": "save the arrays as .npz",
+    ".h5": "save the arrays as .npz",
+    ".parquet": "save the arrays as .npz",
+}
 
 
 @dataclass(frozen=True)
@@ -56,6 +72,34 @@ def check_size(size: float) -> None:
         raise ValueError(
             f"it unpacks to more than the limit of {MOST_BYTES / 2**30:g} GiB; split it up"
         )
+
+
+def check_archive(path: Path) -> None:
+    """Refuse a zip archive, such as an .npz file or a workbook, that is past the limit."""
+    with zipfile.ZipFile(path) as packed:
+        check_size(sum(member.file_size for member in packed.infolist()))
+
+
+def check_format(path: Path) -> None:
+    """Refuse a known format that is not read, and say what to do."""
+    for suffix in path.suffixes[-2:]:
+        if suffix.lower() in _UNREAD:
+            raise ValueError(f"{suffix} files are not read: {_UNREAD[suffix.lower()]}")
+
+
+def need(module: str, extra: str) -> Any:
+    """Import the reader of a rarer format, or say how to install it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError:
+        raise ValueError(
+            f"reading it needs {module.partition('.')[0]}: pip install 'digitfuzz[{extra}]'"
+        ) from None
+
+
+def heading(cell: str) -> str:
+    """Return the one spelling of a column's name."""
+    return re.sub(r"[\s_-]+", " ", cell.lower()).strip("# ")
 
 
 def open_bytes(path: Path) -> IO[bytes]:

@@ -1,10 +1,14 @@
 """Labels: any text, except that 2, "2" and 2.0 are one class."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 import numpy as np
+
+from ._ids import printable
 
 # As programs and spreadsheets write a whole number. "007" and "1e3" are names, and stay so.
 _WHOLE = re.compile(r"[+-]?(0|[1-9]\d{0,14})([.,]0*)?|[+-]?\d\.\d+e\+0\d")
@@ -12,18 +16,25 @@ _WHOLE = re.compile(r"[+-]?(0|[1-9]\d{0,14})([.,]0*)?|[+-]?\d\.\d+e\+0\d")
 
 def label_text(label: Any) -> str:
     """Return the one spelling of a label."""
-    text = (label.decode() if isinstance(label, bytes) else str(label)).strip()
+    text = label.decode(errors="backslashreplace") if isinstance(label, bytes) else str(label)
+    text = unicodedata.normalize("NFC", printable(text)).strip()
     if _WHOLE.fullmatch(text) and (number := float(text.replace(",", "."))).is_integer():
         return str(int(number))
     return text
 
 
+def as_texts(values: Iterable[Any]) -> np.ndarray:
+    """Return the one spelling of each of many labels or writers."""
+    spell = cache(label_text)
+    return np.array([spell(v if isinstance(v, bytes) else str(v)) for v in values], dtype=str)
+
+
 def as_labels(labels: Iterable[Any]) -> np.ndarray:
     """Return integers if every label is a whole number, and strings otherwise."""
-    texts = [label_text(label) for label in labels]
-    if all(re.fullmatch(r"0|-?[1-9]\d{0,14}", text) for text in set(texts)):
-        return np.array([int(text) for text in texts], dtype=np.int64)
-    return np.array(texts, dtype=str)
+    texts = as_texts(labels)
+    if all(re.fullmatch(r"0|-?[1-9]\d{0,14}", text) for text in set(texts.tolist())):
+        return texts.astype(np.int64)
+    return texts
 
 
 def is_one_hot(columns: np.ndarray) -> bool:
@@ -33,18 +44,39 @@ def is_one_hot(columns: np.ndarray) -> bool:
     )
 
 
+class Classes:
+    """The classes of a collection, to be found by what people type."""
+
+    def __init__(self, labels: Iterable[Any]) -> None:
+        self.labels = sorted(set(labels))
+        self._by_text = {label_text(label): label for label in self.labels}
+
+    def __str__(self) -> str:
+        return list_classes(self.labels)
+
+    def find(self, wanted: Any) -> Any:
+        """Return the label that `wanted` names, or None."""
+        text = label_text(wanted)
+        if text in self._by_text or not text.isdigit():
+            return self._by_text.get(text)
+        # A folder named 02 answers to 2, unless another has that very name.
+        alike = [v for name, v in self._by_text.items() if name.lstrip("0") == text.lstrip("0")]
+        return alike[0] if len(alike) == 1 else None
+
+    def require(self, wanted: Any) -> Any:
+        """As `find`, but an unknown class is an error that lists the classes."""
+        if (label := self.find(wanted)) is None:
+            raise ValueError(f"there is no class {label_text(wanted)}; the classes are {self}")
+        return label
+
+    def has_word(self, word: str) -> bool:
+        """Whether a class has this name, in any letter case."""
+        return word in map(str.lower, self._by_text)
+
+
 def find_class(wanted: Any, labels: np.ndarray) -> Any:
     """Return the label that `wanted` names, or raise an error that lists the classes."""
-    classes = np.unique(labels).tolist()
-    text = label_text(wanted)
-    matches = [label for label in classes if str(label) == text]
-    # A folder named 02 answers to 2, unless another has that very name.
-    matches = matches or [
-        label for label in classes if text.isdigit() and str(label).lstrip("0") == text.lstrip("0")
-    ]
-    if len(matches) != 1:
-        raise ValueError(f"there is no class {text}; the classes are {list_classes(classes)}")
-    return matches[0]
+    return Classes(np.unique(labels).tolist()).require(wanted)
 
 
 def list_classes(labels: Iterable[Any]) -> str:

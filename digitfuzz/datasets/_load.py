@@ -1,6 +1,7 @@
 """`load`: work out what a source is, and hand it to its reader."""
 
 import os
+import warnings
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,8 +10,11 @@ import numpy as np
 
 from .._checks import check_number
 from ._arrays import from_arrays, holds_labels, is_array_file, pair_up, read_array_files, read_npz
+from ._columns import read_column
 from ._digits import Digits, concatenate
 from ._files import Options, entries, read_lines, reading, split_of, words
+from ._labels import as_labels, as_texts
+from ._pattern import Pattern
 from ._picture_sets import lists_pictures, read_picture_folder, read_pictures, walk
 from ._pictures import Pictures, is_picture
 from ._text import read_text
@@ -39,6 +43,8 @@ def load(
     transpose: bool = False,
     label_column: str | None = None,
     shape: tuple[int, int] | None = None,
+    pattern: str | None = None,
+    writers: Any = None,
 ) -> Digits:
     """Read digits from a folder, a file or arrays. docs/data.md lists the formats.
 
@@ -79,28 +85,44 @@ def load(
         shape = (height, width)
     options = Options(label_column, shape)
     if isinstance(source, str | os.PathLike):
-        if labels is not None:
-            raise ValueError("labels go with arrays; a file or a folder brings its own")
         path = Path(source).expanduser()
         if not path.exists():
             raise FileNotFoundError(f"{path}: no such file or folder")
         digits = (
-            _read_folder(path, path, options, None)
+            _by_pattern(path, Pattern(pattern))
+            if pattern
+            else _read_folder(path, path, options, None)
             if path.is_dir()
             else _read_file(path, options, None)
         )
         digits = replace(digits, source=str(path))
     else:
-        digits = from_arrays(source, labels, options)
+        digits = from_arrays(source, None, options)
+    if labels is not None:
+        digits = replace(
+            digits, labels=as_labels(read_column(labels, digits.ids.tolist(), "label"))
+        )
+    if writers is not None:
+        digits = replace(
+            digits, writers=as_texts(read_column(writers, digits.ids.tolist(), "writer"))
+        )
     if transpose:
         images = digits.images
         images = images.transposed() if isinstance(images, Pictures) else images.swapaxes(1, 2)
         return replace(digits, images=images, notes=(*digits.notes, "transposed"))
     if any("emnist" in note.lower() for note in digits.notes):
-        return replace(
-            digits, notes=(*digits.notes, "EMNIST lies on its side: it needs --transpose")
-        )
+        digits = replace(digits, notices=("EMNIST lies on its side: it needs --transpose",))
+    for notice in digits.notices:
+        warnings.warn(notice, UserWarning, stacklevel=2)
     return digits
+
+
+def _by_pattern(root: Path, pattern: Pattern) -> Digits:
+    names = [path.relative_to(root).as_posix() for path in walk(root) if is_picture(path.name)]
+    found = {name: fields for name in names if (fields := pattern.match(name)) is not None}
+    said = {field: [fields[field] for fields in found.values()] for field in pattern.fields}
+    digits = read_pictures(root, list(found), said.get("label"), ["train"] * len(found), "pictures")
+    return replace(digits, writers=as_texts(said["writer"]) if "writer" in said else None)
 
 
 def _read_file(path: Path, options: Options, split: str | None) -> Digits:

@@ -10,7 +10,7 @@ from digitfuzz import load
 
 
 @pytest.mark.parametrize(
-    "name", ["{}-{}-idx{}-ubyte", "{}-{}.idx{}-ubyte", "emnist-digits-{}-{}-idx{}-ubyte.gz"]
+    "name", ["{}-{}-idx{}-ubyte", "{}-{}.idx{}-ubyte", "digits-{}-{}-idx{}-ubyte.gz"]
 )
 def test_idx_under_its_usual_names(tmp_path, stack, name):
     for split, rows in (("train", slice(20)), ("t10k", slice(20, 30))):

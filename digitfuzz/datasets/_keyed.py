@@ -1,0 +1,81 @@
+"""Tables that say something of each digit, by its id."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ._files import check_format, heading, reading
+from ._rows import Row, frame_rows, read_rows
+
+_ID_NAMES = ("id", "path", "file", "filename", "file name", "image", "image id")
+_TITLE_ROWS = 10  # that may stand above a header
+
+
+@dataclass(frozen=True)
+class Keyed:
+    """A table and its column of ids. Without a header, `names` is empty and ids come first."""
+
+    names: list[str]
+    id_at: int
+    rows: list[Row]
+
+    @classmethod
+    def of(cls, rows: Iterable[Row]) -> "Keyed":
+        """Find the header by its name for the ids, which pandas leaves empty for an index."""
+        rows = list(rows)
+        for start, (_, names) in enumerate(rows[:_TITLE_ROWS], 1):
+            said = list(map(heading, names))
+            at = [said.index(name) for name in _ID_NAMES if name in said]
+            if len(names) > 1 and (at or (start == 1 and not names[0])):
+                return cls(names, at[0] if at else 0, rows[start:])
+        return cls([], 0, rows)
+
+    @property
+    def width(self) -> int:
+        """The number of columns."""
+        return len(self.names) or max((len(row.cells) for row in self.rows[:1]), default=0)
+
+    def columns(self, pattern: str) -> list[int]:
+        """Return the columns whose headings match a regular expression."""
+        return [i for i, name in enumerate(self.names) if re.fullmatch(pattern, heading(name))]
+
+    def others(self) -> list[int]:
+        """Return the columns that hold neither the ids nor a nameless index."""
+        return [i for i in range(self.width) if i != self.id_at and self.names[i : i + 1] != [""]]
+
+
+@contextmanager
+def keyed_table(source: Any, what: str, column: str) -> Iterator[Keyed]:
+    """Read a file, a DataFrame, or a mapping whose values are `column`. Errors name the source."""
+    is_file = isinstance(source, str | os.PathLike)
+    with reading(source if is_file else what):
+        if is_file:
+            check_format(path := Path(source).expanduser())
+            yield Keyed.of(read_rows(path))
+        elif isinstance(source, pd.DataFrame):
+            yield Keyed.of(frame_rows(source))
+        elif isinstance(source, Mapping | pd.Series):
+            rows = [
+                Row(f"entry {number}", [str(id), "" if pd.isna(value) is True else str(value)])
+                for number, (id, value) in enumerate(source.items(), 1)
+            ]
+            yield Keyed(["id", column], 0, rows)
+        else:
+            raise ValueError(f"expected a file, a DataFrame or a dict; got {type(source).__name__}")
+
+
+@contextmanager
+def at(row: Row, width: int) -> Iterator[None]:
+    """Refuse a row that is wider than its table, and put the row's place before any error."""
+    if len(row.cells) > width:
+        raise ValueError(f"{row.place} has more than {width} columns")
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"{row.place}: {error}") from None

@@ -1,0 +1,99 @@
+"""What somebody else's model says of the digits."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ._csv import unescape
+from ._digits import Digits, labels_of
+from ._ids import IdIndex
+from ._keyed import Keyed, at, keyed_table
+from ._labels import Classes
+from ._rows import Row
+
+_PREDICTED = r"(y )?pred(s|icted|ictions?)?( (class|label|digit))?"
+
+
+def read_predictions(source: Any, digits: Digits) -> pd.Series:
+    """Read a model's class for some or all of the digits.
+
+    Parameters
+    ----------
+    source : path, DataFrame, or mapping or Series from id to class
+        A table has an id and a class, or an id and a probability for each class.
+    digits : Digits
+
+    Returns
+    -------
+    Series
+        Labels of the same type as the digits' own, indexed by id.
+    """
+    labels = labels_of(digits)
+    classes, index = Classes(labels.tolist()), IdIndex(digits.ids.tolist())
+    found: dict[str, Any] = {}
+    with keyed_table(source, "predictions", "predicted") as table:
+        columns = _columns(table, classes)
+        for row in table.rows:
+            with at(row, table.width):
+                id = index.require(row.cell(table.id_at))
+                if name := _class_in(row, columns):
+                    label = classes.require(name)
+                    if found.setdefault(id, label) != label:
+                        raise ValueError(f"{id!r} was already predicted as {found[id]}")
+        if not found:
+            raise ValueError("it holds no predictions")
+    ids = pd.Index(list(found), name="id")
+    return pd.Series(np.array(list(found.values()), labels.dtype), ids, name="predicted")
+
+
+def _columns(table: Keyed, classes: Classes) -> int | dict[int, str]:
+    """Return the column of classes, or else the class of each column of probabilities."""
+    others = table.others()
+    if len(named := table.columns(_PREDICTED)) == 1:
+        return named[0]
+    if chances := _probability_columns(table, classes):
+        return chances
+    if len(others) == 1 or not table.rows:
+        return others[0] if others else 1
+    if not table.names and len(others) == len(classes.labels):
+        return dict(zip(others, map(str, classes.labels), strict=True))
+    raise ValueError(
+        "it needs a column 'id', and a column 'predicted' or one of probabilities named for each "
+        f"class: {classes}"
+    )
+
+
+def _probability_columns(table: Keyed, classes: Classes) -> dict[int, str]:
+    """Find columns such as 2 and 7, or p_2 and p_7, that cover every class."""
+    names = {i: unescape(table.names[i]) for i in table.others() if table.names}
+    first = str(classes.labels[0])
+    for prefix in ("", *(name.removesuffix(first) for name in names.values())):
+        ends = {
+            i: name.removeprefix(prefix) for i, name in names.items() if name.startswith(prefix)
+        }
+        # A model may know digits that this collection lacks.
+        ends = {i: end for i, end in ends.items() if end.isdigit() or classes.find(end) is not None}
+        if set(map(classes.find, ends.values())) >= set(classes.labels):
+            return ends
+    return {}
+
+
+def _class_in(row: Row, columns: int | dict[int, str]) -> str:
+    """Return the class that a row gives, or nothing if its cells are empty."""
+    if isinstance(columns, int):
+        return unescape(row.cell(columns))
+    if not any(cells := [row.cell(column) for column in columns]):
+        return ""
+    chances = [_probability(cell) for cell in cells]
+    return list(columns.values())[int(np.argmax(chances))]
+
+
+def _probability(cell: str) -> float:
+    try:
+        value = float(cell.replace(",", ".").replace("%", "e-2"))
+    except ValueError:
+        value = np.nan
+    if np.isnan(value):
+        raise ValueError(f"{cell!r} is not a probability")
+    return value
