@@ -17,7 +17,7 @@ PUBLIC = {
     "digitfuzz": "Analysis Digits FuzzyHyperplaneSVC SphereMembership "
     "analyze load load_run load_sample",
     "digitfuzz.datasets": "Digits load load_sample",
-    "digitfuzz.preprocessing": "DigitNormalizer GradientFeatures",
+    "digitfuzz.preprocessing": "DigitNormalizer GradientFeatures ToneFeatures",
     "digitfuzz.membership": "AffinityMembership ClassCentreMembership FuzzyCMeans "
     "KernelTargetMembership "
     "MultiSphereClustering NeighbourMembership SphereMembership s_curve",

@@ -1,18 +1,20 @@
 """What a run keeps of its pictures."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from ..datasets._thumbnails import thumbnail
-from ._causes import BLANK
-from ._normalizer import DigitNormalizer
-from ._photo import polarity
-from ._recipes import check_recipe
+from ._batches import each_picture
+from ._causes import SEVERAL
+from ._find import find_ink
+from ._found import Ink
+from ._frames import SIZE
+from ._recipes import VIEWS, check_recipe, frames_of
 
-SIZE = 32
+_SMALL_ON_PAGE = 0.4  # of the picture's longer side
+_SURROUNDINGS = 0.3  # of the digit's size, shown on each side of it in a close-up
 
 
 @dataclass(frozen=True)
@@ -37,15 +39,29 @@ class Album:
     def of(cls, images: Any, recipe: str, jobs: int | None) -> "Album":
         """Find the ink of each picture and frame it for a recipe, reading the picture once."""
         check_recipe(recipe)
-        tap = _Tap(images)
-        ink = DigitNormalizer(SIZE, n_jobs=jobs).transform(tap)
-        frames = (ink * 255 + 0.5).astype(np.uint8).reshape(-1, 1, SIZE, SIZE)
-        shapes = np.array([small.shape for small in tap.thumbnails])
-        sizes = shapes.prod(axis=1)
-        pixels = np.concatenate([small.ravel() for small in tap.thumbnails])
-        causes = np.where((sizes > 0) & ~frames.any(axis=(1, 2, 3)), BLANK, "")
-        places = np.c_[sizes.cumsum() - sizes, shapes]
-        return cls(frames, pixels, places, causes, np.c_[places, np.zeros_like(sizes)])
+        frames = np.zeros((len(images), VIEWS[recipe], SIZE, SIZE), np.uint8)
+        causes, is_light = [""] * len(images), np.zeros(len(images), int)
+        thumbnails = [np.empty((0, 0), np.uint8)] * len(images)
+        close_ups: dict[int, np.ndarray] = {}
+
+        def keep(row: int, image: np.ndarray) -> None:
+            ink = find_ink(image)
+            frames[row], causes[row], is_light[row] = (
+                frames_of(ink, recipe),
+                ink.cause,
+                ink.is_light,
+            )
+            thumbnails[row] = thumbnail(image)
+            if thumbnails[row].size < image.size and _is_small_on_page(ink, image.shape):
+                around = ink.box.grown(round(_SURROUNDINGS * ink.box.size), image.shape)
+                close_ups[row] = thumbnail(image[around.slices]).copy()
+
+        each_picture(keep, images, jobs)
+        rows = sorted(close_ups)
+        pixels, places = _end_to_end(thumbnails + [close_ups[row] for row in rows])
+        portraits = np.c_[places[: len(frames)], is_light]
+        portraits[rows, :3] = places[len(frames) :]
+        return cls(frames, pixels, places[: len(frames)], np.array(causes, str), portraits)
 
     @property
     def normalised(self) -> np.ndarray:
@@ -58,26 +74,31 @@ class Album:
 
     def original(self, row: int) -> np.ndarray:
         """Return one thumbnail."""
-        start, height, width = self.places[row]
-        return self.pixels[start : start + height * width].reshape(height, width)
+        return self._picture(*self.places[row])
 
     def portrait(self, row: int) -> np.ndarray:
-        """Return one thumbnail for display: dark on light."""
-        original = self.original(row)
-        return 255 - original if polarity(original) == "light on dark" else original
+        """Return a digit as it was written, for display: dark on white, and closer if small."""
+        if self.portraits is None:
+            picture = self.original(row)
+            is_light = find_ink(picture).is_light
+        else:
+            picture, is_light = self._picture(*self.portraits[row, :3]), self.portraits[row, 3]
+        if not picture.any():
+            return 255 - picture
+        bright = np.rint(picture * (255 / picture.max())).astype(np.uint8)
+        return 255 - bright if is_light else bright
+
+    def _picture(self, start: int, height: int, width: int) -> np.ndarray:
+        return self.pixels[start : start + height * width].reshape(height, width)
 
 
-class _Tap(Sequence):
-    """Passes pictures on, and keeps a thumbnail of each."""
+def _is_small_on_page(ink: Ink, shape: tuple[int, ...]) -> bool:
+    return ink.cause != SEVERAL and 0 < ink.box.size < _SMALL_ON_PAGE * max(shape)
 
-    def __init__(self, images: Any) -> None:
-        self._images = images
-        self.thumbnails = [np.empty(0)] * len(images)
 
-    def __len__(self) -> int:
-        return len(self._images)
-
-    def __getitem__(self, row: Any) -> Any:
-        image = self._images[row]
-        self.thumbnails[row] = thumbnail(image)
-        return image
+def _end_to_end(pictures: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """Return the pictures' pixels in one array; and where each starts, its height and width."""
+    shapes = np.array([picture.shape for picture in pictures], int).reshape(-1, 2)
+    sizes = shapes.prod(axis=1)
+    pixels = np.concatenate([np.empty(0, np.uint8), *(picture.ravel() for picture in pictures)])
+    return pixels, np.c_[sizes.cumsum() - sizes, shapes]

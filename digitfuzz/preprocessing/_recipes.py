@@ -1,19 +1,42 @@
-"""Named ways from frames to features. A released recipe never changes."""
+"""Named ways from ink to frames, and from frames to features. A released recipe never changes."""
 
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from ._features import GradientFeatures
+from ._batches import map_rows
+from ._found import Ink
+from ._frames import SIZE, binary_frame, tone_frames
+from ._gradients import DIRECTIONS, GRID, gradients
 
-RECIPES = ("gradient", "pixels")
-DEFAULT_RECIPE = "gradient"
+VIEWS = {"tone": 2, "gradient": 1, "pixels": 1}
+RECIPES = tuple(VIEWS)
+DEFAULT_RECIPE = "tone"
+
+# These three were chosen in folds of MNIST's training digits.
+_SECOND_VIEW = 0.7  # its weight beside the first
+_COMPONENTS = 160
+_WHITENING = 0.15  # each component is divided by its variance to this power
+_LEARNT_FROM = 6000  # digits at most: plenty for so few components
+_NEGLIGIBLE = 1e-8  # a variance that is only rounding, in descriptions of unit length
 
 
 def check_recipe(name: str) -> None:
     """Raise a ValueError unless `name` is a recipe's."""
     if name not in RECIPES:
         raise ValueError(f"there is no recipe {name!r}; choose from {', '.join(RECIPES)}")
+
+
+def frames_of(ink: Ink, recipe: str) -> np.ndarray:
+    """Return the views of some ink that a recipe describes, as bytes."""
+    frames = np.zeros((VIEWS[recipe], SIZE, SIZE), np.float32)
+    if ink.tone.size and recipe == "tone":
+        tone_frames(ink.tone, frames)
+    elif ink.tone.size:
+        binary_frame(ink.binary(), True, frames[0])
+    frames *= 255
+    frames += 0.5
+    return frames.astype(np.uint8)
 
 
 @dataclass(frozen=True)
@@ -29,13 +52,52 @@ class Recipe:
     @classmethod
     def fit(cls, name: str, frames: np.ndarray, jobs: int | None) -> "Recipe":
         """Learn from the frames of the training digits."""
-        return cls(name)
+        if name != "tone":
+            return cls(name)
+        rows = np.random.default_rng(0).permutation(len(frames))[:_LEARNT_FROM]
+        some = frames[rows][frames[rows].any(axis=(1, 2, 3))]
+        if not len(some):
+            raise ValueError("no picture has any ink to learn from")
+        return cls(name, _whitening(map_rows(_both_views, some, jobs)))
 
     def features(self, frames: np.ndarray, jobs: int | None) -> np.ndarray:
         """Return a row of float32 features, none negative, for each digit's frames."""
-        first = frames[:, 0]
         if self.name == "pixels":
-            return first.reshape(len(first), first.shape[1] ** 2) / np.float32(255)
-        if not len(first):
-            return np.empty((0, 392), np.float32)
-        return GradientFeatures(n_jobs=jobs).transform(first)
+            return frames.reshape(len(frames), SIZE * SIZE) / np.float32(255)
+        if self.name == "gradient":
+            return map_rows(gradients, frames[:, 0], jobs)
+        # In float32, the order of BLAS's sums, and so a row's features, would follow the batch.
+        projection, offset = self.learnt["projection"].astype(float), self.learnt["offset"]
+
+        def project(some: np.ndarray) -> np.ndarray:
+            return np.maximum(_both_views(some) @ projection + offset, 0).astype(np.float32)
+
+        return map_rows(project, frames, jobs)
+
+
+def _both_views(frames: np.ndarray) -> np.ndarray:
+    """Describe each digit's two views in one row, of unit length."""
+    length = DIRECTIONS * GRID**2
+    weights = np.array([1, _SECOND_VIEW], np.float32).repeat(length)
+    both = gradients(frames.reshape(-1, SIZE, SIZE)).reshape(len(frames), 2 * length)
+    both *= weights / np.float32(np.hypot(1, _SECOND_VIEW))
+    return both
+
+
+def _whitening(rows: np.ndarray) -> dict[str, np.ndarray]:
+    """Return the affine map onto the partly whitened principal components of some rows."""
+    mean = rows.mean(axis=0, dtype=float)
+    centred = rows - mean
+    variances, axes = np.linalg.eigh(centred.T @ centred / len(rows))
+    kept = np.clip(np.sum(variances > _NEGLIGIBLE), 1, _COMPONENTS)
+    variances, axes = variances[::-1][:kept].clip(_NEGLIGIBLE), axes[:, ::-1][:, :kept]
+    # Each axis points along its longer tail, which keeps the shift small.
+    scores = centred @ axes
+    signs = np.where((scores * scores * scores).sum(axis=0) < 0, -1, 1)
+    axes, scores = axes * signs, scores * signs
+    scales = variances**-_WHITENING
+    scales *= np.sqrt(variances.sum() / (variances * scales**2).sum())  # keeps the total variance
+    # The least shift that serves these rows: more would cost float32 kernels their precision.
+    # It is the same for every component, or gamma="scale" would take its spread for variance.
+    offset = -(scores * scales).min() - mean @ axes * scales
+    return {"projection": (axes * scales).astype(np.float32), "offset": offset.astype(np.float32)}

@@ -1,0 +1,89 @@
+"""Ink on even paper, where the picture holds little else."""
+
+from functools import partial
+
+import numpy as np
+
+from .._compile import compiled
+from ._causes import CLIPPED, SEVERAL, is_clipped, stand_side_by_side
+from ._found import BLANK_INK, Ink
+from ._pieces import Box, Pieces
+from ._tones import NARROW, Tones, ink_is_light
+
+SPECKS = "specks"
+_FAINTEST = 0.1  # of full ink: the least that joins one stroke to another
+_ROUGHEST = 0.3  # of the step from paper to ink: the most that is put down to the paper's grain
+_SPECK = 0.04  # of the largest piece
+_ENLARGED = 40  # pixels that a digit should span before it is thresholded
+_BOLDEST_ONE = 8  # pixels
+
+
+def scan_ink(grey: np.ndarray, tones: Tones) -> Ink:
+    """Return the ink of a float32 picture with even paper."""
+    height, width = grey.shape
+    if tones.dark == tones.light:
+        # One tone throughout is a blank, unless it has the shape of a closely cropped 1.
+        if height < NARROW * width or width > _BOLDEST_ONE:
+            return BLANK_INK
+        whole = np.ones(grey.shape, np.float32)
+        return Ink(whole, Box(0, height, 0, width), partial(whole.astype, bool), tones.dark > 0)
+
+    is_light = ink_is_light(grey, tones)
+    tone = _tone(grey, tones, is_light)
+    pieces = Pieces.of(tone > _FAINTEST)
+    boxes, doubt = [pieces.box(1)], 0.0
+    if len(pieces.table) > 2:
+        weights = pieces.total(tone)
+        kept = weights > _SPECK * weights.max()
+        tone *= kept[pieces.labels]
+        boxes = [pieces.box(label) for label in np.flatnonzero(kept)]
+        doubt = weights[~kept].sum() / weights.sum()
+    inner = Box.around(boxes)
+    box = inner.grown(1, grey.shape)
+    cause = SEVERAL if stand_side_by_side(boxes) else CLIPPED if is_clipped(tone, inner) else ""
+    binary = partial(_binary, grey, tones.threshold, is_light)
+    return Ink(
+        tone[box.slices].copy(), box, binary, is_light, cause, (SPECKS,) * bool(doubt), doubt
+    )
+
+
+def _tone(grey: np.ndarray, tones: Tones, is_light: bool) -> np.ndarray:
+    """Scale a picture from 0, where the paper's grain ends, to 1 at the ink's mean."""
+    if is_light:
+        ink, paper, extreme = tones.light, tones.dark, tones.darkest
+    else:
+        ink, paper, extreme = tones.dark, tones.light, tones.lightest
+    # Grain reaches as far towards the ink as it does away from it.
+    grain = min((paper - extreme) / (ink - paper), _ROUGHEST)
+    zero = paper + grain * (ink - paper)
+    tone = grey - zero
+    tone *= 1 / (ink - zero)
+    return np.minimum(np.maximum(tone, 0, out=tone), 1, out=tone)
+
+
+def _binary(grey: np.ndarray, threshold: float, is_light: bool) -> np.ndarray:
+    """Threshold after enlargement, which keeps what grey edges know of the outline."""
+    depth = grey - threshold if is_light else threshold - grey
+    box = Box.of(depth > 0)
+    factor = -(-_ENLARGED // box.size)
+    crop = depth[box.grown(1, depth.shape).slices].copy()
+    wide = np.empty((crop.shape[1] * factor, crop.shape[0]), np.float32)
+    _stretch(crop.T.copy(), wide)
+    large = np.empty((crop.shape[0] * factor, len(wide)), np.float32)
+    _stretch(wide.T.copy(), large)
+    pieces = Pieces.of(large > 0)
+    if len(pieces.table) == 2:
+        return large > 0
+    return (pieces.areas > _SPECK * pieces.areas.max())[pieces.labels]
+
+
+@compiled
+def _stretch(values: np.ndarray, out: np.ndarray) -> None:
+    """Fill the taller `out` by linear interpolation between rows."""
+    height, width = values.shape
+    factor = len(out) // height
+    for y in range(len(out)):
+        at = min(max((y + 0.5) / factor - 0.5, 0.0), height - 1.0)
+        near, far, share = int(at), min(int(at) + 1, height - 1), np.float32(at - int(at))
+        for x in range(width):
+            out[y, x] = values[near, x] + share * (values[far, x] - values[near, x])

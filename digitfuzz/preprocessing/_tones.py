@@ -1,0 +1,114 @@
+"""The two tones of a picture, and which of them is the ink."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .._compile import compiled
+from ._pieces import Box, Pieces
+
+_LEVELS = 64  # of the histogram
+_NEAR = 1 / 8  # paper is even if it keeps within this share of the step to the ink...
+_EVEN = 0.7  # ...in this share of its pixels
+_CLEAR_BORDER = 0.1  # a tone with less of the border than this is the ink
+NARROW = 3  # height over width of a closely cropped 1
+
+
+class Tones(NamedTuple):
+    """A picture split by Otsu's method."""
+
+    darkest: float
+    dark: float
+    """The mean below the threshold."""
+    light: float
+    """The mean above it."""
+    lightest: float
+    is_even: bool
+    """Whether one threshold will do: most of the commoner tone lies in a narrow range."""
+    light_border: float
+    """The light tone's share of the border."""
+
+    @classmethod
+    def of(cls, grey: np.ndarray) -> "Tones":
+        """Split a contiguous float32 picture."""
+        return cls(*_split(grey, np.zeros((2, _LEVELS))))
+
+    @property
+    def threshold(self) -> float:
+        """Midway between the tones, so that it is the same for a negative."""
+        return (self.dark + self.light) / 2
+
+
+def ink_is_light(grey: np.ndarray, tones: Tones) -> bool:
+    """Decide which of two tones is the ink.
+
+    The tone that holds the border is paper. In a tight crop neither does, and ink may cover
+    most of the picture; there the ink is the tone that forms one piece, reaches across and
+    leaves the corners alone.
+    """
+    border, is_narrow = tones.light_border, grey.shape[0] >= NARROW * grey.shape[1]
+    if min(border, 1 - border) < (1e-9 if is_narrow else _CLEAR_BORDER):
+        return border < 0.5
+    light = grey > tones.threshold
+    return _inkiness(light, border, is_narrow) >= _inkiness(~light, 1 - border, is_narrow)
+
+
+def _inkiness(mask: np.ndarray, border: float, is_narrow: bool) -> float:
+    """Score one tone as ink. The weights were chosen on tight crops of training digits."""
+    height, width = mask.shape
+    pieces = Pieces.of(mask).table.tolist()
+    area, largest = sum(piece[0] for piece in pieces), max(pieces)[0]
+    main = Box.around(piece[1:] for piece in pieces if piece[0] == largest)
+    whole, share = largest / max(area, 1), area / mask.size
+    if is_narrow:  # a closely cropped 1 holds the corners and most of the border
+        return 2 * whole + (main.height > 0.9 * height) + (main.width > 0.9 * width) + share
+    corners = mask.item(0, 0) + mask.item(0, -1) + mask.item(-1, 0) + mask.item(-1, -1)
+    spans = (main.height == height) + (main.width == width)
+    return whole + spans - corners - 2 * border - 1.5 * share
+
+
+@compiled
+def _split(grey: np.ndarray, bins: np.ndarray) -> tuple[float, float, float, float, bool, float]:
+    """Return the fields of `Tones`. `bins` is zeroed room for counts and sums."""
+    height, width = grey.shape
+    size, low, high = height * width, grey[0, 0], grey[0, 0]
+    for y in range(height):
+        for x in range(width):
+            value = grey[y, x]
+            low, high = (value if value < low else low), (value if value > high else high)
+    if low == high:
+        return low, np.float64(low), np.float64(low), low, True, 0.0
+
+    scale, total, counted = (_LEVELS - 1.0) / (high - low), 0.0, 0
+    for y in range(height):
+        for x in range(width):
+            above = grey[y, x] - low
+            if above > 0:  # most pixels of a scan share the lowest bin, and would queue for it
+                level = int(above * scale + 0.5)
+                bins[0, level] += 1
+                bins[1, level] += above
+                total, counted = total + above, counted + 1
+    n, below, best, dark, light = float(size - counted), 0.0, -1.0, 0.0, 0.0
+    for level in range(_LEVELS - 1):
+        n, below = n + bins[0, level], below + bins[1, level]
+        under, over = below / n, (total - below) / (size - n)
+        between = n * (size - n) * (over - under) * (over - under)
+        if between > best:
+            best, dark, light = between, low + under, low + over
+
+    threshold, near = (dark + light) / 2, (light - dark) * _NEAR
+    n_light = near_dark = near_light = border = light_border = 0
+    for y in range(height):
+        for x in range(width):
+            value = grey[y, x]
+            outer = (y == 0) | (x == 0) | (y == height - 1) | (x == width - 1)
+            n_light += value > threshold
+            near_dark += abs(value - dark) < near
+            near_light += abs(value - light) < near
+            border += outer
+            light_border += outer & (value > threshold)
+    if 2 * n_light > size:
+        is_even = near_light > _EVEN * n_light
+    else:
+        is_even = near_dark > _EVEN * (size - n_light)
+    return low, dark, light, high, is_even, light_border / border

@@ -1,0 +1,224 @@
+"""The steps from pictures to features, as scikit-learn transformers."""
+
+import math
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import Tags, check_array
+from sklearn.utils.validation import check_is_fitted
+
+from .._checks import check_number
+from ._album import Album
+from ._batches import each_picture, map_rows
+from ._find import find_ink
+from ._frames import binary_frame
+from ._gradients import DIRECTIONS, gradients
+from ._recipes import Recipe
+
+
+class _PictureTransformer(TransformerMixin, BaseEstimator):
+    """Pictures in, float32 rows out."""
+
+    def _names(self, count: int) -> np.ndarray:
+        prefix = type(self).__name__.lower()
+        return np.array([f"{prefix}{k}" for k in range(count)], object)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.requires_fit = False
+        tags.input_tags.three_d_array = True
+        tags.transformer_tags.preserves_dtype = ["float32"]
+        return tags
+
+
+class ToneFeatures(_PictureTransformer):
+    """Describe pictures of digits by the default recipe, ``"tone"``.
+
+    The ink is found as by `DigitNormalizer`, but keeps its tone. It is drawn twice, upright and
+    as it leans, and each view is described as by `GradientFeatures`. The leading principal
+    components of the two, partly whitened and shifted so that none is negative, are the features.
+
+    Parameters
+    ----------
+    n_jobs : int or None, default=-1
+        Threads; -1 uses every core. Each holds one large picture at a time.
+
+    Attributes
+    ----------
+    projection_ : ndarray of shape (784, n_features)
+        The whitened components. There are fewer than usual if the digits were very few.
+    offset_ : ndarray of shape (n_features,)
+        What is added after projecting.
+
+    Examples
+    --------
+    >>> from digitfuzz import load_sample
+    >>> ToneFeatures().fit_transform(load_sample().images[:300]).shape
+    (300, 160)
+    """
+
+    def __init__(self, n_jobs: int | None = -1) -> None:
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn the components from pictures, given as for `transform`. Labels are not used."""
+        return self._learn(self._frames(X))
+
+    def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
+        """Fit and transform, reading each picture once."""
+        frames = self._frames(X)
+        return self._learn(frames)._features(frames)
+
+    def transform(self, X: Any) -> np.ndarray:
+        """Compute the features.
+
+        Parameters
+        ----------
+        X : sequence of 2-D arrays, or array of shape (n, height, width) or (n, side * side)
+            Grey pictures. `digitfuzz.load` makes these from colour pictures and files.
+
+        Returns
+        -------
+        ndarray of float32, of shape (n, n_features)
+        """
+        check_is_fitted(self)
+        return self._features(self._frames(X))
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Return a name for each feature, the strongest component first."""
+        check_is_fitted(self)
+        return self._names(len(self.offset_))
+
+    def _frames(self, X: Any) -> np.ndarray:
+        return Album.of(X, "tone", self.n_jobs).frames
+
+    def _learn(self, frames: np.ndarray) -> Self:
+        learnt = Recipe.fit("tone", frames, self.n_jobs).learnt
+        self.projection_, self.offset_ = learnt["projection"], learnt["offset"]
+        return self
+
+    def _features(self, frames: np.ndarray) -> np.ndarray:
+        learnt = {"projection": self.projection_, "offset": self.offset_}
+        return Recipe("tone", learnt).features(frames, self.n_jobs)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.requires_fit = True
+        return tags
+
+
+class DigitNormalizer(_PictureTransformer):
+    """Binarise pictures of digits, and normalise their position, size, slant and stroke width.
+
+    Pictures may be of any size, range of values and polarity. Specks, shadows, ruled lines,
+    a box's edges and whatever else lies along an edge are removed. Each picture is treated
+    on its own, and nothing is learnt. A picture without ink gives a row of zeros.
+
+    Parameters
+    ----------
+    size : int, default=32
+        Pixels a side in the result.
+    deslant : bool, default=True
+        Whether to shear each digit upright.
+    n_jobs : int or None, default=-1
+        Threads; -1 uses every core. Each holds one large picture at a time.
+
+    Examples
+    --------
+    >>> DigitNormalizer().fit_transform([np.eye(9), np.eye(40)]).shape
+    (2, 1024)
+    """
+
+    def __init__(self, size: int = 32, deslant: bool = True, n_jobs: int | None = -1) -> None:
+        self.size = size
+        self.deslant = deslant
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Check the parameters, and return self."""
+        check_number("size", self.size, least=4, whole=True)
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        """Normalise each picture.
+
+        Parameters
+        ----------
+        X : sequence of 2-D arrays, or array of shape (n, height, width) or (n, side * side)
+            Grey pictures. `digitfuzz.load` makes these from colour pictures and files.
+
+        Returns
+        -------
+        ndarray of float32, of shape (n, size * size)
+            Ink from 0 to 1, row by row: ready for `GradientFeatures`, or for use as it is.
+        """
+        self.fit(X)
+        out = np.zeros((len(X), self.size, self.size), np.float32)
+
+        def normalise(row: int, image: np.ndarray) -> None:
+            binary_frame(find_ink(image).binary(), bool(self.deslant), out[row])
+
+        each_picture(normalise, X, self.n_jobs)
+        return np.minimum(out, 1, out=out).reshape(len(out), self.size**2)
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Return a name for each pixel of the result."""
+        return self._names(self.size**2)
+
+
+class GradientFeatures(_PictureTransformer):
+    """Describe normalised digits by the directions of their outlines.
+
+    Sobel gradients are split over eight directions and pooled with Gaussians on a grid. The
+    square roots of the sums, scaled to unit length, are the features. Nothing is learnt.
+
+    Parameters
+    ----------
+    grid : int, default=7
+        Pooling points a side. There are ``8 * grid**2`` features, none negative.
+    n_jobs : int or None, default=-1
+        Threads; -1 uses every core.
+
+    Examples
+    --------
+    >>> GradientFeatures().fit_transform([np.eye(32)]).shape
+    (1, 392)
+    """
+
+    def __init__(self, grid: int = 7, n_jobs: int | None = -1) -> None:
+        self.grid = grid
+        self.n_jobs = n_jobs
+
+    def fit(self, X: ArrayLike, y: Any = None) -> Self:
+        """Check the parameters, and return self."""
+        check_number("grid", self.grid, least=1, whole=True)
+        return self
+
+    def transform(self, X: ArrayLike) -> np.ndarray:
+        """Compute the features.
+
+        Parameters
+        ----------
+        X : array-like of shape (n, size * size) or (n, size, size)
+            Square pictures with light ink, as `DigitNormalizer` gives them.
+
+        Returns
+        -------
+        ndarray of float32, of shape (n, 8 * grid**2)
+        """
+        self.fit(X)
+        pixels = check_array(X, dtype=np.float32, order="C", allow_nd=True, input_name="X")
+        size = math.isqrt(pixels[0].size)
+        if pixels.shape[1:] not in {(size * size,), (size, size)}:
+            raise ValueError(
+                f"GradientFeatures needs square pictures, not shape {pixels.shape[1:]}; "
+                "put DigitNormalizer before it"
+            )
+        frames = pixels.reshape(-1, size, size)
+        return map_rows(lambda some: gradients(some, self.grid), frames, self.n_jobs)
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Return a name for each feature."""
+        return self._names(DIRECTIONS * self.grid**2)
