@@ -1,15 +1,20 @@
 """The reference solver: the whole programme, dense, by cvxopt's interior-point method."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from ._programme import Programme, Solution, conclude
+from ._programme import Programme, Solution
+from ._working_set import solve_smo
 
 # Several dense matrices of this order are held at once: about 3 GB, and minutes of work.
 MOST_VARIABLES = 8000
+_MOST_STEPS = 200  # it takes about twenty, and more do not help
+_DRIFT = 1e-6  # how far rounding may move Σa, as a share of Σ|a|; it is usually under 1e-9
 
 
-def solve_cvxopt(p: Programme, max_iter: int = 200) -> Solution:
-    """Solve a concave programme to about ten digits."""
+def solve_cvxopt(p: Programme, max_iter: int = _MOST_STEPS, tol: float = 1e-3) -> Solution:
+    """Solve a concave programme: as a rule to about ten digits, and at least to `tol`."""
     import cvxopt  # here, so that other work never loads a GPL library or its second BLAS
 
     live = np.flatnonzero(p.lower < p.upper)
@@ -38,26 +43,36 @@ def solve_cvxopt(p: Programme, max_iter: int = 200) -> Solution:
         cvxopt.matrix(float(p.start.sum())),
         options={
             "show_progress": False,
-            "maxiters": min(max_iter, 200),
+            "maxiters": min(max_iter, _MOST_STEPS),
             "abstol": 1e-10,
             "reltol": 1e-11,
             "feastol": 1e-9,
         },
     )
-    # An interior point never touches a bound. A constraint counts as active where its
-    # multiplier outweighs the distance that is left.
-    distance = np.ravel(result["s"]) / np.r_[upper - lower, upper - lower, abs(budget)]
-    active = (np.ravel(result["z"]) > distance) & (distance < 1e-5)
     a = np.zeros(len(p.start))
-    a[live] = np.select([active[:m], active[m:-1]], [upper, lower], np.ravel(result["x"]))
+    a[live] = np.clip(np.ravel(result["x"]), lower, upper)
+
+    # An interior point never touches a bound. A constraint counts as active where it is near,
+    # and its multiplier outweighs what going all the way would do to the scores.
+    left, pull = np.ravel(result["s"]), np.ravel(result["z"])
+    width, curvature = upper - lower, hessian.diagonal()
+    active = (pull > left * np.r_[curvature, curvature, curvature.mean()]) & (
+        left < 1e-5 * np.r_[width, width, abs(budget)]
+    )
+    rounded = a.copy()
+    rounded[live] = np.select([active[:m], active[m:-1]], [upper, lower], a[live])
+    spent = replace(p, budget=float((p.group * rounded).sum())) if active[-1] else p
+    solution = p.conclude(spent.assess(rounded, p.outputs(rounded)), result["iterations"], tol)
+
     # "unknown" also means that the last digits asked for were out of reach.
-    converged = result["status"] == "optimal" or (
-        max(result["primal infeasibility"], result["dual infeasibility"]) < 1e-7
-        and result["gap"] < 1e-7 * (1 + abs(result["primal objective"]))
-    )
-    return conclude(
-        p, a, p.outputs_at(a), spent=active[-1], n_iter=result["iterations"], converged=converged
-    )
+    is_feasible = result["primal infeasibility"] < 1e-7
+    if not is_feasible or (result["status"] != "optimal" and solution.n_iter >= max_iter):
+        return replace(solution, converged=False)
+    if solution.converged and abs((rounded - a).sum()) <= _DRIFT * abs(a).sum():
+        return solution
+    # The rounding was wrong, as it can be with features on an extreme scale. SMO lands on
+    # bounds exactly.
+    return replace(solve_smo(replace(p, start=a), tol), n_iter=solution.n_iter)
 
 
 def _semidefinite(K: np.ndarray) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from .._compile import compiled
 from ._gram import Gram
 from ._programme import Programme
 
@@ -22,7 +23,8 @@ def fuzzy_dual(
     """
     sign, group = np.concatenate([y, y]), np.concatenate([y, -y])
     lower, upper, start = _box(sign, np.concatenate([box, box]), warm)
-    start *= budget / max(budget, (group * start).sum())
+    if warm is not None and (spent := (group * start).sum()) > budget:
+        start *= budget / spent
     return Programme(
         K, A, sign + margin_width * group, group, lower, upper, start, 1 / budget, budget
     )
@@ -56,7 +58,7 @@ def sphere_dual(K: Gram, outside: float) -> Programme:
     """
     n = len(K)
     box = min(1.0, 1 / (outside * n))
-    start = np.clip(1 - box * np.arange(n), 0, box)
+    start = np.minimum(np.maximum(1 - box * np.arange(n), 0), box)
     return Programme(K, K, np.zeros(n), np.ones(n), np.zeros(n), np.full(n, box), start)
 
 
@@ -64,13 +66,23 @@ def _box(
     sign: np.ndarray, box: np.ndarray, warm: np.ndarray | None
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return the bounds of sign∘α, and a start near `warm` that is inside them and sums to 0."""
-    lower, upper = np.minimum(sign * box, 0), np.maximum(sign * box, 0)
+    bound = sign * box
+    lower, upper = np.minimum(bound, 0.0), np.maximum(bound, 0.0)
     if warm is None:
         return lower, upper, np.zeros(len(sign))
-    start = np.clip(warm, lower, upper)
-    sides = [start > 0, start < 0]
-    sums = [abs(start[side].sum()) for side in sides]
-    for side, total in zip(sides, sums, strict=True):
-        if total > min(sums) * (1 + 1e-12):
-            start[side] *= min(sums) / total
+    start = np.minimum(np.maximum(warm, lower), upper)
+    _balance(start)
     return lower, upper, start
+
+
+@compiled
+def _balance(a: np.ndarray) -> None:
+    """Scale down the positive or the negative entries, so that all sum to 0."""
+    positive, negative = 0.0, 0.0
+    for i in range(len(a)):
+        positive += a[i] if a[i] > 0 else 0.0
+        negative -= a[i] if a[i] < 0 else 0.0
+    for i in range(len(a)):
+        own, other = (positive, negative) if a[i] > 0 else (negative, positive)
+        if own > other * (1 + 1e-12):
+            a[i] *= other / own

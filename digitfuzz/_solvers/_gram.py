@@ -4,6 +4,7 @@ import numpy as np
 
 from .._compile import compiled
 from ._kernels import Kernel, squared_norms
+from ._smo import MOST_IN_BLOCK
 
 _MOST_ROWS = 256  # at once; enough for BLAS, and soon back in Python for Ctrl-C
 
@@ -18,13 +19,10 @@ class Gram:
     def __init__(self, X: np.ndarray, kernel: Kernel, megabytes: float = 200) -> None:
         self.X, self.kernel, self.megabytes = X, kernel, megabytes
         entries = megabytes * 2**20 / X.itemsize
-        n_slots = int(np.clip(0.75 * entries / len(X), 1, len(X)))
-        self.largest_block = int(np.clip(np.sqrt(entries / 8), 16, 4096))
-        self._norms = squared_norms(X)
-        self._rows = np.empty((n_slots, len(X)), X.dtype)  # costs nothing until written
-        self._slot_of = np.full(len(X), -1)
-        self._sample_in = np.full(n_slots, -1)
-        self._next = 0
+        self.largest_block = int(min(max((entries / 8) ** 0.5, 16), MOST_IN_BLOCK))
+        self._n_slots = int(min(max(0.75 * entries / len(X), 1), len(X)))
+        self._ring: _Ring | None = None
+        self._whole: np.ndarray | None = None
 
     @classmethod
     def of_matrix(cls, K: np.ndarray) -> "Gram":
@@ -42,22 +40,55 @@ class Gram:
         """Return the same matrix with float64 rows."""
         return Gram(self.X.astype(np.float64), self.kernel, self.megabytes)
 
+    def whole(self) -> np.ndarray:
+        """Return the matrix of a few samples, in float64 whatever X's precision."""
+        if self._whole is None:
+            X = self.X.astype(np.float64)
+            self._whole = self.kernel(X, X)
+        return self._whole
+
     def block(self, samples: np.ndarray) -> np.ndarray:
         """Return the square block of `samples`, without computing their whole rows."""
-        slots = self._slot_of[samples]
-        missing = slots < 0
-        block = np.empty((len(samples), len(samples)), self.X.dtype)
-        _gather(self._rows, slots, samples, block)
-        if missing.any():
-            X = self.X[samples]
-            block[missing] = self.kernel(X[missing], X, self._norms[samples])
-        return block
+        return self._rows().block(samples)
 
     def combine(self, samples: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """Return weights @ (the rows of the distinct `samples`), summed in float64."""
-        sums = np.zeros((len(weights), len(self)))
-        held = self._slot_of[samples] >= 0
-        _accumulate(self._rows, self._slot_of[samples[held]], weights.compress(held, axis=1), sums)
+        return self._rows().combine(samples, weights)
+
+    def _rows(self) -> "_Ring":
+        if self._ring is None:
+            self._ring = _Ring(self.X, self.kernel, self._n_slots)
+        return self._ring
+
+
+class _Ring:
+    """The rows that were computed last."""
+
+    def __init__(self, X: np.ndarray, kernel: Kernel, n_slots: int) -> None:
+        # The RBF kernel is the same around any origin, and is rounded least around the mean.
+        self._X = X - X[:: len(X) // 64 + 1].mean(axis=0) if kernel.form == "rbf" else X
+        self._kernel = kernel
+        self._norms = squared_norms(self._X)
+        self._rows = np.empty((n_slots, len(X)), X.dtype)  # costs nothing until written
+        self._slot_of = np.full(len(X), -1)
+        self._sample_in = np.full(n_slots, -1)
+        self._next = 0
+
+    def block(self, samples: np.ndarray) -> np.ndarray:
+        slots = self._slot_of[samples]
+        missing = slots < 0
+        block = np.empty((len(samples), len(samples)), self._X.dtype)
+        _gather(self._rows, slots, samples, block)
+        if missing.any():
+            X = self._X[samples]
+            block[missing] = self._kernel(X[missing], X, self._norms[samples])
+        return block
+
+    def combine(self, samples: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        sums = np.zeros((len(weights), len(self._X)))
+        slots = self._slot_of[samples]
+        held = slots >= 0
+        _accumulate(self._rows, slots[held], weights.compress(held, axis=1), sums)
         missing = np.flatnonzero(~held)
         while len(missing):
             size = min(_MOST_ROWS, len(self._rows) - self._next)
@@ -73,7 +104,9 @@ class Gram:
         evicted = self._sample_in[slots]
         self._slot_of[evicted[evicted >= 0]] = -1
         self._sample_in[slots] = -1
-        self.kernel(self.X[samples], self.X, self._norms, out=self._rows[slots[0] : slots[-1] + 1])
+        self._kernel(
+            self._X[samples], self._X, self._norms, out=self._rows[slots[0] : slots[-1] + 1]
+        )
         self._sample_in[slots], self._slot_of[samples] = samples, slots
         self._next = (slots[-1] + 1) % len(self._rows)
         return slots
@@ -81,26 +114,24 @@ class Gram:
 
 @compiled
 def _gather(rows: np.ndarray, slots: np.ndarray, columns: np.ndarray, out: np.ndarray) -> None:
-    for i, slot in enumerate(slots):
+    for i in range(len(slots)):
+        slot = slots[i]
         if slot >= 0:
-            row, target = rows[slot], out[i]
             for j in range(len(columns)):
-                target[j] = row[np.uintp(columns[j])]
+                out[i, j] = rows[slot, np.uintp(columns[j])]
 
 
 @compiled
 def _accumulate(rows: np.ndarray, slots: np.ndarray, weights: np.ndarray, sums: np.ndarray) -> None:
-    # Four rows a pass, since the time goes into reading and writing the sums.
-    whole = len(slots) - len(slots) % 4
-    for i in range(0, whole, 4):
-        r0, r1, r2, r3 = rows[slots[i]], rows[slots[i + 1]], rows[slots[i + 2]], rows[slots[i + 3]]
+    # Four rows a pass, since the time goes into reading and writing the sums. A last pass
+    # that has fewer repeats a row, with no weight.
+    last = len(slots) - 1
+    for i in range(0, len(slots), 4):
+        i1, i2, i3 = min(i + 1, last), min(i + 2, last), min(i + 3, last)
+        r0, r1, r2, r3 = rows[slots[i]], rows[slots[i1]], rows[slots[i2]], rows[slots[i3]]
         for k in range(len(sums)):
-            w0, w1, w2, w3 = weights[k, i : i + 4]
+            w0, w1 = weights[k, i], weights[k, i1] * (i1 - i)
+            w2, w3 = weights[k, i2] * (i2 - i1), weights[k, i3] * (i3 - i2)
             total = sums[k]
             for j in range(len(total)):
                 total[j] += w0 * r0[j] + w1 * r1[j] + w2 * r2[j] + w3 * r3[j]
-    for i in range(whole, len(slots)):
-        for k in range(len(sums)):
-            row, weight, total = rows[slots[i]], weights[k, i], sums[k]
-            for j in range(len(total)):
-                total[j] += weight * row[j]

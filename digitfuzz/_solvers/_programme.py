@@ -11,7 +11,9 @@ and d ≥ 0, and a is optimal when no variable that can rise scores above b + g�
 that can fall scores below it. While some of the budget is left, d = 0.
 """
 
+import math
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -39,37 +41,57 @@ class Programme:
         K = self.K.in_double()
         return replace(self, K=K, A=K if self.A is self.K else self.A.in_double())
 
-    def by_sample(self, a: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return u and t."""
-        n = len(self.K)
-        return a.reshape(-1, n).sum(axis=0), (self.group * a).reshape(-1, n).sum(axis=0)
+    def by_sample(self, a: np.ndarray) -> np.ndarray:
+        """Return the rows u and t."""
+        sums = np.zeros((2, len(self.K)))
+        _add_by_sample(a, self.group, sums)
+        return sums
 
-    def slack(self, a: np.ndarray) -> float:
-        """Return what is left of the budget, taking a mere rounding error for nothing."""
-        left = self.budget - float((self.group * a).sum())
-        return 0.0 if left < 1e-10 * abs(self.budget) else left
-
-    def outputs(self, u: np.ndarray, t: np.ndarray, samples: np.ndarray) -> np.ndarray:
-        """Return the rows Ku and coupling·At, for u and t that are zero outside `samples`."""
-        weights = np.array([u, self.coupling * t])
+    def outputs(self, a: np.ndarray) -> np.ndarray:
+        """Return the rows Ku and At, for a point or for the change from one to another."""
+        sums = self.by_sample(a)
+        samples = np.flatnonzero(np.logical_or(sums[0], sums[1]))
+        weights = sums.take(samples, axis=1)
         if self.A is self.K:
             return self.K.combine(samples, weights)
         return np.vstack(
             [self.K.combine(samples, weights[:1]), self.A.combine(samples, weights[1:])]
         )
 
-    def outputs_at(self, a: np.ndarray) -> np.ndarray:
-        """Return the rows Ku and coupling·At for a whole point."""
-        u, t = self.by_sample(a)
-        samples = np.flatnonzero((u != 0) | (t != 0))
-        return self.outputs(u[samples], t[samples], samples)
+    def assess(self, a: np.ndarray, outputs: np.ndarray) -> "Point":
+        """Find how far a point is from optimal, given its `outputs`."""
+        score = np.empty(len(a))
+        data = self.linear, self.group, self.lower, self.upper
+        found = _assess(*data, float(self.coupling), float(self.budget), a, outputs, score)
+        point = Point(a, outputs, score, *found)
+        if not math.isfinite(point.objective):
+            raise ValueError("the kernel overflows: scale the features, or lower gamma or degree")
+        return point
 
-    def score(self, outputs: np.ndarray) -> np.ndarray:
-        """Return the gradient of the objective."""
-        shape = (-1, len(self.K))
-        return (
-            self.linear.reshape(shape) - outputs[0] - self.group.reshape(shape) * outputs[1]
-        ).ravel()
+    def conclude(self, point: "Point", n_iter: int, tol: float) -> "Solution":
+        """Turn a solver's last point into its solution."""
+        sums, b, d = self.by_sample(point.a), point.b, point.d
+        centre, spread = point.outputs[0] + b, self.coupling * point.outputs[1] + d
+        converged = point.violation < tol
+        return Solution(
+            point.a, sums[0], sums[1], b, d, centre, spread, point.objective, n_iter, converged
+        )
+
+
+class Point(NamedTuple):
+    """A feasible point, and what the solvers need to know of it."""
+
+    a: np.ndarray
+    outputs: np.ndarray
+    """The rows Ku and At."""
+    score: np.ndarray
+    b: float
+    d: float
+    violation: float
+    """Of optimality, by the worst pair of variables."""
+    slack: float
+    """What is left of the budget."""
+    objective: float
 
 
 @dataclass(frozen=True)
@@ -89,45 +111,61 @@ class Solution:
 
 
 @compiled
-def thresholds(
-    score: np.ndarray,
-    a: np.ndarray,
+def _add_by_sample(a: np.ndarray, group: np.ndarray, sums: np.ndarray) -> None:
+    n = sums.shape[1]
+    for first in range(0, len(a), n):
+        for j in range(n):
+            i = np.uintp(first + j)
+            sums[0, j] += a[i]
+            sums[1, j] += group[i] * a[i]
+
+
+@compiled
+def _assess(
+    linear: np.ndarray,
+    group: np.ndarray,
     lower: np.ndarray,
     upper: np.ndarray,
-    group: np.ndarray,
-    spent: bool,
-) -> tuple[float, float, float]:
-    """Return b, d and the worst violation of optimality by a pair of variables.
+    coupling: float,
+    budget: float,
+    a: np.ndarray,
+    outputs: np.ndarray,
+    score: np.ndarray,
+) -> tuple[float, float, float, float, float]:
+    """Write the scores, and return the numbers of a `Point`.
 
     Each threshold b ± d is the middle of the range that optimality leaves it. Unlike the
     paper's eqs 23–24, this needs no free variable.
     """
-    floor = np.full(2, -np.inf)  # of b − d, and of b + d
-    ceiling = np.full(2, np.inf)
-    for i in range(len(a)):
-        side = int(group[i] > 0)
+    n, spent, objective = outputs.shape[1], 0.0, 0.0
+    for first in range(0, len(a), n):
+        for j in range(n):
+            i = np.uintp(first + j)
+            score[i] = linear[i] - outputs[0, j] - coupling * group[i] * outputs[1, j]
+            spent += group[i] * a[i]
+            objective += a[i] * (linear[i] + score[i]) / 2
+    slack = 0.0 if budget - spent < 1e-10 * abs(budget) else budget - spent  # mere rounding
+
+    # The range of b − d starts at the floor of group −1, and that of b + d ends at the
+    # ceiling of group +1. Since d ≥ 0, every variable limits their other ends.
+    floor_minus, floor, ceiling, ceiling_plus = -np.inf, -np.inf, np.inf, np.inf
+    for k in range(len(a)):
         # With `and`, each half would be a branch that the processor cannot predict.
-        if (score[i] > floor[side]) & (a[i] < upper[i]):
-            floor[side] = score[i]
-        if (score[i] < ceiling[side]) & (a[i] > lower[i]):
-            ceiling[side] = score[i]
-    floor[1], ceiling[0] = max(floor[0], floor[1]), min(ceiling[0], ceiling[1])  # d ≥ 0
-    if not spent:  # d = 0
-        floor[0], ceiling[1] = floor[1], ceiling[0]
-    middle = np.empty(2)
-    for side in range(2):
-        low = floor[side] if np.isfinite(floor[side]) else ceiling[side]
-        high = ceiling[side] if np.isfinite(ceiling[side]) else low
-        middle[side] = (low + high) / 2
-    violation = max(floor[0] - ceiling[0], floor[1] - ceiling[1])
-    return (middle[1] + middle[0]) / 2, max(middle[1] - middle[0], 0.0) / 2, violation
+        if (score[k] > floor_minus) & (a[k] < upper[k]) & ((group[k] < 0) | (score[k] > floor)):
+            floor = score[k] if score[k] > floor else floor
+            floor_minus = score[k] if group[k] < 0 else floor_minus
+        if (score[k] < ceiling_plus) & (a[k] > lower[k]) & ((group[k] > 0) | (score[k] < ceiling)):
+            ceiling = score[k] if score[k] < ceiling else ceiling
+            ceiling_plus = score[k] if group[k] > 0 else ceiling_plus
+    if slack > 0:  # d = 0
+        floor_minus, ceiling_plus = floor, ceiling
+    minus, plus = _middle(floor_minus, ceiling), _middle(floor, ceiling_plus)
+    violation = max(floor_minus - ceiling, floor - ceiling_plus)
+    return (plus + minus) / 2, max(plus - minus, 0.0) / 2, violation, slack, objective
 
 
-def conclude(
-    p: Programme, a: np.ndarray, outputs: np.ndarray, *, spent: bool, n_iter: int, converged: bool
-) -> Solution:
-    """Derive the offsets and the objective from a solver's last point."""
-    b, d, _ = thresholds(p.score(outputs), a, p.lower, p.upper, p.group, spent)
-    u, t = p.by_sample(a)
-    objective = float((p.linear * a).sum() - (u * outputs[0] + t * outputs[1]).sum() / 2)
-    return Solution(a, u, t, b, d, outputs[0] + b, outputs[1] + d, objective, n_iter, converged)
+@compiled
+def _middle(floor: float, ceiling: float) -> float:
+    if floor == -np.inf:
+        return ceiling
+    return floor if ceiling == np.inf else (floor + ceiling) / 2

@@ -10,20 +10,26 @@ The step that spends the last of the budget is cut short, so every point is feas
 solve may begin in either phase. The rising variable is the one with the best score, and the
 falling one is chosen by second-order gain (Fan, Chen and Lin, "Working set selection using
 second order information for training support vector machines").
+
+A step is two passes over the block, both without a branch so that they vectorise. Searching
+for the largest float does not, but taking the largest integer does. So each candidate gets an
+integer key that is ordered as its value is, with its index in the lowest bits.
 """
 
 import numpy as np
 
 from .._compile import compiled
 
+MOST_IN_BLOCK = 4096  # variables; a power of two, since an index must fit a key's lowest bits
+_INDEX = MOST_IN_BLOCK - 1
+_NONE = -(2**63)  # the key of a variable that is no candidate
 _FLAT = 1e-12  # stands in for a curvature that is zero or, with an indefinite kernel, negative
-_STRETCH = 64
+_RISES, _FALLS = 1, 2  # the ways in which a variable's bounds let it move
 
 
 @compiled
 def smo(
-    K: np.ndarray,
-    A: np.ndarray,
+    H: np.ndarray,
     coupling: float,
     split: int,
     a: np.ndarray,
@@ -34,113 +40,67 @@ def smo(
     tol: float,
     max_steps: int,
 ) -> int:
-    """Improve `a` and `score` in place, and return the number of steps taken.
+    """Improve `a` in place, and return the number of steps taken. `score` is overwritten.
 
-    The variables before `split` are in group −1, the others in group +1.
+    The variables before `split` are in group −1, the others in group +1. The objective's
+    curvature between two variables is H·(1 + coupling·g·g′).
     """
     n = len(a)
-    diagonal = np.empty(n)
-    # Adding ±∞ to the score of a variable at its bound is faster than branching on it.
-    no_rise, no_fall = np.empty(n), np.empty(n)
+    diagonal, moves = np.empty(n, H.dtype), np.empty(n, np.uint8)
     for k in range(n):
-        diagonal[k] = K[k, k] + coupling * A[k, k]
-        no_rise[k] = 0.0 if a[k] < upper[k] else -np.inf
-        no_fall[k] = 0.0 if a[k] > lower[k] else np.inf
-    gain = np.empty(n)
+        diagonal[k] = H[k, k]
+        moves[k] = _RISES * (a[k] < upper[k]) + _FALLS * (a[k] > lower[k])
+    within, across = 1 + coupling, 1 - coupling
+    i, j, size = 0, 0, 0.0
 
     for step in range(max_steps):
-        minus, top_minus = _best(score, no_rise, 0, split)
-        plus, top_plus = _best(score, no_rise, split, n)
-        best, top = (plus, top_plus) if top_plus > top_minus else (minus, top_minus)
+        # Apply the last step to the scores, and find each group's best variable that can rise.
+        minus, plus = _NONE, _NONE
+        for side in range(2):
+            from_i = size * (within if (i >= split) == side else across)
+            from_j = size * (within if (j >= split) == side else across)
+            minus, plus = plus, _NONE
+            for k in range(np.uintp(split if side else 0), np.uintp(n if side else split)):
+                value = score[k] - from_i * H[np.uintp(i), k] + from_j * H[np.uintp(j), k]
+                score[k] = value
+                bits = np.float64(value).view(np.int64)
+                key = (bits ^ ((bits >> 63) & ~_NONE)) & ~_INDEX | np.int64(k)
+                plus = max(plus, key if moves[k] & _RISES else _NONE)
 
-        i, j, most, violators = -1, -1, 0.0, 0
-        for first, last, g in ((0, split, -1.0), (split, n, 1.0)):
-            rising, level = (minus, top_minus) if g < 0 and slack <= 0 else (best, top)
-            if rising < 0 or first == last:
+        # Find the variable that gains most by falling against it: lead² / curvature.
+        most, violators = 0, 0
+        for side in range(2):
+            top = minus if side == 0 and slack <= 0 else max(minus, plus)
+            if top == _NONE:
                 continue
-            violators += _gains(
-                K[rising, first:last],
-                A[rising, first:last],
-                coupling * g * (1.0 if rising >= split else -1.0),
-                diagonal[rising],
-                diagonal[first:last],
-                level,
-                tol,
-                score[first:last],
-                no_fall[first:last],
-                gain[first:last],
-            )
-            falling, found = _best(gain, gain, first, last)
-            if found > most:
-                i, j, most = rising, falling, found
-        if not violators or j < 0:
+            rising = np.uintp(top & _INDEX)
+            level, own = score[rising], within * diagonal[rising]
+            shared = 2 * (within if ((top & _INDEX) >= split) == side else across)
+            best = 0
+            for k in range(np.uintp(split if side else 0), np.uintp(n if side else split)):
+                lead = level - score[k] if moves[k] & _FALLS else 0.0
+                curvature = own + within * diagonal[k] - shared * H[rising, k]
+                curvature = curvature if curvature > _FLAT else _FLAT
+                # A float's bits are nearly its logarithm, which spares a division.
+                gain = np.float64(lead).view(np.int64) - (np.float64(curvature).view(np.int64) >> 1)
+                best = max(best, gain & ~_INDEX | np.int64(k) if lead > 0 else 0)
+                violators += lead >= tol
+            if best > most:
+                i, j, most = top & _INDEX, best & _INDEX, best
+        if violators == 0 or most == 0:
             return step
 
-        g_i, g_j = (1.0 if i >= split else -1.0), (1.0 if j >= split else -1.0)
-        curvature = diagonal[i] + diagonal[j] - 2.0 * (K[i, j] + coupling * g_i * g_j * A[i, j])
+        spends = int(i >= split) - int(j >= split)
+        curvature = within * (np.float64(diagonal[i]) + diagonal[j])
+        curvature -= 2 * (across if spends else within) * H[i, j]
         rise, fall = upper[i] - a[i], a[j] - lower[j]
-        size = min((score[i] - score[j]) / max(curvature, _FLAT), rise, fall)
-        if g_i > g_j:
+        size = min(min((score[i] - score[j]) / max(curvature, _FLAT), rise), fall)
+        if spends > 0:
             size = min(size, slack / 2)
-        slack -= size * (g_i - g_j)
+        slack -= 2 * size * spends
         # Land on a bound exactly, even when the two reach theirs a rounding error apart.
         a[i] = upper[i] if size >= rise * (1 - 1e-12) else a[i] + size
         a[j] = lower[j] if size >= fall * (1 - 1e-12) else a[j] - size
-        for k in (i, j):
-            no_rise[k] = 0.0 if a[k] < upper[k] else -np.inf
-            no_fall[k] = 0.0 if a[k] > lower[k] else np.inf
-        for first, last, g in ((0, split, -1.0), (split, n, 1.0)):
-            part = score[first:last]
-            K_i, K_j, A_i, A_j = (
-                K[i, first:last],
-                K[j, first:last],
-                A[i, first:last],
-                A[j, first:last],
-            )
-            c_i, c_j = size * coupling * g * g_i, size * coupling * g * g_j
-            for k in range(len(part)):
-                part[k] -= size * (np.float64(K_i[k]) - K_j[k]) + c_i * A_i[k] - c_j * A_j[k]
+        moves[i] = _RISES * (a[i] < upper[i]) + _FALLS * (a[i] > lower[i])
+        moves[j] = _RISES * (a[j] < upper[j]) + _FALLS * (a[j] > lower[j])
     return max_steps
-
-
-@compiled
-def _gains(
-    K_row: np.ndarray,
-    A_row: np.ndarray,
-    coupling: float,
-    own_diagonal: float,
-    diagonal: np.ndarray,
-    level: float,
-    tol: float,
-    score: np.ndarray,
-    no_fall: np.ndarray,
-    out: np.ndarray,
-) -> int:
-    """Write what each variable gains by falling against one that rises from `level`.
-
-    Returns how many of them trail it by `tol` or more.
-    """
-    violators = 0
-    for k in range(len(out)):
-        lead = max(level - (score[k] + no_fall[k]), 0.0)
-        curvature = own_diagonal + diagonal[k] - 2.0 * (K_row[k] + coupling * A_row[k])
-        out[k] = lead * lead / max(curvature, _FLAT)
-        violators += lead >= tol
-    return violators
-
-
-@compiled
-def _best(values: np.ndarray, offsets: np.ndarray, first: int, last: int) -> tuple[int, float]:
-    """Return where values + offsets is largest between `first` and `last`, and that sum."""
-    where, top = -1, -np.inf
-    for start in range(first, last, _STRETCH):
-        # Asking whether a stretch holds anything better vectorises; finding it does not.
-        some, shifts = values[start : min(start + _STRETCH, last)], offsets[start:]
-        better = 0
-        for k in range(len(some)):
-            better += some[k] + shifts[k] > top
-        if better:
-            for k in range(len(some)):
-                if some[k] + shifts[k] > top:
-                    where, top = start + k, some[k] + shifts[k]
-    return where, top

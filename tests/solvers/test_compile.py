@@ -9,7 +9,7 @@ import pytest
 from helpers import ROOT
 
 from digitfuzz._compile import on_compiling
-from digitfuzz._solvers._programme import thresholds
+from digitfuzz._solvers._smo import smo
 
 SOURCE = """
 from digitfuzz._compile import compiled
@@ -52,7 +52,7 @@ def test_compiling_is_announced_once_and_a_damaged_cache_is_rebuilt(announcement
 
 
 def test_a_compiled_function_is_pickled_by_name():
-    assert pickle.loads(pickle.dumps(thresholds)) is thresholds
+    assert pickle.loads(pickle.dumps(smo)) is smo
 
 
 def test_importing_the_solvers_loads_nothing_heavy():
