@@ -1,0 +1,35 @@
+"""The command `cut`."""
+
+import sys
+from argparse import Namespace
+
+from .._sheets._cut import cut_each
+from .._sheets._folder import LIST, OVERVIEW, new_folder, write_list, write_pictures
+from .._sheets._labels import counted
+from .._sheets._sources import list_sources
+from .._storage._files import is_drawn, write_picture
+from ..plotting._cuts import plot_cuts
+
+
+def run(args: Namespace) -> int:
+    """Cut the sheets into a folder, and return 1 if any was refused."""
+    sources = list_sources(args.sheets, args.row_labels, args.key)
+    rows, refused = [], 0
+    with new_folder(args.out, is_drawn) as folder:
+        for sheet in cut_each(sources, args.layout):
+            rows += write_pictures(folder, sheet.cuttings)
+            if sheet.grey is not None:
+                write_picture(folder / OVERVIEW / f"{sheet.name}.png", plot_cuts(sheet, sheet.grey))
+            if sheet.refusal:
+                refused += 1
+                print(f"digitfuzz: error: {sheet}", file=sys.stderr)
+            else:
+                print(sheet)
+        if rows:
+            write_list(folder, rows)
+    if rows:
+        others = f"; {counted(refused, 'sheet')} refused" * bool(refused)
+        print(f"Digits: {args.out / LIST} ({len(rows):,}{others})")
+    if (args.out / OVERVIEW).exists():
+        print(f"Cuts:   {args.out / OVERVIEW}")
+    return 1 if refused else 0

@@ -1,0 +1,169 @@
+"""Cutting sheets into labelled digits."""
+
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from ..datasets import Digits
+from ..datasets._labels import as_labels
+from ..datasets._pictures import OnDisk, Pictures, read_pages
+from ._cells import Layout
+from ._labels import SKIP, counted
+from ._layout import KINDS, find_layout
+from ._sources import Paths, Source, list_sources, unused
+
+
+@dataclass(frozen=True)
+class Cutting:
+    """One digit of a sheet."""
+
+    id: str  # also its picture's path in a folder of cut digits
+    label: str | None
+    writer: str
+    image: np.ndarray
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A page, and what became of it."""
+
+    title: str  # how the user knows it
+    name: str
+    grey: np.ndarray | None = None
+    layout: Layout | None = None
+    labels: list[list[str]] | None = None
+    cuttings: list[Cutting] = field(default_factory=list)
+    refusal: str | None = None
+
+    def __str__(self) -> str:
+        if self.refusal or self.layout is None:
+            return f"{self.title}: {self.refusal}"
+        cells = [cell for row in self.layout.rows for cell in row]
+        empty = sum(cell.empty for cell in cells)
+        skipped = len(cells) - empty - len(self.cuttings)
+        shape = counted(len(self.layout.rows), "row")
+        if self.layout.kind != "rows":
+            shape = f"a {self.layout.kind} of {shape} and {counted(len(self.layout.rows[0]), 'column')}"
+        return (
+            f"{self.title}: {counted(len(self.cuttings), 'digit')} from {shape}"
+            + f", {counted(empty, 'empty cell')}" * bool(empty)
+            + f", {skipped:,} skipped" * bool(skipped)
+        )
+
+
+def cut(
+    sheets: Paths,
+    *,
+    row_labels: Iterable[Any] | None = None,
+    key: Paths | None = None,
+    layout: str | None = None,
+) -> Digits:
+    """Cut scans or photos of sheets into digits.
+
+    A sheet may be a ruled grid, rows of separate digits, or a mosaic of equal tiles. It must be
+    upright, give or take 20°, and its digits must not touch.
+
+    Parameters
+    ----------
+    sheets : path, or several
+        Pictures, or folders of them. Each page of a TIFF is a sheet.
+    row_labels : iterable, optional
+        A label for each row, repeated down the page. "-" skips a row.
+    key : path, or one for each sheet, optional
+        A text file with a line for each row and a label for each cell, where "-" skips a cell.
+        Or a folder, in which the key of ``NAME.jpg`` is ``NAME.txt``.
+    layout : {"grid", "rows", "mosaic"}, optional
+        By default it is found from each sheet.
+
+    Returns
+    -------
+    Digits
+        In reading order, without empty cells, and unlabelled if no labels were given. An id holds
+        the sheet, row and column, and the writer is the sheet.
+
+    Raises
+    ------
+    ValueError
+        If every sheet is refused.
+
+    Warns
+    -----
+    UserWarning
+        For each sheet that is refused, because it has no digits or does not fit its labels.
+        `Digits.skipped` lists these too.
+    """
+    cuttings, notes, refusals = [], [], []
+    for sheet in cut_each(list_sources(sheets, row_labels, key), layout):
+        cuttings += sheet.cuttings
+        (refusals if sheet.refusal else notes).append(str(sheet))
+    if not cuttings:
+        others = f" (and {len(refusals) - 1} more refused)" * (len(refusals) > 1)
+        raise ValueError(refusals[0] + others)
+    for refusal in refusals:
+        warnings.warn(refusal, UserWarning, stacklevel=2)
+    labels = [cutting.label for cutting in cuttings]
+    return Digits(
+        Pictures(cutting.image for cutting in cuttings),
+        None if labels[0] is None else as_labels(labels),
+        np.array([cutting.id for cutting in cuttings]),
+        np.full(len(cuttings), "train"),
+        source=counted(len(notes), "sheet"),
+        notes=tuple(notes),
+        skipped=tuple(refusals),
+        writers=np.array([cutting.writer for cutting in cuttings]),
+    )
+
+
+def cut_each(sources: Sequence[Source], kind: str | None) -> Iterator[Sheet]:
+    """Cut page after page, so that only one is in memory."""
+    if kind not in (None, *KINDS):
+        raise ValueError(f"layout must be one of {', '.join(KINDS)}; got {kind!r}")
+    taken = {source.name.casefold() for source in sources}
+    for source in sources:
+        pages = read_pages(source.path)
+        for number, page in enumerate(pages, 1):
+            sheet = Sheet(str(source.path), source.name)
+            if len(pages) > 1:
+                name = unused(f"{source.name}-p{_padded(number, len(pages))}", taken)
+                sheet = Sheet(f"{source.path}, page {number}", name)
+            if isinstance(page, str):
+                yield replace(sheet, refusal=page)
+            else:
+                grey = page.read() if isinstance(page, OnDisk) else page
+                yield _cut_page(sheet, grey, source, kind)
+
+
+def _cut_page(sheet: Sheet, grey: np.ndarray, source: Source, kind: str | None) -> Sheet:
+    layout = find_layout(grey, kind)
+    sheet = replace(sheet, grey=grey, layout=layout)
+    if layout is None:
+        return replace(sheet, refusal=f"found no {'digits' if kind in (None, 'rows') else kind}")
+    if all(cell.empty for row in layout.rows for cell in row):
+        return replace(sheet, refusal="found no digits: every cell of its grid is empty")
+    try:
+        labels = None if source.labels is None else source.labels.fit(layout)
+    except ValueError as error:
+        return replace(sheet, refusal=str(error))
+    cuttings = list(_cuttings(sheet.name, grey, layout, labels))
+    refusal = None if cuttings else "its labels skip every digit"
+    return replace(sheet, labels=labels, cuttings=cuttings, refusal=refusal)
+
+
+def _cuttings(
+    name: str, grey: np.ndarray, layout: Layout, labels: list[list[str]] | None
+) -> Iterator[Cutting]:
+    suffix = ".png" if grey.dtype in (np.uint8, np.uint16) else ".tif"  # PNG holds no other tones
+    rows, columns = len(layout.rows), max(map(len, layout.rows))
+    for row, cells in enumerate(layout.rows):
+        for column, cell in enumerate(cells):
+            label = None if labels is None else labels[row][column]
+            if not cell.empty and label != SKIP:
+                place = f"r{_padded(row + 1, rows)}-c{_padded(column + 1, columns)}"
+                yield Cutting(f"pictures/{name}/{place}{suffix}", label, name, cell.crop(grey))
+
+
+def _padded(number: int, last: int) -> str:
+    return str(number).zfill(max(2, len(str(last))))

@@ -1,0 +1,28 @@
+"""Telling the kinds of sheet apart."""
+
+import numpy as np
+
+from ._cells import Layout
+from ._grid import find_grid
+from ._mosaic import find_mosaic
+from ._page import Page
+from ._rows import find_rows
+from ._ruling import Ruling
+
+KINDS = ("mosaic", "grid", "rows")  # in the order tried: the one that asks the most comes first
+_SMALLEST_PAGE = 8  # pixels
+
+
+def find_layout(grey: np.ndarray, kind: str | None = None) -> Layout | None:
+    """Return the cells of a page, as one kind of layout or as the first kind that it has."""
+    if min(grey.shape) < _SMALLEST_PAGE or grey.min() == grey.max():
+        return None
+    kinds = KINDS if kind is None else (kind,)
+    if "mosaic" in kinds and (rows := find_mosaic(grey)):
+        return Layout("mosaic", rows)
+    page = Page.of(grey)
+    across, down = Ruling.of(page.tones), Ruling.of(np.ascontiguousarray(page.tones.T))
+    for name, find in (("grid", find_grid), ("rows", find_rows)):
+        if name in kinds and (rows := find(page, across, down)):
+            return Layout(name, rows)
+    return None

@@ -1,0 +1,102 @@
+"""A picture that is nothing but equal tiles, as data sets are sometimes published."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from ._cells import Cell, box, has_two_humps
+
+_SMALLEST_TILE = 8  # pixels, as in scikit-learn's digits
+_FAINTEST = 0.15  # of the strongest ink; JPEG's ripples stay below it
+# How much ink runs on over a seam, against the average for the picture:
+_CLEAR_SEAM = 0.1  # between digits that have room around them
+_TIGHT_SEAM = 0.65  # between digits that fill their tiles, and meet by chance
+_OFF_CENTRE = 0.2  # of a tile: how far nine digits in ten may lie from its middle
+
+
+@dataclass(frozen=True)
+class _Seams:
+    """How the ink runs from each line of pixels to the next."""
+
+    ink: np.ndarray  # in each line
+    joined: np.ndarray  # with the line before it; 1 on average
+
+    @classmethod
+    def of(cls, ink: np.ndarray) -> "_Seams":
+        both = np.minimum(ink[1:], ink[:-1]).sum(axis=1, dtype=float)
+        either = np.maximum(ink[1:], ink[:-1]).sum(axis=1, dtype=float)
+        joined = both / (either + 0.3 * either.mean() + 1)
+        return cls(ink.sum(axis=1, dtype=float), np.r_[0, joined / (joined.mean() or 1)])
+
+    def edges(self, tiles: int) -> np.ndarray:
+        return np.rint(np.linspace(0, len(self.ink), tiles + 1)).astype(int)
+
+    def divide(self, tiles: int, limit: float) -> bool:
+        """Whether so many tiles have a digit each, and seams between."""
+        edges = self.edges(tiles)
+        if tiles > 1 and np.quantile(self.joined[edges[1:-1]], 0.9) > limit:
+            return False
+        folded = self.ink[edges[:-1, None] + np.arange(np.diff(edges).min())]
+        return bool(folded.any(axis=1).mean() > 0.7) and not has_two_humps(folded.sum(axis=0))
+
+
+def find_mosaic(grey: np.ndarray) -> list[list[Cell]] | None:
+    """Return the tiles, if the picture divides evenly into tiles with a digit amid each."""
+    ink = _ink(grey)
+    down, across = _Seams.of(ink), _Seams.of(ink.T)
+    for rows, columns in _divisions(down, across):
+        ys, xs = down.edges(rows), across.edges(columns)
+        strips = np.add.reduceat(ink, ys[:-1], axis=0, dtype=np.uint32)
+        amounts = np.add.reduceat(strips, xs[:-1], axis=1)
+        empty = amounts <= 0.03 * np.median(amounts)
+        bars = np.add.reduceat(ink, xs[:-1], axis=1, dtype=np.uint32).T
+        if empty.mean() < 0.5 and _centred(strips, xs, empty) and _centred(bars, ys, empty.T):
+            return [
+                [
+                    Cell(box(left, top, right, bottom), bool(empty[row, column]))
+                    for column, (left, right) in enumerate(pairwise(xs))
+                ]
+                for row, (top, bottom) in enumerate(pairwise(ys))
+            ]
+    return None
+
+
+def _ink(grey: np.ndarray) -> np.ndarray:
+    """Return each pixel's distance from the background, from 0 to 255."""
+    sample = grey[:: len(grey) // 500 + 1].ravel()
+    low, middle, high = np.quantile(sample, [0, 0.5, 1]).tolist()
+    background = np.quantile(sample, 0.3 if middle - low < high - middle else 0.7)
+    ink = grey.astype(np.float32)
+    ink -= background
+    np.abs(ink, out=ink)
+    ink *= 255 / (ink.max() or 1)
+    ink[ink < 255 * _FAINTEST] = 0
+    return ink.astype(np.uint8)
+
+
+def _divisions(down: _Seams, across: _Seams) -> list[tuple[int, int]]:
+    """List the numbers of rows and columns that the seams allow, the finest first."""
+    height, width = len(down.ink), len(across.ink)
+    squares = [
+        (height // side, width // side)
+        for side in range(_SMALLEST_TILE, min(height, width) + 1)
+        if height % side == 0 == width % side
+        and down.divide(height // side, _TIGHT_SEAM)
+        and across.divide(width // side, _TIGHT_SEAM)
+    ]
+    rows, columns = (
+        [n for n in range(2, len(seams.ink) // _SMALLEST_TILE + 1) if seams.divide(n, _CLEAR_SEAM)]
+        for seams in (down, across)
+    )
+    others = [(r, c) for r in rows for c in columns if 0.5 < (height / r) / (width / c) < 2]
+    return sorted((pair for pair in squares + others if pair != (1, 1)), key=np.prod, reverse=True)
+
+
+def _centred(strips: np.ndarray, edges: np.ndarray, empty: np.ndarray) -> bool:
+    """Whether the ink of the tiles lies about their middles, along the strips."""
+    places = np.arange(strips.shape[1]) + 0.5
+    amounts = np.add.reduceat(strips, edges[:-1], axis=1)
+    centres = np.add.reduceat(strips * places, edges[:-1], axis=1) / amounts.clip(1)
+    offsets = abs((centres - edges[:-1]) / np.diff(edges) - 0.5)
+    return bool(np.quantile(offsets[~empty], 0.9) < _OFF_CENTRE)

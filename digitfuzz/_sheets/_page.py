@@ -1,0 +1,64 @@
+"""A small, evenly lit copy of a page to search in. Digits are cut from the original."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image
+from scipy import ndimage
+
+_SIDE = 2000  # pixels at most; forty rows of digits still have twenty pixels each
+_WIDEST_STROKE = 1 / 40  # of the page's longer side; anything broader is shadow
+_NARROWEST_WINDOW = 25  # pixels; on a small page, strokes are broad in proportion
+_VEIL = 0.05  # of the lightest tone: added to all, so that noise in black places is not ink
+_FAINTEST_INK = 0.07  # darkness; stains and writing that shows through stay below it
+_FAINT_STROKE = 0.2  # of the darkness of a firm stroke
+_NOISE_WIDTHS = 5  # standard deviations, which noise passes in one pixel of millions
+
+
+@dataclass(frozen=True)
+class Page:
+    """Dark writing on light paper, at a reduced size."""
+
+    tones: np.ndarray
+    paper: np.ndarray  # the tone that each place would have without writing
+    scale: int  # pixels of the original to one of these
+
+    @classmethod
+    def of(cls, grey: np.ndarray) -> "Page":
+        """Prepare a picture of any size, range and polarity."""
+        scale = math.ceil(max(grey.shape) / _SIDE)
+        picture = Image.fromarray(grey if grey.dtype == np.uint8 else grey.astype(np.float32))
+        tones = np.array(picture.reduce(scale), np.float32)
+        tones -= min(tones.min(), 0)
+        tones /= tones.max() or 1
+        window = max(_NARROWEST_WINDOW, round(_WIDEST_STROKE * max(tones.shape))) | 1
+        if _ink_is_light(tones[::2, ::2], window // 2):
+            tones = 1 - tones
+        tones += _VEIL
+        return cls(tones, ndimage.grey_closing(ndimage.uniform_filter(tones, 3), window), scale)
+
+    @property
+    def darkness(self) -> np.ndarray:
+        """The share of the paper's light that is missing at each place."""
+        return 1 - self.tones / self.paper
+
+    def ink(self) -> np.ndarray:
+        """Return where there is writing or print."""
+        darkness = self.darkness
+        floor = max(_FAINTEST_INK, noise_ceiling(darkness))
+        marked = darkness[darkness > floor]
+        firm = np.quantile(marked, 0.9) if marked.size else 0
+        return darkness > max(floor, _FAINT_STROKE * firm)
+
+
+def noise_ceiling(values: np.ndarray) -> float:
+    """Return a level that bare paper stays below. Writing spoils only the upper quantiles."""
+    low, middle = np.quantile(values[::3, ::3], [0.16, 0.5])
+    return float(middle + _NOISE_WIDTHS * (middle - low))
+
+
+def _ink_is_light(tones: np.ndarray, window: int) -> bool:
+    """Around writing, most pixels are paper. Edges and shadows do not count: both bounds follow."""
+    upper, lower = ndimage.grey_closing(tones, window), ndimage.grey_opening(tones, window)
+    return bool(((upper - lower) ** 2 * (upper + lower - 2 * tones)).sum() > 0)

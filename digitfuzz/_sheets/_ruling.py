@@ -1,0 +1,178 @@
+"""The lines that run across a page, however it is tilted, foreshortened or curled.
+
+A faint, broken line shows only when its whole length is added up. So the lines are not looked for
+one by one. Instead every point gets a *level*, a coordinate that is constant along each line:
+
+1. Parallel lines meet in a vanishing point, so their slope is linear in their height. In a Hough
+   transform they lie on one straight line, and the best such line is searched for.
+2. What is left is curl. It is followed outwards in narrow strips, each shifted to agree with the
+   strips before it.
+
+Lines that run down the page are those that run across its transpose.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy import ndimage
+
+from ._page import noise_ceiling
+
+_THICKEST = 21  # pixels; a broader band is no line
+_FAINTEST = 0.02  # darkness; five grey levels
+_STEEPEST = 0.4  # slope, about 22°
+_CONVERGENCE = 0.45  # the greatest change of slope over the page's longer side
+_VOTERS = 40_000  # points in the Hough transform; more only take longer
+_BIN = 3  # pixels, in the Hough transform
+_STRIP = 32  # pixels; a curled line is straight over this length
+_STEPS = np.arange(-3, 3.5, 0.5)  # pixels that curl may add from one strip to the next
+_STIFFNESS = 0.04  # the share of its agreement that a step of one pixel forfeits
+_TOGETHER = 1.5  # strips; lines this close to each other bend together
+
+
+@dataclass(frozen=True)
+class Runs:
+    """Unbroken runs of pixels down the columns of a mask."""
+
+    x: np.ndarray
+    top: np.ndarray
+    length: np.ndarray
+
+    @classmethod
+    def of(cls, mask: np.ndarray) -> "Runs":
+        """List them, column by column."""
+        edges = np.flatnonzero(np.diff(mask.T, axis=1, prepend=False, append=False))
+        x, top = np.divmod(edges[::2], len(mask) + 1)
+        return cls(x, top, edges[1::2] - edges[::2])
+
+    @property
+    def y(self) -> np.ndarray:
+        """Their middles."""
+        return self.top + (self.length - 1) / 2
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """Points that may belong to lines, and the levels that make those lines straight."""
+
+    points: Runs
+    shape: tuple[int, ...]
+    slope: float  # at the middle of the page
+    convergence: float  # the change of slope for each pixel down
+    curl: np.ndarray  # pixels to take off the level, by strip and by level in strips
+
+    @classmethod
+    def of(cls, tones: np.ndarray) -> "Ruling":
+        """Fit the lines of a page, if it has any."""
+        points = _ridges(tones)
+        ruling = cls(points, tones.shape, *_vanishing(points, tones.shape), np.zeros((1, 1)))
+        for _ in range(2):  # the second time, there are sharp lines to agree with
+            ruling = replace(ruling, curl=_follow_curl(ruling))
+        return ruling
+
+    @property
+    def levels(self) -> int:
+        """How many levels there are. A tilted page needs more than its height."""
+        return _levels(self.shape)
+
+    @cached_property
+    def point_levels(self) -> np.ndarray:
+        """The level of each of its points."""
+        return self.level(self.points.x, self.points.y)
+
+    def level(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """Return the level of points."""
+        straight = self.straight_level(x, y)
+        place = np.array([x, straight]) / _STRIP - 0.5
+        curl = ndimage.map_coordinates(self.curl, place, order=1, mode="nearest")
+        return straight - curl
+
+    def straight_level(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """Return the level that points would have on a flat page."""
+        x, y = x - self.shape[1] / 2, y - self.shape[0] / 2
+        return (y - self.slope * x) / (1 + self.convergence * x) + self.levels / 2
+
+    def index(self, level: np.ndarray) -> np.ndarray:
+        """Round levels to indices."""
+        return np.rint(level).astype(int).clip(0, self.levels - 1)
+
+
+def sharpened(profile: np.ndarray, width: int) -> np.ndarray:
+    """Keep the narrow peaks that lines make, without the broad humps of rows of digits."""
+    return (profile - ndimage.uniform_filter1d(profile, width)).clip(0)
+
+
+def _levels(shape: tuple[int, ...]) -> int:
+    return round(1.2 * shape[0] + _STEEPEST * shape[1]) + 2 * _STRIP
+
+
+def _ridges(tones: np.ndarray) -> Runs:
+    """Find what is darker than the paper above and below it, be it ever so slightly."""
+    smooth = ndimage.uniform_filter1d(tones, 5, axis=1)
+    depth = 1 - smooth / ndimage.grey_closing(smooth, (_THICKEST, 1))
+    # Cutting at half the depth nearby keeps the blur of a dark digit off a faint line.
+    crest = depth > ndimage.maximum_filter1d(depth, 3, axis=0) / 2
+    return Runs.of(crest & (depth > max(_FAINTEST, noise_ceiling(depth))))
+
+
+def _vanishing(points: Runs, shape: tuple[int, ...]) -> tuple[float, float]:
+    """Return the slope and convergence at which the most points line up."""
+    voters = points.x % (len(points.x) // _VOTERS + 1) == 0
+    x, y = points.x[voters] - shape[1] / 2, points.y[voters] - shape[0] / 2
+    bins, step = _levels(shape) // _BIN, 1.5 * _BIN / shape[1]
+    slopes = step * np.arange(-(_STEEPEST // step), _STEEPEST // step + 1)
+    votes = np.array(
+        [np.bincount(((y - s * x) / _BIN + bins / 2).astype(int), minlength=bins) for s in slopes]
+    )
+    votes = sharpened(ndimage.uniform_filter1d(votes.astype(np.float32), 2), 7) ** 2
+    heights = (np.arange(bins) - bins / 2) * _BIN
+    limit = _CONVERGENCE / max(shape)
+    convergences = np.linspace(-limit, limit, 2 * round(limit * shape[0] / step / 2) + 3)
+    padded = np.pad(votes, ((len(slopes), len(slopes)), (0, 0))).T
+    windows = np.lib.stride_tricks.sliding_window_view(padded, len(slopes), axis=1)
+    starts = len(slopes) + np.rint(np.outer(convergences, heights) / step).astype(int)
+    scores = np.array([windows[np.arange(bins), start].sum(axis=0) for start in starts])
+    scores *= 1 - 0.1 * abs(convergences[:, None]) / limit  # one line alone fits any convergence
+    best, at = np.unravel_index(scores.argmax(), scores.shape)
+    return float(slopes[at]), float(convergences[best])
+
+
+def _follow_curl(ruling: Ruling) -> np.ndarray:
+    x, y = ruling.points.x, ruling.points.y
+    straight, so_far = ruling.straight_level(x, y), ruling.index(ruling.point_levels)
+    strips = x // _STRIP
+    curl = np.zeros((ruling.shape[1] // _STRIP + 1, ruling.levels // _STRIP + 1))
+    knots = (np.arange(curl.shape[1]) + 0.5) * _STRIP
+    profile = np.bincount(so_far, minlength=ruling.levels) / len(curl)
+    first = int(np.bincount(strips, _template(profile)[so_far], len(curl)).argmax())
+    for strip in sorted(range(len(curl)), key=lambda strip: abs(strip - first)):
+        own = straight[slice(*np.searchsorted(strips, [strip, strip + 1]))]
+        before = curl[strip - np.sign(strip - first)]
+        levels = own - np.interp(own, knots, before)
+        at = (own // _STRIP).astype(int).clip(0, len(knots) - 1)
+        curl[strip] = before + _step(levels, at, len(knots), _template(profile))
+        settled = ruling.index(own - np.interp(own, knots, curl[strip]))
+        profile += np.bincount(settled, minlength=ruling.levels) / 2
+    return curl
+
+
+def _template(profile: np.ndarray) -> np.ndarray:
+    return ndimage.gaussian_filter1d(sharpened(profile, 15) ** 2, 1.2)
+
+
+def _step(levels: np.ndarray, at: np.ndarray, knots: int, template: np.ndarray) -> np.ndarray:
+    """Return, for each knot, the shift that best lays the points near it on the template."""
+    heights = np.arange(len(template))
+    agreement = np.array(
+        [np.bincount(at, np.interp(levels - step, heights, template), knots) for step in _STEPS],
+        float,
+    )
+    agreement = ndimage.gaussian_filter1d(agreement, _TOGETHER)
+    agreement /= 1 + _STIFFNESS * _STEPS[:, None] ** 2
+    weight = agreement.max(axis=0) ** 2
+    moved, total = ndimage.gaussian_filter1d(
+        [weight * _STEPS[agreement.argmax(axis=0)], weight], _TOGETHER
+    )
+    # Where no line passes, there is no reason to move.
+    return moved / (total + 1e-4 * (_STRIP * template.max()) ** 2 + 1e-12)

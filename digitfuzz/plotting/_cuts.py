@@ -1,0 +1,103 @@
+"""A sheet with its cuts and labels drawn over it."""
+
+import textwrap
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont, PngImagePlugin
+
+from .._sheets._cells import Cell
+from .._sheets._cut import Sheet
+from .._sheets._labels import SKIP
+
+# From Okabe and Ito's palette. Rows alternate, so that a digit in the wrong row stands out.
+_ROW_COLOURS = ("#0072B2", "#009E73")
+_REFUSED, _LEFT_OUT = "#D55E00", "#888888"
+_SIDE = 1600  # pixels, unless the cells need more
+_SMALLEST_CELL = 36  # pixels that leave room for a label
+_LARGEST_SIDE = 4000
+_TITLE = 22  # pixels
+_MARGIN = 44  # pixels, for the numbers of the rows
+
+
+@dataclass(frozen=True)
+class Overview:
+    """A picture that is saved as figures are."""
+
+    picture: Image.Image
+
+    def savefig(self, file: IO[bytes], format: str, metadata: dict[str, str]) -> None:
+        """Save it as a PNG."""
+        info = PngImagePlugin.PngInfo()
+        for name, text in metadata.items():
+            info.add_text(name, text)
+        self.picture.save(file, format, pnginfo=info, compress_level=1)
+
+
+def plot_cuts(sheet: Sheet, grey: np.ndarray) -> Overview:
+    """Draw each cell with its label, cross out those left out, and number the rows."""
+    rows = sheet.layout.rows if sheet.layout else []
+    sides = [np.ptp(cell.corners, axis=0).max() for row in rows for cell in row]
+    side = float(np.median(sides)) if sides else max(grey.shape)
+    zoom = min(max(_SIDE / max(grey.shape), _SMALLEST_CELL / side), _LARGEST_SIDE / max(grey.shape))
+    page = _faded(grey, zoom)
+    width = max(page.width, _SIDE // 2) + _MARGIN
+    title = textwrap.wrap("Refused: " * bool(sheet.refusal) + str(sheet), int(1.6 * width / _TITLE))
+    origin = np.array([_MARGIN, round(1.3 * _TITLE * (len(title) + 0.6))])
+    picture = Image.new("RGB", (width, page.height + origin[1]), "white")
+    picture.paste(page, tuple(origin))
+    pen = _Pen(picture, round(np.clip(side * zoom / 4, 11, 32)))
+    colour = _REFUSED if sheet.refusal else "black"
+    pen.draw.text((8, 6), "\n".join(title), colour, _font(_TITLE))
+    for row, cells in enumerate(rows):
+        colour = _REFUSED if sheet.refusal and row % 2 == 0 else _ROW_COLOURS[row % 2]
+        middle = origin[1] + zoom * cells[0].corners[:, 1].mean()
+        pen.draw.text((_MARGIN - 6, middle), str(row + 1), colour, _font(16), anchor="rm")
+        for column, cell in enumerate(cells):
+            label = sheet.labels[row][column] if sheet.labels else ""
+            pen.cell(Cell(origin + zoom * cell.corners, cell.empty), label, colour)
+    return Overview(picture)
+
+
+class _Pen:
+    """Draws cells. Each label is rendered once, as a sheet repeats it hundreds of times."""
+
+    def __init__(self, picture: Image.Image, size: int) -> None:
+        self.picture, self.draw, self.font = picture, ImageDraw.Draw(picture), _font(size)
+        self.tags: dict[tuple[str, str], Image.Image] = {}
+
+    def cell(self, cell: Cell, label: str, colour: str) -> None:
+        corners = [tuple(corner) for corner in cell.corners.round().astype(int).tolist()]
+        if cell.empty or label == SKIP:
+            self.draw.line([*corners, corners[0], corners[2]], _LEFT_OUT)
+            return
+        self.draw.line([*corners, corners[0]], colour, 2)
+        if label:
+            if (label, colour) not in self.tags:
+                self.tags[label, colour] = self._tag(label, colour)
+            self.picture.paste(self.tags[label, colour], (corners[0][0] - 2, corners[0][1] - 2))
+
+    def _tag(self, label: str, colour: str) -> Image.Image:
+        left, top, right, bottom = map(round, self.font.getbbox(label))
+        tag = Image.new("RGB", (right - left + 4, bottom - top + 4), colour)
+        ImageDraw.Draw(tag).text((2 - left, 2 - top), label, "white", self.font)
+        return tag
+
+
+def _faded(grey: np.ndarray, zoom: float) -> Image.Image:
+    """Resize the page, and lighten it so that the colours show on it."""
+    size = [max(1, round(side * zoom)) for side in grey.shape[::-1]]
+    page = Image.fromarray(grey if grey.dtype == np.uint8 else grey.astype(np.float32))
+    tones = np.asarray(page.resize((size[0], size[1]), Image.Resampling.BILINEAR), np.float32)
+    tones = (tones - tones.max()) / (np.ptp(tones) or 1)
+    return Image.fromarray((255 + 215 * tones).astype(np.uint8))
+
+
+def _font(size: int) -> ImageFont.FreeTypeFont:
+    """Return the figures' typeface, which has more scripts than Pillow's own."""
+    spec = find_spec("matplotlib")  # found without the time that importing it takes
+    assert spec is not None and spec.origin is not None
+    return ImageFont.truetype(Path(spec.origin).parent / "mpl-data/fonts/ttf/DejaVuSans.ttf", size)
