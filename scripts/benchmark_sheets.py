@@ -78,12 +78,16 @@ def composed_sheets(writers: list[Glyphs], seeds: list[int]) -> None:
     for number, (name, style) in enumerate(STYLES.items()):
         sums = np.zeros((2, 4), int)
         for seed in seeds:
-            for k, glyphs in enumerate((writers[(seed + number) % len(writers)], invent_script(seed))):
+            for k, glyphs in enumerate(
+                (writers[(seed + number) % len(writers)], invent_script(seed))
+            ):
                 sheet = compose(glyphs, style, seed)
                 found = score(sheet, find_layout(np.asarray(sheet.picture.convert("L"))))
                 sums[k] += found.digits, found.lost, found.extra, not found.fits
         totals += sums
-        print(f"{name:24}" + "{:8}{:6}{:6}{:8}".format(*sums[0]) + "{:8}{:6}{:6}{:8}".format(*sums[1]))
+        print(
+            f"{name:24}" + "{:8}{:6}{:6}{:8}".format(*sums[0]) + "{:8}{:6}{:6}{:8}".format(*sums[1])
+        )
     for name, (digits, lost, _, _) in zip(("People", "Invented"), totals, strict=True):
         print(f"{name}: {lost} of {digits} lost, split or on a refused sheet ({lost / digits:.2%})")
 

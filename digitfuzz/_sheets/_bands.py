@@ -18,6 +18,7 @@ _CLOSEST = 7  # pixels between two lines
 _ARM = 5  # steps on either side of a crossing
 _SURE = 0.5  # of the cover of the best lines
 _TRACE = 0.12  # the least cover of a line that is just where the spacing expects one
+_AVOIDANCE = 1.5  # the cover that a level forfeits for each share of it that is written on
 _CROSSED = 0.4  # of the crossing lines' cover in the best rows
 _NARROWEST = 0.55  # of the usual row; anything less is a gutter, or lies within a double line
 _OFF_PITCH = 0.25  # of the usual row: how far ruling by hand may stray
@@ -43,9 +44,9 @@ class Bands:
 
 def line_map(ruling: Ruling, level: np.ndarray, along: np.ndarray, length: int) -> np.ndarray:
     """Map, by level and step along, where a line is seen: 1 for a lone one, 0 amid texture."""
-    seen = np.zeros((ruling.levels, length // ALONG + 1), np.float32)
+    seen = np.zeros((ruling.levels, length // ALONG + 1), np.int8)
     seen[ruling.index(level), (along / ALONG).astype(int).clip(0, seen.shape[1] - 1)] = 1
-    seen = ndimage.maximum_filter1d(seen, 3, axis=0)
+    seen |= np.roll(seen, 1, axis=0) | np.roll(seen, -1, axis=0)
     flanks = np.minimum(np.roll(seen, 5, axis=0), np.roll(seen, -5, axis=0))
     return seen - flanks
 
@@ -85,20 +86,22 @@ def _most_crossed(across: np.ndarray, down: np.ndarray) -> np.ndarray:
     ys, xs = (peaks(cover := cover_of(seen), 0.15 * cover.max() + 1e-3) for seen in (across, down))
     if not len(ys) or not len(xs):
         return xs[:0]
-    arms_across = ndimage.uniform_filter1d(across[ys], 4 * _ARM)[:, xs // ALONG]
-    arms_down = ndimage.uniform_filter1d(down[xs], 4 * _ARM)[:, ys // ALONG]
+    arms_across = ndimage.uniform_filter1d(across[ys] / 1, 4 * _ARM)[:, xs // ALONG]
+    arms_down = ndimage.uniform_filter1d(down[xs] / 1, 4 * _ARM)[:, ys // ALONG]
     weights = abs(np.linalg.svd(np.minimum(arms_across, arms_down.T).clip(0) ** 2)[2][0])
     return xs[weights >= 0.4 * weights.max()]
 
 
 def _bands(seen: np.ndarray, other: np.ndarray, span: Bands, crossing: np.ndarray) -> Bands | None:
-    cover = _cover_between(seen, span, crossing)
+    cover = _cover_between(seen, span, crossing) - _writing(other, span, len(seen))
     crossed = other[crossing.clip(0, len(other) - 1)].mean(axis=0).repeat(ALONG)
     best = np.sort(cover[peaks(cover, _TRACE)])[::-1]
     if not len(best):
         return None
     lines = peaks(cover, _SURE * max(0.7 * best[0], best[:2].min()))
-    usual = max((crossed[a:b].mean() for a, b in pairwise(lines) if b - a > 2 * _CLOSEST), default=0)
+    usual = max(
+        (crossed[a:b].mean() for a, b in pairwise(lines) if b - a > 2 * _CLOSEST), default=0
+    )
     least = _CROSSED * (usual or crossed.max())
     bands = [(a, b) for a, b in pairwise(lines) if _is_crossed(crossed, a, b, least)]
     if bands:
@@ -111,7 +114,7 @@ def _bands(seen: np.ndarray, other: np.ndarray, span: Bands, crossing: np.ndarra
     if not bands:
         return None
     edges = np.array(_extend(bands, pitch, cover, crossed, least))
-    return Bands(edges, float(np.median(cover[np.intersect1d(edges, lines)])))
+    return Bands(edges, float(np.quantile(cover.take(edges, mode="clip"), 0.6)))
 
 
 def _cover_between(seen: np.ndarray, span: Bands, crossing: np.ndarray) -> np.ndarray:
@@ -124,6 +127,16 @@ def _cover_between(seen: np.ndarray, span: Bands, crossing: np.ndarray) -> np.nd
         return cover_of(seen)
     near = inside & (distance <= reach)
     return np.minimum(cover_of(seen[:, inside]), 1.3 * cover_of(seen[:, near]))
+
+
+def _writing(other: np.ndarray, span: Bands, levels: int) -> np.ndarray:
+    """Return how much more is written at each level than at most. Lines run where little is."""
+    within = np.concatenate(
+        [np.arange(a + _CLOSEST // 2, b - _CLOSEST // 2) for a, b in span.edges]
+    )
+    strokes = (other.take(within, axis=0, mode="clip") > 0).sum(axis=0) / max(len(within), 1)
+    strokes = ndimage.uniform_filter1d(strokes, 3).repeat(ALONG)[:levels]
+    return (strokes - ndimage.minimum_filter1d(strokes, 2 * _CLOSEST + 1)) * _AVOIDANCE
 
 
 def _is_crossed(crossed: np.ndarray, start: float, stop: float, least: float) -> bool:
@@ -139,7 +152,9 @@ def _pitch(bands: list[tuple[int, int]], cover: np.ndarray) -> float:
     """Return the usual width of a row. Fainter lines may divide the bands evenly."""
     widths = np.diff(bands).ravel()
     usual = np.quantile(widths, 0.5, weights=np.sqrt(widths), method="inverted_cdf")
-    whole = [band for band, width in zip(bands, widths, strict=True) if abs(width / usual - 1) < 0.1]
+    whole = [
+        band for band, width in zip(bands, widths, strict=True) if abs(width / usual - 1) < 0.1
+    ]
     nearby = ndimage.maximum_filter1d(cover, 5)
     for parts in range(min(10, usual // (2 * _CLOSEST)), 1, -1):
         between = np.rint([np.linspace(a, b, parts + 1)[1:-1] for a, b in whole]).astype(int)

@@ -46,7 +46,9 @@ class Sheet:
         skipped = len(cells) - empty - len(self.cuttings)
         shape = counted(len(self.layout.rows), "row")
         if self.layout.kind != "rows":
-            shape = f"a {self.layout.kind} of {shape} and {counted(len(self.layout.rows[0]), 'column')}"
+            shape = (
+                f"a {self.layout.kind} of {shape} and {counted(len(self.layout.rows[0]), 'column')}"
+            )
         return (
             f"{self.title}: {counted(len(self.cuttings), 'digit')} from {shape}"
             + f", {counted(empty, 'empty cell')}" * bool(empty)

@@ -18,7 +18,9 @@ def erase_lines(
     level = ruling.level(runs.x, runs.y)
     nearest = np.searchsorted((lines[1:] + lines[:-1]) / 2, level)
     on_line = abs(level - lines[nearest]) <= _WANDER + runs.length / 4
-    tone = np.maximum(*(darkness[middle(runs.y).astype(int), runs.x] for middle in (np.floor, np.ceil)))
+    tone = np.maximum(
+        *(darkness[middle(runs.y).astype(int), runs.x] for middle in (np.floor, np.ceil))
+    )
     erased = np.zeros(len(level), bool)
     for line in np.unique(nearest[on_line]):
         own = np.flatnonzero(on_line & (nearest == line))

@@ -13,7 +13,9 @@ from ._ruling import Ruling
 
 _LONGEST_CELL = 4  # times its breadth; lined paper with two margins is no grid
 _OWN = 0.6  # of a stroke's ink: if no cell has as much, it is two digits that touch
-_MOST_SHARED = 0.5  # of the ink; beyond it the lines are only the pattern of the paper
+# On squared paper, digits take no heed of the lines, and yet many squares stay empty:
+_MOST_SHARED = 0.3  # of the ink
+_MOST_EMPTY = 0.25  # of the cells
 _RIM = 0.12  # of a cell: ink that stays this near its lines is not a digit
 _LEAST_INK = 0.06  # of the usual digit's ink; a dot for zero has more, and dust less
 _OVERHANG = 0.35  # of a cell: how far a picture follows its digit across a line
@@ -29,10 +31,13 @@ class _Strokes:
     stroke: np.ndarray  # its connected component
 
 
-def find_grid(page: Page, across: Ruling, down: Ruling) -> list[list[Cell]] | None:
-    """Return the cells of the page's main grid, if it has one that holds a digit to a cell."""
+def find_grid(page: Page, across: Ruling, down: Ruling, insist: bool) -> list[list[Cell]] | None:
+    """Return the cells of the page's main grid, if it has one.
+
+    Unless the user `insist`s that it has, the lines must be plain and hold a digit to a cell.
+    """
     found = find_bands(_line_map(across, down), _line_map(down, across))
-    if found is None or not _is_grid(*found):
+    if found is None or not (insist or _is_grid(*found)):
         return None
     rows, columns = found
     strokes = _strokes(page, across, down, rows, columns)
@@ -46,10 +51,9 @@ def find_grid(page: Page, across: Ruling, down: Ruling) -> list[list[Cell]] | No
     owner, shared = _owners(strokes.stroke, cell, central, outside)
     amounts = np.bincount(cell[central & (owner == cell)], minlength=outside)
     empty = amounts < _least_ink(amounts, min(rows.pitch, columns.pitch))
-    if not empty.all() and (
-        shared[inside].mean() > _MOST_SHARED
-        or _crowded(down_cell[central], across_cell[central], np.count_nonzero(~empty))
-    ):
+    squared = shared[inside].sum() > _MOST_SHARED * inside.sum() and empty.mean() > _MOST_EMPTY
+    crowded = _crowded(down_cell[central], across_cell[central], np.count_nonzero(~empty))
+    if (squared or crowded) and not (insist or empty.all()):
         return None
     tops, bottoms = _sides(across, rows, strokes.v, owner, np.arange(outside) // shape[1])
     lefts, rights = _sides(down, columns, strokes.u, owner, np.arange(outside) % shape[1])

@@ -44,7 +44,9 @@ class RowLabels:
                 f"found {counted(found, 'row')}, which {counted(period, 'row label')} do not fit"
             )
         labels = [self.labels[row % period] for row in range(found)]
-        filled = [full for full, label in zip(written[:used], labels, strict=False) if label != SKIP]
+        filled = [
+            full for full, label in zip(written[:used], labels, strict=False) if label != SKIP
+        ]
         if filled and (not filled[0] or filled.count(False) > _MOST_EMPTY_ROWS * len(filled)):
             raise ValueError(
                 f"found {counted(found, 'row')} for {counted(period, 'row label')}, but only "

@@ -20,9 +20,12 @@ def find_layout(grey: np.ndarray, kind: str | None = None) -> Layout | None:
     kinds = KINDS if kind is None else (kind,)
     if "mosaic" in kinds and (rows := find_mosaic(grey)):
         return Layout("mosaic", rows)
+    if kind == "mosaic":
+        return None
     page = Page.of(grey)
-    across, down = Ruling.of(page.tones), Ruling.of(np.ascontiguousarray(page.tones.T))
-    for name, find in (("grid", find_grid), ("rows", find_rows)):
-        if name in kinds and (rows := find(page, across, down)):
-            return Layout(name, rows)
+    across, down = Ruling.of(page), Ruling.of(page.transposed())
+    if "grid" in kinds and (rows := find_grid(page, across, down, insist=kind == "grid")):
+        return Layout("grid", rows)
+    if "rows" in kinds and (rows := find_rows(page, across, down)):
+        return Layout("rows", rows)
     return None

@@ -35,7 +35,7 @@ class _Seams:
     def divide(self, tiles: int, limit: float) -> bool:
         """Whether so many tiles have a digit each, and seams between."""
         edges = self.edges(tiles)
-        if tiles > 1 and np.quantile(self.joined[edges[1:-1]], 0.9) > limit:
+        if np.count_nonzero(self.joined[edges[1:-1]] > limit) > tiles // 10:
             return False
         folded = self.ink[edges[:-1, None] + np.arange(np.diff(edges).min())]
         return bool(folded.any(axis=1).mean() > 0.7) and not has_two_humps(folded.sum(axis=0))

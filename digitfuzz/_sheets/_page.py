@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from PIL import Image
@@ -33,15 +34,19 @@ class Page:
         tones -= min(tones.min(), 0)
         tones /= tones.max() or 1
         window = max(_NARROWEST_WINDOW, round(_WIDEST_STROKE * max(tones.shape))) | 1
-        if _ink_is_light(tones[::2, ::2], window // 2):
+        if _ink_is_light(tones[::2, ::2], window // 2 | 1):
             tones = 1 - tones
         tones += _VEIL
         return cls(tones, ndimage.grey_closing(ndimage.uniform_filter(tones, 3), window), scale)
 
-    @property
+    @cached_property
     def darkness(self) -> np.ndarray:
         """The share of the paper's light that is missing at each place."""
         return 1 - self.tones / self.paper
+
+    def transposed(self) -> "Page":
+        """Return it with rows and columns swapped."""
+        return Page(self.tones.T, self.paper.T, self.scale)
 
     def ink(self) -> np.ndarray:
         """Return where there is writing or print."""
@@ -59,6 +64,8 @@ def noise_ceiling(values: np.ndarray) -> float:
 
 
 def _ink_is_light(tones: np.ndarray, window: int) -> bool:
-    """Around writing, most pixels are paper. Edges and shadows do not count: both bounds follow."""
-    upper, lower = ndimage.grey_closing(tones, window), ndimage.grey_opening(tones, window)
-    return bool(((upper - lower) ** 2 * (upper + lower - 2 * tones)).sum() > 0)
+    """Around writing, most pixels are paper. Edges and shadows are not thin, and have no say."""
+    upper, lower = ndimage.maximum_filter(tones, window), ndimage.minimum_filter(tones, window)
+    thin = ndimage.minimum_filter(upper, window) - ndimage.maximum_filter(lower, window)
+    say = ndimage.maximum_filter(thin, window) ** 2
+    return bool((say * (upper + lower - 2 * tones)).sum() > 0)

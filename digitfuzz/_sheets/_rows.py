@@ -98,7 +98,9 @@ def _without_strays(rows: list[list[int]], places: np.ndarray, marks: Marks) -> 
             continue
         large = places[row, 0][~small[row]]
         room = [abs(large - places[mark, 0]).min(initial=np.inf) > 0.6 * pitch for mark in row]
-        kept.append([mark for mark, alone in zip(row, room, strict=True) if alone or not small[mark]])
+        kept.append(
+            [mark for mark, alone in zip(row, room, strict=True) if alone or not small[mark]]
+        )
     return kept
 
 

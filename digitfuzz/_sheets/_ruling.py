@@ -17,10 +17,11 @@ from functools import cached_property
 import numpy as np
 from scipy import ndimage
 
-from ._page import noise_ceiling
+from ._page import Page, noise_ceiling
 
 _THICKEST = 21  # pixels; a broader band is no line
 _FAINTEST = 0.02  # darkness; five grey levels
+_LEVEL = 0.5  # of its darkness is left when a line is blurred along the page; less of a slant
 _STEEPEST = 0.4  # slope, about 22°
 _CONVERGENCE = 0.45  # the greatest change of slope over the page's longer side
 _VOTERS = 40_000  # points in the Hough transform; more only take longer
@@ -28,6 +29,7 @@ _BIN = 3  # pixels, in the Hough transform
 _STRIP = 32  # pixels; a curled line is straight over this length
 _STEPS = np.arange(-3, 3.5, 0.5)  # pixels that curl may add from one strip to the next
 _STIFFNESS = 0.04  # the share of its agreement that a step of one pixel forfeits
+_MOMENTUM = 0.7  # of its last steps that a line is expected to take again
 _TOGETHER = 1.5  # strips; lines this close to each other bend together
 
 
@@ -63,10 +65,11 @@ class Ruling:
     curl: np.ndarray  # pixels to take off the level, by strip and by level in strips
 
     @classmethod
-    def of(cls, tones: np.ndarray) -> "Ruling":
+    def of(cls, page: Page) -> "Ruling":
         """Fit the lines of a page, if it has any."""
-        points = _ridges(tones)
-        ruling = cls(points, tones.shape, *_vanishing(points, tones.shape), np.zeros((1, 1)))
+        points = _ridges(page)
+        shape = page.tones.shape
+        ruling = cls(points, shape, *_vanishing(points, shape), np.zeros((1, 1)))
         for _ in range(2):  # the second time, there are sharp lines to agree with
             ruling = replace(ruling, curl=_follow_curl(ruling))
         return ruling
@@ -107,13 +110,14 @@ def _levels(shape: tuple[int, ...]) -> int:
     return round(1.2 * shape[0] + _STEEPEST * shape[1]) + 2 * _STRIP
 
 
-def _ridges(tones: np.ndarray) -> Runs:
+def _ridges(page: Page) -> Runs:
     """Find what is darker than the paper above and below it, be it ever so slightly."""
-    smooth = ndimage.uniform_filter1d(tones, 5, axis=1)
+    smooth = ndimage.uniform_filter1d(page.tones, 5, axis=1)
     depth = 1 - smooth / ndimage.grey_closing(smooth, (_THICKEST, 1))
     # Cutting at half the depth nearby keeps the blur of a dark digit off a faint line.
     crest = depth > ndimage.maximum_filter1d(depth, 3, axis=0) / 2
-    return Runs.of(crest & (depth > max(_FAINTEST, noise_ceiling(depth))))
+    level = depth > _LEVEL * page.darkness
+    return Runs.of(crest & level & (depth > max(_FAINTEST, noise_ceiling(depth))))
 
 
 def _vanishing(points: Runs, shape: tuple[int, ...]) -> tuple[float, float]:
@@ -148,7 +152,10 @@ def _follow_curl(ruling: Ruling) -> np.ndarray:
     first = int(np.bincount(strips, _template(profile)[so_far], len(curl)).argmax())
     for strip in sorted(range(len(curl)), key=lambda strip: abs(strip - first)):
         own = straight[slice(*np.searchsorted(strips, [strip, strip + 1]))]
-        before = curl[strip - np.sign(strip - first)]
+        away = np.sign(strip - first)
+        before = curl[strip - away]
+        if abs(strip - first) > 2:
+            before = before + _MOMENTUM * (before - curl[strip - 3 * away]) / 2
         levels = own - np.interp(own, knots, before)
         at = (own // _STRIP).astype(int).clip(0, len(knots) - 1)
         curl[strip] = before + _step(levels, at, len(knots), _template(profile))
@@ -163,11 +170,9 @@ def _template(profile: np.ndarray) -> np.ndarray:
 
 def _step(levels: np.ndarray, at: np.ndarray, knots: int, template: np.ndarray) -> np.ndarray:
     """Return, for each knot, the shift that best lays the points near it on the template."""
-    heights = np.arange(len(template))
-    agreement = np.array(
-        [np.bincount(at, np.interp(levels - step, heights, template), knots) for step in _STEPS],
-        float,
-    )
+    halves = np.interp(np.arange(0, len(template), 0.5), np.arange(len(template)), template)
+    met = halves.take(np.rint(2 * (levels - _STEPS[:, None])).astype(int), mode="clip")
+    agreement = np.array([np.bincount(at, weights, knots) for weights in met], float)
     agreement = ndimage.gaussian_filter1d(agreement, _TOGETHER)
     agreement /= 1 + _STIFFNESS * _STEPS[:, None] ** 2
     weight = agreement.max(axis=0) ** 2

@@ -25,7 +25,9 @@ class Source:
     labels: RowLabels | Key | None
 
 
-def list_sources(sheets: Paths, row_labels: Iterable[Any] | None, key: Paths | None) -> list[Source]:
+def list_sources(
+    sheets: Paths, row_labels: Iterable[Any] | None, key: Paths | None
+) -> list[Source]:
     """Check all that the user named, before any sheet is cut."""
     if row_labels is not None and key is not None:
         raise ValueError("give row labels or a key, not both")
@@ -59,7 +61,9 @@ def _pictures(path: Path) -> list[Path]:
 def _keys(keys: list[Path], sheets: list[Path]) -> list[Path]:
     """Return the key of each sheet: one for all, one each, or its namesake in a folder."""
     if len(keys) not in (1, len(sheets)):
-        raise ValueError(f"there are {counted(len(keys), 'key')} for {counted(len(sheets), 'sheet')}")
+        raise ValueError(
+            f"there are {counted(len(keys), 'key')} for {counted(len(sheets), 'sheet')}"
+        )
     for key in keys:
         if not key.exists():
             raise ValueError(f"{key}: there is no such key")
@@ -67,7 +71,9 @@ def _keys(keys: list[Path], sheets: list[Path]) -> list[Path]:
         return keys * (len(sheets) // len(keys))
     stem, count = Counter(sheet.stem for sheet in sheets).most_common(1)[0]
     if count > 1:
-        raise ValueError(f"{keys[0]}: it cannot hold a key for each of {count} sheets called {stem}")
+        raise ValueError(
+            f"{keys[0]}: it cannot hold a key for each of {count} sheets called {stem}"
+        )
     return [_namesake(keys[0], sheet) for sheet in sheets]
 
 
