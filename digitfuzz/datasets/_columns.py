@@ -2,23 +2,32 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ._arrays import is_array_file, read_column_array
+from ._archives import read_npz_column
+from ._array_files import is_array_file, read_columns
+from ._arrays import per_picture
 from ._csv import unescape
-from ._files import LABEL_NAMES, WRITER_NAMES, check_format, heading, reading
+from ._digits import Digits
+from ._files import check_format, reading
 from ._ids import IdIndex, unique_keys
-from ._keyed import Keyed, at, keyed_table
-from ._labels import is_one_hot
-from ._numbers import class_names, counts_up, numbers
+from ._keyed import Keyed, check_width, keyed_table
+from ._labels import as_labels, is_one_hot
+from ._names import LABEL_NAMES, WRITER_NAMES, heading
+from ._numbers import counts_up, numbering, numbers
 from ._rows import Row, frame_rows, read_rows
-from ._values import per_picture
 
 _NAMES = {"label": LABEL_NAMES, "writer": WRITER_NAMES}
+
+
+def with_labels(digits: Digits, source: Any) -> Digits:
+    """Give the digits labels that are kept apart from them."""
+    return replace(digits, labels=as_labels(read_column(source, digits.ids.tolist(), "label")))
 
 
 def read_column(source: Any, ids: Sequence[str], what: str) -> list[Any]:
@@ -33,7 +42,7 @@ def read_column(source: Any, ids: Sequence[str], what: str) -> list[Any]:
             with keyed_table(source, f"{what}s", what) as table:
                 values = _by_id(table, ids, what)
         else:
-            values = per_picture(np.asarray(source), what)
+            values = per_picture(source, what)
         if len(values) != len(ids):
             raise ValueError(f"there are {len(ids):,} images but {len(values):,} {what}s")
     return values
@@ -44,40 +53,45 @@ def _is_named_series(source: Any, ids: Sequence[str]) -> bool:
 
 
 def _from_file(path: Path, ids: Sequence[str], what: str) -> list[Any]:
-    if is_array_file(path) or path.suffix.lower() == ".npz":
-        return per_picture(read_column_array(path, what), what)
+    if is_array_file(path.name):
+        return per_picture(read_columns(path, what)[what], what)
+    if path.suffix.lower() == ".npz":
+        return per_picture(read_npz_column(path, what), what)
     check_format(path)
     rows = list(read_rows(path))
-    first = rows[-1].cells if rows else []
-    if len(first) > 1 and np.isnan(numbers(first)).any() and _Names(ids).find(first[0]) is None:
+    if not _is_one_hot(rows[1:]) and not _names_digits(Keyed.of(rows), ids):
         rows = list(read_rows(path, spaces=False))  # "Ann Lee" is one cell
     return _from_rows(rows, ids, what, has_header=False)
 
 
 def _from_rows(rows: list[Row], ids: Sequence[str], what: str, has_header: bool) -> list[Any]:
-    table, known = Keyed.of(rows), _Names(ids)
-    keys = [row.cell(table.id_at) for row in table.rows]
-    if table.width > 1 and not _is_one_hot(rows[1:]) and any(map(known.find, keys)):
+    table = Keyed.of(rows)
+    if not _is_one_hot(rows[1:]) and _names_digits(table, ids):
         return _by_id(table, ids, what)
-    if table.names and not has_header and not counts_up(numbers(keys)):
-        raise ValueError(
-            f"none of its ids is a digit's, such as {keys[:1]}; theirs are like {ids[0]!r}"
-        )
     if not table.names:
-        # A header is the one row too many, unless it could as well be a label.
-        spare = len(rows) == len(ids) + 1 and _is_header(rows[0].cells, rows[1:], what)
-        said = bool(rows) and not _NAMES[what].isdisjoint(map(heading, rows[0].cells))
-        start = int(has_header or spare or said)
-        table = Keyed(rows[0].cells if start else [], -1, rows[start:])
-    return _values(table, what)
+        start = int(has_header or _has_header(rows, len(ids), what))
+        return _values(Keyed(rows[0].cells if start else [], -1, rows[start:]), what)
+    keys = [row.cell(table.id_at) for row in table.rows]
+    if table.names[table.id_at] and not has_header and not counts_up(numbers(keys)):
+        raise ValueError(f"none of its ids, such as {keys[0]!r}, is a digit's, such as {ids[0]!r}")
+    return _values(table, what)  # its ids only number the rows
 
 
-def _is_header(cells: list[str], below: list[Row], what: str) -> bool:
-    values = numbers(cells)
-    if len(cells) > 1:
-        return not is_one_hot(values[None])
-    is_text = np.isnan(values[0]) and np.isfinite(numbers([row.cell(0) for row in below])).all()
-    return bool(is_text)
+def _names_digits(table: Keyed, ids: Sequence[str]) -> bool:
+    known = _Names(ids)
+    return table.width > 1 and any(known.find(row.cell(table.id_at)) for row in table.rows)
+
+
+def _has_header(rows: list[Row], n_digits: int, what: str) -> bool:
+    """A header says `what`, or else is the one row too many and unlike those below it."""
+    if rows and not _NAMES[what].isdisjoint(map(heading, rows[0].cells)):
+        return len(rows) != n_digits or len(rows[0].cells) > 1 or len(rows[0].cells[0]) > 1
+    if len(rows) != n_digits + 1:
+        return False
+    if len(rows[0].cells) > 1:
+        return not _is_one_hot(rows[:1])
+    is_text = np.isnan(numbers([row.cell(0) for row in rows]))
+    return bool(is_text[0] and not is_text[1:].any())
 
 
 def _is_one_hot(rows: list[Row]) -> bool:
@@ -91,8 +105,7 @@ def _values(table: Keyed, what: str) -> list[str]:
     others = table.others()
     named = table.columns("|".join(_NAMES[what]))
     for row in table.rows:
-        with at(row, table.width):
-            pass
+        check_width(row, table.width)
     if len(columns := named if len(named) == 1 else others) == 1:
         values = [unescape(row.cell(columns[0])) for row in table.rows]
         if what == "label" and "" in values:
@@ -101,7 +114,8 @@ def _values(table: Keyed, what: str) -> list[str]:
     flags = np.array([numbers([row.cell(i) for i in others]) for row in table.rows])
     if flags.ndim != 2 or not is_one_hot(flags):
         raise ValueError(f"it needs one column, a column named '{what}', or one-hot columns")
-    names = class_names([table.names[i] for i in others if table.names])
+    names = [table.names[i] for i in others if table.names]
+    names = numbering(names) or names
     return [names[k] if names else str(k) for k in flags.argmax(axis=1)]
 
 

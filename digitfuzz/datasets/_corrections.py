@@ -10,10 +10,10 @@ import pandas as pd
 
 from ._csv import unescape
 from ._digits import Digits
-from ._files import CORRECTION_NAMES, heading
 from ._ids import IdIndex
 from ._keyed import Keyed, at, keyed_table
 from ._labels import Classes, as_labels
+from ._names import CORRECTION_NAMES, heading
 from ._rows import Row
 from ._thumbnails import check_code
 

@@ -1,16 +1,15 @@
 """CSV in which users' text stays text."""
 
 import re
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    import pandas as pd
+import pandas as pd
 
 # What a spreadsheet would run or a reader would trim, even behind apostrophes of its own.
 _RISKY = re.compile(r"'*[=+\-@\s]")
 
 
-def to_csv(table: "pd.DataFrame") -> str:
+def to_csv(table: pd.DataFrame) -> str:
     """Write a table, with an apostrophe before any text that a spreadsheet would run."""
     table = table.rename(columns=_escape)
     for name in table.select_dtypes(exclude=["number", "bool"]):

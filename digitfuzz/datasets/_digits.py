@@ -1,13 +1,15 @@
 """A collection of digits."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from dataclasses import dataclass, field, replace
+from itertools import count
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._labels import as_labels, find_class
+from ._labels import as_labels, as_texts, find_class
+from ._names import require_split
 from ._pictures import Pictures
 
 
@@ -122,8 +124,8 @@ def labels_of(digits: Digits) -> np.ndarray:
 
 def numbered(images: Any, labels: Any, split: str, note: str) -> Digits:
     """Make digits that have no names of their own."""
-    if labels is not None and len(labels) != len(images):
-        raise ValueError(f"there are {len(images):,} images but {len(labels):,} labels")
+    if labels is not None:
+        _check_count(images, labels, "labels")
     if not len(images):
         raise ValueError("there are no images")
     ids = np.array([f"{split}-{row}" for row in range(len(images))])
@@ -134,6 +136,31 @@ def numbered(images: Any, labels: Any, split: str, note: str) -> Digits:
         np.full(len(ids), split),
         notes=(note,),
     )
+
+
+def with_writers(digits: Digits, writers: Sequence[Any]) -> Digits:
+    """Say who wrote each digit."""
+    _check_count(digits, writers, "writers")
+    return replace(digits, writers=as_texts(writers))
+
+
+def with_splits(digits: Digits, names: Sequence[Any]) -> Digits:
+    """Put numbered digits in splits, and number them afresh within each."""
+    _check_count(digits, names, "splits")
+    splits = [require_split(name) for name in as_texts(names).tolist()]
+    rows = {"train": count(), "test": count()}
+    ids = [f"{split}-{next(rows[split])}" for split in splits]
+    return renamed(replace(digits, splits=np.array(splits)), ids)
+
+
+def renamed(digits: Digits, ids: Sequence[str]) -> Digits:
+    """Give the digits other ids."""
+    _check_count(digits, ids, "ids")
+    if len(set(ids)) < len(ids) or "" in ids:
+        raise ValueError("its original ids are not all filled in and distinct; remove them")
+    new = dict(zip(digits.ids.tolist(), map(str, ids), strict=True))
+    unreadable = {new[id]: why for id, why in digits.unreadable.items()}
+    return replace(digits, ids=np.array(ids, str), unreadable=unreadable)
 
 
 def concatenate(parts: Sequence[Digits]) -> Digits:
@@ -182,3 +209,8 @@ def _joined_writers(parts: Sequence[Digits]) -> np.ndarray | None:
     return np.concatenate(
         [np.full(len(part), "") if part.writers is None else part.writers for part in parts]
     )
+
+
+def _check_count(images: Sized, values: Sized, what: str) -> None:
+    if len(values) != len(images):
+        raise ValueError(f"there are {len(images):,} images but {len(values):,} {what}")

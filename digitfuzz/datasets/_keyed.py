@@ -10,7 +10,8 @@ from typing import Any
 
 import pandas as pd
 
-from ._files import check_format, heading, reading
+from ._files import check_format, reading
+from ._names import heading
 from ._rows import Row, frame_rows, read_rows
 
 _ID_NAMES = ("id", "path", "file", "filename", "file name", "image", "image id")
@@ -70,11 +71,16 @@ def keyed_table(source: Any, what: str, column: str) -> Iterator[Keyed]:
             raise ValueError(f"expected a file, a DataFrame or a dict; got {type(source).__name__}")
 
 
-@contextmanager
-def at(row: Row, width: int) -> Iterator[None]:
-    """Refuse a row that is wider than its table, and put the row's place before any error."""
+def check_width(row: Row, width: int) -> None:
+    """Refuse a row that is wider than its table."""
     if len(row.cells) > width:
         raise ValueError(f"{row.place} has more than {width} columns")
+
+
+@contextmanager
+def at(row: Row, width: int) -> Iterator[None]:
+    """Check a row's width, and put its place before any error."""
+    check_width(row, width)
     try:
         yield
     except ValueError as error:

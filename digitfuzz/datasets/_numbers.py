@@ -30,13 +30,6 @@ def numbering(names: Sequence[str]) -> list[str]:
     return [part[2] for part in parts] if alike else []
 
 
-def class_names(header: list[str]) -> list[str]:
-    """Return the classes that one-hot columns are named for; none if they are only counted."""
-    if not (ends := numbering(header)):
-        return header
-    return [] if counts_up(numbers(ends)) and int(ends[0]) >= FEWEST_PIXELS else ends
-
-
 def _number(cell: str) -> float:
     try:
         return float(cell.replace(",", ".").replace("−", "-"))

@@ -1,50 +1,60 @@
-"""Picture files, however they were saved, as grey arrays."""
+"""Pictures of any sizes, which remember their files and may be left there."""
 
+import io
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from pathlib import Path
+from itertools import count
 from typing import Any
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image
 
-from ._files import MOST_PIXELS
+from ._decode import decode, reason
+from ._files import FileError
+from ._ids import printable
 
-# HEIC is listed although Pillow cannot read it, so that such a photo is reported, not skipped.
-_SUFFIXES = (
-    ".png .jpg .jpeg .jfif .mpo .tif .tiff .bmp .gif .webp .avif .pbm .pgm .ppm .pnm .heic .heif"
-)
 _KEPT_PIXELS = 128 * 128  # larger pictures stay on disk
-_JPEG_SIDE = 2000  # a JPEG is decoded at the smallest scale that keeps this many pixels
 EMPTY = np.zeros((0, 0), np.uint8)
 
 
-def is_picture(name: str) -> bool:
-    """Whether a file's name is that of a picture."""
-    return name.lower().endswith(tuple(_SUFFIXES.split()))
+@dataclass(frozen=True, slots=True, eq=False)
+class Page:
+    """A picture from a file."""
 
-
-@dataclass(frozen=True)
-class OnDisk:
-    """A page of a picture file that is known to be readable."""
-
-    path: Path
-    page: int
+    path: str
+    pixels: np.ndarray | None = None
+    """None if it is large, and so is decoded when asked for."""
+    offset: int | None = None
+    """Where it starts in a TIFF of several digits."""
+    problem: str = ""
     transposed: bool = False
 
     def read(self) -> np.ndarray:
-        """Decode it again."""
-        with _opened(self.path) as image:
-            image.seek(self.page)
-            grey = _decode(image, _JPEG_SIDE)
+        """Return its tones."""
+        if (grey := self.pixels) is None:
+            try:
+                with _opened(self.path, self.offset) as image:
+                    grey = decode(image)
+            except Exception as error:  # damaged files raise all sorts in Pillow's decoders
+                cause = f"it can no longer be read ({reason(error, self.path)})"
+                raise FileError(printable(f"{self.path}: {cause}")) from None
         return grey.T if self.transposed else grey
+
+    def checked(self) -> "Page":
+        """Decode a large picture as cheaply as can be, to learn whether it is damaged."""
+        try:
+            with _opened(self.path, self.offset) as image:
+                decode(image, side=1)
+        except Exception as error:
+            return _failed(self.path, error, self.offset)
+        return self
 
 
 class Pictures(Sequence):
     """Pictures of different sizes, some of them left on disk. It is indexed like an array."""
 
-    def __init__(self, items: Iterable[np.ndarray | OnDisk]) -> None:
+    def __init__(self, items: Iterable[np.ndarray | Page]) -> None:
         self._items = list(items)
 
     @classmethod
@@ -57,9 +67,13 @@ class Pictures(Sequence):
     def transposed(self) -> "Pictures":
         """Return the pictures with rows and columns swapped."""
         return Pictures(
-            replace(item, transposed=not item.transposed) if isinstance(item, OnDisk) else item.T
+            replace(item, transposed=not item.transposed) if isinstance(item, Page) else item.T
             for item in self._items
         )
+
+    def pages(self) -> list[Page | None]:
+        """Return where each picture came from, if from a file."""
+        return [item if isinstance(item, Page) else None for item in self._items]
 
     @property
     def shape(self) -> tuple[int]:
@@ -72,76 +86,68 @@ class Pictures(Sequence):
     def __getitem__(self, key: Any) -> Any:
         if isinstance(key, int | np.integer):
             item = self._items[key]
-            return item.read() if isinstance(item, OnDisk) else item
+            return item.read() if isinstance(item, Page) else item
         return Pictures(self._items[i] for i in np.arange(len(self))[key])
 
 
-def read_pages(path: Path) -> list[np.ndarray | OnDisk | str]:
-    """Return each page of a picture file, or in its place the reason that it cannot be read."""
-    pages: list[np.ndarray | OnDisk | str] = []
+def read_pages(path: str) -> list[Page]:
+    """Return the digits of a picture file. Large ones are yet to be `checked`."""
+    pages: list[Page] = []
     try:
         with _opened(path) as image:
             # The further frames of an MPO, a GIF or a PNG are not further digits.
-            for page in range(getattr(image, "n_frames", 1) if image.format == "TIFF" else 1):
-                try:
-                    image.seek(page)
-                    large = image.width * image.height > _KEPT_PIXELS
-                    grey = _decode(image, 1 if large else _JPEG_SIDE)
-                    pages.append(OnDisk(path.absolute(), page) if large else grey)
-                except Exception as error:  # damaged files raise all sorts in Pillow's decoders
-                    pages.append(_reason(error, path))
+            if image.format != "TIFF" or not getattr(image, "is_animated", False):
+                return [_page(path, image)]
+            for offset in _tiff_pages(image):
+                pages.append(_page(path, image, offset))
     except Exception as error:
-        pages.append(_reason(error, path))
-    return pages
+        pages.append(_failed(path, error, 0 if pages else None))
+    return pages or [Page(path)]
 
 
-def to_grey(image: Image.Image) -> np.ndarray:
-    """Return a picture's tones, keeping 16 bits and ink that is only in the alpha channel."""
-    if image.mode.startswith(("I", "F")):  # convert("L") would clip these
-        grey = np.asarray(image)
-        if not np.isfinite(grey).all():
-            raise ValueError("it contains NaN or infinity")
-        return grey.astype(grey.dtype.newbyteorder("="))
-    if not image.has_transparency_data:
-        return np.asarray(image.getchannel("L") if image.mode == "LAB" else image.convert("L"))
-    grey, alpha = map(np.asarray, image.convert("RGBA").convert("LA").split())
-    if alpha.min() == alpha.max():
-        return grey
-    solid = alpha > (int(alpha.min()) + int(alpha.max())) / 2
-    short, long = sorted((solid.any(axis=0).sum(), solid.any(axis=1).sum()))
-    paper = np.median(grey[solid]).astype(np.uint8)
-    # A sheet that was cut out fills its box. So does an upright 1, but that is narrow and dark.
-    broad = short > 0.4 * long or (short >= 16 and paper > 160)
-    if broad and solid.sum() > 0.7 * short * long and np.ptp(grey[solid]) > 24:
-        return np.where(solid, grey, paper)
-    # If one tone was declared transparent, that is the paper, and the others shade the stroke.
-    keyed = len(np.unique(alpha)) == 2 and not np.ptp(grey[~solid])
-    if keyed and np.ptp(grey[solid]) > 128 and grey[~solid][0] not in grey[solid]:
-        return grey
-    return 255 - alpha
+def _page(path: str, image: Image.Image, offset: int | None = None) -> Page:
+    try:
+        large = image.width * image.height > _KEPT_PIXELS
+        return Page(path, None if large else decode(image), offset)
+    except Exception as error:
+        return _failed(path, error, offset)
+
+
+def _failed(path: str, error: Exception, offset: int | None) -> Page:
+    return Page(path, EMPTY, offset, reason(error, path))
+
+
+def _tiff_pages(image: Any) -> Iterator[int]:
+    """Go to each page that is neither a thumbnail nor a mask, and yield where it starts."""
+    for page in count():
+        try:
+            image.seek(page)
+        except EOFError:
+            return
+        # TIFF 6.0: bits 0 and 2 of NewSubfileType, and the value 2 of the older SubfileType.
+        if not image.tag_v2.get(254, 0) & 0b101 and image.tag_v2.get(255) != 2:
+            yield image.tag_v2.offset
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[Image.Image]:
-    with path.open("rb") as file, Image.open(file) as image:
+def _opened(path: str, offset: int | None = None) -> Iterator[Image.Image]:
+    raw = io.FileIO(path) if offset is None else _TiffFrom(path, offset)
+    with io.BufferedReader(raw) as file, Image.open(file) as image:
         yield image
 
 
-def _decode(image: Image.Image, side: int) -> np.ndarray:
-    if image.width * image.height > MOST_PIXELS:
-        raise Image.DecompressionBombError
-    shrink = max(1, max(image.size) // side)
-    image.draft("L", (max(1, image.width // shrink), max(1, image.height // shrink)))
-    image.load()  # this already turns a TIFF upright
-    return to_grey(ImageOps.exif_transpose(image))
+class _TiffFrom(io.FileIO):
+    """A TIFF whose header points at a later page, which saves following the chain to it."""
 
+    def __init__(self, path: str, offset: int) -> None:
+        super().__init__(path)
+        self._offset = offset
 
-def _reason(error: Exception, path: Path) -> str:
-    if isinstance(error, Image.DecompressionBombError | Image.DecompressionBombWarning):
-        return f"too large: the limit is {MOST_PIXELS:,} pixels"
-    if isinstance(error, UnidentifiedImageError):
-        heic = path.suffix.lower() in (".heic", ".heif")
-        return "HEIC is not supported: export it as JPEG" if heic else "not a picture, or damaged"
-    if isinstance(error, OSError) and error.strerror:
-        return error.strerror.lower()
-    return f"damaged: {error}"
+    def readinto(self, buffer: Any) -> int:
+        at_start = self.tell() == 0
+        size = super().readinto(buffer) or 0
+        if at_start and size >= 16:
+            width = 8 if 43 in buffer[2:4] else 4  # 43 marks BigTIFF
+            pointer = self._offset.to_bytes(width, "little" if buffer[:2] == b"II" else "big")
+            buffer[width : 2 * width] = pointer
+        return size

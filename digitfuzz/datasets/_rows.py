@@ -1,22 +1,18 @@
 """The one reader of tables: CSV however it was saved, Excel workbooks and DataFrames."""
 
 import csv
-import gzip
 import io
 import math
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
+import pandas as pd
 from charset_normalizer import from_bytes
 
-from . import _files
-from ._files import check_size, need, open_bytes
-
-if TYPE_CHECKING:
-    import pandas as pd
+from ._files import check_archive, need, open_bytes, read_bytes
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # all that Excel writes in the West
 _SAMPLE = 50  # lines that decide the delimiter
@@ -44,12 +40,12 @@ def read_lines(path: Path) -> Iterator[str]:
 
 def read_rows(path: Path, spaces: bool = True) -> Iterator[Row]:
     """Yield the rows that hold anything. With `spaces`, those may be what divides the cells."""
-    if is_workbook(path):
+    if _is_workbook(path):
         return _filled(_workbook_rows(path))
     return _filled(_text_rows(read_lines(path), spaces))
 
 
-def frame_rows(frame: "pd.DataFrame") -> Iterator[Row]:
+def frame_rows(frame: pd.DataFrame) -> Iterator[Row]:
     """Yield a DataFrame's header and rows. An index of names is the first column."""
     if frame.index.name == "id" or frame.index.dtype.kind not in "iu":
         frame = frame.reset_index(names="" if "id" in frame else "id")
@@ -58,18 +54,12 @@ def frame_rows(frame: "pd.DataFrame") -> Iterator[Row]:
     return _filled((place, _texts(row)) for place, row in chain([("header", frame)], body))
 
 
-def is_workbook(path: Path) -> bool:
-    """Whether a file's name is that of an Excel workbook."""
+def _is_workbook(path: Path) -> bool:
     return path.suffix.lower() in (".xlsx", ".xlsm")
 
 
 def _encoding(path: Path) -> str:
-    check_size(path.stat().st_size)
-    with open_bytes(path) as file:
-        if isinstance(file, gzip.GzipFile):
-            check_size(file.seek(_files.MOST_BYTES + 1))  # unpacks without keeping anything
-            file.seek(0)
-        data = file.read()
+    data = read_bytes(path)
     # Tables are not prose, so the library is given no text to judge: the first that fits wins.
     match = from_bytes(
         data,
@@ -79,7 +69,7 @@ def _encoding(path: Path) -> str:
         cp_isolation=_ENCODINGS,
         preemptive_behaviour=False,
     ).best()
-    if match is None or "\0" in str(match):
+    if match is None or (b"\0" in data and match.encoding != "utf_16"):
         raise ValueError("not text; if it is a table, save it as 'CSV UTF-8'")
     return match.encoding
 
@@ -121,7 +111,7 @@ def _delimiter(sample: str) -> str | None:
 
 def _workbook_rows(path: Path) -> Iterator[tuple[str, list[str]]]:
     openpyxl = need("openpyxl", "excel")
-    _files.check_archive(path)
+    check_archive(path)
     with path.open("rb") as file:
         try:
             book = openpyxl.load_workbook(file, read_only=True, data_only=True)

@@ -1,35 +1,59 @@
-"""Text files: which kind one is, and the two kinds that are not tables."""
+"""Text files and workbooks: which kind one is, and the two kinds that are not tables."""
 
 import io
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
 
 from ._digits import Digits, numbered
-from ._files import Options, check_size, read_lines
-from ._picture_sets import lists_pictures, read_path_list
+from ._files import Options, check_size
+from ._numbers import FEWEST_PIXELS
+from ._path_lists import lists_pictures, read_path_list
+from ._rows import Row, read_lines, read_rows
 from ._tables import read_table
 
 _BITS = re.compile(r"[01]{8,}")
-_SPARSE = re.compile(r"\s*[^\s#]+\s+\d+:\S+(\s+\d+:\S+)+\s*(#.*)?")
+_SPARSE = re.compile(r"[^\s#]+\s+\d+:\S+(\s+\d+:\S+)+\s*(#.*)?")
+_HEAD = 80  # rows that show a file's kind; optdigits has a header of 21 lines
 
 
 def read_text(path: Path, options: Options, split: str) -> Digits:
     """Read a list of paths, LIBSVM text, text bitmaps or a pixel table."""
-    lines = read_lines(path)
-    if lists_pictures(lines):
-        return read_path_list(path, lines, options, split)
-    if any(_SPARSE.fullmatch(line) for line in lines[:12]):
-        return _read_libsvm(lines, options, split, path.name)
-    if sum(bool(_BITS.fullmatch(line.strip())) for line in lines[:80]) >= 8:
-        return _read_bitmaps(lines, split, path.name)
-    return read_table(lines, options, split, path.name)
+    rows = read_rows(path)
+    head = list(islice(rows, _HEAD))
+    if lists_pictures(head):
+        return read_path_list([*head, *rows], path, options, split)
+    if _is_libsvm(head):
+        return _read_libsvm(read_lines(path), options, split, path.name)
+    if _is_bitmaps(head):
+        return _read_bitmaps(read_lines(path), split, path.name)
+    return read_table(chain(head, rows), options, split, path.name)
 
 
-def _read_bitmaps(lines: Sequence[str], split: str, name: str) -> Digits:
+def first_rows(path: Path) -> list[Row]:
+    """Return enough of a file to tell its kind."""
+    return list(islice(read_rows(path), _HEAD))
+
+
+def holds_digits(head: list[Row]) -> bool:
+    """Whether a text's first rows could be those of any kind that `read_text` reads."""
+    is_wide = any(len(row.cells) >= FEWEST_PIXELS for row in head)
+    return is_wide or lists_pictures(head) or _is_libsvm(head) or _is_bitmaps(head)
+
+
+def _is_libsvm(head: list[Row]) -> bool:
+    return any(_SPARSE.fullmatch(" ".join(row.cells)) for row in head[:12])
+
+
+def _is_bitmaps(head: list[Row]) -> bool:
+    return sum(bool(_BITS.fullmatch(" ".join(row.cells))) for row in head) >= 8
+
+
+def _read_bitmaps(lines: Iterable[str], split: str, name: str) -> Digits:
     """Read optdigits' form: a header, then rows of 0 and 1 with a label under each picture."""
     images: list[list[str]] = []
     rows: list[str] = []
@@ -61,11 +85,13 @@ def _read_bitmaps(lines: Sequence[str], split: str, name: str) -> Digits:
     )
 
 
-def _read_libsvm(lines: Sequence[str], options: Options, split: str, name: str) -> Digits:
+def _read_libsvm(lines: Iterable[str], options: Options, split: str, name: str) -> Digits:
     from sklearn.datasets import load_svmlight_file  # slow to import, and seldom needed
 
     try:
-        sparse, labels = load_svmlight_file(io.BytesIO("\n".join(lines).encode()), dtype=np.float32)
+        sparse, labels = load_svmlight_file(
+            io.BytesIO("\n".join(map(str.rstrip, lines)).encode()), dtype=np.float32
+        )
     except (ValueError, OverflowError) as error:
         raise ValueError(f"not valid LIBSVM text ({error})") from None
     n, used = sparse.shape

@@ -192,8 +192,8 @@ def test_path_lists_as_people_save_them(tmp_path, text):
         (b"a.png,2,x\n", "--label-column"),
         (b"image,label\na.png,2\nb.png,\n", "line 3 has no label"),
         (b"other/a.png,2\n", "none of its pictures exists"),
-        ("a.png,2\n".encode("utf-16"), "CSV UTF-8"),
-        ("a.png,zwölf\n".encode("cp1252"), "CSV UTF-8"),
+        (b"\0\1a.png,2\n", "CSV UTF-8"),
+        (b'a.png,"2\nb.png,7\n', "line 1: a quotation mark may be unclosed"),
     ],
 )
 def test_unclear_path_lists_are_refused(tmp_path, data, cause):

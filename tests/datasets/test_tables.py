@@ -111,7 +111,7 @@ def test_a_bad_cell_is_named(tmp_path, stack, cell, cause):
 
 @pytest.mark.parametrize("rows", [slice(None), slice(3, 6)])
 def test_libsvm_text_without_its_trailing_zeros(tmp_path, stack, rows):
-    images, labels = stack[0][rows], stack[1][rows] + 1
+    images, labels = stack[0][rows], stack[1][rows]
     dump_svmlight_file(
         1.0 * images.reshape(len(images), -1),
         labels,

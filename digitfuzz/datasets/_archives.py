@@ -1,0 +1,117 @@
+"""Arrays by name: .npz files, MATLAB's .mat files, and dicts."""
+
+import math
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ._array_files import no_pickle
+from ._arrays import from_arrays, per_picture
+from ._digits import Digits, concatenate, renamed, with_splits, with_writers
+from ._files import Options, check_archive, check_size
+from ._names import holds_images, holds_labels, holds_writers, pair_up, split_of
+
+_MAT_BYTES = {"double": 8, "int64": 8, "uint64": 8, "single": 4, "int32": 4, "uint32": 4}
+
+
+def read_npz(path: Path, options: Options, split: str) -> Digits:
+    """Read `images` and `labels`, Keras's four arrays, or others that are named as clearly."""
+    check_archive(path)
+    with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+        return from_named(archive, lambda k: no_pickle(archive.get, k), options, split, path.name)
+
+
+def read_npz_column(path: Path, what: str) -> np.ndarray:
+    """Read the only array, or the one named for "label" or "writer"."""
+    check_archive(path)
+    with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+        fits = holds_labels if what == "label" else holds_writers
+        names = [name for name in archive if fits(name) or len(archive) == 1]
+        if len(names) != 1:
+            raise ValueError(f"it holds {', '.join(archive)}; expected one array of {what}s")
+        return no_pickle(archive.get, names[0])
+
+
+def read_mat(path: Path, options: Options, split: str) -> Digits:
+    """Read MATLAB's arrays, whose samples may lie along the first axis or the last."""
+    arrays = {name: array for name, array in _load_mat(path).items() if not name.startswith("__")}
+    for images, labels in _pairs(arrays).items():
+        if labels and arrays[labels].shape[0] < arrays[labels].shape[-1]:
+            arrays[labels] = arrays[labels].T
+        if _samples_last(arrays[images].shape, len(arrays[labels]) if labels else None, options):
+            arrays[images] = np.ascontiguousarray(np.moveaxis(arrays[images], -1, 0))
+    for name, array in arrays.items():
+        if array.dtype == object and all(np.size(cell) == 1 for cell in array.flat):
+            arrays[name] = np.array([cell.item() for cell in array.flat])  # a cell array of names
+    return from_named(arrays, arrays.get, options, split, path.name)
+
+
+def from_named(
+    names: Collection[str], get: Callable[[str], Any], options: Options, split: str, source: str
+) -> Digits:
+    """Make digits from named arrays, of which `get` is asked only for those that are needed."""
+    pairs = _pairs(names)
+    splits = {split_of(name) or split: name for name in pairs}
+    if not pairs or len(splits) < len(pairs):
+        raise ValueError(
+            f"it holds {', '.join(names) or 'nothing'}; expected images and labels, or "
+            "x_train, y_train, x_test and y_test"
+        )
+    writers = {split_of(name): name for name in names if holds_writers(name)}
+    used, parts = {*pairs, *pairs.values()}, []
+    for part, name in sorted(splits.items(), reverse=True):
+        labels = key if (key := pairs[name]) is None else get(key)
+        parts.append(from_arrays(get(name), labels, options, part, f"{source}: {name}"))
+        if part in writers:
+            parts[-1] = with_writers(parts[-1], per_picture(get(writers[part]), "writer"))
+            used.add(writers[part])
+    if len({part.labels is None for part in parts}) > 1:
+        raise ValueError("one of its splits has labels and the other has none")
+    digits = concatenate(parts)
+    whole = {writers.get(None): with_writers, "splits": with_splits, "original_ids": renamed}
+    for key, attach in whole.items():
+        if key is not None and key in names:
+            digits = attach(digits, per_picture(get(key), key))
+            used.add(key)
+    unused = sorted(set(names) - used)
+    return replace(digits, skipped=tuple(f"{source}: the array {name}" for name in unused))
+
+
+def _pairs(names: Collection[str]) -> dict[str, str | None]:
+    return pair_up(
+        name
+        for name in names
+        if len(names) == 1 or holds_images(name) or (holds_labels(name) and not holds_writers(name))
+    )
+
+
+def _load_mat(path: Path) -> dict[str, Any]:
+    from scipy.io import loadmat, whosmat  # slow to import, and seldom needed
+    from scipy.sparse import issparse
+
+    def attempt(read: Callable[[Any], Any]) -> Any:
+        with path.open("rb") as file:
+            try:
+                return read(file)
+            except NotImplementedError:
+                raise ValueError("MATLAB 7.3 files are not read: save it with '-v7'") from None
+            except Exception as error:  # damaged files raise all sorts in SciPy's reader
+                raise ValueError(f"not a MATLAB file, or damaged ({error})") from None
+
+    listed = attempt(whosmat)
+    check_size(sum(math.prod(shape) * _MAT_BYTES.get(kind, 1) for _, shape, kind in listed))
+    arrays = attempt(lambda file: loadmat(file, spmatrix=False))
+    return {name: array.toarray() if issparse(array) else array for name, array in arrays.items()}
+
+
+def _samples_last(shape: tuple[int, ...], n_labels: int | None, options: Options) -> bool:
+    """The number of labels shows the axis; failing that, the pictures' own shape does."""
+    if n_labels is not None and shape[0] != shape[-1]:
+        return shape[-1] == n_labels
+    if len(shape) == 2:
+        sizes = [math.prod(options.shape or (math.isqrt(size),) * 2) for size in shape]
+        return sizes[0] == shape[0] and sizes[1] != shape[1]
+    return shape[:2] == (options.shape or shape[1::-1]) and shape[1] != shape[2]

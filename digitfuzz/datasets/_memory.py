@@ -1,0 +1,81 @@
+"""Collections that are already in memory, in the forms that other libraries give them."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from PIL import Image
+
+from ._archives import from_named
+from ._arrays import from_arrays, is_image
+from ._columns import with_labels
+from ._digits import Digits, concatenate
+from ._files import Options
+from ._frames import from_frame
+from ._labels import is_one_hot
+from ._pictures import Pictures
+
+
+def from_memory(source: Any, options: Options, split: str = "train") -> Digits:
+    """Read arrays, a DataFrame, a Bunch or dict, an (x, y) tuple, or (picture, label) pairs."""
+    if isinstance(source, pd.DataFrame):
+        return from_frame(source, options, split, Path("DataFrame"))
+    if isinstance(source, Mapping):
+        if "data" in source and "target" in source:  # scikit-learn's Bunch
+            images = source.get("images", source["data"])
+            return with_labels(from_memory(images, options, split), source["target"])
+        return from_named(source, source.get, options, split, "arrays")
+    if not options.has_labels and _is_x_and_y(source):
+        return with_labels(from_memory(source[0], options, split), source[1])
+    if isinstance(source, tuple) and len(source) == 2 and all(map(_is_x_and_y, source)):
+        train, test = source  # as Keras gives them
+        return concatenate([from_memory(train, options), from_memory(test, options, "test")])
+    if isinstance(source, Image.Image | Pictures) or hasattr(source, "__array__"):
+        return from_arrays(source, None, options, split)
+    return _from_items(_items(source), options, split)
+
+
+def _items(source: Any) -> list[Any]:
+    if isinstance(source, Iterable):
+        return list(source)
+    if hasattr(source, "__len__") and hasattr(source, "__getitem__"):  # a PyTorch data set
+        return [source[row] for row in range(len(source))]
+    raise ValueError(f"a {type(source).__name__} does not hold pictures; give a path or arrays")
+
+
+def _from_items(items: list[Any], options: Options, split: str) -> Digits:
+    if items and isinstance(items[0], Mapping):  # the rows of a Hugging Face data set
+        return from_memory(pd.DataFrame(items), options, split)
+    if items and all(map(_is_picture_and_label, items)):
+        images, labels = zip(*items, strict=True)
+        return from_arrays(images, [np.asarray(label).item() for label in labels], options, split)
+    return from_arrays(items, None, options, split)
+
+
+def _is_picture_and_label(item: Any) -> bool:
+    is_pair = isinstance(item, tuple | list) and len(item) == 2
+    return is_pair and _has_rows(item[0], Image.Image) and not _has_rows(item[1], Image.Image)
+
+
+def _is_x_and_y(source: Any) -> bool:
+    """Whether this is pictures and their labels, rather than two pictures."""
+    if not (isinstance(source, tuple) and len(source) == 2 and all(map(_has_rows, source))):
+        return False
+    x, y = source
+    if isinstance(y, tuple) and any(_has_rows(item, Image.Image) for item in y):
+        return False
+    first = x.iloc[0] if isinstance(x, pd.DataFrame) else x[0]
+    if not _has_rows(first, Image.Image):
+        return False
+    if np.ndim(y) == 1 or is_image(first):
+        return np.ndim(y) == 1 or (np.ndim(y) == 2 and len(x) == len(y))
+    y = np.asarray(y)
+    return y.ndim == 2 and y.shape[1] != len(first) and (y.shape[1] == 1 or is_one_hot(y))
+
+
+def _has_rows(value: Any, *or_types: type) -> bool:
+    if isinstance(value, (list, tuple, Pictures, *or_types)):
+        return isinstance(value, or_types) or len(value) > 0
+    return len(getattr(value, "shape", ())) > 0 and len(value) > 0

@@ -1,0 +1,150 @@
+"""Work out what a file or a folder is, and hand it to its reader."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from ._archives import read_mat, read_npz
+from ._array_files import is_array_file, read_array_files
+from ._data_files import data_files
+from ._decode import is_picture
+from ._digits import Digits, concatenate, with_splits
+from ._files import Options, check_format, reading
+from ._frames import read_parquet
+from ._names import holds_labels, pair_up, split_of
+from ._picture_sets import Listed, read_picture_folder, read_pictures
+from ._pictures import Pictures
+from ._text import read_text
+from ._tree import Folder
+
+_READERS = {".npz": read_npz, ".mat": read_mat, ".parquet": read_parquet}
+_SHARD = re.compile(r"-\d+-of-\d+.*")  # as in train-00000-of-00002.parquet
+
+
+def read_file(path: Path, options: Options, split: str | None = None) -> Digits:
+    """Read one file, and for an array the file of labels beside it."""
+    split = split or split_of(path.name) or "train"
+    with reading(path):
+        if is_picture(path.name):
+            digits = read_pictures(path.parent, Listed([path.name], ["train"]))
+            return replace(digits, notes=("one picture file",))
+        check_format(path)
+        if not is_array_file(path.name):
+            return _READERS.get(path.suffix.lower(), read_text)(path, options, split)
+        if options.has_labels:
+            return read_array_files(path, None, options, split)
+        beside = filter(holds_labels, filter(is_array_file, Folder(path.parent).files))
+        pairs = pair_up([path.name, *beside])
+        if path.name not in pairs:
+            raise ValueError("by its name it holds labels; give the file of images, or the folder")
+        labels = pairs[path.name]
+        return read_array_files(path, path.with_name(labels) if labels else None, options, split)
+
+
+def read_folder(folder: Folder, options: Options, split: str | None = None) -> Digits:
+    """Read tables or arrays if the folder has any, else its splits, else its pictures."""
+    with reading(folder.path):
+        if sources := data_files(folder):
+            return _read_sources(folder, sources, options, split)
+        if split is None and "train" in (splits := _split_folders(folder)).values():
+            others = [one.path.name for one in folder.folders if one not in splits] + folder.files
+            skipped = [f"{folder.prefix}{name}: in neither split" for name in others]
+            return _join(_read_splits(splits, options), skipped)
+        if _is_wrapper(folder):
+            digits = read_folder(folder.folders[0], options, split)
+            return _join([digits], [f"{folder.prefix}{name}: not read" for name in folder.files])
+        if not folder.has_pictures:
+            raise ValueError("no pictures, tables or arrays of digits are in this folder")
+        return read_picture_folder(folder, split or "train", options.has_labels)
+
+
+def _is_wrapper(folder: Folder) -> bool:
+    """Whether a folder only holds the real one, as when an archive is unpacked."""
+    if len(folder.folders) != 1 or any(map(is_picture, folder.files)):
+        return False
+    return not folder.has_pictures or bool(
+        folder.folders[0].folders or data_files(folder.folders[0])
+    )
+
+
+def _split_folders(folder: Folder) -> dict[Folder, str]:
+    named = {one: split_of(one.path.name) for one in folder.folders if len(one.path.name) > 2}
+    return {one: split for one, split in named.items() if split}
+
+
+def _read_splits(splits: dict[Folder, str], options: Options) -> list[Digits]:
+    used = {folder: split for folder, split in splits.items() if any(folder.walk())}
+    parts = [read_folder(folder, options, split) for folder, split in used.items()]
+    if len(tests := [folder.path.name for folder in used if used[folder] == "test"]) > 1:
+        notice = f"{' and '.join(tests)} are one test split"
+        parts = [replace(part, notices=(*part.notices, notice)) for part in parts]
+    return parts
+
+
+def _read_sources(folder: Folder, names: list[str], options: Options, split: str | None) -> Digits:
+    """Read a folder's data files, and the folder of any split that they do not cover."""
+    parts = [
+        _read_shards([folder.path / name for name in shards], options, part)
+        for part, shards in _by_split(names, split).items()
+    ]
+    pairs = pair_up(filter(is_array_file, folder.files)) if any(map(is_array_file, names)) else {}
+    used = {folder.prefix + name for name in (*names, *filter(None, map(pairs.get, names)))}
+    used |= _listed_files(parts, folder.root)
+    covered = {str(one) for part in parts for one in set(part.splits.tolist())}
+    rest = {
+        one: part
+        for one, part in _split_folders(folder).items()
+        if split is None and part not in covered and used.isdisjoint(one.walk())
+        if one.has_pictures or data_files(one)
+    }
+    parts += _read_splits(rest, options)
+    unused = [name for name in folder.files if folder.prefix + name not in used]
+    if not options.has_labels and all(part.labels is None for part in parts):
+        for name in filter(holds_labels, unused):
+            raise ValueError(f"if {name} holds the labels of {names[0]}, give it to --labels")
+    skipped = [f"{folder.prefix}{name}: not read as digits" for name in unused]
+    for one in folder.folders:
+        if one not in rest and (left := [name for name in one.walk() if name not in used]):
+            more = f" and {len(left) - 1:,} more in {one.prefix}" if left[1:] else ""
+            skipped.append(f"{left[0]}{more}: not read as digits")
+    return _join(parts, skipped)
+
+
+def _by_split(names: list[str], split: str | None) -> dict[str, list[str]]:
+    sets: dict[str, list[str]] = {}
+    for name in names:
+        sets.setdefault(_SHARD.sub("", name), []).append(name)
+    by_split = {split or split_of(name) or "train": shards for name, shards in sets.items()}
+    if len(by_split) < len(sets):
+        raise ValueError(
+            f"it holds several data files ({', '.join(names[:6])}); give one, and another with "
+            "--test or --labels"
+        )
+    return by_split
+
+
+def _read_shards(paths: list[Path], options: Options, split: str) -> Digits:
+    digits = _join([read_file(path, options, split) for path in paths], [])
+    return digits if len(paths) == 1 else with_splits(digits, digits.splits.tolist())
+
+
+def _listed_files(parts: list[Digits], root: Path) -> set[str]:
+    """Return the paths, from the source, of the pictures that lists have named."""
+    base = root.absolute().as_posix().rstrip("/") + "/"
+    sets = [part.images for part in parts if isinstance(part.images, Pictures)]
+    paths = (page.path for pictures in sets for page in pictures.pages() if page)
+    return {path.replace("\\", "/").removeprefix(base) for path in paths}
+
+
+def _join(parts: list[Digits], skipped: list[str]) -> Digits:
+    if not parts:
+        raise ValueError("its train and test folders are empty")
+    parts = sorted(parts, key=lambda part: bool((part.splits == "test").all()))
+    labelled = [part for part in parts if part.labels is not None] or parts
+    skipped += [
+        f"{len(part):,} {part.splits[0]} digits without labels: give them to predict"
+        for part in parts
+        if part not in labelled
+    ]
+    digits = concatenate(labelled)
+    return replace(digits, skipped=(*digits.skipped, *skipped))
