@@ -43,7 +43,10 @@ def read_corrections(source: Any, digits: Digits) -> pd.DataFrame:
     decided: dict[str, str] = {}
     for one in source if isinstance(source, list | tuple) else [source]:
         with keyed_table(one, "corrections", "correction") as table:
-            for id, word in review.read(table).items():
+            found = review.read(table)
+            for id in review.undone(table, decided, found)[:1]:
+                _warn(f"{id!r} has its first label here, but an earlier correction stands")
+            for id, word in found.items():
                 if word != KEEP or decided.get(id, DROP) == DROP:
                     decided[id] = KEEP if word == _spelt(review.labels[id]) else word
     rows = [(id, word, review.code(id)) for id, word in decided.items()]
@@ -100,6 +103,15 @@ class _Review:
             if self._looks_like_corrections(table, column):
                 _warn(f"the column {table.names[column]!r} is not read: name it 'correction'")
         return found
+
+    def undone(self, table: Keyed, earlier: dict[str, str], found: dict[str, str]) -> list[str]:
+        """Return the relabelled digits that a table shows with their first label, undecided."""
+        relabelled = {id for id, word in earlier.items() if word not in (DROP, KEEP)} - set(found)
+        label_at = _columns(table)[1]
+        shown = (
+            self._index.find(row.cell(table.id_at)) for row in table.rows if row.cell(label_at)
+        )
+        return [id for id in shown if id in relabelled]
 
     def _decisions(
         self, row: Row, id_at: int, explicit: list[int], label_at: int | None

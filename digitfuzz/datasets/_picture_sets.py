@@ -68,7 +68,7 @@ def read_by_pattern(folder: Folder, pattern: Pattern) -> Digits:
         for name, said in found.items()
     ]
     listed = Listed(list(found), splits, fields.get("label"), fields.get("writer"))
-    left = f"{len(pictures) - len(found):,} pictures do not fit the pattern, and are left out"
+    left = f"pictures that do not fit the pattern are left out: {len(pictures) - len(found):,}"
     return replace(
         read_pictures(folder.root, listed),
         notes=(f"pictures, by the pattern {pattern.text}",),

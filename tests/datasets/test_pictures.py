@@ -1,4 +1,5 @@
 import struct
+import sys
 import tracemalloc
 import zlib
 
@@ -6,7 +7,7 @@ import numpy as np
 import pytest
 from helpers import ROOT, save_png
 from numpy.testing import assert_array_equal
-from PIL import Image
+from PIL import Image, ImageOps, TiffImagePlugin
 
 from digitfuzz import load
 from digitfuzz.preprocessing import DigitNormalizer
@@ -264,3 +265,60 @@ def test_upright_ones_on_transparent_paper(tmp_path):
         for folder in (tmp_path, ROOT / "data/digits/1")
     )
     assert abs(found - expected).max() == 0
+
+
+@pytest.mark.parametrize("options", [{}, {"compression": "tiff_lzw"}, {"big_tiff": True}])
+def test_a_page_of_a_tiff_is_read_without_those_before_it(tmp_path, options):
+    pages = [Image.new("L", (130, 130), k) for k in range(5)]
+    pages[0].save(path := tmp_path / "a.tif", save_all=True, append_images=pages[1:], **options)
+    digits = load(path)
+    assert [image[0, 0] for image in digits.images] == [0, 1, 2, 3, 4]
+    if not options:
+        path.write_bytes(path.read_bytes()[:4] + bytes(200) + path.read_bytes()[204:])
+        assert digits.images[3][0, 0] == 3
+
+
+def test_a_tiffs_thumbnail_is_not_a_digit(tmp_path, stack):
+    with TiffImagePlugin.AppendingTiffWriter(tmp_path / "a.tif", new=True) as file:
+        for image, kind in ((stack[0][0, ::2, ::2], 1), (stack[0][0], 0)):
+            Image.fromarray(image).save(file, "TIFF", tiffinfo={254: kind})
+            file.newFrame()
+    digits = load(tmp_path)
+    assert list(digits.ids) == ["a.tif"]
+    assert_array_equal(digits.images[0], stack[0][0])
+
+
+@pytest.mark.parametrize("junk", [b"junk", b"Exif\0\0II*\0\xff\xff\xff\x7f"])
+def test_junk_exif_is_no_damage(tmp_path, stack, junk):
+    Image.fromarray(stack[0][0]).save(tmp_path / "a.png", exif=junk)
+    assert_array_equal(load(tmp_path).images[0], stack[0][0])
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_every_orientation_is_turned_as_pillow_turns_it(tmp_path, stack, orientation):
+    (exif := Image.Exif())[0x0112] = orientation
+    Image.fromarray(stack[0][0]).save(tmp_path / "a.png", exif=exif)
+    with Image.open(tmp_path / "a.png") as image:
+        assert_array_equal(load(tmp_path).images[0], ImageOps.exif_transpose(image))
+
+
+def test_a_large_picture_damaged_before_or_after_loading(tmp_path):
+    save_png(path := tmp_path / "a.png", np.eye(200))
+    digits = load(tmp_path)
+    path.write_bytes(path.read_bytes()[:99])
+    with pytest.raises(ValueError, match=r"a.png: it can no longer be read"):
+        digits.images[0]
+    assert list(load(tmp_path).unreadable) == ["a.png"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse or change such names")
+def test_odd_names(tmp_path):
+    populate(tmp_path, "\udce9/caf\udce9.png", "e\u0301/a\nb.png", "\u00e9/c.png")
+    digits = load(tmp_path)
+    assert dict(zip(digits.ids, digits.labels, strict=True)) == {
+        "\\xe9/caf\\xe9.png": "\\xe9",
+        "e\u0301/a\nb.png": "\u00e9",
+        "\u00e9/c.png": "\u00e9",
+    }
+    (tmp_path / "list.csv").write_text('"\u00e9/a\nb.png",2', "utf-8")
+    assert not load(tmp_path).unreadable

@@ -1,4 +1,5 @@
 import gzip
+import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.datasets import dump_svmlight_file, load_digits
 
 from digitfuzz import load
-from digitfuzz.datasets import _files
+from digitfuzz.datasets import _files, _tables
 
 
 def write(path, rows, delimiter=","):
@@ -163,3 +164,21 @@ def test_a_column_of_splits_is_named(tmp_path, stack, extra):
     table.to_csv(tmp_path / "a.csv", index=False)
     with pytest.raises(ValueError, match="column 785 holds"):
         load(tmp_path / "a.csv")
+
+
+def test_a_table_is_held_about_once(tmp_path, stack, monkeypatch):
+    monkeypatch.setattr(_tables, "_BLOCK", 20)
+    path = write(tmp_path / "a.csv", np.c_[stack[1], stack[0].reshape(30, -1)])
+    path.write_text(path.read_text() * 20)
+    tracemalloc.start()
+    digits = load(path)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert_array_equal(digits.images, np.tile(stack[0], (20, 1, 1)))
+    assert peak < 1.8 * digits.images.nbytes
+
+
+def test_running_out_of_memory_is_one_line(tmp_path, stack, monkeypatch):
+    monkeypatch.setattr(_tables, "numbers", lambda cells: np.empty(2**58))
+    with pytest.raises(ValueError, match=r"a.csv: not enough memory"):
+        load(write(tmp_path / "a.csv", stack[0].reshape(30, -1)))

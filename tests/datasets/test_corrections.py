@@ -1,0 +1,154 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from digitfuzz import load
+from digitfuzz.datasets._corrections import apply_corrections, read_corrections
+from digitfuzz.datasets._csv import to_csv
+from digitfuzz.datasets._predictions import read_predictions
+from digitfuzz.datasets._thumbnails import check_code, thumbnail
+
+
+@pytest.fixture(scope="module")
+def digits(stack):
+    return load(stack[0][:4], [4, 9, 7, 4])
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(text, encoding="utf-8"):
+        (path := tmp_path / "review.csv").write_bytes(text.encode(encoding))
+        return path
+
+    return save
+
+
+def decided(source, digits):
+    table = read_corrections(source, digits)
+    return dict(zip(table.id, table.correction, strict=True))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "train-0,9.0\ntrain-1,drop",
+        "train-0 9\ntrain-1 drop",
+        "ID;New label\r\ntrain-0;9\r\ntrain-1;Drop\r\n;\r\n",
+        "label,id,correction\n4,train-0,9\n9,train-1,drop\n7,train-2,\n",
+        'Review, März\n\nid,note,corrections\ntrain-0,"odd;\nvery",9\ntrain-1,a; b,drop',
+        "id,label,predicted,verdict\ntrain-0,9,7,clear\ntrain-1,drop,7,clear\ntrain-2,7,4,clear",
+        "id,label,correction\ntrain-0,9,\ntrain-1,9,drop\n",
+        "id,fixed\ntrain-0,9\ntrain-1,drop",
+    ],
+)
+def test_corrections_as_people_save_them(digits, saved, text, encoding):
+    assert decided(saved(text, encoding), digits) == {"train-0": "9", "train-1": "drop"}
+
+
+def test_applying(digits):
+    decisions = read_corrections({"train-0": 9, "train-1": "drop", "train-2": 7.0}, digits)
+    assert decisions.correction.tolist() == ["9", "drop", "keep"]
+    clean = apply_corrections(digits, decisions)
+    assert dict(zip(clean.ids, clean.labels, strict=True)) == {
+        "train-0": 9,
+        "train-2": 7,
+        "train-3": 4,
+    }
+    assert digits.labels.tolist() == [4, 9, 7, 4]
+
+
+def test_rounds_add_up(digits, saved):
+    first = read_corrections({"train-0": 9, "train-1": "drop", "train-2": 4, "train-3": 7}, digits)
+    second = saved("train-0,keep\ntrain-1,keep\ntrain-2,7")
+    assert decided([first, second], digits) == {
+        "train-0": "9",
+        "train-1": "keep",
+        "train-2": "keep",
+        "train-3": "7",
+    }
+
+
+def test_a_label_that_contradicts_an_earlier_round_is_not_ignored_in_silence(digits, saved):
+    with pytest.warns(UserWarning, match="'train-0' has its first label"):
+        found = decided([{"train-0": 9}, saved("id,label\ntrain-0,4\ntrain-1,7")], digits)
+    assert found == {"train-0": "9", "train-1": "7"}
+
+
+def test_a_file_made_for_other_data_is_refused(digits, stack, saved):
+    path = saved(to_csv(read_corrections({"train-1": "drop"}, digits)))
+    assert decided(path, digits) == {"train-1": "drop"}
+    with pytest.raises(ValueError, match="line 2: it was made for other data"):
+        read_corrections(path, load(stack[0][4:8], digits.labels))
+
+
+def test_a_picture_and_its_thumbnail_have_one_code(stack):
+    for image in (stack[0][0], stack[0][0] / 255, stack[0][0].repeat(9, 0)):
+        assert check_code(thumbnail(image)) == check_code(image) != check_code(image.T)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("nobody,9", "line 1: no digit has the id"),
+        ("train-2,dorp", "neither 'drop' nor a class: 4, 7, 9"),
+        ("train-2,9\ntrain-2,4", "line 2: .* already corrected"),
+        ("id,correction,new_label\ntrain-2,9,4", "already corrected"),
+        ("train-2", "needs an id and then"),
+        ("id,correction\ntrain-2,,drop", "line 2 has more than 2 columns"),
+        ("id,label,fixed\ntrain-0,4,drop", "changes nothing"),
+    ],
+)
+def test_bad_corrections_are_named(digits, saved, text, cause):
+    with pytest.raises(ValueError, match=f"review.csv: .*{cause}"):
+        read_corrections(saved(text), digits)
+
+
+@pytest.mark.parametrize("cell", ["drop", "7"])
+def test_corrections_in_another_column_are_not_ignored_in_silence(digits, saved, cell):
+    with pytest.warns(UserWarning, match="the column 'mine' is not read"):
+        read_corrections(saved(f"id,correction,mine\ntrain-0,9,\ntrain-1,,{cell}"), digits)
+
+
+def test_classes_named_keep_and_drop(stack, saved):
+    digits = load(stack[0][:3], ["keep", "drop", "x"])
+    edited = saved("id,label,verdict\ntrain-0,keep,clear\ntrain-1,drop,clear\ntrain-2,drop,clear")
+    decisions = read_corrections(read_corrections(edited, digits), digits)
+    assert apply_corrections(digits, decisions).labels.tolist() == ["keep", "drop", "drop"]
+    with pytest.warns(UserWarning, match="write 'class:drop'"):
+        assert decided({"train-0": "drop"}, digits) == {"train-0": "drop"}
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        {"train-1": "7", "train-0": 4.0},
+        pd.Series([7, 4], ["train-1", "train-0"]),
+        pd.DataFrame([[0.1, 0.7, 0.2], [0.3, 0.2, 0.5]], ["train-1", "train-0"], [9, 7, 4]),
+        "train-1,7\ntrain-0,4",
+        ",0\ntrain-1,7\ntrain-0,4",
+        "id,label,predicted,rival,verdict\ntrain-1,9,7,4,clear\ntrain-0,4,4,9,x\ntrain-2,7,,,x",
+        "id;label;p_4;p_7;p_9;p_max\ntrain-1;9;0,1;0,8;0,1;0,8\ntrain-0;4;0,9;0,1;0;0,9",
+        "train-1,0.1,0.8,0.1\ntrain-0,1,0,0",
+    ],
+)
+def test_predictions(digits, saved, source):
+    found = read_predictions(saved(source) if isinstance(source, str) else source, digits)
+    assert found.to_dict() == {"train-1": 7, "train-0": 4} and found.dtype == np.int64
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("id,predicted\ntrain-0,4\ntrain-9,4", "line 3: no digit has the id"),
+        ("id,predicted\ntrain-0,5", "line 2: there is no class 5"),
+        ("id,4,5,7,9\ntrain-0,0,1,0,0", "line 2: there is no class 5"),
+        ("id,4,7,9\ntrain-0,0,,1", "line 2: '' is not a probability"),
+        ("id,0,1,2\ntrain-0,0,1,0", "named for each class: 4, 7, 9"),
+        ("train-0,4\ntrain-0,7", "already predicted"),
+        ("id,predicted\n", "no predictions"),
+    ],
+)
+def test_bad_predictions_are_named(digits, saved, text, cause):
+    with pytest.raises(ValueError, match=f"review.csv: .*{cause}"):
+        read_predictions(saved(text), digits)

@@ -1,0 +1,112 @@
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import save_png
+from numpy.testing import assert_array_equal
+from PIL import Image
+
+from digitfuzz import load
+from digitfuzz.datasets import _export, export
+
+
+def files(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def assert_equal(found, expected):
+    assert len(found) == len(expected) and not found.skipped
+    for name in ("ids", "labels", "splits", "writers"):
+        assert_array_equal(getattr(found, name), getattr(expected, name))
+    for image, original in zip(found.images, expected.images, strict=True):
+        assert_array_equal(image, original)
+
+
+@pytest.fixture
+def source(tmp_path, stack):
+    for k, name in enumerate(["train/2/a", "train/7/a", "train/7/b", "test/7/a"]):
+        (path := tmp_path / f"source/{name}.jpg").parent.mkdir(parents=True, exist_ok=True)
+        Image.fromarray(stack[0][k]).save(path)
+    return tmp_path / "source"
+
+
+@pytest.mark.parametrize("name", ["new/clean", "clean.npz"])
+def test_a_corrected_collection_reads_back(tmp_path, source, name):
+    before, digits = files(source), load(source, writers=["ann", "=bo", "cy", ""])
+    corrections = {"train/7/a.jpg": 2, "train/7/b.jpg": "drop", "test/7/a.jpg": "keep"}
+    done = export(digits, tmp_path / name, corrections)
+    expected = digits.subset([0, 1, 3])
+    expected.labels[1] = 2
+    assert_equal(load(done.path), expected)
+    assert "3 digits" in str(done) and (done.relabelled, done.dropped) == (1, 1)
+    assert done.log.read_text().splitlines()[1:] == [
+        "train/7/a.jpg,relabelled,7,2",
+        "train/7/b.jpg,dropped,7,",
+        "test/7/a.jpg,kept,7,7",
+    ]
+    assert files(source) == before
+
+
+def test_files_are_copied_byte_for_byte_even_if_damaged(tmp_path, source):
+    (source / "train/2/bad.png").write_bytes(b"junk")
+    export(source, tmp_path / "clean")
+    copies = {data for path, data in files(tmp_path / "clean").items() if path.suffix != ".csv"}
+    assert copies == set(files(source).values())
+    assert export(source, tmp_path / "clean.npz").unreadable == 1
+
+
+@pytest.mark.parametrize("tones", [(0, 255), (0, 1), (9, 60000), (-1, 1), (0.25, 0.5)])
+def test_arrays_lose_nothing(tmp_path, stack, tones):
+    digits = load(np.take(tones, stack[0][:3] > 0))
+    assert_equal(load(export(digits, tmp_path / "clean").path), digits)
+
+
+def test_rounding_is_owned_up_to(tmp_path, stack):
+    with pytest.warns(UserWarning, match="rounded"):
+        export(stack[0][:2] / 7, tmp_path / "clean")
+
+
+def test_pages_and_transposed_files_are_written_as_loaded(tmp_path, source, stack):
+    pages = [Image.fromarray(image.repeat(6, 0).repeat(5, 1)) for image in stack[0][:2]]
+    pages[0].save(source / "train/2/scan.tif", save_all=True, append_images=pages[1:])
+    for transpose in (False, True):
+        digits = load(source, transpose=transpose)
+        assert_equal(load(export(digits, tmp_path / str(transpose)).path), digits)
+    with pytest.raises(ValueError, match=r"one size.*export to a folder"):
+        export(digits, tmp_path / "clean.npz")
+
+
+def test_no_label_escapes_or_confuses_the_folder(tmp_path, stack):
+    labels = ["../x", "a/b", "a_b", "A_B", "..", ".hidden", "test", "digits.csv", "=1", "x.png"]
+    labels += ["CON", "02", "2", "a\nb", 'a,"b";', "二" * 200, "cuts-overview"]
+    digits = load(stack[0][: len(labels)], labels)
+    export(digits, out := tmp_path / "clean")
+    assert_equal(load(out), digits)
+    assert list(tmp_path.iterdir()) == [out]
+    folders = {path.split("/")[0].lower() for path in pd.read_csv(out / "digits.csv").path}
+    assert len(folders) == len(labels)
+
+
+def test_nothing_is_overwritten_and_the_source_is_not_entered(tmp_path, source):
+    (tmp_path / "link").symlink_to(source)
+    save_png(tmp_path / "used/a.png", np.eye(8))
+    for name in ("used.npz", "mine.changes.csv"):
+        (tmp_path / name).write_text("mine")
+    before = files(tmp_path)
+    for name in ("source", "source/clean", "link/train/new.npz"):
+        with pytest.raises(ValueError, match="into its source"):
+            export(source, tmp_path / name)
+    for name in ("used", "used.npz", "mine.npz"):
+        with pytest.raises(ValueError, match="never overwritten"):
+            export(source, tmp_path / name)
+    assert files(tmp_path) == before
+
+
+@pytest.mark.parametrize("name", ["new/clean", "clean.npz"])
+def test_a_failure_leaves_nothing(tmp_path, source, monkeypatch, name):
+    def full_disk(table):
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr(_export, "to_csv", full_disk)
+    with pytest.raises(OSError, match="No space"):
+        export(source, tmp_path / name)
+    assert list(tmp_path.iterdir()) == [source]
