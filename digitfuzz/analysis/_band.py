@@ -7,7 +7,7 @@ is set last, and needs no refit.
 import numpy as np
 from scipy.stats import beta
 
-from ._hyperplanes import Outputs
+from ..svm._contests import Contest as Outputs
 
 CONFIDENCE = 0.95
 MOST_REVIEWED = 0.5  # a band wider than this leaves too little for its error to mean much

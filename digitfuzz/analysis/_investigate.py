@@ -11,11 +11,11 @@ from .._checks import check_choice, check_number
 from ..datasets import Digits
 from ..datasets._digits import concatenate
 from ..datasets._labels import label_text, list_classes
+from ..svm._contests import Contest as Outputs
 from ._band import width_for_error, width_for_share
 from ._corrections import correct
 from ._crossfit import MARGIN_WIDTH, VAGUENESS, assign_folds, cross_fit, fit_hyperplanes, score
 from ._findings import Findings
-from ._hyperplanes import Outputs
 from ._model import Model
 from ._pictures import BLANK, FEATURES, Album
 from ._summary import measure

@@ -8,7 +8,8 @@ import pandas as pd
 from ..datasets import Digits
 from ..membership._styles import Styles
 from ..svm import fuzzy_degree
-from ._hyperplanes import Hyperplanes, Outputs
+from ..svm._contests import Contest as Outputs
+from ..svm._hyperplanes import Hyperplanes
 from ._pictures import Album
 from ._verdicts import FAR, Yardstick
 
@@ -40,7 +41,7 @@ class Model:
         album = Album.of(digits.images, -1)
         rows = np.flatnonzero(album.has_ink())
         X = album.features(rows, self.features)
-        outputs = self.hyperplanes.judge(X)[0]
+        outputs = self.hyperplanes.outputs(X).predicted
         decision = self.decision(outputs)
         far = self.yardstick.excess(self.styles.place(X, outputs.own).distance, outputs.own) > FAR
         table = pd.DataFrame(

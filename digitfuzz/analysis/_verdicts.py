@@ -13,7 +13,7 @@ import pandas as pd
 from scipy.special import expit
 
 from ..membership._neighbours import nearest
-from ._hyperplanes import Outputs
+from ..svm._contests import Contest as Outputs
 
 VERDICTS = ("clear", "ambiguous", "mislabelled", "outlier", "unreadable")
 FAR = 4.0  # robust standard deviations beyond a class's usual distance from its spheres

@@ -14,6 +14,8 @@ from sklearn.utils.validation import validate_data
 class Membership(BaseEstimator, ABC):
     """An estimator that gives each labelled row a value in (0, 1]."""
 
+    _dtype: tuple[type, ...] = (np.float64,)
+
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Compute `memberships_`, one for each row.
 
@@ -26,7 +28,7 @@ class Membership(BaseEstimator, ABC):
         -------
         self
         """
-        rows, labels = validate_data(self, X, y, dtype=np.float64)
+        rows, labels = validate_data(self, X, y, dtype=list(self._dtype))
         check_classification_targets(labels)
         self.classes_, codes = np.unique(labels, return_inverse=True)
         self.memberships_ = self._memberships(rows, codes)

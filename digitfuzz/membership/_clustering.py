@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .._checks import check_number
 from ._growing import grow
-from ._spheres import rbf_gamma
+from ._spheres import grade, rbf_gamma
 
 
 class MultiSphereClustering(ClusterMixin, BaseEstimator):
@@ -99,5 +99,4 @@ class MultiSphereClustering(ClusterMixin, BaseEstimator):
         ndarray of shape (n_samples, n_spheres_)
             1 at the centre, ½ at the radius, and falling towards 0 outside.
         """
-        distances = self.distances(X)
-        return self._spheres.grades(distances, self.lambda1)
+        return grade(self.distances(X) / self.radii_, self.lambda1)

@@ -56,12 +56,12 @@ class Spheres:
         squared = 1 - 2 * overlap + self.norms
         return np.sqrt(np.where(squared > 1e-12, squared, 0))  # the root would magnify rounding
 
-    def grades(self, distances: np.ndarray, lambda1: float = 0.0) -> np.ndarray:
-        """Turn distances into memberships by eq 31, with λ₂ from eq 32."""
-        ratio = distances / self.radii
-        inner, outer = np.minimum(ratio, 1), np.maximum(ratio, 1)
-        inside = 0.5 + 0.5 * (1 - inner) / (1 + lambda1 * inner)
-        return np.where(ratio <= 1, inside, 0.5 / (1 + (outer - 1) / (1 + lambda1)))
+
+def grade(reach: np.ndarray, lambda1: float) -> np.ndarray:
+    """Turn distances, in radii, into memberships by eq 31, with λ₂ from eq 32."""
+    inner, outer = np.minimum(reach, 1), np.maximum(reach, 1)
+    inside = 0.5 + 0.5 * (1 - inner) / (1 + lambda1 * inner)
+    return np.where(reach <= 1, inside, 0.5 / (1 + (outer - 1) / (1 + lambda1)))
 
 
 def rbf_gamma(gamma: Any, X: np.ndarray) -> float:

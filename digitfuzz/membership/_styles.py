@@ -8,7 +8,6 @@ from ._growing import grow
 from ._neighbours import agreement
 from ._spheres import Spheres
 
-_TINY = 0.03  # of a class
 _NEIGHBOURS, _POOL = 15, 3000  # that vote on a row, and the rows among which they are sought
 
 
@@ -16,9 +15,10 @@ _NEIGHBOURS, _POOL = 15, 3000  # that vote on a row, and the rows among which th
 class Placing:
     """Where rows lie among the spheres of their class."""
 
-    membership: np.ndarray
+    reach: np.ndarray
+    """The least distance to an owned centre in that sphere's radii, which gives the membership."""
     sphere: np.ndarray
-    """The owned sphere that gives the membership."""
+    """Which sphere that is."""
     distance: np.ndarray
     """To the nearest owned centre."""
     home: np.ndarray
@@ -35,18 +35,18 @@ class Styles:
     """The share of its members' nearest neighbours that carry its label."""
     disowned: np.ndarray
 
-    def place(self, X: np.ndarray, codes: np.ndarray, lambda1: float = 0.0) -> Placing:
+    def place(self, X: np.ndarray, codes: np.ndarray) -> Placing:
         """Compare each row with the spheres of its class."""
-        (membership, distance), (giver, home) = np.empty((2, len(X))), np.empty((2, len(X)), int)
+        (reach, distance), (giver, home) = np.empty((2, len(X))), np.empty((2, len(X)), int)
         for code in np.unique(codes):
             rows, own = codes == code, np.flatnonzero(self.owner == code)
             spheres = self.spheres.select(own)
             D = spheres.distances(X[rows])
             home[rows] = own[D.argmin(axis=1)]
-            grades = np.where(self.disowned[own], 0, spheres.grades(D, lambda1))
-            membership[rows], giver[rows] = grades.max(axis=1), own[grades.argmax(axis=1)]
+            radii = np.where(self.disowned[own], np.inf, D / spheres.radii)
+            reach[rows], giver[rows] = radii.min(axis=1), own[radii.argmin(axis=1)]
             distance[rows] = D[:, ~self.disowned[own]].min(axis=1)
-        return Placing(membership, giver, distance, home)
+        return Placing(reach, giver, distance, home)
 
 
 def find_styles(
@@ -54,8 +54,9 @@ def find_styles(
     codes: np.ndarray,
     gamma: float,
     rng: np.random.RandomState,
-    outside: float = 0.1,
-    max_samples: int = 1000,
+    outside: float,
+    max_samples: int,
+    min_share: float,
 ) -> Styles:
     """Grow each class's spheres, and disown those that are tiny or lie among another class.
 
@@ -78,7 +79,7 @@ def find_styles(
             spheres.distances(X[rows]).argmin(axis=1), return_inverse=True, return_counts=True
         )
         share = np.bincount(cells, votes) / size
-        bad = (size < max(_TINY * len(rows), 3)) | (share < 0.5)
+        bad = (size < max(min_share * len(rows), 3)) | (share < 0.5)
         if bad.all():  # a class must keep a sphere
             bad[(size * (share + 0.01)).argmax()] = False
         parts.append(spheres.select(kept))

@@ -1,6 +1,7 @@
-"""What the two-class kernel classifiers share: validation, the kernel, and prediction."""
+"""What the kernel classifiers share: validation, the kernel, and prediction."""
 
 import warnings
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,13 +9,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import Tags
+from sklearn.utils import Tags, get_tags
+from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from .._checks import check_choice, check_number, check_weights
-from .._solvers import KERNELS, Gram, Kernel, Solution, expand
-from ._vague_kernel import VagueSigmoidKernel
+from .._checks import check_number, check_weights
+from .._solvers import Gram, Solution, expand
+from ._contests import winners
+from ._kernel_choice import choose_kernel
+from ._vague_kernel import for_two_classes
+
+_FAINT = 0.1  # a class's mean weight, below which that weight is the likely cause of a failure
 
 
 @dataclass(frozen=True)
@@ -22,17 +28,23 @@ class Training:
     """The rows of a training set that have any weight."""
 
     X: np.ndarray
-    y: np.ndarray
-    """±1, positive for `classes_[1]`."""
+    codes: np.ndarray
+    """Each row's place in `classes_`."""
     weight: np.ndarray
+    membership: np.ndarray
     box: np.ndarray
     """C·μ·weight, the bound on each multiplier."""
     kept: np.ndarray
     """Which of the caller's rows these are, as a mask."""
 
+    @property
+    def y(self) -> np.ndarray:
+        """With two classes: ±1, positive for `classes_[1]`."""
+        return 2.0 * self.codes - 1
+
     def for_caller(self, values: np.ndarray) -> np.ndarray:
         """Spread values over the caller's rows, with 0 for those that were left out."""
-        full = np.zeros(len(self.kept), values.dtype)
+        full = np.zeros((len(self.kept), *values.shape[1:]), values.dtype)
         full[self.kept] = values
         return full
 
@@ -51,6 +63,7 @@ class KernelClassifier(ClassifierMixin, BaseEstimator):
     coef0: float = 0.0
     cache_size: float = 200
     membership: Any = None
+    class_weight: Any = None
 
     def decision_function(self, X: ArrayLike) -> np.ndarray:
         """Return the hyperplane's value for each row: positive for `classes_[1]`.
@@ -77,8 +90,8 @@ class KernelClassifier(ClassifierMixin, BaseEstimator):
         -------
         ndarray of shape (n_samples,)
         """
-        positive = self.decision_function(X) > 0
-        return self.classes_[positive.astype(int)]
+        scores = self.decision_function(X)
+        return self.classes_[winners(scores)]
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -86,7 +99,7 @@ class KernelClassifier(ClassifierMixin, BaseEstimator):
         return tags
 
     def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "support_")
+        return hasattr(self, "support_vectors_")
 
     def __getstate__(self) -> dict[str, Any]:
         return {key: value for key, value in super().__getstate__().items() if key != "_kept"}
@@ -94,6 +107,11 @@ class KernelClassifier(ClassifierMixin, BaseEstimator):
     def _rows(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self)
         return validate_data(self, X, reset=False, dtype=[np.float64, np.float32])
+
+    def _check_parameters(self) -> None:
+        for name in ("C", "tol", "cache_size"):
+            check_number(name, getattr(self, name), above=0)
+        check_number("max_iter", self.max_iter, least=1, whole=True)
 
     def _prepare(
         self,
@@ -103,14 +121,12 @@ class KernelClassifier(ClassifierMixin, BaseEstimator):
         memberships: ArrayLike | None,
     ) -> Training:
         """Validate everything, and set `classes_`, `memberships_`, `gamma_` and the kernel."""
-        for name in ("C", "tol", "cache_size"):
-            check_number(name, getattr(self, name), above=0)
-        check_number("max_iter", self.max_iter, least=1, whole=True)
+        self._check_parameters()
         rows, labels = validate_data(self, X, y, dtype=[np.float64, np.float32], order="C")
         check_classification_targets(labels)
         weight = check_weights("sample_weight", sample_weight, len(rows))
         kept = weight > 0
-        self.classes_ = _two_classes(labels, kept)
+        self.classes_ = _classes(labels, kept, get_tags(self).classifier_tags.multi_class)
         if not kept.all():
             rows, labels, weight = rows[kept], labels[kept], weight[kept]
 
@@ -131,65 +147,41 @@ class KernelClassifier(ClassifierMixin, BaseEstimator):
             if not mu[labels == label].any():
                 raise ValueError(f"class {label} is empty: all its memberships are zero")
 
-        sign = np.where(labels == self.classes_[1], 1.0, -1.0)
-        training = Training(rows, sign, weight, self.C * mu * weight, kept)
+        codes = np.searchsorted(self.classes_, labels)
+        weight = weight * class_factors(self.class_weight, self.classes_, codes, weight)[codes]
+        training = Training(rows, codes, weight, mu, self.C * mu * weight, kept)
         self.memberships_ = training.for_caller(mu)
-        self._kernel = self._make_kernel(training)
+        self._kernel = choose_kernel(self, rows, weight)
+        if len(self.classes_) == 2:
+            self._kernel = for_two_classes(self._kernel, rows, training.y, weight > 0)
+        self.gamma_, self.kernel_ = self._kernel.gamma, self._kernel.form
         self._recall(training)
         return training
-
-    def _make_kernel(self, training: Training) -> Kernel:
-        X = training.X
-        check_number("degree", self.degree, least=1, whole=True)
-        check_number("coef0", self.coef0)
-        self.gamma_ = _gamma(self.gamma, X, training.weight)
-        form = self.kernel
-        if not callable(form):
-            check_choice("kernel", form, (*KERNELS, "vague_sigmoid"))
-        if form == "vague_sigmoid":
-            form = VagueSigmoidKernel(gamma=self.gamma_, coef0=self.coef0)
-        if isinstance(form, VagueSigmoidKernel):
-            form = clone(form).fit(X, training.y)
-        self.kernel_ = form
-        kernel = Kernel(form, self.gamma_, int(self.degree), float(self.coef0))
-        if form in ("sigmoid", "fuzzy_sigmoid"):
-            some = X[:: len(X) // 500 + 1].astype(float)
-            if np.ptp(kernel(some, some)) < 1e-12 and np.ptp(some, axis=0).any():
-                raise ValueError(
-                    f"the {form} kernel is constant on these data with gamma={self.gamma_:g} and "
-                    f"coef0={self.coef0:g}; bring gamma·x·x′ + coef0 nearer to 0"
-                )
-        return kernel
 
     def _recall(self, training: Training) -> None:
         """Keep in `_kept` what an earlier fit left, if it is of use for this one."""
         kept: dict[str, Any] = getattr(self, "_kept", {})
         key = (self._kernel, self.cache_size)
-        if not self.warm_start or not np.array_equal(kept.get("y", ()), training.y):
+        if not self.warm_start or not np.array_equal(kept.get("y", ()), training.codes):
             kept = {}
         elif kept["key"] != key or not np.array_equal(kept["X"], training.X):
             kept = {"a": kept.get("a")}
         if self.warm_start and "X" not in kept:
-            kept |= {"X": training.X.copy(), "y": training.y, "key": key}
+            kept |= {"X": training.X.copy(), "y": training.codes, "key": key}
         self._kept = kept
 
-    def _gram(self, training: Training, share: float = 1.0) -> Gram:
+    def _gram(self, training: Training) -> Gram:
         if "K" not in self._kept:
             X = self._kept.get("X", training.X)
-            self._kept["K"] = Gram(X, self._kernel, share * self.cache_size)
+            self._kept["K"] = Gram(X, self._kernel, self.cache_size)
         return self._kept["K"]
 
     def _finish(
         self, training: Training, solution: Solution, coef: np.ndarray, used: np.ndarray
     ) -> None:
         """Set the fitted attributes, from each row's coefficient and whether it is used."""
-        if not solution.converged:
-            warnings.warn(
-                f"the solver stopped after {solution.n_iter:,} iterations without reaching "
-                f"tol={self.tol:g}; raise max_iter or tol, lower C, or scale the features",
-                ConvergenceWarning,
-                stacklevel=3,
-            )
+        warn_unless_converged([solution], self.tol)
+        self._warn_if_too_light(training, solution.centre, training.codes)
         self._kept = self._kept | {"a": solution.a} if self.warm_start else {}
         self.support_ = np.flatnonzero(training.kept)[used]
         self.support_vectors_ = training.X[used]
@@ -198,13 +190,52 @@ class KernelClassifier(ClassifierMixin, BaseEstimator):
         self.objective_ = solution.objective
         self.n_iter_ = solution.n_iter
 
+    def _warn_if_too_light(self, training: Training, centre: np.ndarray, codes: np.ndarray) -> None:
+        """Warn if a hyperplane never chooses one of its two classes, whose rows weigh little."""
+        if centre.min() <= 0 < centre.max():
+            return
+        lost = codes.min() if centre.min() > 0 else codes.max()
+        own = training.codes == lost
+        weight = np.mean(training.weight[own] * training.membership[own])
+        if weight < _FAINT and self.class_weight is None:  # a class weight is meant to do this
+            warnings.warn(
+                f"the model never predicts class {self.classes_[lost]}: weights and memberships "
+                f"multiply C, and that class's average {weight:.2g}; scale them up, or raise C",
+                stacklevel=4,
+            )
 
-def _two_classes(labels: np.ndarray, kept: np.ndarray) -> np.ndarray:
+
+def warn_unless_converged(solves: Iterable[Any], tol: float) -> None:
+    """Warn once if any of the solves stopped short."""
+    if stopped := [solve.n_iter for solve in solves if not solve.converged]:
+        warnings.warn(
+            f"the solver stopped after {stopped[0]:,} iterations without reaching "
+            f"tol={tol:g}; raise max_iter or tol, lower C, or scale the features",
+            ConvergenceWarning,
+            stacklevel=4,
+        )
+
+
+def class_factors(
+    class_weight: Any, classes: np.ndarray, codes: np.ndarray, weight: np.ndarray
+) -> np.ndarray:
+    """Return the factor by which `class_weight` multiplies the weights of each class."""
+    if class_weight is None:
+        return np.ones(len(classes))
+    factors = compute_class_weight(
+        class_weight, classes=classes, y=classes[codes], sample_weight=weight
+    )
+    for factor in factors:
+        check_number("class_weight", float(factor), above=0)
+    return factors
+
+
+def _classes(labels: np.ndarray, kept: np.ndarray, many: bool) -> np.ndarray:
     classes = np.unique(labels[kept])
-    if len(classes) > 2:
+    if len(classes) > 2 and not many:
         raise ValueError(
             f"Only binary classification is supported, and y has {len(classes)} classes; "
-            "wrap the classifier in sklearn.multiclass.OneVsOneClassifier"
+            "FuzzyHyperplaneSVC takes any number"
         )
     if len(classes) < 2:
         emptied = np.setdiff1d(labels, classes)
@@ -212,16 +243,3 @@ def _two_classes(labels: np.ndarray, kept: np.ndarray) -> np.ndarray:
             raise ValueError(f"class {emptied[0]} is empty: all its sample weights are zero")
         raise ValueError(f"two classes are needed, and y has only one class ({classes[0]})")
     return classes
-
-
-def _gamma(gamma: Any, X: np.ndarray, weight: np.ndarray) -> float:
-    if not isinstance(gamma, str):
-        check_number("gamma", gamma, above=0)
-        return float(gamma)
-    check_choice("gamma", gamma, ("scale", "auto"))
-    if gamma == "auto":
-        return 1 / X.shape[1]
-    mean = np.average(X.mean(axis=1, dtype=float), weights=weight)
-    square = np.average(np.einsum("ij,ij->i", X, X, dtype=float), weights=weight)
-    variance = square - X.shape[1] * mean**2
-    return float(1 / variance) if variance > 1e-14 * square else 1.0

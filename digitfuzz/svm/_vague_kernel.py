@@ -3,18 +3,19 @@
 Our copy of the paper lacks its formulas, so these are reconstructed; see docs/method.md.
 """
 
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, clone
 from sklearn.utils import check_array, check_X_y
 from sklearn.utils.validation import check_is_fitted
 
 from .._checks import check_choice, check_number
 from .._compile import compiled
-from .._solvers import sigmoid_like
+from .._solvers import Kernel, sigmoid_like
 from ..membership import FuzzyCMeans
 
 
@@ -165,6 +166,13 @@ class VagueSigmoidKernel(BaseEstimator):
         if self.form == "literal":
             return np.linalg.norm(offsets, axis=1, keepdims=True)
         return np.abs(offsets)
+
+
+def for_two_classes(kernel: Kernel, X: np.ndarray, y: np.ndarray, used: np.ndarray) -> Kernel:
+    """Fit a vague kernel to the `used` rows. Any other kernel learns nothing."""
+    if not isinstance(kernel.form, VagueSigmoidKernel):
+        return kernel
+    return replace(kernel, form=clone(kernel.form).fit(X[used], y[used]))
 
 
 @compiled

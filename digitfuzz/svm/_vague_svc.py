@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .._solvers import MAX_ITER
 from ._baselines import FuzzySVC
+from ._contests import against, strongest_rivals, winners
 from ._vague_kernel import VagueSigmoidKernel
 
 
@@ -94,24 +95,22 @@ class VagueSigmoidSVC(ClassifierMixin, BaseEstimator):
         Returns
         -------
         ndarray of shape (n_samples, n_classes), or (n_samples,) for two classes
-            Votes, with ties broken by the margins; for two classes, the margin of `classes_[1]`.
+            Its margin against its strongest rival; for two classes, that of `classes_[1]`.
         """
         rows = self._rows(X)
         margins = [machine.decision_function(rows) for machine in self.estimators_]
         if len(margins) == 1:
             return margins[0]
-        votes, sums = np.zeros((2, len(rows), len(self.classes_)))
-        for pair, margin in zip(self._pairs(), margins, strict=True):
-            votes[:, pair] += np.c_[margin <= 0, margin > 0]
-            sums[:, pair] += np.c_[-margin, margin]
-        return votes + sums / (3 * (1 + np.abs(sums)))
+        k = len(self.classes_)
+        centres = np.zeros((len(rows), k, k))
+        centres[:, *np.triu_indices(k, 1)] = np.transpose(margins)
+        centres = centres.swapaxes(1, 2) - centres
+        return against(centres, strongest_rivals(centres))
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """Return the class of each row of X."""
-        support = self.decision_function(X)
-        return self.classes_[
-            (support > 0).astype(int) if support.ndim == 1 else support.argmax(axis=1)
-        ]
+        scores = self.decision_function(X)
+        return self.classes_[winners(scores)]
 
     def vague_values(self, X: ArrayLike) -> np.ndarray:
         """Return each row's interval [t, 1 − f] for belonging to the later class of a pair.

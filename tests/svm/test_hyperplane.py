@@ -119,7 +119,6 @@ def test_a_bad_parameter_is_named(name, value):
     [
         ({"X": X * np.nan}, "NaN"),
         ({"y": y * 0}, "only one class"),
-        ({"y": np.arange(120) % 3}, "OneVsOneClassifier"),
         ({"sample_weight": y}, "class 0 is empty: all its sample weights"),
         ({"sample_weight": y - 0.5}, "sample_weight must not be negative"),
         ({"memberships": 1 - y}, "class 1 is empty: all its memberships"),

@@ -1,47 +1,30 @@
 """The classifier of "Support vector classification with fuzzy hyperplane"."""
 
+from collections.abc import Sequence
+from itertools import combinations
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
 
 from .._checks import check_choice, check_number
-from .._solvers import MAX_ITER, Gram, expand, fuzzy_dual, solve_cvxopt, solve_smo
-from ._base import KernelClassifier, Training
-
-
-def fuzzy_degree(centre: ArrayLike, spread: ArrayLike, zero_width: float) -> np.ndarray:
-    """Return the degree to which triangular numbers exceed the fuzzy zero (eqs 26–27).
-
-    It lies strictly between 0 and 1 exactly where ``|centre| < |spread − zero_width|``.
-
-    Parameters
-    ----------
-    centre, spread : array-like
-        The numbers' peaks and half-widths.
-    zero_width : float
-        O_w, the half-width of the fuzzy zero.
-
-    Returns
-    -------
-    ndarray
-        Values in [0, 1]; ½ where the centre is 0.
-
-    Examples
-    --------
-    >>> fuzzy_degree([-0.6, 0.0, 0.1], 0.1, zero_width=0.5).round(2)
-    array([0. , 0.5, 0.7])
-    """
-    centre = np.asarray(centre, dtype=float)
-    reach = np.abs(centre) + np.abs(np.asarray(spread) - zero_width)
-    return np.clip(0.5 + centre / np.where(reach == 0, 1, reach), 0, 1)
+from .._solvers import MAX_ITER, Kernel, expand
+from ._base import KernelClassifier, Training, warn_unless_converged
+from ._contests import fuzzy_degree
+from ._hyperplanes import Hyperplanes
+from ._pairs import Map, PairFit, PairSolver, Problem, assemble, fit_pairs, in_turn, multipliers
 
 
 class FuzzyHyperplaneSVC(KernelClassifier):
-    """Two-class support-vector classifier whose output is a triangular fuzzy number.
+    """Support-vector classifier whose output is a triangular fuzzy number.
 
     `decision_function` gives the number's centre and `spread` its half-width.
     `fuzzy_decision` compares it with a fuzzy zero.
+
+    With k > 2 classes each pair gets a hyperplane, and those three methods have a column for each
+    class: its output against its strongest rival. The class whose centre is greatest is predicted.
 
     Parameters
     ----------
@@ -75,11 +58,13 @@ class FuzzyHyperplaneSVC(KernelClassifier):
         Megabytes of kernel values to hold at most.
     warm_start : bool, default=False
         Start from the last solution if the labels are the same, and keep the kernel rows
-        while the rows and the kernel are the same.
+        while the rows and the kernel are the same. It has no effect with more than two classes.
+    class_weight : dict, "balanced" or None, default=None
+        Multiplies the sample weights of each class, as in `sklearn.svm.SVC`.
 
     Attributes
     ----------
-    classes_ : ndarray of shape (2,)
+    classes_ : ndarray of shape (n_classes,)
     alpha1_, alpha2_ : ndarray of shape (n_samples,)
         The multipliers α₁ and α₂ of each training row.
     intercept_, spread_intercept_ : float
@@ -98,7 +83,13 @@ class FuzzyHyperplaneSVC(KernelClassifier):
     fuzzy_width_ : float
         The mean absolute spread of the training rows.
     gamma_, objective_, n_iter_
-        The gamma used, the dual objective, and the solver's steps.
+        The gamma used, the dual objective, and the solver's steps, summed over the pairs.
+
+    Notes
+    -----
+    With k > 2 classes, the multipliers, kinds and coefficients have k columns, one for each
+    opposing class, and no sign. The intercepts have shape (k, k), for a row's class against a
+    column's.
 
     Examples
     --------
@@ -126,6 +117,7 @@ class FuzzyHyperplaneSVC(KernelClassifier):
         max_iter: int = MAX_ITER,
         cache_size: float = 200,
         warm_start: bool = False,
+        class_weight: dict | str | None = None,
     ) -> None:
         self.C = C
         self.vagueness = vagueness
@@ -141,6 +133,7 @@ class FuzzyHyperplaneSVC(KernelClassifier):
         self.max_iter = max_iter
         self.cache_size = cache_size
         self.warm_start = warm_start
+        self.class_weight = class_weight
 
     def fit(
         self,
@@ -166,29 +159,23 @@ class FuzzyHyperplaneSVC(KernelClassifier):
         -------
         self
         """
-        check_number("vagueness", self.vagueness, above=0)
-        check_number("margin_width", self.margin_width, least=0, most=1)
-        check_choice("solver", self.solver, ("smo", "cvxopt"))
-        self._zero_width()
-        data = self._prepare(X, y, sample_weight, memberships)
-        budget = self.C * data.weight.sum() * self.vagueness
-        K, A = self._grams(data)
-        dual = fuzzy_dual(K, A, data.y, data.box, budget, self.margin_width, self._kept.get("a"))
-        if self.solver == "smo":
-            solution = solve_smo(dual, self.tol, self.max_iter)
-        else:
-            solution = solve_cvxopt(dual, self.max_iter)
+        return self._fit(self._prepare(X, y, sample_weight, memberships), in_turn)
 
-        alphas = np.abs(solution.a).reshape(2, -1)
-        used = alphas.any(axis=0)
-        self._finish(data, solution, solution.u, used)
-        self.alpha1_, self.alpha2_ = map(data.for_caller, alphas)
-        kinds = data.for_caller(used * (1 + (alphas == data.box).all(axis=0)))
-        self.kinds_ = np.array(["normal", "support", "margin-error"])[kinds]
-        self.spread_coef_ = solution.t[used] / budget
-        self.spread_intercept_ = solution.d
-        self.fuzzy_width_ = float(np.average(np.abs(solution.spread), weights=data.weight))
-        return self
+    def decision_function(self, X: ArrayLike) -> np.ndarray:
+        """Return the centre of each row's fuzzy output.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_samples,), positive for `classes_[1]`; or (n_samples, n_classes)
+        """
+        check_is_fitted(self)
+        if len(self.classes_) == 2:
+            return super().decision_function(X)
+        return self._hyperplanes.outputs(self._rows(X)).scores
 
     def spread(self, X: ArrayLike) -> np.ndarray:
         """Return the half-width of each row's fuzzy output.
@@ -199,16 +186,16 @@ class FuzzyHyperplaneSVC(KernelClassifier):
 
         Returns
         -------
-        ndarray of shape (n_samples,)
+        ndarray of shape (n_samples,) or (n_samples, n_classes)
         """
-        rows = np.abs(self._rows(X))
-        return (
-            expand(self._kernel, rows, np.abs(self.support_vectors_), self.spread_coef_)
-            + self.spread_intercept_
-        )
+        rows = self._rows(X)
+        if len(self.classes_) > 2:
+            return self._hyperplanes.outputs(rows).spreads
+        vectors = np.abs(self.support_vectors_)
+        return expand(self._kernel, abs(rows), vectors, self.spread_coef_) + self.spread_intercept_
 
     def fuzzy_decision(self, X: ArrayLike) -> np.ndarray:
-        """Return the degree of `classes_[1]` (eq 27). It is not a probability.
+        """Return the degree of `classes_[1]`, or of each class (eq 27). It is not a probability.
 
         Parameters
         ----------
@@ -216,7 +203,7 @@ class FuzzyHyperplaneSVC(KernelClassifier):
 
         Returns
         -------
-        ndarray of shape (n_samples,)
+        ndarray of shape (n_samples,) or (n_samples, n_classes)
             0 or 1 for a clear case, and in between inside the fuzzy band.
         """
         return fuzzy_degree(self.decision_function(X), self.spread(X), self._zero_width())
@@ -231,12 +218,24 @@ class FuzzyHyperplaneSVC(KernelClassifier):
 
         Returns
         -------
-        ndarray of shape (n_samples, n_values)
+        ndarray of shape (n_samples, n_values) or (n_samples, n_classes, n_values)
             1 at the centre, falling to 0 at the distance of the spread.
         """
-        distance = np.abs(np.ravel(values) - self.decision_function(X)[:, None])
-        width = np.maximum(np.abs(self.spread(X)), 1e-150)[:, None]
+        distance = np.abs(np.ravel(values) - self.decision_function(X)[..., None])
+        width = np.maximum(np.abs(self.spread(X)), 1e-150)[..., None]
         return np.maximum(1 - distance / width, 0)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = True
+        return tags
+
+    def _check_parameters(self) -> None:
+        check_number("vagueness", self.vagueness, above=0)
+        check_number("margin_width", self.margin_width, least=0, most=1)
+        check_choice("solver", self.solver, ("smo", "cvxopt"))
+        self._zero_width()
+        super()._check_parameters()
 
     def _zero_width(self) -> float:
         if self.zero_width is None:
@@ -244,10 +243,49 @@ class FuzzyHyperplaneSVC(KernelClassifier):
         check_number("zero_width", self.zero_width, least=0)
         return self.zero_width
 
-    def _grams(self, data: Training) -> tuple[Gram, Gram]:
-        """Return k(x, x′) and k(|x|, |x′|), which are one matrix if no feature is negative."""
-        if data.X.min() >= 0:
-            return (K := self._gram(data)), K
-        if "A" not in self._kept:
-            self._kept["A"] = Gram(np.abs(data.X), self._kernel, self.cache_size / 2)
-        return self._gram(data, share=0.5), self._kept["A"]
+    def _problem(self, kernel: Kernel, weight: np.ndarray, membership: np.ndarray) -> Problem:
+        settings = self.C, self.vagueness, self.margin_width, self.solver, self.tol, self.max_iter
+        return Problem(kernel, *settings, weight, membership)
+
+    def _fit(self, data: Training, run: Map) -> Self:
+        problem = self._problem(self._kernel, data.weight, data.membership)
+        if len(self.classes_) == 2:
+            fits: Sequence[PairFit] = [self._fit_warm(data, problem)]
+        else:
+            fits = fit_pairs(data.X, data.codes, [problem], self.cache_size, run)[0]
+        self._kept = self._kept if self.warm_start else {}
+        warn_unless_converged(fits, self.tol)
+        for fit, pair in zip(fits, combinations(range(len(self.classes_)), 2), strict=True):
+            self._warn_if_too_light(data, fit.extremes, np.array(pair))
+        alphas = multipliers(fits, data.codes)
+        self._adopt(assemble(fits, data.X, data.codes))
+        self.support_ = np.flatnonzero(data.kept)[alphas.any(axis=(0, 2))]
+        kinds = alphas.any(axis=0) * (1 + (alphas == data.box[:, None]).all(axis=0))
+        if len(self.classes_) == 2:
+            alphas, kinds = alphas.sum(axis=2), kinds.sum(axis=1)
+        self.alpha1_, self.alpha2_ = map(data.for_caller, alphas)
+        self.kinds_ = np.array(["normal", "support", "margin-error"])[data.for_caller(kinds)]
+        self.fuzzy_width_ = float(np.mean([fit.width for fit in fits]))
+        self.objective_ = sum(fit.objective for fit in fits)
+        self.n_iter_ = sum(fit.n_iter for fit in fits)
+        return self
+
+    def _fit_warm(self, data: Training, problem: Problem) -> PairFit:
+        """Fit two classes, with whatever `warm_start` has kept."""
+        X = self._kept.get("X", data.X)
+        solver = self._kept.setdefault("solver", PairSolver(X, data.codes == 1, self.cache_size))
+        solver.last = self._kept.get("a")
+        fit = solver.fit(problem)
+        self._kept["a"] = solver.last
+        return fit
+
+    def _adopt(self, planes: Hyperplanes) -> None:
+        """Set the attributes that describe the hyperplanes."""
+        self._hyperplanes, self.support_vectors_ = planes, planes.vectors
+        if len(self.classes_) == 2:
+            self.dual_coef_ = planes.u[:, 0] - planes.u[:, 1]
+            self.spread_coef_ = planes.t.sum(axis=1)
+            self.intercept_, self.spread_intercept_ = planes.b[1, 0], planes.d[1, 0]
+        else:
+            self.dual_coef_, self.spread_coef_ = planes.u, planes.t
+            self.intercept_, self.spread_intercept_ = planes.b, planes.d

@@ -1,0 +1,91 @@
+"""The training digits, and their division into folds."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+FEWEST_WRITERS = 3  # with two, each model would know a single hand
+_FEW = 6000  # digits, up to which ten folds are cheap, and five would withhold too much
+_FEWEST_KEPT = 2  # digits of a class that every fold must leave to learn from
+
+
+@dataclass(frozen=True)
+class Folds:
+    """Each training digit's fold, and how they were dealt."""
+
+    of: np.ndarray
+    by_writer: bool
+    scattered: np.ndarray
+    """The classes that have too few writers to keep them whole."""
+
+    def __len__(self) -> int:
+        return int(self.of.max()) + 1
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    """All that is learnt from. Classes are numbered from 0, in `codes`."""
+
+    X: np.ndarray
+    classes: np.ndarray
+    codes: np.ndarray
+    folds: Folds
+    counted: np.ndarray
+    """False for all but one of each group of copies."""
+    reviewed: np.ndarray
+    """Whether a person has confirmed the label."""
+    X_by_fold: Sequence[np.ndarray] | None = None
+    """Where the features are themselves fitted: those of all digits, fitted without each fold."""
+
+    def learnt_without(self, fold: int) -> np.ndarray:
+        """Return which digits train the model that scores a fold."""
+        return self.counted & (self.folds.of != fold)
+
+    def features(self, fold: int) -> np.ndarray:
+        """Return the features of all digits, as that model sees them."""
+        return self.X if self.X_by_fold is None else self.X_by_fold[fold]
+
+    def batches(self) -> Iterator[tuple[np.ndarray, list[int]]]:
+        """Yield features, with the folds that share them and so can share kernel values."""
+        if self.X_by_fold is None:
+            yield self.X, list(range(len(self.folds)))
+        else:
+            yield from ((X, [fold]) for fold, X in enumerate(self.X_by_fold))
+
+
+def assign_folds(
+    codes: np.ndarray, leaders: np.ndarray, writers: np.ndarray | None, seed: int
+) -> Folds:
+    """Deal digits into folds, by writer if possible. A copy goes with its group's leader."""
+    rows, group = np.unique(leaders, return_inverse=True)
+    rng, count = np.random.default_rng(seed), 10 if len(rows) <= _FEW else 5
+    codes, scattered = codes[rows], np.empty(0, int)
+    by_writer = writers is not None and len(np.unique(writers[rows])) >= FEWEST_WRITERS
+    if writers is None or not by_writer:
+        folds = _deal_digits(codes, count, rng)
+    else:
+        folds = _deal_writers(writers[rows], count, rng)
+        table = np.zeros((codes.max() + 1, folds.max() + 1), int)
+        np.add.at(table, (codes, folds), 1)
+        scattered = np.flatnonzero(table.sum(axis=1) - table.max(axis=1) < _FEWEST_KEPT)
+        loose = np.isin(codes, scattered)
+        folds[loose] = _deal_digits(codes[loose], folds.max() + 1, rng)
+    return Folds(np.unique(folds, return_inverse=True)[1][group], by_writer, scattered)
+
+
+def _deal_digits(codes: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    """Deal each class's digits round the folds."""
+    order = rng.permutation(len(codes))
+    return np.argsort(order[np.argsort(codes[order], kind="stable")]) % count
+
+
+def _deal_writers(writers: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    """Give each writer, the most prolific first, to the fold that is smallest so far."""
+    _, writer, sizes = np.unique(writers, return_inverse=True, return_counts=True)
+    order = rng.permutation(len(sizes))
+    loads, folds = np.zeros(count), np.empty(len(sizes), int)
+    for next_writer in order[np.argsort(-sizes[order], kind="stable")]:
+        folds[next_writer] = loads.argmin()
+        loads[folds[next_writer]] += sizes[next_writer]
+    return folds[writer]

@@ -1,0 +1,158 @@
+"""The classifier's parameters: those that the user fixes, and a search for the rest."""
+
+from collections.abc import Collection, Mapping, Sequence
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+from scipy.special import expit
+from sklearn.base import clone
+
+from .. import membership as memberships
+from .._checks import check_choice
+from .._solvers import squared_norms
+from ..membership._spheres import rbf_gamma
+from ..svm import FuzzyHyperplaneSVC
+from ..svm._folds import Weighting, check_parameters, contrast, held_out_margins, pose
+from ._folds import TrainingSet
+from ._memberships import FoldMemberships, default_membership
+from ._tasks import Runner
+
+_MEMBERSHIPS = [name for name in memberships.__all__ if name.endswith("Membership")]
+_COSTS = (0.5, 1.0, 2.0, 4.0, 8.0, 16.0)  # for a kernel whose values lie between 0 and 1
+_WIDTHS = (0.5, 1.0, 2.0, 4.0)  # times the spheres' gamma
+_SLOPES = (0.125, 0.25, 0.5)  # of a kernel of x·x′, times 1/‖x‖²; a sigmoid is flat beyond 1
+_LAMBDAS = (-0.96, -0.99)  # steep enough for a typical digit's membership to exceed 0.8
+_PAIRS, _ROWS = 4, 3000  # on which to search, and digits in each
+_SHARPNESS = 5  # of the smoothed error, in typical margins
+_CACHE = 500  # megabytes for each task
+
+
+def classifier_with(params: Mapping[str, Any], seed: int) -> FuzzyHyperplaneSVC:
+    """Return the classifier of an analysis, with the user's parameters set and checked."""
+    membership = default_membership(seed).set_params(lambda1=_LAMBDAS[0])
+    classifier = FuzzyHyperplaneSVC(membership=membership, cache_size=_CACHE)
+    # Estimators first, since the other names may be their parameters.
+    for name, value in sorted(params.items(), key=lambda item: "__" in str(item[0])):
+        if name not in classifier.get_params():
+            names = ", ".join(classifier.get_params())
+            raise ValueError(f"there is no parameter {name!r}; the parameters are {names}")
+        classifier.set_params(**{name: _membership(value) if name == "membership" else value})
+        classifier = clone(classifier)  # so that the user's objects are never changed
+    check_parameters(classifier)
+    return classifier
+
+
+def _membership(given: Any) -> Any:
+    if isinstance(given, str):
+        check_choice("membership", given.replace("None", "none"), ("none", *_MEMBERSHIPS))
+        return None if given.lower() == "none" else getattr(memberships, given)()
+    if given is not None and (isinstance(given, type) or not hasattr(given, "get_params")):
+        raise ValueError(
+            "membership must be an instance of a scikit-learn estimator whose fit(X, y) sets "
+            f"memberships_, a built-in one's name, or None; got {given!r}"
+        )
+    return given
+
+
+def choose_settings(
+    classifier: FuzzyHyperplaneSVC,
+    fixed: Collection[str],
+    data: TrainingSet,
+    by_fold: FoldMemberships,
+    seed: int,
+    runner: Runner,
+) -> FuzzyHyperplaneSVC:
+    """Return the classifier with the C, gamma and λ₁ that do best out of fold, unless fixed."""
+    trials = _Trials(data, by_fold, _hardest_pairs(data, seed), "C" not in fixed, runner)
+    gammas = [classifier.gamma] if "gamma" in fixed else _gammas(classifier, data)
+    candidates = [clone(classifier).set_params(gamma=gamma) for gamma in gammas]
+    loss, best = trials.best("C and gamma", candidates)
+    if {"membership", "membership__lambda1"}.isdisjoint(fixed):
+        steeper = [clone(best).set_params(membership__lambda1=value) for value in _LAMBDAS[1:]]
+        other_loss, other = trials.best("Steepness", steeper)
+        best = other if other_loss < loss else best
+    return best
+
+
+def _gammas(classifier: FuzzyHyperplaneSVC, data: TrainingSet) -> list[float]:
+    X = data.X[data.counted]
+    if classifier.kernel == "rbf":
+        return [factor * rbf_gamma("scale", X) for factor in _WIDTHS]
+    if classifier.kernel in ("poly", "sigmoid", "fuzzy_sigmoid"):
+        return [slope / (float(squared_norms(X).mean()) or 1) for slope in _SLOPES]
+    return [1.0]  # a vague similarity is at most 1, and the other kernels have no gamma
+
+
+def _hardest_pairs(data: TrainingSet, seed: int) -> list[np.ndarray]:
+    """Return a sample of the rows of each of the pairs whose means are closest."""
+    order = np.random.default_rng(seed).permutation(np.flatnonzero(data.counted))
+    by_class = [order[data.codes[order] == code][: _ROWS // 2] for code in range(len(data.classes))]
+    means = np.array([data.X[rows].mean(axis=0) for rows in by_class])
+    pairs = sorted(
+        combinations(range(len(means)), 2),
+        key=lambda pair: np.sum((means[pair[0]] - means[pair[1]]) ** 2),
+    )
+    return [np.r_[by_class[first], by_class[second]] for first, second in pairs[:_PAIRS]]
+
+
+class _Trials:
+    """Compares classifiers on the same pairs and folds, each at its best C."""
+
+    def __init__(
+        self,
+        data: TrainingSet,
+        memberships: FoldMemberships,
+        pairs: list[np.ndarray],
+        vary_C: bool,
+        runner: Runner,
+    ) -> None:
+        self.data, self.memberships, self.pairs = data, memberships, pairs
+        self.vary_C, self.runner = vary_C, runner
+
+    def best(
+        self, title: str, candidates: Sequence[FuzzyHyperplaneSVC]
+    ) -> tuple[float, FuzzyHyperplaneSVC]:
+        """Return the least loss, and the classifier that has it."""
+        costs = [self._costs(candidate) for candidate in candidates]
+        tasks = [
+            (self._batches(candidate, rows), own, candidate.cache_size)
+            for candidate, own in zip(candidates, costs, strict=True)
+            for rows in self.pairs
+        ]
+        by_task = self.runner.map(title, _losses, tasks, len(tasks))
+        losses = np.reshape(by_task, (len(candidates), len(self.pairs), -1)).sum(axis=1)
+        which, cost = np.unravel_index(losses.argmin(), losses.shape)
+        return losses.min(), candidates[which].set_params(C=costs[which][cost])
+
+    def _costs(self, classifier: FuzzyHyperplaneSVC) -> list[float]:
+        if not self.vary_C:
+            return [classifier.C]
+        if classifier.kernel == "rbf":
+            return list(_COSTS)
+        data, rows = self.data, self.pairs[0]
+        everyone = Weighting(1.0 * data.counted, np.ones(len(data.X)))
+        problem = pose(classifier, data.X, data.classes, data.codes, everyone).of(rows)
+        unit = contrast(problem, data.X[rows], data.codes[rows] == data.codes[rows[-1]])
+        return [cost * 2.0 ** -round(np.log2(2 * unit)) for cost in _COSTS]
+
+    def _batches(self, classifier: FuzzyHyperplaneSVC, rows: np.ndarray) -> list[tuple]:
+        """Return the arguments of `held_out_margins` for one pair's rows."""
+        data, batches = self.data, []
+        for X, folds in data.batches():
+            weightings = [
+                self.memberships.by_fold[fold].weighting(classifier.membership, data, 1.0)
+                for fold in folds
+            ]
+            problems = [pose(classifier, X, data.classes, data.codes, one) for one in weightings]
+            held = [data.folds.of[rows] == fold for fold in folds]
+            is_second = data.codes[rows] == data.codes[rows[-1]]
+            batches.append((X[rows], is_second, [one.of(rows) for one in problems], held))
+        return batches
+
+
+def _losses(batches: list[tuple], costs: list[float], megabytes: float) -> np.ndarray:
+    """A smoothed count of out-of-fold errors for each C. The plain count is mostly ties."""
+    margins = np.hstack([held_out_margins(*batch, costs, megabytes) for batch in batches])
+    typical = np.maximum(np.median(np.abs(margins), axis=1, keepdims=True), 1e-9)
+    return expit(-_SHARPNESS * margins / typical).sum(axis=1)

@@ -1,0 +1,111 @@
+"""Many fits of one `FuzzyHyperplaneSVC` to the same rows, sharing their kernel values.
+
+Each gives what `clone(classifier).fit` would give on the rows of positive weight. Memberships
+come ready-made, since the caller fits them fold by fold.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from ._base import class_factors, warn_unless_converged
+from ._hyperplane_svc import FuzzyHyperplaneSVC
+from ._hyperplanes import Hyperplanes
+from ._kernel_choice import choose_kernel
+from ._pairs import Map, PairSolver, Problem, assemble, fit_pairs
+from ._vague_kernel import for_two_classes
+
+
+@dataclass(frozen=True)
+class Weighting:
+    """How much each row counts in one fit. A weight of 0 holds the row out."""
+
+    weight: np.ndarray
+    membership: np.ndarray
+
+
+def check_parameters(classifier: FuzzyHyperplaneSVC) -> None:
+    """Refuse bad parameters before any work is done, as far as that needs no data."""
+    classifier._check_parameters()
+    choose_kernel(classifier, np.zeros((1, 1)), np.ones(1))
+
+
+def pose(
+    classifier: FuzzyHyperplaneSVC,
+    X: np.ndarray,
+    classes: np.ndarray,
+    codes: np.ndarray,
+    weighting: Weighting,
+) -> Problem:
+    """Resolve the classifier's parameters for one weighting."""
+    factors = class_factors(classifier.class_weight, classes, codes, weighting.weight)
+    weight = weighting.weight * factors[codes]
+    return classifier._problem(choose_kernel(classifier, X, weight), weight, weighting.membership)
+
+
+def fit_folds(
+    X: np.ndarray, codes: np.ndarray, problems: Sequence[Problem], megabytes: float, run: Map
+) -> list[Hyperplanes]:
+    """Return the hyperplanes of each problem."""
+    by_problem = fit_pairs(X, codes, problems, megabytes, run)
+    warn_unless_converged((fit for fits in by_problem for fit in fits), problems[0].tol)
+    return [assemble(fits, X, codes) for fits in by_problem]
+
+
+def held_out_margins(
+    X: np.ndarray,
+    is_second: np.ndarray,
+    problems: Sequence[Problem],
+    held: Sequence[np.ndarray],
+    costs: Sequence[float],
+    megabytes: float,
+) -> np.ndarray:
+    """Return, for two classes and each C, the margins of the rows that each problem holds out."""
+    solver, margins = PairSolver(X, is_second, megabytes), []
+    for problem, rows in zip(problems, held, strict=True):
+        solver.last = None
+        centres = [solver.solve(replace(problem, C=C)).centre for C in costs]
+        margins.append((solver.sign * centres)[:, rows])
+    return np.hstack(margins)
+
+
+def contrast(problem: Problem, X: np.ndarray, is_second: np.ndarray) -> float:
+    """Return how far k(x, x) exceeds k(x, x′) on average. A fitting C varies as its inverse."""
+    some = X[:: len(X) // 200 + 1].astype(float)
+    K = for_two_classes(problem.kernel, X, is_second, problem.weight > 0)(some, some)
+    return float(abs(K.diagonal().mean() - K.mean())) or 1.0
+
+
+def fit_final(
+    classifier: FuzzyHyperplaneSVC,
+    X: np.ndarray,
+    labels: np.ndarray,
+    weighting: Weighting,
+    fitted_membership: Any,
+    run: Map,
+) -> FuzzyHyperplaneSVC:
+    """Return a fitted copy of the classifier, its pairs having been fitted side by side."""
+    final = clone(classifier).set_params(membership=None)
+    final._fit(final._prepare(X, labels, weighting.weight, weighting.membership), run)
+    if classifier.membership is not None:
+        final.membership, final.membership_ = classifier.membership, fitted_membership
+    return final
+
+
+def hyperplanes_of(classifier: FuzzyHyperplaneSVC) -> Hyperplanes:
+    """Return all that a fitted classifier needs to predict."""
+    return classifier._hyperplanes
+
+
+def restore(
+    classifier: FuzzyHyperplaneSVC, classes: np.ndarray, hyperplanes: Hyperplanes
+) -> FuzzyHyperplaneSVC:
+    """Make an unfitted classifier predict with stored hyperplanes."""
+    classifier.classes_, classifier.n_features_in_ = classes, hyperplanes.vectors.shape[1]
+    classifier._kernel = hyperplanes.kernels[0]
+    classifier.gamma_ = classifier._kernel.gamma
+    classifier._adopt(hyperplanes)
+    return classifier

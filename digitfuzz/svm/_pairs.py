@@ -1,0 +1,177 @@
+"""Training the fuzzy hyperplanes, a pair of classes at a time.
+
+A row of zero weight gets a box of zero, which is the same as leaving it out. So all folds of
+a pair, and all values of C, can share one cache of kernel rows and start from one another.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations, starmap
+from typing import Any
+
+import numpy as np
+
+from .._solvers import Gram, Kernel, Solution, fuzzy_dual, solve_cvxopt, solve_smo
+from ._hyperplanes import Hyperplanes
+from ._vague_kernel import for_two_classes
+
+_CONVEX = ("linear", "rbf", "poly")  # the last unless coef0 is negative
+
+Map = Callable[[Callable[..., Any], Iterable[tuple], int], Iterable[Any]]
+"""Takes a function, its tasks and their number, and gives the results in order."""
+
+
+def in_turn(function: Callable[..., Any], tasks: Iterable[tuple], total: int) -> Iterable[Any]:
+    """The `Map` that runs one task after another."""
+    return starmap(function, tasks)
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One fit: the parameters of `FuzzyHyperplaneSVC`, and how much each row counts."""
+
+    kernel: Kernel
+    C: float
+    vagueness: float
+    margin_width: float
+    solver: str
+    tol: float
+    max_iter: int
+    weight: np.ndarray
+    membership: np.ndarray
+
+    @property
+    def box(self) -> np.ndarray:
+        """The bound on each row's multipliers."""
+        return self.C * self.membership * self.weight
+
+    @property
+    def budget(self) -> float:
+        """V = C·N·v."""
+        return self.C * self.weight.sum() * self.vagueness
+
+    def of(self, rows: np.ndarray) -> "Problem":
+        """Return the same problem on some of the rows."""
+        return replace(self, weight=self.weight[rows], membership=self.membership[rows])
+
+
+@dataclass(frozen=True)
+class PairFit:
+    """One pair's hyperplane, whose centre is positive for the second class."""
+
+    kernel: Kernel
+    used: np.ndarray
+    """The support vectors, among the pair's rows."""
+    alphas: np.ndarray
+    """Their α₁ and α₂, in two rows."""
+    budget: float
+    b: float
+    d: float
+    extremes: np.ndarray
+    """The least and the greatest centre among the pair's rows."""
+    width: float
+    """Their mean absolute spread."""
+    objective: float
+    n_iter: int
+    converged: bool
+
+
+class PairSolver:
+    """The rows of two classes, with the kernel rows and the solution of their last fit."""
+
+    def __init__(self, X: np.ndarray, is_second: np.ndarray, megabytes: float) -> None:
+        self.X, self.sign, self.megabytes = X, np.where(is_second, 1.0, -1.0), megabytes
+        self.last: Solution | None = None
+        self._grams: list[Gram] = []
+
+    def solve(self, problem: Problem) -> Solution:
+        """Solve the dual. Its optimum does not depend on the start, so no fit leaves a trace."""
+        kernel = for_two_classes(problem.kernel, self.X, self.sign, problem.weight > 0)
+        K, A = self._kernel_rows(kernel)
+        # With an indefinite kernel the start does matter.
+        convex = kernel.form in _CONVEX and kernel.coef0 >= 0
+        start = self.last.a if self.last and convex else None
+        dual = fuzzy_dual(K, A, self.sign, problem.box, problem.budget, problem.margin_width, start)
+        if problem.solver == "smo":
+            self.last = solve_smo(dual, problem.tol, problem.max_iter)
+        else:
+            self.last = solve_cvxopt(dual, problem.max_iter)
+        return self.last
+
+    def fit(self, problem: Problem) -> PairFit:
+        """Solve, and keep only what a model needs."""
+        found = self.solve(problem)
+        alphas = np.abs(found.a).reshape(2, -1)
+        used = np.flatnonzero(alphas[0] + alphas[1])
+        return PairFit(
+            self._grams[0].kernel,
+            used,
+            alphas[:, used],
+            problem.budget,
+            found.b,
+            found.d,
+            np.array([found.centre.min(), found.centre.max()]),
+            float(np.abs(found.spread) @ problem.weight / problem.weight.sum()),
+            found.objective,
+            found.n_iter,
+            found.converged,
+        )
+
+    def _kernel_rows(self, kernel: Kernel) -> tuple[Gram, Gram]:
+        """Return k(x, x′) and k(|x|, |x′|), which are one matrix if no feature is negative."""
+        if not self._grams or self._grams[0].kernel != kernel:
+            forms = [self.X] if self.X.min() >= 0 else [self.X, np.abs(self.X)]
+            self._grams = [Gram(X, kernel, self.megabytes / len(forms)) for X in forms]
+        return self._grams[0], self._grams[-1]
+
+
+def pair_rows(codes: np.ndarray) -> Iterator[tuple[int, int, np.ndarray]]:
+    """Yield each pair of classes with its rows, in the order of `itertools.combinations`."""
+    for first, second in combinations(range(codes.max() + 1), 2):
+        yield first, second, np.flatnonzero((codes == first) | (codes == second))
+
+
+def fit_pairs(
+    X: np.ndarray, codes: np.ndarray, problems: Sequence[Problem], megabytes: float, run: Map
+) -> list[Sequence[PairFit]]:
+    """Return, for each problem, the fit of every pair."""
+    tasks = (
+        (X[rows], codes[rows] == second, [problem.of(rows) for problem in problems], megabytes)
+        for _, second, rows in pair_rows(codes)
+    )
+    k = codes.max() + 1
+    return list(zip(*run(_fit_pair, tasks, k * (k - 1) // 2), strict=True))
+
+
+def _fit_pair(
+    X: np.ndarray, is_second: np.ndarray, problems: Sequence[Problem], megabytes: float
+) -> list[PairFit]:
+    return list(map(PairSolver(X, is_second, megabytes).fit, problems))
+
+
+def multipliers(fits: Sequence[PairFit], codes: np.ndarray) -> np.ndarray:
+    """Return α₁ and α₂, by row and by opposing class."""
+    alphas = np.zeros((2, len(codes), codes.max() + 1))
+    for fit, (first, second, rows) in zip(fits, pair_rows(codes), strict=True):
+        used = rows[fit.used]
+        alphas[:, used, first + second - codes[used]] = fit.alphas
+    return alphas
+
+
+def assemble(fits: Sequence[PairFit], X: np.ndarray, codes: np.ndarray) -> Hyperplanes:
+    """Gather the pairs' fits, so that each kernel value is computed once for all."""
+    alphas, k = multipliers(fits, codes), codes.max() + 1
+    used = alphas.any(axis=(0, 2))
+    (alpha1, alpha2), owner = alphas[:, used], codes[used]
+    b, d, inverse = tables = np.zeros((3, k, k))
+    tables[:, *np.triu_indices(k, 1)] = np.transpose([(f.b, f.d, 1 / f.budget) for f in fits])
+    kernels = tuple(fit.kernel for fit in fits)
+    return Hyperplanes(
+        kernels[:1] if all(kernel == kernels[0] for kernel in kernels) else kernels,
+        X[used],
+        owner,
+        alpha1 + alpha2,
+        (alpha1 - alpha2) * (inverse + inverse.T)[owner],
+        b.T - b,
+        d + d.T,
+    )

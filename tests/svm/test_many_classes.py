@@ -1,0 +1,70 @@
+from itertools import combinations
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import clone
+from sklearn.datasets import make_blobs
+from sklearn.exceptions import ConvergenceWarning
+
+from digitfuzz import FuzzyHyperplaneSVC
+from digitfuzz.svm import FuzzySVC, VagueSigmoidSVC, fuzzy_degree
+
+X, y = make_blobs(120, n_features=3, centers=4, cluster_std=4, random_state=0)
+X /= 10
+
+
+def worst_contests(model, X, method):
+    """Fit each pair alone, and pick each class's contest by its least centre."""
+    centres, values = np.full((2, len(X), 4, 4), np.inf)
+    for first, second in combinations(range(4), 2):
+        rows = np.isin(y, (first, second))
+        pair = clone(model).fit(X[rows], y[rows])
+        centres[:, second, first] = pair.decision_function(X)
+        centres[:, first, second] = -centres[:, second, first]
+        if method == "spread":
+            values[:, first, second] = values[:, second, first] = pair.spread(X)
+    values = values if method == "spread" else centres
+    return np.take_along_axis(values, centres.argmin(axis=2)[..., None], 2)[..., 0]
+
+
+@pytest.mark.parametrize("rows", [X, X + 3], ids=["signed", "positive"])
+@pytest.mark.parametrize("kernel", ["rbf", "poly", "vague_sigmoid"])
+def test_each_class_is_held_against_its_strongest_rival(rows, kernel):
+    model = FuzzyHyperplaneSVC(kernel=kernel, gamma=0.3, zero_width=0.9, tol=1e-8).fit(rows, y)
+    centres, spreads = (worst_contests(model, rows, m) for m in ("decision_function", "spread"))
+    assert_allclose(model.decision_function(rows), centres, atol=1e-4)
+    assert_allclose(model.spread(rows), spreads, atol=1e-4)
+    assert_allclose(model.fuzzy_decision(rows), fuzzy_degree(centres, spreads, 0.9), atol=1e-3)
+    assert_array_equal(model.predict(rows), centres.argmax(axis=1))
+    assert_array_equal(rows[model.support_], model.support_vectors_)
+
+
+def test_the_vague_classifier_follows_the_same_rule():
+    model = VagueSigmoidSVC(tol=1e-8).fit(X, y)
+    expected = worst_contests(model, X, "decision_function")
+    assert_allclose(model.decision_function(X), expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("class_weight", ["balanced", {0: 2 / 3, 1: 2}])
+def test_a_class_weight_is_a_sample_weight(class_weight):
+    labels = 1 * (y == 0)
+    weighted = FuzzyHyperplaneSVC().fit(X, labels, sample_weight=np.where(labels, 2, 2 / 3))
+    model = FuzzyHyperplaneSVC(class_weight=class_weight).fit(X, labels)
+    assert_allclose(model.decision_function(X), weighted.decision_function(X), atol=1e-6)
+
+
+def test_a_pair_that_did_not_converge_is_reported():
+    with pytest.warns(ConvergenceWarning):
+        FuzzyHyperplaneSVC(max_iter=2).fit(X, y)
+
+
+@pytest.mark.parametrize(
+    ("model", "labels"),
+    [(FuzzyHyperplaneSVC(), y == 0), (FuzzySVC(), y == 0), (FuzzyHyperplaneSVC(), y.clip(0, 2))],
+)
+@pytest.mark.parametrize("argument", ["sample_weight", "memberships"])
+def test_weights_too_small_to_learn_from_are_reported(model, labels, argument):
+    with pytest.warns(UserWarning, match="never predicts class"):
+        model.fit(X, labels, **{argument: np.full(120, 1e-4)})
+    assert len(set(model.predict(X))) == 1
