@@ -1,44 +1,40 @@
 """Find the ambiguous, mislabelled and outlying samples among handwritten digits."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from ._lazy import importer
 
 if TYPE_CHECKING:
-    from ._run import Analysis, analyze, load_run
-    from .datasets import Digits, load, load_sample
+    from ._analyze import analyze
+    from ._result import Analysis, compare, load_run
+    from ._sheets import cut
+    from .datasets import Digits, export, load, load_sample
     from .membership import SphereMembership
     from .svm import FuzzyHyperplaneSVC
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 __all__ = [
     "Analysis",
     "Digits",
     "FuzzyHyperplaneSVC",
     "SphereMembership",
     "analyze",
+    "compare",
+    "cut",
+    "export",
     "load",
     "load_run",
     "load_sample",
 ]
-
-_HOMES = {
-    "Analysis": "_run",
-    "analyze": "_run",
-    "load_run": "_run",
-    "Digits": "datasets",
-    "load": "datasets",
-    "load_sample": "datasets",
-    "SphereMembership": "membership",
-    "FuzzyHyperplaneSVC": "svm",
-}
-
-
-def __getattr__(name: str) -> Any:
-    # Imported on first use, so that `digitfuzz --help` does not wait for scikit-learn.
-    if name not in _HOMES:
-        raise AttributeError(f"module 'digitfuzz' has no attribute {name!r}")
-    return getattr(import_module(f".{_HOMES[name]}", __name__), name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+__getattr__ = importer(
+    __name__,
+    {
+        "_analyze": "analyze",
+        "_result": "Analysis compare load_run",
+        "_sheets": "cut",
+        "datasets": "Digits export load load_sample",
+        "membership": "SphereMembership",
+        "svm": "FuzzyHyperplaneSVC",
+    },
+)
+__dir__ = __all__.copy

@@ -15,8 +15,8 @@ from digitfuzz._cli import main
 # Names may be added here, and never taken away.
 PUBLIC = {
     "digitfuzz": "Analysis Digits FuzzyHyperplaneSVC SphereMembership "
-    "analyze load load_run load_sample",
-    "digitfuzz.datasets": "Digits load load_sample",
+    "analyze compare cut export load load_run load_sample",
+    "digitfuzz.datasets": "Digits export load load_sample",
     "digitfuzz.preprocessing": "DigitNormalizer GradientFeatures ToneFeatures",
     "digitfuzz.membership": "AffinityMembership ClassCentreMembership FuzzyCMeans "
     "KernelTargetMembership "
@@ -31,14 +31,19 @@ LAYERS = [
     "__version__",
     "_checks",
     "_compile",
+    "_lazy",
     "datasets",
     "preprocessing",
+    "_sheets",
     "_solvers",
     "membership",
     "svm",
     "analysis",
+    "_storage",
     "plotting",
-    "_run",
+    "_report",
+    "_result",
+    "_analyze",
     "_cli",
 ]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

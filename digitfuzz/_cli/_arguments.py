@@ -1,23 +1,29 @@
 """The command's arguments. This imports nothing heavy."""
 
-import argparse
-import re
+from argparse import ArgumentParser
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from .. import __version__
+from . import _values
 
 _DATA = "a folder of pictures, IDX files, .npz, a pixel table or a CSV of paths"
-_RUN = "a folder that analyze wrote"
+_RUN: dict[str, Any] = {"type": Path, "metavar": "RUN", "help": "a folder that analyze wrote"}
+_CORRECTIONS: dict[str, Any] = {
+    "type": Path,
+    "action": "append",
+    "metavar": "FILE",
+    "help": "rows of an id and a new label, 'drop' or 'keep'; repeat it for several rounds",
+}
 
 
-class _Parser(argparse.ArgumentParser):
+class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{self.prog}: error: {message} (see {self.prog} --help)\n")
 
 
-def parser() -> argparse.ArgumentParser:
-    """Return the parser of all four commands."""
+def parser() -> ArgumentParser:
+    """Return the parser of all commands."""
     top = _Parser(
         prog="digitfuzz",
         description="Find the ambiguous, mislabelled and outlying among handwritten digits.",
@@ -25,123 +31,131 @@ def parser() -> argparse.ArgumentParser:
     )
     top.add_argument("--version", action="version", version=f"digitfuzz {__version__}")
     commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for add, purpose in (
+        (_cut, "cut scans or photos of sheets into digits"),
+        (_preview, "show how data is read, and the ink that is found"),
+        (_analyze, "rank the confused pairs, judge each digit, and write a run folder"),
+        (_inspect, "draw a run's writing styles, or one digit, style, writer or pair"),
+        (_export, "write a corrected copy of the data"),
+        (_compare, "say what changed between two runs"),
+        (_predict, "classify digits with a run's model"),
+    ):
+        name, description = add.__name__.lstrip("_"), f"{purpose.capitalize()}."
+        add(commands.add_parser(name, help=purpose, description=description))
+    return top
 
-    def command(name: str, purpose: str) -> argparse.ArgumentParser:
-        return commands.add_parser(name, help=purpose, description=f"{purpose.capitalize()}.")
 
-    analyze = command(
-        "analyze", "rank the confused pairs, judge each digit, and write a run folder"
+def _cut(command: ArgumentParser) -> None:
+    add = command.add_argument
+    add("sheets", nargs="+", type=Path, metavar="SHEET", help="pictures, or folders of them")
+    add("--out", type=Path, required=True, metavar="DIR", help="a new folder for the digits")
+    labels = command.add_mutually_exclusive_group().add_argument
+    labels("--row-labels", type=_values.labels, metavar="0,1,2", help="repeated down the page")
+    labels("--key", type=Path, metavar="FILE", help="a label for each cell, and - to skip one")
+    add("--layout", choices=["grid", "rows", "mosaic"], help="default: found from the sheet")
+
+
+def _preview(command: ArgumentParser) -> None:
+    command.add_argument("data", metavar="DATA", help=_DATA)
+    command.add_argument(
+        "--out",
+        type=_values.picture,
+        default="digitfuzz-preview.png",
+        metavar="FILE",
+        help="a .png, .svg or .pdf (default: %(default)s)",
     )
-    analyze.add_argument(
-        "data", nargs="?", metavar="DATA", help=f"{_DATA} (default: the bundled sample)"
-    )
-    analyze.add_argument(
-        "--pair", nargs=2, metavar=("A", "B"), help="only these two classes (default: all)"
-    )
-    analyze.add_argument("--test", metavar="DATA", help="digits to score but not to train on")
-    band = analyze.add_mutually_exclusive_group()
-    band.add_argument(
+    _reading(command)
+
+
+def _analyze(command: ArgumentParser) -> None:
+    add = command.add_argument
+    add("data", nargs="?", metavar="DATA", help=f"{_DATA} (default: the bundled sample)")
+    add("--out", type=Path, default="digitfuzz-run", metavar="DIR", help="default: %(default)s")
+    add("--pair", nargs=2, metavar=("A", "B"), help="only these two classes (default: all)")
+    add("--corrections", **_CORRECTIONS)
+    add("--fresh", action="store_true", help="do not add them to the decisions stored in DIR")
+    add("--predictions", metavar="FILE", help="your own model's class or probabilities, by id")
+    band = command.add_mutually_exclusive_group().add_argument
+    band(
         "--review",
-        type=_share,
+        type=_values.share,
         metavar="SHARE",
-        help="the share of digits in the fuzzy band (default: 5%%)",
+        help="of digits in the fuzzy band, such as 5%% (default: those that may be misread)",
     )
-    band.add_argument(
-        "--max-error",
-        type=_share,
-        metavar="SHARE",
-        help="or the error to allow outside it, such as 0.1%%",
+    band(
+        "--max-error", type=_values.share, metavar="SHARE", help="or the error to allow outside it"
     )
-    analyze.add_argument(
-        "--corrections", metavar="FILE.csv", help="rows of an id and a new label or 'drop'"
+    add(
+        "--features",
+        default="tone",
+        metavar="NAME|FILE.npy",
+        help="tone (the default), gradient, pixels, or an array with a row for each digit",
     )
-    analyze.add_argument(
-        "--features", choices=["gradient", "pixels"], default="gradient", help="default: gradient"
+    add(
+        "--set",
+        type=_values.setting,
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="fix a parameter of the classifier, such as vagueness=0.3 or membership=none",
     )
-    analyze.add_argument(
-        "--out",
-        type=Path,
-        default="digitfuzz-run",
-        metavar="DIR",
-        help="the run folder (default: digitfuzz-run)",
-    )
-    analyze.add_argument(
-        "--seed",
-        type=int,
-        default=0,
-        metavar="N",
-        help="the same seed gives the same tables (default: 0)",
-    )
-    analyze.add_argument(
-        "--jobs", type=int, default=-1, metavar="N", help="threads (default: one a core)"
-    )
-    analyze.add_argument(
-        "--scheduler", metavar="ADDRESS", help="run on this Dask scheduler's workers"
-    )
+    add("--seed", type=int, default=0, metavar="N", help="the same seed gives the same tables")
+    add("--jobs", type=int, default=-1, metavar="N", help="threads (default: one a core)")
+    add("--scheduler", metavar="ADDRESS", help="run on this Dask scheduler's workers")
+    _test(command)
+    _reading(command)
 
-    predict = command("predict", "classify digits with a run's model")
-    predict.add_argument("run", type=Path, metavar="RUN", help=_RUN)
-    predict.add_argument("data", metavar="DATA", help=f"one picture, or {_DATA}")
-    predict.add_argument("--out", type=_table, metavar="FILE.csv", help="default: standard output")
 
-    inspect = command("inspect", "list and draw a run's writing styles, or explain one digit")
-    inspect.add_argument("run", type=Path, metavar="RUN", help=_RUN)
-    inspect.add_argument("id", nargs="?", metavar="ID", help="a digit's id, as in samples.csv")
-    inspect.add_argument(
+def _inspect(command: ArgumentParser) -> None:
+    command.add_argument("run", **_RUN)
+    one = command.add_mutually_exclusive_group().add_argument
+    one("id", nargs="?", metavar="ID", help="a digit's id, as in samples.csv")
+    one("--style", type=int, metavar="N", help="list and draw the digits of one style")
+    one("--writer", metavar="NAME", help="draw the digits of one writer")
+    one("--pair", nargs=2, metavar=("A", "B"), help="draw the map of two classes")
+    command.add_argument(
         "--out",
-        type=_picture,
+        type=_values.picture,
         metavar="FILE",
         help="a .png, .svg or .pdf (default: a PNG in the run folder)",
     )
 
-    preview = command("preview", "show how data is read, and draw some of it normalised")
-    preview.add_argument("data", metavar="DATA", help=_DATA)
-    preview.add_argument(
-        "--out",
-        type=_picture,
-        default="digitfuzz-preview.png",
-        metavar="FILE",
-        help="a .png, .svg or .pdf (default: digitfuzz-preview.png)",
-    )
 
-    for reader in (analyze, predict, preview):
-        layout = reader.add_argument_group("where the data's layout is ambiguous")
-        layout.add_argument(
-            "--label-column", metavar="WHERE", help="first, last, one-hot, none, or a column's name"
-        )
-        layout.add_argument(
-            "--shape",
-            type=_shape,
-            metavar="HEIGHTxWIDTH",
-            help="of pictures stored as rows, such as 16x15",
-        )
-        layout.add_argument(
-            "--transpose", action="store_true", help="swap rows and columns, as EMNIST needs"
-        )
-    return top
+def _export(command: ArgumentParser) -> None:
+    add = command.add_argument
+    add("data", metavar="DATA", help=_DATA)
+    add("--corrections", **_CORRECTIONS)
+    add("--out", type=Path, required=True, metavar="DIR|FILE.npz", help="a new folder or file")
+    _test(command)
+    _reading(command)
 
 
-def _share(text: str) -> float:
-    if match := re.fullmatch(r"(\d*\.?\d+(?:e-\d+)?) ?(%?)", text):
-        share = float(match[1]) / (100 if match[2] else 1)
-        if share < 1 or (share == 1 and match[2]):  # a bare 1 could mean 1% or all
-            return share
-    raise argparse.ArgumentTypeError(f"'{text}' is not a share; write it like 5% or 0.05")
+def _compare(command: ArgumentParser) -> None:
+    command.add_argument("before", **_RUN)
+    command.add_argument("after", **_RUN | {"help": "a later one"})
 
 
-def _shape(text: str) -> tuple[int, int]:
-    if match := re.fullmatch(r"(\d+)[xX×,](\d+)", text):
-        return int(match[1]), int(match[2])
-    raise argparse.ArgumentTypeError(f"'{text}' is not a shape; write it like 28x28")
+def _predict(command: ArgumentParser) -> None:
+    add = command.add_argument
+    add("run", **_RUN)
+    add("data", metavar="DATA", help=f"one picture, or {_DATA}")
+    add("--out", type=_values.table, metavar="FILE.csv", help="default: standard output")
+    add("--features", type=Path, metavar="FILE.npy", help="if the run was given an array")
+    _reading(command)
 
 
-def _table(text: str) -> Path:
-    if Path(text).suffix.lower() not in (".csv", ".txt", ""):
-        raise argparse.ArgumentTypeError(f"'{text}' would hold CSV, so end its name in .csv")
-    return Path(text)
+def _test(command: ArgumentParser) -> None:
+    add = command.add_argument_group("separate test digits").add_argument
+    add("--test", metavar="DATA", help="digits to score but not to train on")
+    add("--test-labels", metavar="FILE", help="as --labels, for those digits")
+    add("--test-writers", metavar="FILE", help="as --writers, for those digits")
 
 
-def _picture(text: str) -> Path:
-    if Path(text).suffix.lower() not in (".png", ".svg", ".pdf"):
-        raise argparse.ArgumentTypeError(f"'{text}' must end in .png, .svg or .pdf")
-    return Path(text)
+def _reading(command: ArgumentParser) -> None:
+    add = command.add_argument_group("how to read the data").add_argument
+    add("--pattern", metavar="P", help="of the paths, such as '{writer}/{label}/*' or '{label}_*'")
+    add("--labels", metavar="FILE", help="the labels, where they are in a second file")
+    add("--writers", metavar="FILE", help="each digit's writer")
+    add("--label-column", metavar="WHERE", help="first, last, one-hot, none, or a column's name")
+    add("--shape", type=_values.shape, metavar="HEIGHTxWIDTH", help="of pictures stored as rows")
+    add("--transpose", action="store_true", help="swap rows and columns, as EMNIST needs")

@@ -27,14 +27,17 @@ RUN_FILES = {
     HEADER: True,
     "writers.csv": False,
     "decisions.csv": False,
-    "copies.csv": False,
-    "model_pairs.csv": False,
     "mistakes.png": False,
-    "pair.png": False,
 }
 USUAL = [name for name, always in RUN_FILES.items() if always]
 _MODEL = (HEADER, "model.npz")  # nobody edits these, so a change is damage
-_INSPECTED = ("spheres.png", "digit-[0-9]*.png", "writer-[0-9]*.png", "style-[0-9]*.png")
+_INSPECTED = (
+    "spheres.png",
+    "pair-map.png",
+    "digit-[0-9]*.png",
+    "writer-[0-9]*.png",
+    "style-[0-9]*.png",
+)
 
 # Given the folder of a run without digests, returns the bytes that its tables were written with.
 Original = Callable[[Path], Mapping[str, bytes]]

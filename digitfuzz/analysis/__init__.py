@@ -1,6 +1,6 @@
-"""Cross-fitting, the band, verdicts and pairs; storing a run.
+"""Score, judge and tabulate. Start at `_investigate.py`.
 
-The way in is `digitfuzz.analyze`, which adds the pictures to what is found here.
+The way in is `digitfuzz.analyze`, which adds storage and the pictures to what is found here.
 """
 
 __all__: list[str] = []

@@ -1,59 +1,110 @@
-"""Setting O_w, the width of the fuzzy zero, from out-of-fold outputs.
+"""The fuzzy band, and setting its O_w from out-of-fold outputs.
 
 A digit is in the band when |centre| < |spread − O_w|. Accuracy does not depend on O_w, so it
 is set last, and needs no refit.
 """
 
+from dataclasses import dataclass
+from typing import Any
+
 import numpy as np
-from scipy.stats import beta
 
-from ..svm._contests import Contest as Outputs
+from .._checks import check_number
+from ..svm._contests import Contest, fuzzy_degree
+from ._intervals import CONFIDENCE, error_interval
 
-CONFIDENCE = 0.95
+REAL_CHANCE = 0.02  # of a misreading; digits above it held 85–95% of errors in trials
+FALLBACK_SHARE = 0.05  # reviewed when the data cannot support a target error
 MOST_REVIEWED = 0.5  # a band wider than this leaves too little for its error to mean much
 
 
-def width_for_share(outputs: Outputs, share: float) -> float:
+@dataclass(frozen=True)
+class BandRequest:
+    """What the band should hold. By default, the digits with a real chance of being misread."""
+
+    review: float | None = None
+    max_error: float | None = None
+    zero_width: float | None = None
+
+    def __post_init__(self) -> None:
+        given = [name for name, value in vars(self).items() if value is not None]
+        if len(given) > 1:
+            raise ValueError(f"give either {given[0]} or {given[1]}, not both")
+        if self.review is not None:
+            check_number("review, a share such as 0.05,", self.review, least=0, most=1)
+        if self.max_error is not None:
+            check_number("max_error, a share such as 0.001,", self.max_error, above=0, below=1)
+
+
+@dataclass(frozen=True)
+class Band:
+    """O_w, and how it came about."""
+
+    zero_width: float
+    review: float | None = None
+    max_error: float | None = None
+    error_bound: float | None = None
+    supported: bool | None = None
+
+
+def decision_values(contest: Contest, zero_width: float) -> np.ndarray:
+    """Return eq 27 to six places, without rounding any digit out of the band."""
+    exact = fuzzy_degree(contest.centre, contest.spread, zero_width)
+    return np.where(in_band(exact), exact.round(6).clip(1e-6, 1 - 1e-6), exact)
+
+
+def in_band(decision: Any) -> Any:
+    """Return which decision values lie strictly between 0 and 1."""
+    return (decision > 0) & (decision < 1)
+
+
+def set_band(
+    request: BandRequest,
+    predicted: Contest,
+    p_misread: np.ndarray,
+    wrong: np.ndarray,
+    effect: float,
+) -> Band:
+    """Choose O_w from the training digits. `effect` is the design effect of their writers."""
+    if request.zero_width is not None:
+        return Band(float(request.zero_width))
+    if request.review is not None:
+        return Band(_width_for_share(predicted, request.review), float(request.review))
+    if request.max_error is not None:
+        return _band_for_error(predicted, wrong, float(request.max_error), effect)
+    return Band(_width_for_share(predicted, float(np.mean(p_misread >= REAL_CHANCE))))
+
+
+def _width_for_share(contest: Contest, share: float) -> float:
     """Return the widest O_w whose band holds `share` of the digits, or just under."""
-    widths, counts = _bands(outputs, np.ones(len(outputs.centre), bool))
-    return float(widths[counts <= max(round(share * len(outputs.centre)), counts.min())][-1])
+    widths = _widths(contest)
+    counts = _held(contest, widths)
+    return float(widths[counts <= max(round(share * len(contest.centre)), counts.min())][-1])
 
 
-def width_for_error(
-    outputs: Outputs, wrong: np.ndarray, target: float
-) -> tuple[float | None, float]:
-    """Return the narrowest O_w that bounds the error outside the band by `target`, if any does.
-
-    Also returns that bound or, failing, the lowest one that the data support.
-    """
-    widths, counts = _bands(outputs, np.ones(len(wrong), bool))
-    allowed = (counts <= max(MOST_REVIEWED * len(wrong), counts.min())) & (
-        widths >= widths[counts.argmin()]
-    )
-    missed = wrong.sum() - _bands(outputs, wrong)[1][allowed]
-    bounds = error_interval(missed, len(wrong) - counts[allowed], 2 * CONFIDENCE - 1)[1]
-    enough = np.flatnonzero(bounds <= target)
-    if not len(enough):
-        return None, float(bounds.min())
-    return float(widths[allowed][enough[0]]), float(bounds[enough[0]])
+def _band_for_error(contest: Contest, wrong: np.ndarray, target: float, effect: float) -> Band:
+    """Return the narrowest band that bounds the error outside it by `target`, if any does."""
+    widths = _widths(contest)
+    counts = _held(contest, widths)
+    allowed = counts <= max(MOST_REVIEWED * len(wrong), counts.min())
+    allowed[: counts.argmin()] = False  # below the spreads, the band widens again
+    widths, outside = widths[allowed], len(wrong) - counts[allowed]
+    missed = wrong.sum() - _held(contest[wrong], widths)
+    bounds = error_interval(missed, outside, 2 * CONFIDENCE - 1, effect)[1]
+    if not len(enough := np.flatnonzero(bounds <= target)):
+        fallback = _width_for_share(contest, FALLBACK_SHARE)
+        return Band(fallback, FALLBACK_SHARE, target, float(bounds.min()), False)
+    return Band(float(widths[enough[0]]), None, target, float(bounds[enough[0]]), True)
 
 
-def error_interval(
-    errors: np.ndarray, n: np.ndarray, confidence: float = CONFIDENCE
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return the Clopper–Pearson interval of an error rate."""
-    tail = (1 - confidence) / 2
-    low = np.where(errors > 0, beta.ppf(tail, np.maximum(errors, 1), n - errors + 1), 0.0)
-    high = np.where(errors < n, beta.ppf(1 - tail, errors + 1, np.maximum(n - errors, 1)), 1.0)
-    return low, high
-
-
-def _bands(outputs: Outputs, counted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return one width for each possible band, and how many `counted` digits it holds."""
-    above, below = outputs.spread + abs(outputs.centre), outputs.spread - abs(outputs.centre)
+def _widths(contest: Contest) -> np.ndarray:
+    """Return one O_w for each possible band: a digit enters where O_w = spread ± |centre|."""
+    above, below = contest.spread + abs(contest.centre), contest.spread - abs(contest.centre)
     edges = np.unique(np.r_[0, above, below, above.max() + 1].clip(0))
-    widths = (edges[1:] + edges[:-1]) / 2
-    inside = np.searchsorted(np.sort(above[counted]), widths) + np.searchsorted(
-        np.sort(-below[counted]), -widths
-    )
-    return widths, inside
+    return (edges[1:] + edges[:-1]) / 2
+
+
+def _held(contest: Contest, widths: np.ndarray) -> np.ndarray:
+    """Return how many digits the band holds at each width."""
+    above, below = contest.spread + abs(contest.centre), contest.spread - abs(contest.centre)
+    return np.searchsorted(np.sort(above), widths) + np.searchsorted(np.sort(-below), -widths)

@@ -2,140 +2,175 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
-from typing import Any
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
+from .._checks import check_choice, check_number
+from ..datasets._ids import match_id
+from ..datasets._labels import list_classes
 from ..membership._neighbours import nearest
-from ._band import error_interval
+from ..membership._spheres import grade
+from ..preprocessing._album import Album
 from ._model import Model
-from ._pictures import Album
+from ._parameters import classifier_from
+from ._tables import confusion, copy_table, pair_table, sphere_table, writer_table
+
+
+class Surroundings(NamedTuple):
+    """What lies around some digits. See `Analysis.surroundings`."""
+
+    memberships: np.ndarray
+    neighbours: np.ndarray
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Findings:
-    """The results of a run. `digitfuzz.Analysis` documents what is public."""
+    """The results of a run. `digitfuzz.Analysis` documents them."""
 
     samples: pd.DataFrame
     summary: dict[str, Any]
+    decisions: pd.DataFrame
     _details: pd.DataFrame
-    """By row: the label-blind centre and spread, the nearest sphere, and the first copy."""
+    """By row: the predicted class's centre, spread and decision, and the first of its copies."""
     _model: Model
     _album: Album
+    _own_features: np.ndarray | None
+    """Of the readable digits, if no recipe can compute them again."""
+
+    @cached_property
+    def readable(self) -> pd.DataFrame:
+        """The rows of `samples` that have scores."""
+        return self.samples[self.samples.verdict != "unreadable"]
+
+    @cached_property
+    def unlabelled(self) -> pd.DataFrame:
+        """For the same rows: the predicted class's `centre`, `spread` and `decision`."""
+        return self._details.loc[self.readable.index, ["centre", "spread", "decision"]]
+
+    @cached_property
+    def confusion(self) -> pd.DataFrame:
+        """Counts of readable digits, with a row a label and a column a prediction."""
+        classes = self._model.classes
+        return pd.DataFrame(confusion(self.readable, "predicted", classes), classes, classes)
 
     @cached_property
     def pairs(self) -> pd.DataFrame:
         """The pairs of classes, most confused first."""
-        scored, classes = self._scored, self._model.classes.tolist()
-        confused = self._counts(scored, "predicted")
-        banded = self._counts(scored[in_band(scored)], "rival")
-        i, j = np.array(list(combinations(range(len(classes)), 2))).T
-        n, errors = (
-            confused[i].sum(axis=1) + confused[j].sum(axis=1),
-            confused[i, j] + confused[j, i],
-        )
-        low, high = error_interval(errors, n)
-        table = pd.DataFrame(
-            {
-                "first": self._model.classes[i],
-                "second": self._model.classes[j],
-                "digits": n,
-                "first_as_second": confused[i, j],
-                "second_as_first": confused[j, i],
-                "errors": errors,
-                "rate": errors / n,
-                "rate_low": low,
-                "rate_high": high,
-                "band_share": (banded[i, j] + banded[j, i]) / n,
-            }
-        )
-        return table.sort_values(
-            ["rate", "band_share"], ascending=False, kind="stable", ignore_index=True
-        ).round(6)
+        return pair_table(self.readable, self._model.classes)
 
     @cached_property
     def spheres(self) -> pd.DataFrame:
-        """Each class's spheres, described by the digits that are nearest to their centres."""
-        styles, scored = self._model.styles, self._scored
-        home, n = self._details.home[scored.index].to_numpy(int), len(styles.owner)
-        size = np.bincount(home, minlength=n)
-        rivals = (
-            scored[scored.decision < 1]
-            .rival.groupby(self._details.home)
-            .agg(lambda some: some.mode().iloc[0])
-        )
-        return pd.DataFrame(
-            {
-                "sphere": np.arange(n),
-                "label": self._model.classes[styles.owner],
-                "size": size,
-                "radius": styles.spheres.radii,
-                "agreement": styles.agreement,
-                "disowned": styles.disowned,
-                "band_share": np.bincount(home, in_band(scored), n) / np.maximum(size, 1),
-                "errors": np.bincount(home, scored.label != scored.predicted, n).astype(int),
-                "rival": rivals.reindex(range(n)).rename_axis(None),
-            }
-        ).round(6)
+        """Each class's spheres. Those that are not disowned are its writing styles."""
+        return sphere_table(self.readable, self._model.classes, self._model.styles)
 
     @cached_property
     def duplicates(self) -> pd.DataFrame:
-        """Identical pictures that carry different labels or lie in both splits."""
-        rows = self._scored[["id", "split", "label"]].assign(group=self._details.first_copy)
-        kinds = rows.groupby("group")[["label", "split"]].transform("nunique") > 1
-        rows = rows.assign(two_labels=kinds.label, crosses_split=kinds.split)[kinds.any(axis=1)]
-        rows["group"] = pd.factorize(rows.group)[0]
-        return rows.sort_values("group", kind="stable", ignore_index=True)
+        """The digits that have copies, group by group."""
+        return copy_table(self.readable, self._details.group)
 
     @cached_property
-    def _scored(self) -> pd.DataFrame:
-        return self.samples[self.samples.verdict != "unreadable"]
+    def writers(self) -> pd.DataFrame | None:
+        """The writers, most suspect first; None if they are unknown."""
+        if "writer" not in self.samples:
+            return None
+        return writer_table(self.readable, self.summary["swaps"])
 
-    def _counts(self, rows: pd.DataFrame, column: str) -> np.ndarray:
-        """Count rows by label and by the class in another column."""
-        k = len(self._model.classes)
-        return np.bincount(
-            self._codes(rows.label) * k + self._codes(rows[column]), minlength=k * k
-        ).reshape(k, k)
+    @cached_property
+    def classifier(self) -> Any:
+        """The final `FuzzyHyperplaneSVC`. That of a stored run can predict, and no more."""
+        from ..svm._folds import restore  # here, so that opening a run does not import it
 
-    def _codes(self, labels: pd.Series) -> np.ndarray:
-        return np.searchsorted(self._model.classes, labels.to_numpy(self._model.classes.dtype))
+        unfitted = classifier_from(self.summary["settings"])
+        return restore(unfitted, self._model.classes, self._model.hyperplanes)
 
-    def _row(self, id: str) -> int:
-        rows = np.flatnonzero(self.samples.id == id)
-        if not len(rows):
+    def find(self, id: str) -> int:
+        """Return a digit's row in `samples`, given its id as it might be typed or pasted."""
+        ids = self.samples.id.tolist()
+        if (found := match_id(id, ids)) is None:
             raise ValueError(
-                f"no digit has the id '{id}'; ids are as in samples.csv, such as "
-                f"'{self.samples.id[0]}'"
+                f"no digit has the id '{id}'; ids are as in samples.csv, such as '{ids[0]}'"
             )
-        return int(rows[0])
+        return ids.index(found)
 
-    def _surroundings(self, rows: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-        """Return readable rows' membership of every sphere, and their nearest training digits.
+    def find_writer(self, name: str) -> int:
+        """Return a writer's row in `writers`."""
+        if self.writers is None:
+            raise ValueError("this run's writers are unknown; analyse with --writers or --pattern")
+        names = self.writers.writer.tolist()
+        if (found := match_id(str(name), names)) is None:
+            raise ValueError(f"there is no writer '{name}'; the writers are {list_classes(names)}")
+        return names.index(found)
 
-        The neighbours have shape (rows, 2, count): with the same label, and with the rival's.
+    def picture(self, row: int, view: str = "portrait") -> np.ndarray:
+        """Return a digit as bytes, at most 128 a side.
+
+        Parameters
+        ----------
+        row : int
+            In `samples`.
+        view : {"portrait", "original", "normalised"}, default="portrait"
+            A portrait is the original, made dark on light and cropped if the digit is small.
+
+        Returns
+        -------
+        ndarray of uint8
+            Empty if the file could not be read.
         """
-        scored, spheres = self._scored, self._model.styles.spheres
-        sides = np.c_[self._codes(scored.label[rows]), self._codes(scored.rival[rows])]
-        train = scored[(scored.split == "train") & np.isin(self._codes(scored.label), sides)]
-        X = self._album.features(np.r_[train.index, rows], self._model.features)
-        # Where each row is in X: among the training digits if it is one, so as not to find itself.
-        at = np.where(
-            np.isin(rows, train.index),
-            np.searchsorted(train.index, rows),
-            len(train) + np.arange(len(rows)),
-        )
-        neighbours, codes = np.zeros((len(rows), 2, count), int), self._codes(train.label)
-        for code in np.unique(sides):
-            asked, side = np.nonzero(sides == code)
-            neighbours[asked, side] = train.index.to_numpy()[
-                nearest(X, at[asked], np.flatnonzero(codes == code), count)
-            ]
-        return spheres.grades(spheres.distances(X[at])), neighbours
+        check_choice("view", view, ("portrait", "original", "normalised"))
+        if view == "normalised":
+            return 255 - self._album.normalised[row]
+        return self._album.portrait(row) if view == "portrait" else self._album.original(row)
+
+    def surroundings(self, rows: ArrayLike, count: int = 5) -> Surroundings:
+        """Return what lies around some readable digits.
+
+        Parameters
+        ----------
+        rows : array of int
+            In `samples`.
+        count : int, default=5
+            Of neighbours; at most 5.
+
+        Returns
+        -------
+        memberships : ndarray of shape (len(rows), len(spheres))
+            Of each sphere; 0 for a disowned one.
+        neighbours : ndarray of shape (len(rows), 2, count)
+            The rows of the nearest training digits with the same label, and with the rival's.
+        """
+        check_number("count", count, least=1, most=5, whole=True)  # a class may have only five
+        scored, rows = self.readable, np.asarray(rows, int)
+        sides = scored.loc[rows, ["label", "rival"]].to_numpy()
+        is_known = (scored.split == "train") & scored.label.isin(sides.ravel())
+        needed = np.union1d(scored.index[is_known], rows)
+        X, at = self._features_of(needed), np.searchsorted(needed, rows)
+        neighbours = np.zeros((len(rows), 2, count), int)
+        for label in set(sides.ravel()):
+            asked, side = np.nonzero(sides == label)
+            pool = np.searchsorted(needed, scored.index[is_known & (scored.label == label)])
+            found = needed[nearest(X, at[asked], pool, count)]
+            neighbours[asked, side] = found[:, np.arange(count).clip(max=found.shape[1] - 1)]
+        styles, lambda1 = self._model.styles, self.summary["settings"].get("membership__lambda1", 0)
+        grades = grade(styles.spheres.distances(X[at]) / styles.spheres.radii, lambda1)
+        return Surroundings(grades * ~styles.disowned, neighbours)
+
+    def _holding(self, classifier: Any, features: np.ndarray | None) -> Self:
+        """Keep what a fresh analysis has at hand, and a stored run must rebuild."""
+        vars(self).update(classifier=classifier, _features=features)
+        return self
+
+    @cached_property
+    def _features(self) -> np.ndarray | None:
+        return self._own_features
+
+    def _features_of(self, rows: np.ndarray) -> np.ndarray:
+        recipe = self._model.describer.recipe
+        if self._features is None and recipe is not None:
+            return recipe.features(self._album.frames[rows], -1)
+        return np.asarray(self._features)[np.searchsorted(self.readable.index, rows)]
 
 
-def in_band(samples: pd.DataFrame) -> pd.Series:
-    """Return which rows have a decision strictly between 0 and 1."""
-    return (samples.decision > 0) & (samples.decision < 1)
+F = TypeVar("F", bound=Findings)

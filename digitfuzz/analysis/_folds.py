@@ -54,15 +54,13 @@ class TrainingSet:
             yield from ((X, [fold]) for fold, X in enumerate(self.X_by_fold))
 
 
-def assign_folds(
-    codes: np.ndarray, leaders: np.ndarray, writers: np.ndarray | None, seed: int
-) -> Folds:
+def assign_folds(codes: np.ndarray, leaders: np.ndarray, writers: np.ndarray, seed: int) -> Folds:
     """Deal digits into folds, by writer if possible. A copy goes with its group's leader."""
     rows, group = np.unique(leaders, return_inverse=True)
     rng, count = np.random.default_rng(seed), 10 if len(rows) <= _FEW else 5
     codes, scattered = codes[rows], np.empty(0, int)
-    by_writer = writers is not None and len(np.unique(writers[rows])) >= FEWEST_WRITERS
-    if writers is None or not by_writer:
+    by_writer = len(np.unique(writers[rows])) >= FEWEST_WRITERS
+    if not by_writer:
         folds = _deal_digits(codes, count, rng)
     else:
         folds = _deal_writers(writers[rows], count, rng)

@@ -1,230 +1,194 @@
-"""The analysis from end to end."""
+"""The analysis from end to end: describe the digits, then score, judge and tabulate."""
 
-import re
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .._checks import check_choice, check_number
-from ..datasets import Digits
-from ..datasets._digits import concatenate
-from ..datasets._labels import label_text, list_classes
-from ..svm._contests import Contest as Outputs
-from ._band import width_for_error, width_for_share
-from ._corrections import correct
-from ._crossfit import MARGIN_WIDTH, VAGUENESS, assign_folds, cross_fit, fit_hyperplanes, score
-from ._findings import Findings
+from ..datasets._predictions import read_predictions
+from ..membership._styles import Placing
+from ..svm import FuzzyHyperplaneSVC
+from ..svm._folds import hyperplanes_of
+from ._band import Band, BandRequest, decision_values, set_band
+from ._blame import with_blame
+from ._chances import count_interval
+from ._collection import Collection
+from ._describe import Described, describe
+from ._evidence import Evidence, examine
+from ._findings import F
+from ._folds import TrainingSet
+from ._intervals import effect_of
+from ._judge import Judgement, judge
+from ._memberships import Memberships, fit_memberships, unseen_memberships
 from ._model import Model
-from ._pictures import BLANK, FEATURES, Album
+from ._parameters import parameters_of
+from ._samples import sample_table, score_table
+from ._score import final_classifier, fold_scores
+from ._settings import choose_settings, classifier_with
 from ._summary import measure
 from ._tasks import Runner
-from ._verdicts import Yardstick, pronounce, weigh
 
-DEFAULT_REVIEW = 0.05
-MOST_CLASSES = 100
-FEWEST_DIGITS = 5  # in a class
+# With this share of wrong labels, the final model differs enough from the folds' to need its own.
+_RESCORE = 0.005
 
 
 @dataclass(frozen=True)
 class Request:
     """What the user asks for; see `digitfuzz.analyze`."""
 
-    pair: Any
-    review: float | None
-    max_error: float | None
-    corrections: Any
-    features: str
+    band: BandRequest
+    features: Any
+    params: Mapping[str, Any]
+    predictions: Any
     seed: int
 
-    def __post_init__(self) -> None:
-        if self.review is not None and self.max_error is not None:
-            raise ValueError("give either review or max_error, not both")
-        if self.review is not None:
-            check_number("review, a share such as 0.05,", self.review, least=0, most=1)
-        if self.max_error is not None:
-            check_number("max_error, a share such as 0.001,", self.max_error, above=0, below=1)
-        if self.pair is not None and np.shape(self.pair) != (2,):
-            raise ValueError(
-                "pair must be two classes; for arrays and labels, analyze(load(images, labels))"
-            )
-        if self.pair is not None and len(set(map(label_text, self.pair))) < 2:
-            raise ValueError("pair names one class twice; give two different classes")
-        check_choice("features", self.features, FEATURES)
-        check_number("seed", self.seed, least=0, below=2**32, whole=True)
+
+@dataclass(frozen=True)
+class Trained:
+    """The final classifier, and the judgement of the training digits that went into it."""
+
+    classifier: FuzzyHyperplaneSVC
+    memberships: Memberships
+    evidence: Evidence
+    judgement: Judgement
 
 
-def investigate(digits: Digits, test: Digits | None, request: Request, runner: Runner) -> Findings:
-    """Analyse labelled digits."""
-    digits, corrected = _gather(digits, test, request)
-    classes, all_codes = np.unique(np.asarray(digits.labels), return_inverse=True)
-    _check_classes(digits, classes, all_codes[digits.splits == "train"], "")
+def investigate(collection: Collection, request: Request, runner: Runner, kind: type[F]) -> F:
+    """Analyse labelled digits, and return what was found as an instance of `kind`."""
+    classifier, theirs = classifier_with(request.params, request.seed), None
+    if request.predictions is not None:
+        theirs = read_predictions(request.predictions, collection.loaded)
     with runner.step("Pictures"):
-        album = Album.of(digits.images, runner.jobs)
-        rows, copies = np.flatnonzero(album.has_ink()), album.copies()
-        codes, n = all_codes[rows], int((digits.splits[rows] == "train").sum())
-        _check_classes(
-            digits, classes, all_codes[np.unique(copies[rows[:n]])], " distinct, readable"
-        )
-        X = album.features(rows, request.features, runner.jobs)
-
-    folds = assign_folds(codes[:n], copies[rows[:n]], request.seed)
-    fit = cross_fit(X[:n], codes[:n], folds, request.seed, runner)
-    yardstick = Yardstick.measure(fit.distance[:, 0], codes[:n])
-    placing = fit.styles.place(X, codes)
-
-    def judge(blind: Outputs, labelled: Outputs, distance: np.ndarray, part: slice) -> pd.DataFrame:
-        excess = yardstick.excess(distance, np.c_[labelled.own, blind.own])
-        return weigh(X[part], n, blind, labelled, excess, request.seed)
-
-    blind, labelled, distance = fit.blind, fit.labelled, fit.distance
-    evidence = judge(blind, labelled, distance, slice(n))
-    weights = (placing.membership[:n] * evidence.trust.to_numpy())[None]
-    final = fit_hyperplanes(X[:n], codes[:n], weights, fit.C, fit.gamma, runner, "Final model")[0]
-    if len(X) > n:
-        on_test = score(final, fit.styles, X[n:], codes[n:])
-        blind, labelled = Outputs.join([blind, on_test[0]]), Outputs.join([labelled, on_test[1]])
-        evidence = judge(blind, labelled, np.vstack([distance, on_test[2]]), slice(None))
-
-    zero_width, band = _set_band(fit.blind, fit.blind.own != codes[:n], request)
-    model = Model(classes, request.features, final, zero_width, fit.styles, yardstick)
-    scores = {
-        "predicted": model.names(blind.own),
-        "rival": model.names(labelled.rival),
-        "centre": labelled.centre.round(6),
-        "spread": labelled.spread.round(6),
-        "decision": model.decision(labelled),
-        "membership": placing.membership.round(6).clip(1e-6),
-        "sphere": pd.array(placing.sphere, "Int64"),
-        "suspicion": evidence.suspicion.round(6),
-    }
-    samples = _samples(digits, pd.DataFrame(scores).set_axis(rows), evidence, copies)
-    extras = {
-        "centre": blind.centre,
-        "spread": blind.spread,
-        "home": pd.array(placing.home, "Int64"),
-    }
-    details = pd.DataFrame(extras).set_axis(rows).reindex(samples.index).assign(first_copy=copies)
-    banded = (details.centre < abs(details.spread - zero_width)).fillna(False)
-    summary = {
-        "source": digits.source,
-        "notes": list(digits.notes),
-        "skipped": list(digits.skipped),
-        "corrections": corrected,
-        "classes": classes.tolist(),
-        "settings": {
-            "features": request.features,
-            "seed": int(request.seed),
-            "folds": int(folds.max()) + 1,
-            "C": fit.C,
-            "gamma": fit.gamma,
-            "vagueness": VAGUENESS,
-            "margin_width": MARGIN_WIDTH,
-            "zero_width": zero_width,
-        },
-        "band": band,
-        "train": measure(samples, banded, "train"),
-        "test": measure(samples, banded, "test"),
-    }
-    return Findings(samples, summary, details, model, album)
-
-
-def _gather(
-    digits: Digits, test: Digits | None, request: Request
-) -> tuple[Digits, dict[str, int] | None]:
-    """Return the corrected digits of the chosen classes, training digits first."""
-    for part in (digits, test):
-        if part is not None and part.labels is None:
-            raise ValueError(
-                f"{part.source}: the digits have no labels; use a folder per class, a label "
-                "column, a CSV of paths, or load(images, labels)"
-            )
-    if "train" not in digits.splits:  # a test file on its own is all that there is to learn from
-        digits = replace(digits, splits=np.full(len(digits), "train"))
-    if test is not None:
-        digits, test = _only(digits, "train"), _only(test, "test")
-        ids = np.array([re.sub(r"^train-(?=\d+$)", "test-", id) for id in test.ids])
-        digits = concatenate([digits, replace(test, ids=ids, splits=np.full(len(ids), "test"))])
-    corrected = None
-    if request.corrections is not None:
-        digits, corrected = correct(digits, request.corrections)
-    if request.pair is not None:
-        digits = digits.select(*request.pair)
-    return digits.subset(np.argsort(digits.splits == "test", kind="stable")), corrected
-
-
-def _only(digits: Digits, split: str) -> Digits:
-    """Of a source with both splits, keep one and say so."""
-    if len(set(digits.splits)) < 2:
-        return digits
-    kept = digits.select(split=split)
-    left = f"{len(digits) - len(kept):,} digits of {digits.source}: not in its {split} split"
-    return replace(kept, skipped=(*kept.skipped, left))
-
-
-def _check_classes(digits: Digits, classes: np.ndarray, codes: np.ndarray, kind: str) -> None:
-    if not 2 <= len(classes) <= MOST_CLASSES:
-        found = f"only the class {classes[0]}" if len(classes) == 1 else f"{len(classes):,} classes"
-        raise ValueError(
-            f"{digits.source}: found {found}; from 2 to {MOST_CLASSES} different classes are needed"
-        )
-    counts = np.bincount(codes, minlength=len(classes))
-    if not counts.min() and not kind:
-        raise ValueError(
-            f"the class '{classes[counts.argmin()]}' occurs only among the test digits; "
-            f"{digits.source} trains on {list_classes(classes[counts > 0])}"
-        )
-    if counts.min() < FEWEST_DIGITS:
-        raise ValueError(
-            f"{digits.source}: class {classes[counts.argmin()]} is too small: it has "
-            f"{counts.min()}{kind} training digits, and at least {FEWEST_DIGITS} are needed"
-        )
-
-
-def _set_band(
-    outputs: Outputs, wrong: np.ndarray, request: Request
-) -> tuple[float, dict[str, Any]]:
-    width = bound = None
-    if request.max_error is not None:
-        width, bound = width_for_error(outputs, wrong, request.max_error)
-    band: dict[str, Any] = {
-        "review": None,
-        "max_error": request.max_error and float(request.max_error),
-        "error_bound": bound,
-    }
-    band["supported"] = None if request.max_error is None else width is not None
-    if width is None:
-        band["review"] = DEFAULT_REVIEW if request.review is None else float(request.review)
-        width = width_for_share(outputs, band["review"])
-    return width, band
-
-
-def _samples(
-    digits: Digits, scores: pd.DataFrame, evidence: pd.DataFrame, copies: np.ndarray
-) -> pd.DataFrame:
-    """Add the verdicts to the scores, and a row for each digit that has no scores."""
-    samples = pd.DataFrame({"id": digits.ids, "split": digits.splits, "label": digits.labels}).join(
-        scores
+        described = describe(collection, request.features, request.seed, runner.jobs)
+    trained = _train(classifier, described, request, runner)
+    band = _calibrate_band(trained, described, request.band)
+    classifier = trained.classifier.set_params(zero_width=band.zero_width)
+    model = Model(
+        collection.classes,
+        described.describer,
+        hyperplanes_of(classifier),
+        trained.memberships.styles,
+        trained.judgement.calibration,
+        band.zero_width,
     )
-    words = [("unreadable", digits.unreadable.get(id, BLANK)) for id in digits.ids]
-    facts = evidence.set_axis(scores.index).join(samples[["label", "rival", "decision"]])
-    for digit in facts.itertuples():
-        words[digit.Index] = pronounce(digit)
-    samples["suspicion"] = samples.suspicion.fillna(1.0)
-    samples[["verdict", "reason"]] = words
 
-    # Copies with different labels cannot both be right. A test label accuses no training digit.
-    scored = samples.loc[scores.index].assign(first_copy=copies[scores.index])
-    disputed = scored[scored.groupby("first_copy").label.transform("nunique") > 1]
-    for _, group in disputed.groupby("first_copy"):
-        leaders = group.drop_duplicates("label")
-        for digit in group.itertuples():
-            others = leaders[
-                (leaders.label != digit.label) & leaders.split.isin(["train", digit.split])
-            ]
-            for other in others.head(1).itertuples():
-                samples.at[digit.Index, "reason"] += (
-                    f"; same picture as {other.id}, labelled {other.label}"
-                )
-    return samples
+    evidence, judgement, context = trained.evidence, trained.judgement, described.context
+    with runner.step("Verdicts"):
+        if context.is_test.any():
+            X, codes = context.X[context.is_test], described.codes[context.is_test]
+            evidence = Evidence.join([evidence, examine(model.hyperplanes, model.styles, X, codes)])
+            judgement = judge(evidence, context, request.seed)
+        placing = model.styles.place(context.X, described.codes)
+        mu = _memberships(classifier, described.training, placing)
+        scores = score_table(
+            model.classes, evidence, context, judgement, band.zero_width, placing, mu
+        )
+        samples = sample_table(
+            collection.digits,
+            scores.set_axis(described.rows),
+            described.album.causes,
+            described.groups,
+        )
+    if theirs is not None:
+        samples = with_blame(samples, theirs)
+    read = evidence.outputs.predicted
+    details = (
+        pd.DataFrame(
+            {
+                "centre": read.centre,
+                "spread": read.spread,
+                "decision": decision_values(read, band.zero_width),
+            },
+            described.rows,
+        )
+        .reindex(samples.index)
+        .assign(group=described.groups)
+    )
+    summary = {
+        **_provenance(collection),
+        "settings": _settings(classifier, described, request.seed),
+        "band": {key: value for key, value in asdict(band).items() if key != "zero_width"},
+        "train": measure(samples, details, "train"),
+        "test": measure(samples, details, "test"),
+        **_labels(judgement, described),
+    }
+    own_features = None if described.describer.recipe else context.X
+    findings = kind(
+        samples, summary, collection.decisions, details, model, described.album, own_features
+    )
+    return findings._holding(classifier, context.X)
+
+
+def _train(
+    classifier: FuzzyHyperplaneSVC, described: Described, request: Request, runner: Runner
+) -> Trained:
+    """Choose the settings, judge the training digits out of fold, and fit the final model."""
+    data, seed = described.training, request.seed
+    context = described.context[: len(data.X)]
+    memberships = fit_memberships(classifier.membership, data, seed, runner)
+    classifier = choose_settings(classifier, request.params, data, memberships, seed, runner)
+    evidence = fold_scores(classifier, data, memberships, 1.0, runner)
+    judgement = judge(evidence, context, seed)
+    trust = judgement.trust
+    if np.mean(judgement.p_wrong_label[data.counted] > 0.5) > _RESCORE:
+        evidence = fold_scores(classifier, data, memberships, trust, runner)
+        judgement = judge(evidence, context, seed)
+    final = final_classifier(classifier, data, memberships.final, trust, runner)
+    return Trained(final, memberships.final, evidence, judgement)
+
+
+def _calibrate_band(trained: Trained, described: Described, request: BandRequest) -> Band:
+    data = described.training
+    evidence = trained.evidence[data.counted]
+    wrong = evidence.outputs.predicted.own != data.codes[data.counted]
+    writers = described.context.writers[: len(data.X)][data.counted]
+    p_misread = trained.judgement.calibration.p_misread(evidence)
+    return set_band(
+        request, evidence.outputs.predicted, p_misread, wrong, effect_of(wrong, writers)
+    )
+
+
+def _memberships(classifier: FuzzyHyperplaneSVC, data: TrainingSet, placing: Placing) -> np.ndarray:
+    """Return μ of every digit. Only the spheres can give one to a digit that was not trained on."""
+    mu = unseen_memberships(classifier.membership, placing.reach)
+    mu[np.flatnonzero(data.counted)] = classifier.memberships_[data.counted]
+    return mu
+
+
+def _provenance(collection: Collection) -> dict[str, Any]:
+    digits = collection.digits
+    return {
+        "source": digits.source,
+        "notes": [*digits.notes, *digits.notices],
+        "skipped": list(digits.skipped),
+        "corrections": collection.corrected,
+        "classes": collection.classes.tolist(),
+    }
+
+
+def _settings(classifier: FuzzyHyperplaneSVC, described: Described, seed: int) -> dict[str, Any]:
+    folds, classes = described.training.folds, described.training.classes
+    return {
+        "features": described.describer.name,
+        "seed": int(seed),
+        "folds": len(folds),
+        **parameters_of(classifier),
+        "folds_by_writer": folds.by_writer,
+        "classes_not_by_writer": classes[folds.scattered].tolist(),
+    }
+
+
+def _labels(judgement: Judgement, described: Described) -> dict[str, Any]:
+    """Return the summary's findings about the labels."""
+    estimate, classes = float(judgement.p_wrong_label.sum()), described.training.classes
+    low, high = count_interval(estimate, judgement.variance)
+    return {
+        "wrong_labels": {"estimate": round(estimate), "low": low, "high": high},
+        "too_weak": judgement.too_weak,
+        "swaps": [
+            {"writer": swap.writer, "classes": classes[[swap.first, swap.second]].tolist()}
+            for swap in judgement.swaps
+        ],
+    }

@@ -29,10 +29,8 @@ class Memberships:
 
     def values(self, membership: Any) -> np.ndarray:
         """Return μ for the used digits. λ₁ is taken from `membership`, since it needs no refit."""
-        if membership is None:
-            return np.ones(len(self.reach))
-        if type(membership) is SphereMembership:
-            return grade(self.reach, membership.lambda1)
+        if membership is None or type(membership) is SphereMembership:
+            return unseen_memberships(membership, self.reach)
         return check_weights("memberships_", self.fitted.memberships_, len(self.reach), most=1)
 
     def weighting(self, membership: Any, data: TrainingSet, trust: np.ndarray | float) -> Weighting:
@@ -53,6 +51,13 @@ class FoldMemberships:
 def default_membership(seed: int) -> SphereMembership:
     """Return the spheres that describe styles, whatever membership the classifier has."""
     return SphereMembership(random_state=seed, min_share=0.0)
+
+
+def unseen_memberships(membership: Any, reach: np.ndarray) -> np.ndarray:
+    """Return μ from distances in radii. Other kinds than the spheres know only their own rows."""
+    if type(membership) is SphereMembership:
+        return grade(reach, membership.lambda1)
+    return np.full(len(reach), 1.0 if membership is None else np.nan)
 
 
 def fit_memberships(

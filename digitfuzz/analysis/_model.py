@@ -1,17 +1,20 @@
 """The trained model, and its verdicts on digits whose labels it does not see."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..datasets import Digits
 from ..membership._styles import Styles
-from ..svm import fuzzy_degree
-from ..svm._contests import Contest as Outputs
+from ..preprocessing._album import Album
 from ..svm._hyperplanes import Hyperplanes
-from ._pictures import Album
-from ._verdicts import FAR, Yardstick
+from ._band import decision_values
+from ._evidence import examine
+from ._features import Describer, as_features
+from ._judge import Calibration, verdicts
+from ._samples import class_column, text_column
 
 
 @dataclass(frozen=True)
@@ -19,39 +22,36 @@ class Model:
     """Everything that prediction needs."""
 
     classes: np.ndarray
-    features: str
+    describer: Describer
     hyperplanes: Hyperplanes
-    zero_width: float
     styles: Styles
-    yardstick: Yardstick
+    calibration: Calibration
+    zero_width: float
 
-    def decision(self, outputs: Outputs) -> np.ndarray:
-        """Return eq 27 to six places, without rounding any digit out of the band."""
-        exact = fuzzy_degree(outputs.centre, outputs.spread, self.zero_width)
-        return np.where(exact % 1 == 0, exact, exact.round(6).clip(1e-6, 1 - 1e-6))
-
-    def names(self, codes: np.ndarray) -> pd.Series:
-        """Return classes as a column in which some may go missing."""
-        return pd.Series(
-            self.classes[codes], dtype="Int64" if self.classes.dtype.kind == "i" else None
-        )
-
-    def predict(self, digits: Digits) -> pd.DataFrame:
-        """Return a row for each digit."""
-        album = Album.of(digits.images, -1)
-        rows = np.flatnonzero(album.has_ink())
-        X = album.features(rows, self.features)
-        outputs = self.hyperplanes.outputs(X).predicted
-        decision = self.decision(outputs)
-        far = self.yardstick.excess(self.styles.place(X, outputs.own).distance, outputs.own) > FAR
+    def predict(self, digits: Digits, features: Any = None) -> pd.DataFrame:
+        """Return a row for each digit. Ready-made `features` replace the describer's."""
+        album = Album.of(digits.images, self.describer.framing, -1)
+        rows, width = np.flatnonzero(album.has_ink()), self.hyperplanes.vectors.shape[1]
+        if features is not None:
+            X = as_features(features, [len(digits)])[rows]
+        elif len(rows):
+            X = self.describer.features(digits, album, rows, -1)
+        else:
+            X = np.empty((0, width))
+        if X.shape[1] != width:
+            raise ValueError(f"the run was trained on {width} features, not {X.shape[1]}")
+        evidence = examine(self.hyperplanes, self.styles, X)
+        predicted = evidence.outputs.predicted
+        strangeness = self.calibration.strangeness(evidence, album.causes[rows])
         table = pd.DataFrame(
             {
-                "predicted": self.names(outputs.own),
-                "rival": self.names(outputs.rival),
-                "decision": decision,
-                "verdict": np.select([far, decision < 1], ["outlier", "ambiguous"], "clear"),
+                "predicted": class_column(self.classes, predicted.own),
+                "rival": class_column(self.classes, predicted.rival),
+                "decision": decision_values(predicted, self.zero_width),
+                "verdict": verdicts(evidence, self.zero_width, strangeness > 0.5),
+                "p_misread": self.calibration.p_misread(evidence, strangeness).round(6),
             }
         )
         table = table.set_axis(rows).reindex(range(len(digits))).fillna({"verdict": "unreadable"})
         table.insert(0, "id", digits.ids)
-        return table
+        return table.assign(cause=text_column(album.causes))

@@ -1,6 +1,5 @@
 """Step 1, score: what each digit looks like to a model that has not seen it."""
 
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np

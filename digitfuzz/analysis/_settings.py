@@ -22,7 +22,8 @@ _MEMBERSHIPS = [name for name in memberships.__all__ if name.endswith("Membershi
 _COSTS = (0.5, 1.0, 2.0, 4.0, 8.0, 16.0)  # for a kernel whose values lie between 0 and 1
 _WIDTHS = (0.5, 1.0, 2.0, 4.0)  # times the spheres' gamma
 _SLOPES = (0.125, 0.25, 0.5)  # of a kernel of x·x′, times 1/‖x‖²; a sigmoid is flat beyond 1
-_LAMBDAS = (-0.96, -0.99)  # steep enough for a typical digit's membership to exceed 0.8
+_STEEP = -0.96  # λ₁ at which a typical digit's membership exceeds 0.8
+_GENTLE, _CLEAR_GAIN = 0.0, 0.9  # the paper's λ₁, and the share of the loss that earns it a place
 _PAIRS, _ROWS = 4, 3000  # on which to search, and digits in each
 _SHARPNESS = 5  # of the smoothed error, in typical margins
 _CACHE = 500  # megabytes for each task
@@ -30,7 +31,7 @@ _CACHE = 500  # megabytes for each task
 
 def classifier_with(params: Mapping[str, Any], seed: int) -> FuzzyHyperplaneSVC:
     """Return the classifier of an analysis, with the user's parameters set and checked."""
-    membership = default_membership(seed).set_params(lambda1=_LAMBDAS[0])
+    membership = default_membership(seed).set_params(lambda1=_STEEP)
     classifier = FuzzyHyperplaneSVC(membership=membership, cache_size=_CACHE)
     # Estimators first, since the other names may be their parameters.
     for name, value in sorted(params.items(), key=lambda item: "__" in str(item[0])):
@@ -69,9 +70,10 @@ def choose_settings(
     candidates = [clone(classifier).set_params(gamma=gamma) for gamma in gammas]
     loss, best = trials.best("C and gamma", candidates)
     if {"membership", "membership__lambda1"}.isdisjoint(fixed):
-        steeper = [clone(best).set_params(membership__lambda1=value) for value in _LAMBDAS[1:]]
-        other_loss, other = trials.best("Steepness", steeper)
-        best = other if other_loss < loss else best
+        # Where the spheres fit poorly, a steep fall silences many honest digits.
+        gentle = clone(best).set_params(membership__lambda1=_GENTLE)
+        gentle_loss, gentle = trials.best("Steepness", [gentle])
+        best = gentle if gentle_loss < _CLEAR_GAIN * loss else best
     return best
 
 

@@ -109,8 +109,3 @@ def read_bytes(path: Path) -> bytes:
             check_size(file.seek(MOST_BYTES + 1))  # unpacks without keeping anything
             file.seek(0)
         return file.read()
-
-
-def read_lines(path: Path) -> list[str]:
-    """Return the lines of a UTF-8 file. Only analysis/_corrections.py uses this."""
-    return read_bytes(path).decode("utf-8-sig").splitlines()

@@ -7,8 +7,10 @@ thresholds. Then, in each pass, a row joins the nearest sphere that it is near e
 ones, and the spheres are refitted, until hardly a row moves.
 """
 
+from collections.abc import Callable
+from functools import cache
+
 import numpy as np
-from sklearn.utils.extmath import randomized_svd
 
 from .._solvers import Kernel
 from ._spheres import Spheres
@@ -20,7 +22,8 @@ _AXES = 16  # principal axes in which to look for gaps
 def grow(X: np.ndarray, gamma: float, outside: float) -> Spheres:
     """Return the spheres of X, the most populous first."""
     cells = _clouds(X)
-    spheres = _fit(X, cells, gamma, outside)
+    fit = _fitter(X, gamma, outside)
+    spheres = fit(cells)
     distance = spheres.distances(X)
     low, high = np.quantile((distance / spheres.radii)[np.arange(len(X)), cells], [0.25, 0.75])
     vigilance = max(high + 3 * (high - low), 1.1)  # in radii: Tukey's fence for "far out"
@@ -40,7 +43,7 @@ def grow(X: np.ndarray, gamma: float, outside: float) -> Spheres:
         if moved == 0:
             break
         cells = np.unique(choice, return_inverse=True)[1]
-        spheres = _fit(X, cells, gamma, outside)
+        spheres = fit(cells)
         distance = spheres.distances(X)
         if moved < 0.01:
             break
@@ -48,9 +51,15 @@ def grow(X: np.ndarray, gamma: float, outside: float) -> Spheres:
     return spheres.select(np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)])
 
 
-def _fit(X: np.ndarray, cells: np.ndarray, gamma: float, outside: float) -> Spheres:
-    return Spheres.join(
-        [Spheres.around(X[cells == k], gamma, outside) for k in range(cells.max() + 1)]
+def _fitter(X: np.ndarray, gamma: float, outside: float) -> Callable[[np.ndarray], Spheres]:
+    """Return a function from cells to their spheres, which fits an unchanged cell only once."""
+
+    @cache
+    def around(members: bytes) -> Spheres:
+        return Spheres.around(X[np.frombuffer(members, bool)], gamma, outside)
+
+    return lambda cells: Spheres.join(
+        [around((cells == k).tobytes()) for k in range(cells.max() + 1)]
     )
 
 
@@ -66,6 +75,8 @@ def _new_cells(X: np.ndarray, gamma: float, reach: float) -> np.ndarray:
 
 def _clouds(X: np.ndarray) -> np.ndarray:
     """Label the pieces that remain when no piece can be cut any more."""
+    from sklearn.utils.extmath import randomized_svd  # here, so that prediction does not wait
+
     points = X - X.mean(axis=0)
     if X.shape[1] > _AXES:  # also for a few rows: a cut takes time cubic in the columns
         count = min(_AXES, len(X))

@@ -75,11 +75,12 @@ def find_styles(
         # Rows that lie among another class are grown apart, or they would stretch good spheres.
         sides = [rows[side] for side in (votes >= 0.5, votes < 0.5) if side.any()]
         spheres = Spheres.join([grow(X[side].astype(float), gamma, outside) for side in sides])
-        kept, cells, size = np.unique(
-            spheres.distances(X[rows]).argmin(axis=1), return_inverse=True, return_counts=True
-        )
+        D = spheres.distances(X[rows])
+        kept, cells, size = np.unique(D.argmin(axis=1), return_inverse=True, return_counts=True)
+        # A lone stray's sphere has no radius, however many rows it happens to be nearest to.
+        lone = np.count_nonzero(D[:, kept] <= 2 * spheres.radii[kept], axis=0) < 2
         share = np.bincount(cells, votes) / size
-        bad = (size < max(min_share * len(rows), 3)) | (share < 0.5)
+        bad = (size < max(min_share * len(rows), 3)) | (share < 0.5) | lone
         if bad.all():  # a class must keep a sphere
             bad[(size * (share + 0.01)).argmax()] = False
         parts.append(spheres.select(kept))

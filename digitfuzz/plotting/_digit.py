@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ..analysis._findings import Findings
-from ._style import BLUE, GREY, MARGIN, ORANGE, Sheet, fit_id, portrait
+from ._style import BLUE, GREY, MARGIN, ORANGE, Sheet, fit_id
 
 _NEIGHBOURS = 5
 
@@ -26,7 +26,7 @@ def plot_digit(result: Findings, id: str) -> Figure:
     -------
     Figure
     """
-    row, album = result._row(id), result._album
+    row = result.find(id)
     digit, sheet = result.samples.loc[row], Sheet()
     sheet.text(
         MARGIN,
@@ -42,8 +42,8 @@ def plot_digit(result: Findings, id: str) -> Figure:
         color=GREY,
     )
     for x, title, picture in (
-        (MARGIN, "Original", album.original(row)),
-        (1.65, "Normalised", 255 - album.normalised[row]),
+        (MARGIN, "Original", result.picture(row, "original")),
+        (1.65, "Normalised", result.picture(row, "normalised")),
     ):
         sheet.text(x, 0.72, title)
         sheet.digit(x, 0.92, 1.35, picture)
@@ -55,13 +55,15 @@ def plot_digit(result: Findings, id: str) -> Figure:
         0.72,
         f"Fuzzy output: decision {digit.decision:.3f} for {digit.label} against {digit.rival}",
     )
-    _draw_triangles(sheet.inset(3.65, 0.95, 3.2, 1.1), digit, result._model.zero_width)
-    grades, neighbours = result._surroundings(np.array([row]), _NEIGHBOURS)
+    _draw_triangles(
+        sheet.inset(3.65, 0.95, 3.2, 1.1), digit, result.summary["settings"]["zero_width"]
+    )
+    grades, neighbours = result.surroundings(np.array([row]), _NEIGHBOURS)
     for side, (name, colour) in enumerate(((digit.label, BLUE), (digit.rival, ORANGE))):
         y = 2.65 + 1.25 * side
         sheet.text(MARGIN, y, f"Nearest training digits labelled {name}")
         for k, other in enumerate(neighbours[0, side]):
-            sheet.digit(MARGIN + 0.6 * k, y + 0.2, 0.52, portrait(album, other))
+            sheet.digit(MARGIN + 0.6 * k, y + 0.2, 0.52, result.picture(other))
             sheet.text(
                 MARGIN + 0.6 * k + 0.26,
                 y + 0.76,

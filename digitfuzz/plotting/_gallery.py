@@ -9,9 +9,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from .._checks import check_number
-from ..analysis._findings import Findings, in_band
+from ..analysis._band import in_band
+from ..analysis._findings import Findings
 from ..datasets._labels import find_class
-from ._style import GREY, MARGIN, WIDTH, Sheet, fit_id, portrait
+from ._style import GREY, MARGIN, WIDTH, Sheet, fit_id
 
 _PAIRS = 4
 
@@ -34,7 +35,7 @@ def plot_gallery(
     -------
     Figure
     """
-    band = result.samples[in_band(result.samples)].sort_values("decision", kind="stable")
+    band = result.samples[in_band(result.samples.decision)].sort_values("decision", kind="stable")
     if pair is None:
         pairs = (
             result.pairs.query("band_share > 0")[["first", "second"]]
@@ -43,7 +44,7 @@ def plot_gallery(
             .tolist()
         )
     else:
-        pairs = [[find_class(label, result._model.classes) for label in pair]]
+        pairs = [[find_class(label, np.array(result.summary["classes"])) for label in pair]]
     if most is not None:
         check_number("most", most, least=1, whole=True)
     longest = max(map(len, band.id), default=0)
@@ -86,7 +87,7 @@ def _caption(result: Findings, n: int) -> str:
         return (
             f"The band is empty: none of the {len(result.samples):,} digits has a centre closer "
             "to 0 than "
-            f"its spread is to the width of the fuzzy zero ({result._model.zero_width:.3g}). "
+            f"its spread is to the width of the fuzzy zero ({result.summary['settings']['zero_width']:.3g}). "
             "Ask for a larger share to review, or a lower error outside the band."
         )
     return (
@@ -109,7 +110,7 @@ def _draw_block(
         zip(block.index, block.id, block.decision, strict=True)
     ):
         middle, y = MARGIN + (k % columns + 0.5) * pitch, top + k // columns * height
-        sheet.digit(middle - side / 2, y, side, portrait(result._album, row), wrong=decision < 0.5)
+        sheet.digit(middle - side / 2, y, side, result.picture(row), wrong=decision < 0.5)
         sheet.text(
             middle, y + side + 0.03, f"{np.clip(decision, 0.001, 0.999):.3f}", 7, ha="center"
         )

@@ -5,8 +5,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from .._checks import check_number
-from ..analysis._pictures import Album
 from ..datasets import Digits
+from ..preprocessing._album import Album
 from ._style import GREY, MARGIN, WIDTH, Sheet, fit_id
 
 _COLUMNS = 5
@@ -33,7 +33,11 @@ def plot_preview(digits: Digits, most: int = 40) -> Figure:
         .index
     )
     some = digits.subset(rows.to_numpy())
-    album, sheet, pitch = Album.of(some.images, -1), Sheet(), (WIDTH - 2 * MARGIN) / _COLUMNS
+    album, sheet, pitch = (
+        Album.of(some.images, "tone", -1),
+        Sheet(),
+        (WIDTH - 2 * MARGIN) / _COLUMNS,
+    )
     sheet.text(
         MARGIN,
         MARGIN,

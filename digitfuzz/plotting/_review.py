@@ -20,15 +20,15 @@ def plot_review(result: Findings) -> Figure:
     Figure
     """
     titles = {"train": "Training digits, out of fold", "test": "Test digits"}
-    splits = [split for split in titles if (result._scored.split == split).any()]
+    splits = [split for split in titles if (result.readable.split == split).any()]
     figure = Figure((WIDTH, 2.8), DPI, layout="constrained")
     for split, axes in zip(
         splits, figure.subplots(1, len(splits), sharey=True, squeeze=False)[0], strict=True
     ):
-        digits = result._scored[result._scored.split == split]
+        digits = result.readable[result.readable.split == split]
         wrong, details = (
             (digits.label != digits.predicted).to_numpy(bool),
-            result._details.loc[digits.index],
+            result.unlabelled.loc[digits.index],
         )
         used = result.summary[split]["band_share"]
         orders = (

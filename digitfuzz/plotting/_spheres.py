@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from ..analysis._findings import Findings
 from ..datasets._labels import find_class
-from ._style import BLUE, GREY, MARGIN, Sheet, portrait
+from ._style import BLUE, GREY, MARGIN, Sheet
 
 _EACH, _SIDE, _PITCH, _MOST_ROWS = 4, 0.34, 0.38, 120
 
@@ -26,14 +26,14 @@ def plot_spheres(result: Findings, label: Any = None) -> Figure:
     Figure
     """
     classes = (
-        result._model.classes.tolist()
+        result.summary["classes"]
         if label is None
-        else [find_class(label, result._model.classes)]
+        else [find_class(label, np.array(result.summary["classes"]))]
     )
     sheet, y, most = Sheet(), MARGIN, max(_MOST_ROWS // len(classes), 2)
     typical_x, unusual_x = 1.75, 1.85 + _EACH * _PITCH
     for name in classes:
-        digits = result._scored[result._scored.label == name].sort_values(
+        digits = result.readable[result.readable.label == name].sort_values(
             "membership", ascending=False
         )
         spheres = result.spheres[result.spheres.label == name].sort_values(
@@ -62,10 +62,10 @@ def plot_spheres(result: Findings, label: Any = None) -> Figure:
                 6.5,
                 color=GREY,
             )
-            members = digits.index[result._details.home[digits.index] == sphere["sphere"]]
+            members = digits.index[result.samples["style"][digits.index] == sphere["sphere"]]
             for x, rows in ((typical_x, members[:_EACH]), (unusual_x, members[_EACH:][-_EACH:])):
                 for k, row in enumerate(rows):
-                    sheet.digit(x + k * _PITCH, y, _SIDE, portrait(result._album, row))
+                    sheet.digit(x + k * _PITCH, y, _SIDE, result.picture(row))
             y += _PITCH + 0.02
         y = max(y + 0.15, bottom)
     return sheet.finish(y - 0.15)

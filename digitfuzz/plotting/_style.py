@@ -7,10 +7,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from ..analysis._pictures import Album
-from ..preprocessing._ink import bounds, has_even_paper, ink_is_light, otsu
-from ..preprocessing._photo import SCAN_SIDE
-
 # From Okabe and Ito's palette, which colour-blind readers can tell apart.
 BLUE, ORANGE, VERMILION, GREY = "#0072B2", "#E69F00", "#D55E00", "#666666"
 WIDTH, MARGIN, DPI = 7.0, 0.15, 250  # a journal's full text width, in inches
@@ -66,24 +62,6 @@ class Sheet:
         self.figure.set_figheight(bottom + MARGIN)
         self.axes.set(xlim=(0, WIDTH), ylim=(bottom + MARGIN, 0))
         return self.figure
-
-
-def portrait(album: Album, row: int) -> np.ndarray:
-    """Return a digit dark on white: as it was written if that shows it well, else normalised."""
-    original = album.original(row)
-    grey = original.astype(np.float32)
-    if not grey.size or not np.ptp(grey) or not has_even_paper(grey):
-        return 255 - album.normalised[row]
-    ink = (grey - grey.min()) / np.ptp(grey)
-    ink = ink if ink_is_light(grey > otsu(grey)[0]) else 1 - ink
-    if max(grey.shape) > SCAN_SIDE:
-        top, bottom, left, right = bounds(ink > 0.5)
-        ink = ink[top:bottom, left:right]
-        if max(ink.shape) < 16 or (ink > 0.5).mean() < 0.1:  # tiny, hairline, or among clutter
-            return 255 - album.normalised[row]
-    if ink[[0, -1]].max() > 0.5:  # cropped to the ink
-        ink = np.pad(ink, max(ink.shape) // 6)
-    return np.rint(255 * (1 - ink)).astype(np.uint8)
 
 
 def fit_id(id: str, width: int) -> str:

@@ -1,10 +1,15 @@
 """The classifiers and their kernels."""
 
-from ._baselines import FuzzySVC, ParametricMarginSVC, WithinClassScatterSVC
-from ._contests import fuzzy_degree
-from ._hyperplane_svc import FuzzyHyperplaneSVC
-from ._vague_kernel import VagueSigmoidKernel, vague_points, vague_similarity
-from ._vague_svc import VagueSigmoidSVC
+from typing import TYPE_CHECKING
+
+from .._lazy import importer
+
+if TYPE_CHECKING:
+    from ._baselines import FuzzySVC, ParametricMarginSVC, WithinClassScatterSVC
+    from ._contests import fuzzy_degree
+    from ._hyperplane_svc import FuzzyHyperplaneSVC
+    from ._vague_kernel import VagueSigmoidKernel, vague_points, vague_similarity
+    from ._vague_svc import VagueSigmoidSVC
 
 __all__ = [
     "FuzzyHyperplaneSVC",
@@ -17,3 +22,14 @@ __all__ = [
     "vague_points",
     "vague_similarity",
 ]
+__getattr__ = importer(
+    __name__,
+    {
+        "_baselines": "FuzzySVC ParametricMarginSVC WithinClassScatterSVC",
+        "_contests": "fuzzy_degree",
+        "_hyperplane_svc": "FuzzyHyperplaneSVC",
+        "_vague_kernel": "VagueSigmoidKernel vague_points vague_similarity",
+        "_vague_svc": "VagueSigmoidSVC",
+    },
+)
+__dir__ = __all__.copy

@@ -11,10 +11,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from PIL import Image
 
 from ..analysis._findings import Findings
-from ..analysis._summary import in_words
-from ..analysis._verdicts import VERDICTS
-from ._review import plot_review
-from ._style import portrait
+from ..analysis._judge import VERDICTS
+from ..analysis._words import sentences
+from ..plotting import plot_review
 
 _MOST_LISTED = 5000  # keeps the file to a few megabytes
 _NEIGHBOURS, _EXAMPLES = 3, 4
@@ -23,19 +22,19 @@ _ACROSS = 32  # tiles a side in a sprite sheet; the style sheet assumes the same
 
 def render_report(result: Findings) -> str:
     """Return the page."""
-    samples, album, classes = result.samples, result._album, result._model.classes.tolist()
+    samples, album, classes = result.samples, result._album, result.summary["classes"]
     order = samples.assign(clear=samples.verdict == "clear").sort_values(
         ["clear", "suspicion"], ascending=[True, False]
     )
     listed = np.sort(order.index[:_MOST_LISTED])
-    readable = np.intersect1d(listed, result._scored.index)
+    readable = np.intersect1d(listed, result.readable.index)
     grades, neighbours = (
-        result._surroundings(readable, _NEIGHBOURS)
+        result.surroundings(readable, _NEIGHBOURS)
         if len(readable)
         else (np.empty(0), np.empty(0, int))
     )
-    by_style = result._scored.sort_values("membership", ascending=False).groupby(
-        result._details.home
+    by_style = result.readable.sort_values("membership", ascending=False).groupby(
+        result.samples["style"]
     )
     examples = {sphere: rows.index[:_EXAMPLES] for sphere, rows in by_style}
     drawn = np.unique(np.concatenate([listed, neighbours.ravel(), *examples.values()]))
@@ -56,7 +55,7 @@ def render_report(result: Findings) -> str:
             "near": tiles(neighbours[k]),
         }
     spheres = result.spheres.astype({"label": str}).to_dict("records")
-    side = 32 if album.frames[:, 1:].max() <= 32 else 64
+    side = 32 if album.places[:, 1:].max() <= 32 else 64
     curve = io.BytesIO()
     plot_review(result).savefig(curve, format="png", dpi=150)
 
@@ -69,9 +68,9 @@ def render_report(result: Findings) -> str:
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment.get_template("report.html").render(
-        findings=in_words(result),
+        findings=[one.text for one in sentences(result)],
         classes=classes,
-        confusion=result._counts(result._scored, "predicted").tolist(),
+        confusion=result.confusion.to_numpy().tolist(),
         pairs=result.pairs.head(10).to_dict("records"),
         spheres=spheres,
         duplicates=result.duplicates.head(200).to_dict("records"),
@@ -79,7 +78,7 @@ def render_report(result: Findings) -> str:
         total=len(samples),
         curve=base64.b64encode(curve.getvalue()).decode(),
         sheets={
-            "portrait": _sprites([portrait(album, row) for row in drawn], 32),
+            "portrait": _sprites([result.picture(row) for row in drawn], 32),
             "original": _sprites([album.original(row) for row in listed], side),
             "normalised": _sprites(list(255 - album.normalised[listed]), 32),
         },
@@ -95,7 +94,7 @@ def render_report(result: Findings) -> str:
                 }
                 for s in spheres
             ],
-            "zeroWidth": result._model.zero_width,
+            "zeroWidth": result.summary["settings"]["zero_width"],
         },
     )
 

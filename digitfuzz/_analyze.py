@@ -1,0 +1,90 @@
+"""`analyze`, the way into the analysis."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ._checks import check_number
+from ._result import Analysis, as_digits
+from .analysis._band import BandRequest
+from .analysis._collection import gather
+from .analysis._investigate import Request, investigate
+from .analysis._tasks import running
+
+
+def analyze(
+    digits: Any,
+    pair: Sequence[Any] | None = None,
+    *,
+    test: Any = None,
+    review: float | None = None,
+    max_error: float | None = None,
+    corrections: Any = None,
+    features: Any = "tone",
+    params: Mapping[str, Any] | None = None,
+    predictions: Any = None,
+    seed: int = 0,
+    jobs: int = -1,
+    scheduler: str | None = None,
+    progress: bool = False,
+) -> Analysis:
+    """Find which classes are confused, and which digits a person should check.
+
+    Training digits are scored out of fold, by writer if writers are known. Test digits are
+    scored by a final model, in which suspect digits count for less.
+
+    Parameters
+    ----------
+    digits : Digits, or anything that `load` takes
+        Labelled digits, at least five a class. Those of the "test" split are only scored.
+    pair : two labels, optional
+        By default all classes are analysed.
+    test : Digits or path, optional
+        Test digits, in place of any that `digits` has.
+    review : float, optional
+        The share of digits that the fuzzy band should hold. By default it holds those with a
+        real chance of being misread, however many they are.
+    max_error : float, optional
+        Instead, the error that may remain outside the band, with 95% confidence. If the data
+        cannot support it, ``summary["band"]["supported"]`` is False and the band holds 5%.
+    corrections : path, dict, DataFrame or a list of these, optional
+        A new label, "drop" or "keep" for some ids. In a list of rounds, later ones win. The
+        source data is not changed.
+    features : {"tone", "gradient", "pixels"}, transformer, array or .npy file, default="tone"
+        An array has a row for each digit, test digits last, and is used as it is. A transformer
+        is fitted inside each fold. It is given each digit as 32 × 32 normalised pixels in a row
+        or, if it begins with `DigitNormalizer` or `ToneFeatures`, the pictures themselves.
+    params : dict, optional
+        Parameters of `FuzzyHyperplaneSVC` to fix, as for `set_params`. Unless fixed, C, gamma,
+        zero_width and membership__lambda1 are chosen from the training digits.
+    predictions : dict, DataFrame or path, optional
+        Your own model's class, or its probability of each class, for some or all ids.
+    seed : int, default=0
+        The same seed gives the same tables, whatever `jobs` and `scheduler` are.
+    jobs : int, default=-1
+        Threads; -1 uses every core.
+    scheduler : str, optional
+        The address of a Dask scheduler whose workers have this version of digitfuzz.
+    progress : bool, default=False
+        Show progress on standard error.
+
+    Returns
+    -------
+    Analysis
+
+    Examples
+    --------
+    >>> from digitfuzz import load_sample
+    >>> result = analyze(load_sample().subset(slice(1000)), pair=(2, 7), params={"vagueness": 0.3})
+    >>> result.classifier.vagueness, len(result.samples)
+    (0.3, 216)
+    """
+    params = dict(params or {})
+    band = BandRequest(review, max_error, params.get("zero_width"))
+    check_number("seed", seed, least=0, below=2**32, whole=True)
+    if jobs != -1:
+        check_number("jobs, unless it is -1,", jobs, least=1, whole=True)
+    with running(jobs, scheduler, progress) as runner:
+        test = None if test is None else as_digits(test)
+        collection = gather(as_digits(digits), test, pair, corrections)
+        request = Request(band, features, params, predictions, seed)
+        return investigate(collection, request, runner, Analysis)

@@ -1,0 +1,29 @@
+"""`digitfuzz predict`."""
+
+import sys
+from argparse import Namespace
+
+from .._storage._files import check_predictions, write_file
+from .._storage._runs import read_model
+from ..datasets._csv import to_csv
+from ..preprocessing._causes import CAUSES
+from ._data import counts, problems, read_data
+
+
+def run(args: Namespace) -> None:
+    """Write a row for each digit."""
+    if args.out:
+        check_predictions(args.out, CAUSES)
+    model, digits = read_model(args.run), read_data(args)
+    table = model.predict(digits, args.features)
+    for line in problems(digits, table.id[table.verdict == "unreadable"]):
+        print(line, file=sys.stderr)
+    text = to_csv(table)
+    if args.out:
+        write_file(args.out, text.encode())
+        print(f"{args.out}: {counts(table.verdict)}")
+    elif sys.stdout.isatty() or not hasattr(sys.stdout, "buffer"):
+        print(text, end="")
+    else:  # a file is UTF-8, whatever the console is
+        sys.stdout.buffer.write(text.encode())
+        sys.stdout.flush()

@@ -1,0 +1,80 @@
+"""Reading format 1, which digitfuzz 1.0 wrote. Its labels were judged without chances."""
+
+import json
+
+import numpy as np
+import pandas as pd
+
+from .._solvers import Kernel
+from ..analysis._band import decision_values
+from ..analysis._chances import fit_chances
+from ..analysis._collection import no_decisions
+from ..analysis._findings import F, Findings
+from ..analysis._judge import Calibration
+from ..analysis._model import Model
+from ..analysis._samples import text_column
+from ..analysis._strangeness import Yardstick
+from ..preprocessing._album import Album
+from ..preprocessing._causes import BLANK
+from ..svm._contests import Contest
+from ._archive import Arrays, read_table
+from ._shared import read_describer, read_hyperplanes, read_styles
+
+_FAR = 4.0  # an outlier lay this many deviations from the spheres, whatever its margin
+
+
+def read_model(arrays: Arrays) -> Model:
+    """Return the model, which gives the classes and verdicts that it always gave."""
+    kernel = Kernel("rbf", arrays["model.hyperplanes.gamma"].item())
+    usual, variation = arrays["model.yardstick.usual"], arrays["model.yardstick.variation"]
+    return Model(
+        arrays["model.classes"],
+        read_describer(arrays),
+        read_hyperplanes(arrays, (kernel,)),
+        read_styles(arrays),
+        Calibration(Yardstick(usual, variation, 1.0, _FAR, relief=0.0), _sharpness(arrays)),
+        arrays["model.zero_width"].item(),
+    )
+
+
+def read_findings(arrays: Arrays, kind: type[F]) -> F:
+    """Return the run. Its digits gain a style and a cause, and their chances are left empty."""
+    model, samples, old = (
+        read_model(arrays),
+        read_table(arrays, "samples"),
+        read_table(arrays, "details"),
+    )
+    causes = np.where(samples.reason.str.startswith(f"{BLANK}: "), BLANK, "")
+    samples = samples.assign(
+        p_wrong_label=np.nan, p_misread=np.nan, style=old.home, cause=text_column(causes)
+    )
+    nobody = np.zeros(len(old), int)
+    read = Contest(nobody, nobody, old.centre.to_numpy(), old.spread.to_numpy())
+    details = old[["centre", "spread"]].assign(
+        decision=decision_values(read, model.zero_width), group=old.first_copy
+    )
+    frames = arrays["album.normalised"][:, None]
+    album = Album(frames, arrays["album.pixels"], arrays["album.frames"], causes)
+    summary = json.loads(arrays["summary"].item())
+    return kind(samples, summary, no_decisions(), details, model, album, None)
+
+
+def tables_as_written(findings: Findings) -> dict[str, pd.DataFrame]:
+    """Return the tables as that version wrote them, so that edits to its files can be told."""
+    disputed = findings.duplicates.query("two_labels or crosses_split")
+    return {
+        "samples": findings.samples.loc[:, :"reason"],
+        "pairs": findings.pairs,
+        "spheres": findings.spheres,
+        "duplicates": disputed.assign(group=pd.factorize(disputed.group)[0]),
+    }
+
+
+def _sharpness(arrays: Arrays) -> float:
+    """Fit T to the one contest that was stored for each training digit: its prediction's."""
+    samples = read_table(arrays, "samples")
+    scored = (samples.split == "train") & samples.predicted.notna()
+    centre = arrays["details.centre"][scored]
+    lost = (samples.label != samples.predicted)[scored].to_numpy(int)
+    everyone = np.ones(len(lost), bool)
+    return fit_chances(np.c_[centre, -centre], np.zeros(len(lost)), lost, everyone).sharpness

@@ -1,0 +1,101 @@
+"""Writing and reading format 2. docs/run-folder.md describes it.
+
+Every array is named here or in `_shared`. To store anything more, read it with a default or
+begin format 3.
+"""
+
+import json
+from typing import Any
+
+import numpy as np
+
+from .._solvers import Kernel
+from ..analysis._findings import F, Findings
+from ..analysis._judge import Calibration
+from ..analysis._model import Model
+from ..analysis._strangeness import Yardstick
+from ..preprocessing._album import Album
+from ._archive import Arrays, read_table, table_arrays
+from ._shared import read_describer, read_hyperplanes, read_styles, shared_arrays
+
+VERSION = 2
+_YARDSTICK = ("usual", "variation", "margin", "far", "relief")
+_ALBUM = ("frames", "pixels", "places", "causes", "portraits")
+_VAGUE = ("form", "gamma_", "coef0", "centres_", "radii_")
+_OWN_KERNEL = "function"
+
+
+def arrays_of(findings: Findings) -> dict[str, Any]:
+    """Return all that is stored, by name."""
+    model, yardstick = findings._model, findings._model.calibration.yardstick
+    arrays = {
+        "model.classes": model.classes,
+        **shared_arrays(model.describer, model.hyperplanes, model.styles),
+        "model.kernels": json.dumps(list(map(_kernel_entry, model.hyperplanes.kernels))),
+        "model.zero_width": model.zero_width,
+        "model.sharpness": model.calibration.sharpness,
+        **{f"model.yardstick.{name}": getattr(yardstick, name) for name in _YARDSTICK},
+        "summary": json.dumps(findings.summary),
+        **table_arrays("samples", findings.samples),
+        **table_arrays("details", findings._details),
+        **table_arrays("decisions", findings.decisions),
+        **{f"album.{name}": getattr(findings._album, name) for name in _ALBUM},
+        "features": findings._own_features,
+    }
+    return {name: array for name, array in arrays.items() if array is not None}
+
+
+def read_model(arrays: Arrays) -> Model:
+    """Return what prediction needs."""
+    yardstick = Yardstick(**{name: arrays[f"model.yardstick.{name}"][()] for name in _YARDSTICK})
+    kernels = tuple(map(_kernel, json.loads(arrays["model.kernels"].item())))
+    return Model(
+        arrays["model.classes"],
+        read_describer(arrays),
+        read_hyperplanes(arrays, kernels),
+        read_styles(arrays),
+        Calibration(yardstick, arrays["model.sharpness"].item()),
+        arrays["model.zero_width"].item(),
+    )
+
+
+def read_findings(arrays: Arrays, kind: type[F]) -> F:
+    """Return the whole run."""
+    return kind(
+        read_table(arrays, "samples"),
+        json.loads(arrays["summary"].item()),
+        read_table(arrays, "decisions"),
+        read_table(arrays, "details"),
+        read_model(arrays),
+        Album(**{name: arrays[f"album.{name}"] for name in _ALBUM if f"album.{name}" in arrays}),
+        arrays.get("features"),
+    )
+
+
+def _kernel_entry(kernel: Kernel) -> dict[str, Any]:
+    form: Any = kernel.form
+    if hasattr(form, "vague_values"):
+        form = {name: np.asarray(getattr(form, name)).tolist() for name in _VAGUE}
+    elif callable(form):
+        form = _OWN_KERNEL
+    return {"form": form, "gamma": kernel.gamma, "degree": kernel.degree, "coef0": kernel.coef0}
+
+
+def _kernel(entry: dict[str, Any]) -> Kernel:
+    form = entry["form"]
+    if isinstance(form, dict):
+        from ..svm import VagueSigmoidKernel  # here, since no other run needs scikit-learn
+
+        stored, form = form, VagueSigmoidKernel()
+        for name, value in stored.items():
+            setattr(form, name, np.array(value) if isinstance(value, list) else value)
+    elif form == _OWN_KERNEL:
+        form = _lost_kernel
+    return Kernel(form, entry["gamma"], entry["degree"], entry["coef0"])
+
+
+def _lost_kernel(X: np.ndarray, Y: np.ndarray) -> np.ndarray:
+    raise ValueError(
+        "this run was trained with your own kernel function, which it does not hold, so it "
+        "cannot predict; use the result of analyze itself"
+    )

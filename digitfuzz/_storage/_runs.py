@@ -1,0 +1,87 @@
+"""Saving and opening a run, whatever its format version."""
+
+import json
+import warnings
+from collections.abc import Callable, Collection, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ..analysis._findings import F, Findings
+from ..analysis._model import Model
+from ..datasets._csv import to_csv, unescape
+from . import _folder, _format1, _format2
+from ._archive import read_archive, write_archive
+from ._contents import FORMAT
+from ._swap import HEADER
+
+_FORMATS = {1: _format1, 2: _format2}
+
+
+def read_run(folder: Path, kind: type[F]) -> F:
+    """Open a whole run, as an instance of `kind`."""
+    readers = {n: partial(module.read_findings, kind=kind) for n, module in _FORMATS.items()}
+    return _folder.reading(folder, partial(read_archive, readers=readers))
+
+
+def read_model(folder: Path) -> Model:
+    """Open only what prediction needs, which is much less."""
+    readers = {n: module.read_model for n, module in _FORMATS.items()}
+    return _folder.reading(folder, partial(read_archive, readers=readers))
+
+
+def check_target(folder: Path, also: Collection[str] = ()) -> None:
+    """Refuse a folder in which saving would lose something. `also` names optional files."""
+    _folder.check_target(folder, _as_first_written, also)
+
+
+def stored_decisions(folder: Path) -> Path | None:
+    """Return the file of decisions of the run in a folder, if there is a run and it has any."""
+    path = folder / "decisions.csv"
+    return path if path.is_file() and (folder / HEADER).is_file() else None
+
+
+def write_run(findings: Findings, folder: Path, draw: Callable[[Path], None]) -> None:
+    """Replace the run in a folder. `draw` writes the pictures and the report into another."""
+    tables = {
+        name: getattr(findings, name) for name in ("samples", "pairs", "spheres", "duplicates")
+    }
+    if findings.writers is not None:
+        tables["writers"] = findings.writers
+    if len(findings.decisions):
+        tables["decisions"] = findings.decisions
+    arrays = _format2.arrays_of(findings)
+    check_target(folder)
+    _warn_of_undone_decisions(findings, folder)
+    # Compressing releases the interpreter, so it costs no time beside the drawing.
+    with _folder.replacing(folder, _as_first_written) as new, ThreadPoolExecutor(1) as pool:
+        archived = pool.submit(write_archive, new, _format2.VERSION, arrays)
+        for name, data in _texts(tables, findings.summary).items():
+            (new / name).write_bytes(data)
+        draw(new)
+        archived.result()
+
+
+def _warn_of_undone_decisions(findings: Findings, folder: Path) -> None:
+    if path := stored_decisions(folder):
+        earlier = pd.read_csv(path, dtype=str, keep_default_na=False).id.map(unescape)
+        if undone := len(set(earlier) - set(findings.decisions.id)):
+            warnings.warn(
+                f"{folder}: {undone:,} decisions of the earlier run are not in the new one",
+                stacklevel=4,
+            )
+
+
+def _texts(tables: Mapping[str, pd.DataFrame], summary: dict[str, Any]) -> dict[str, bytes]:
+    texts = {f"{name}.csv": to_csv(table) for name, table in tables.items()}
+    texts["summary.json"] = json.dumps({"format": FORMAT} | summary, indent=2) + "\n"
+    return {name: text.encode("utf-8", "backslashreplace") for name, text in texts.items()}
+
+
+def _as_first_written(folder: Path) -> dict[str, bytes]:
+    """Rebuild the text files of a format-1 run, which kept no digests of them."""
+    findings = read_run(folder, Findings)
+    return _texts(_format1.tables_as_written(findings), findings.summary)

@@ -1,0 +1,127 @@
+"""Chances in place of thresholds: how likely a label is to be wrong, and a prediction.
+
+Given a digit's out-of-fold scores s, the chances of its true class are p = softmax(T·s). A share
+ρ of the labels slip, from class c to class y in proportion to W[c, y]:
+
+    P(y | s) = (1 − ρ)·p_y + ρ·Σ_c p_c·W[c, y]
+
+The second term's share of that sum is the chance that the label is wrong, and 1 − max p that
+the digit is misread. T and ρ are fitted together, which keeps a weak model's errors from passing
+for wrong labels: errors thin out as the margin grows, and wrong labels do not.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit, gammaincinv, logit, softmax
+
+from ._intervals import CONFIDENCE
+
+# T is sought on this grid, in units of the typical winning score. Without a prior, a few dozen
+# digits with no error would drive it to infinity. Fits to real collections lie around the centre.
+_SHARPNESS = np.geomspace(0.1, 40, 40)
+_USUAL_SHARPNESS, _SHARPNESS_SPREAD = 3.0, 0.8  # a log-normal's median and deviation
+_RATES = expit(np.linspace(logit(1e-5), logit(0.45), 80))
+_RATE_PRIOR = 0.25 * np.log(_RATES) + 4 * np.log1p(-_RATES)  # Beta(¼, 4): most labels are right
+_PAIR_PRIOR = 0.5  # slips' worth of belief that a pair of classes is like any other
+_BIN = 0.1  # of log-odds: digits that are this alike are fitted as one
+_NEGLIGIBLE, _TINY = 1e-12, 1e-30
+
+
+@dataclass(frozen=True)
+class LabelChances:
+    """The fitted sharpness T, and what follows for the labels."""
+
+    sharpness: float
+    p_wrong: np.ndarray
+    variance: float
+    """Of the number of wrong labels."""
+
+
+def class_chances(scores: np.ndarray, sharpness: float, strangeness: np.ndarray) -> np.ndarray:
+    """Return p. As far as a picture is strange, its scores say nothing, and all classes are even."""
+    strange = strangeness[:, None]
+    return (1 - strange) * softmax(sharpness * scores, axis=1) + strange / scores.shape[1]
+
+
+def fit_chances(
+    scores: np.ndarray,
+    strangeness: np.ndarray,
+    codes: np.ndarray,
+    witnesses: np.ndarray,
+    sharpness: float | None = None,
+) -> LabelChances:
+    """Fit the model to the `witnesses`, and apply it to all. For test digits, T is given."""
+    witnesses = witnesses if witnesses.any() else ~witnesses
+    typical = max(float(np.median(np.abs(scores[witnesses].max(axis=1)))), 1e-9)
+    grid = _SHARPNESS / typical if sharpness is None else np.array([sharpness])
+    prior = -0.5 * (np.log(grid * typical / _USUAL_SHARPNESS) / _SHARPNESS_SPREAD) ** 2
+    slips = _without_own(np.full(scores.shape, 1 / (scores.shape[1] - 1)), codes)
+    seen = scores[witnesses], strangeness[witnesses], codes[witnesses]
+    for _ in range(2):  # with even slips, and then with those that the first pass found
+        fits = [_fit_rates(T, *seen, slips[witnesses]) for T in grid]
+        likelihood, count, variance = np.swapaxes(fits, 0, 1)
+        belief = softmax(likelihood + prior[:, None] + _RATE_PRIOR)
+        T = float(np.exp(belief.sum(axis=1) @ np.log(grid)))
+        rate = float(np.exp(belief.sum(axis=0) @ np.log(_RATES)))
+        p = class_chances(scores, T, strangeness)
+        origins = rate * p * slips
+        origins /= (origins.sum(axis=1) + (1 - rate) * _own(p, codes) + _TINY)[:, None]
+        slips = _pair_slips(origins * witnesses[:, None], rate * p[witnesses].sum(axis=0), codes)
+        likely = belief.sum(axis=1) > _NEGLIGIBLE
+        grid, prior = grid[likely], prior[likely]
+    spread = variance + (count - np.sum(belief * count)) ** 2
+    return LabelChances(T, origins.sum(axis=1), float(np.sum(belief * spread)))
+
+
+def chance_at_rate(
+    scores: np.ndarray, sharpness: float, codes: np.ndarray, rate: float
+) -> np.ndarray:
+    """Return the chance that each label is wrong, were the slips even and at a given rate."""
+    right = _own(softmax(sharpness * scores, axis=1), codes)
+    slipped = rate * (1 - right) / (scores.shape[1] - 1)
+    return slipped / (slipped + (1 - rate) * right)
+
+
+def count_interval(estimate: float, variance: float) -> tuple[int, int]:
+    """Return the ends of a count's interval, from the gamma distribution with its moments."""
+    scale, tail = max(variance, 1e-6) / max(estimate, 1e-6), (1 - CONFIDENCE) / 2
+    low, high = scale * gammaincinv(max(estimate, 1e-6) / scale, [tail, 1 - tail])
+    return min(round(low), round(estimate)), max(round(high), round(estimate))
+
+
+def _own(p: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    return p[np.arange(len(codes)), codes]
+
+
+def _without_own(slips: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """`slips[i, c]` is W[c, y] for digit i's label y, and no label slips to itself."""
+    slips[np.arange(len(codes)), codes] = 0
+    return slips
+
+
+def _fit_rates(
+    T: float, scores: np.ndarray, strangeness: np.ndarray, codes: np.ndarray, slips: np.ndarray
+) -> np.ndarray:
+    """Return, for each ρ: the log-likelihood, and the mean and variance of the wrong labels."""
+    p = class_chances(scores, T, strangeness)
+    right, slipped = np.log(_own(p, codes) + _TINY), np.log(np.vecdot(p, slips) + _TINY)
+    odds = slipped - right
+    bins = ((odds - odds.min()) / _BIN).astype(int)
+    counts, sums = np.bincount(bins), np.bincount(bins, odds)
+    counts, sums = counts[counts > 0], sums[counts > 0]
+    odds = logit(_RATES)[:, None] + sums / counts
+    likelihood = right.sum() + len(codes) * np.log1p(-_RATES) + np.logaddexp(0, odds) @ counts
+    return np.array([likelihood, expit(odds) @ counts, expit(odds) * expit(-odds) @ counts])
+
+
+def _pair_slips(origins: np.ndarray, lost: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """Estimate W, since real slips favour look-alike classes. No digit counts towards its own.
+
+    `origins[i, c]` is the chance that digit i slipped from class c, which should lose `lost[c]`.
+    """
+    k = len(lost)
+    found = np.zeros((k, k))
+    np.add.at(found, codes, origins)
+    slips = (found[codes] - origins + _PAIR_PRIOR) / (lost + _PAIR_PRIOR * (k - 1))
+    return _without_own(slips, codes)

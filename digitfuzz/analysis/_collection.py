@@ -1,0 +1,109 @@
+"""Gathering the digits of an analysis: both splits, a person's decisions, the chosen classes."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..datasets import Digits
+from ..datasets._corrections import apply_corrections, read_corrections
+from ..datasets._digits import concatenate, labels_of
+from ..datasets._labels import label_text, list_classes
+
+MOST_CLASSES = 100
+FEWEST_DIGITS = 5  # in a class
+
+
+@dataclass(frozen=True)
+class Collection:
+    """The digits to analyse, training digits first."""
+
+    loaded: Digits
+    """Before any correction or choice of classes."""
+    digits: Digits
+    decisions: pd.DataFrame
+    corrected: dict[str, int] | None
+    """How many digits were relabelled and dropped."""
+
+    @property
+    def classes(self) -> np.ndarray:
+        """The labels that occur, sorted."""
+        return np.unique(labels_of(self.digits))
+
+
+def no_decisions() -> pd.DataFrame:
+    """Return the decisions of a run that had no corrections."""
+    return pd.DataFrame(columns=["id", "correction", "check"], dtype=str)
+
+
+def with_test(digits: Digits, test: Digits | None) -> Digits:
+    """Join separate test digits to the training digits, which come first."""
+    if "train" not in digits.splits:  # a test file on its own is all that there is to learn from
+        digits = replace(digits, splits=np.full(len(digits), "train"))
+    if test is not None:
+        labels_of(test)
+        digits, test = _only(digits, "train"), _only(test, "test")
+        ids = np.array([re.sub(r"^train-(?=\d+$)", "test-", id) for id in test.ids])
+        digits = concatenate([digits, replace(test, ids=ids, splits=np.full(len(ids), "test"))])
+    order = np.argsort(digits.splits == "test", kind="stable")
+    return digits if (np.diff(order) == 1).all() else digits.subset(order)
+
+
+def gather(
+    digits: Digits, test: Digits | None, pair: Sequence[Any] | None, corrections: Any
+) -> Collection:
+    """Return the corrected digits of the chosen classes."""
+    if pair is not None and np.shape(pair) != (2,):
+        raise ValueError(
+            "pair must be two classes; for arrays and labels, analyze(load(images, labels))"
+        )
+    if pair is not None and len(set(map(label_text, pair))) < 2:
+        raise ValueError("pair names one class twice; give two different classes")
+    labels_of(digits)
+    digits = loaded = with_test(digits, test)
+    decisions, corrected = no_decisions(), None
+    if corrections is not None:
+        decisions = read_corrections(corrections, loaded)
+        digits = apply_corrections(loaded, decisions)
+        relabelled = ~decisions.correction.isin(["keep", "drop"])
+        corrected = {"relabelled": int(relabelled.sum()), "dropped": len(loaded) - len(digits)}
+    collection = Collection(
+        loaded, digits.select(*pair) if pair is not None else digits, decisions, corrected
+    )
+    check_classes(collection, np.flatnonzero(collection.digits.splits == "train"))
+    return collection
+
+
+def check_classes(collection: Collection, training: np.ndarray, kind: str = "") -> None:
+    """Refuse too few or too many classes, or one with too few of the `training` rows."""
+    source, classes = collection.digits.source, collection.classes
+    if not 2 <= len(classes) <= MOST_CLASSES:
+        found = f"only the class {classes[0]}" if len(classes) == 1 else f"{len(classes):,} classes"
+        raise ValueError(
+            f"{source}: found {found}; from 2 to {MOST_CLASSES} different classes are needed"
+            + ". If the labels are elsewhere, give --pattern or --labels" * (len(classes) == 1)
+        )
+    codes = np.searchsorted(classes, labels_of(collection.digits)[training])
+    counts = np.bincount(codes, minlength=len(classes))
+    if not counts.min() and not kind:
+        raise ValueError(
+            f"the class '{classes[counts.argmin()]}' occurs only among the test digits; "
+            f"{source} trains on {list_classes(classes[counts > 0])}"
+        )
+    if counts.min() < FEWEST_DIGITS:
+        raise ValueError(
+            f"{source}: class {classes[counts.argmin()]} is too small: it has "
+            f"{counts.min()}{kind} training digits, and at least {FEWEST_DIGITS} are needed"
+        )
+
+
+def _only(digits: Digits, split: str) -> Digits:
+    """Of a source with both splits, keep one and say so."""
+    if len(set(digits.splits)) < 2:
+        return digits
+    kept = digits.select(split=split)
+    left = f"{len(digits) - len(kept):,} digits of {digits.source}: not in its {split} split"
+    return replace(kept, skipped=(*kept.skipped, left))

@@ -1,0 +1,68 @@
+"""From a collection to what the classifier learns from: ink, copies, features and folds."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..datasets._digits import labels_of
+from ..preprocessing._album import Album
+from ._collection import Collection, check_classes
+from ._copies import find_copies
+from ._features import TRANSFORMER, Describer, interpret
+from ._folds import TrainingSet, assign_folds
+from ._judge import Context
+
+
+@dataclass(frozen=True)
+class Described:
+    """A collection in numbers. `codes` and `context` cover its readable `rows`."""
+
+    album: Album
+    groups: np.ndarray
+    """For every digit, the first row among its copies."""
+    rows: np.ndarray
+    codes: np.ndarray
+    context: Context
+    describer: Describer
+    training: TrainingSet
+    """The first of those rows."""
+
+
+def describe(collection: Collection, features: Any, seed: int, jobs: int) -> Described:
+    """Read the pictures, and learn features from the training digits."""
+    digits, classes = collection.digits, collection.classes
+    unfitted, given = interpret(features, collection)
+    album = Album.of(digits.images, unfitted.framing, jobs)
+    rows, groups = np.flatnonzero(album.has_ink()), find_copies(album, jobs)
+    codes = np.searchsorted(classes, labels_of(digits)[rows])
+    is_test = digits.splits[rows] == "test"
+    reviewed = pd.Index(digits.ids[rows]).isin(collection.decisions["id"])
+    writers = np.full(len(rows), "") if digits.writers is None else digits.writers[rows]
+
+    leaders = _leaders(2 * groups[rows] + is_test, codes, reviewed)
+    counted, train = leaders == np.arange(len(rows)), slice(np.count_nonzero(~is_test))
+    learnt = rows[counted & ~is_test]
+    check_classes(collection, learnt, " distinct, readable")
+    folds = assign_folds(codes[train], leaders[train], writers[train], seed)
+
+    describer = unfitted.fitted(digits, album, learnt, jobs)
+    X = describer.features(digits, album, rows, jobs) if given is None else given[rows]
+    X_by_fold = None
+    if describer.name == TRANSFORMER:  # it may learn from labels, so it must not see a fold
+        by_fold = (learnt[folds.of[counted[train]] != fold] for fold in range(len(folds)))
+        refitted = (unfitted.fitted(digits, album, some, jobs) for some in by_fold)
+        X_by_fold = [one.features(digits, album, rows[train], jobs) for one in refitted]
+    training = TrainingSet(
+        X[train], classes, codes[train], folds, counted[train], reviewed[train], X_by_fold
+    )
+    context = Context(X, album.causes[rows], is_test, counted, reviewed, writers)
+    return Described(album, groups, rows, codes, context, describer, training)
+
+
+def _leaders(groups: np.ndarray, codes: np.ndarray, reviewed: np.ndarray) -> np.ndarray:
+    """Return who stands for each digit's group: a reviewed copy, or one with the usual label."""
+    _, kind, sizes = np.unique(groups * (codes.max(initial=0) + 1) + codes, False, True, True)
+    order = np.lexsort((-sizes[kind], ~reviewed, groups))
+    return order[np.searchsorted(groups[order], groups)]

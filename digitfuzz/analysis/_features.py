@@ -1,0 +1,98 @@
+"""Features from a named recipe, from the user's transformer, or from the user's array."""
+
+import os
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..datasets import Digits
+from ..preprocessing._album import Album
+from ..preprocessing._recipes import DEFAULT_RECIPE, RECIPES, Recipe, check_recipe
+from ._collection import Collection
+
+TRANSFORMER, ARRAY = "transformer", "array"  # what a run calls features that are the user's own
+
+
+@dataclass(frozen=True)
+class Describer:
+    """How a model gets the features of new digits."""
+
+    name: str
+    recipe: Recipe | None = None
+    transformer: Any = None
+    """The fitted one. A stored run has lost it, since nothing is pickled."""
+
+    @property
+    def framing(self) -> str:
+        """The recipe whose frames the run keeps."""
+        return self.name if self.name in RECIPES else DEFAULT_RECIPE
+
+    def features(self, digits: Digits, album: Album, rows: np.ndarray, jobs: int) -> np.ndarray:
+        """Return the features of some rows."""
+        if self.recipe is not None:
+            return self.recipe.features(album.frames[rows], jobs)
+        if self.transformer is None:
+            raise ValueError(
+                f"this run was trained on features from your own {self.name}, which it does not "
+                "hold, so it cannot predict from pictures alone; give the new digits' features "
+                "with --features FILE.npy or predict(digits, features=...)"
+            )
+        inputs = _inputs(self.transformer, digits, album, rows)
+        return as_features(self.transformer.transform(inputs), [len(rows)])
+
+    def fitted(self, digits: Digits, album: Album, rows: np.ndarray, jobs: int) -> "Describer":
+        """Return the describer, having learnt from some training rows."""
+        if self.name in RECIPES:
+            return Describer(self.name, Recipe.fit(self.name, album.frames[rows], jobs))
+        if self.transformer is None:
+            return self
+        from sklearn.base import clone  # here, so that prediction does not wait for it
+
+        transformer = clone(self.transformer, safe=False)
+        transformer.fit(_inputs(transformer, digits, album, rows), np.asarray(digits.labels)[rows])
+        return Describer(self.name, transformer=transformer)
+
+
+def interpret(features: Any, collection: Collection) -> tuple[Describer, np.ndarray | None]:
+    """Return what `features=` means; for an array, its rows for the collection's digits too."""
+    if isinstance(features, str) and not features.lower().endswith(".npy"):
+        check_recipe(features)
+        return Describer(features), None
+    if hasattr(features, "fit") and hasattr(features, "transform"):
+        return Describer(TRANSFORMER, transformer=features), None
+    loaded, digits = collection.loaded, collection.digits
+    X = as_features(features, [len(loaded), len(digits)])
+    chosen = len(X) == len(digits)
+    return Describer(ARRAY), X if chosen else X[pd.Index(loaded.ids).get_indexer(digits.ids)]
+
+
+def as_features(given: Any, counts: list[int]) -> np.ndarray:
+    """Return an array, or a .npy file's, if it has finite rows for one of the counts of digits."""
+    where = str(given) if isinstance(given, str | os.PathLike) else "features"
+    try:
+        X = np.asarray(given) if where == "features" else np.load(given, allow_pickle=False)
+        X = np.ascontiguousarray(X, np.float32 if X.dtype == np.float32 else np.float64)
+    except (ValueError, TypeError, EOFError, AttributeError):
+        raise ValueError(f"{where}: this is not a dense array of numbers") from None
+    if X.ndim != 2 or len(X) not in counts or not X.shape[1]:
+        raise ValueError(
+            f"{where}: a row is needed for each of the {counts[0]:,} digits, test digits last; "
+            f"the shape is {X.shape}"
+        )
+    if not np.isfinite(X).all():
+        row = np.flatnonzero(~np.isfinite(X).all(axis=1))[0]
+        raise ValueError(f"{where}: row {row} contains NaN or infinity")
+    return X
+
+
+def _inputs(transformer: Any, digits: Digits, album: Album, rows: np.ndarray) -> Any:
+    """Return the pictures if the transformer begins by normalising, else normalised pixels."""
+    from ..preprocessing import DigitNormalizer, ToneFeatures
+
+    while hasattr(transformer, "steps") or hasattr(transformer, "transformer_list"):
+        transformer = (getattr(transformer, "steps", None) or transformer.transformer_list)[0][1]
+    if isinstance(transformer, DigitNormalizer | ToneFeatures):
+        return digits.images[rows]
+    return album.normalised[rows].reshape(len(rows), -1) / np.float32(255)

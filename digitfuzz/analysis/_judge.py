@@ -1,0 +1,142 @@
+"""Step 2, judge: from a model's evidence to chances and verdicts."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from ..preprocessing._causes import SEVERAL
+from ..svm._contests import ByRow
+from ._band import decision_values, in_band
+from ._chances import chance_at_rate, class_chances, fit_chances
+from ._evidence import Evidence
+from ._strangeness import Yardstick, bad_company
+from ._swaps import Swap, find_swaps
+
+VERDICTS = ("clear", "ambiguous", "mislabelled", "outlier", "unreadable")
+TOO_WEAK = 0.12  # expected share of misreadings, beyond which they can pass for wrong labels
+_STRAY_COMPANY, _STRAY_EXCESS = 1.0, 1.5  # a stray has both: see `bad_company`, `Yardstick.excess`
+_ODD_COMPANY, _ODD_SCALE = 1.0, 0.25  # where company begins to raise suspicion, and how gently
+_RANKING_RATE = 0.05  # of wrong labels, assumed so that even a clean collection can be ranked
+_OUTLIER_TRUST, _LEAST_TRUST = 0.25, 0.02
+
+
+@dataclass(frozen=True)
+class Context(ByRow):
+    """What is known of each readable digit, apart from what the model says."""
+
+    X: np.ndarray
+    causes: np.ndarray
+    is_test: np.ndarray
+    counted: np.ndarray
+    """False for all but one of each group of copies in a split."""
+    reviewed: np.ndarray
+    writers: np.ndarray
+    """Empty where the writer is unknown."""
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """What the training digits teach about judging any digit, with a label or without."""
+
+    yardstick: Yardstick
+    sharpness: float
+    """T of `_chances`."""
+
+    def strangeness(self, evidence: Evidence, causes: np.ndarray) -> np.ndarray:
+        """Return a degree from 0 to 1, above ½ for an outlier."""
+        return _strangeness(self.yardstick, evidence, causes)
+
+    def p_misread(self, evidence: Evidence, strangeness: np.ndarray | None = None) -> np.ndarray:
+        """Return the chance that each prediction is wrong; by its margin alone, if not told more."""
+        strange = np.zeros(len(evidence.distance)) if strangeness is None else strangeness
+        return 1 - class_chances(evidence.outputs.scores, self.sharpness, strange).max(axis=1)
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """The chances for labelled digits. Reviewed digits are above suspicion."""
+
+    calibration: Calibration
+    too_weak: bool
+    swaps: list[Swap]
+    variance: float
+    """Of the number of wrong labels."""
+    p_wrong_label: np.ndarray
+    p_misread: np.ndarray
+    strange: np.ndarray
+    stray: np.ndarray
+    suspicion: np.ndarray
+
+    @property
+    def trust(self) -> np.ndarray:
+        """Each digit's sample weight in the final model."""
+        outlying = np.where(self.strange | self.stray, _OUTLIER_TRUST, 1)
+        return np.maximum((1 - self.p_wrong_label) * outlying, _LEAST_TRUST)
+
+
+def judge(evidence: Evidence, context: Context, seed: int) -> Judgement:
+    """Fit the scales and the chances on the training digits, and weigh every digit with them."""
+    outputs, train = evidence.outputs, ~context.is_test
+    learnt, label = train & context.counted, outputs.labelled.own
+    yardstick = Yardstick.measure(evidence[learnt])
+    strangeness = _strangeness(yardstick, evidence, context.causes)
+
+    p_wrong, variance, swaps, sharpness = np.zeros(len(label)), 0.0, [], None
+    # Each split has its own rate of wrong labels, and only the training split has a say in T.
+    for split in filter(np.any, (train, context.is_test)):
+        found = find_swaps(outputs, context.writers, split, context.counted)
+        witnesses = context.counted.copy()
+        for swap in found:
+            witnesses[swap.rows] = False
+        fit = fit_chances(
+            outputs.scores[split], strangeness[split], label[split], witnesses[split], sharpness
+        )
+        p_wrong[split], sharpness = fit.p_wrong, fit.sharpness
+        for swap in found:
+            p_wrong[swap.rows] = swap.p_wrong(outputs.scores, sharpness)
+        variance, swaps = variance + fit.variance, swaps + found
+    calibration = Calibration(yardstick, sharpness or 0.0)
+
+    too_weak = bool(calibration.p_misread(evidence[learnt]).mean() > TOO_WEAK)
+    unchecked = ~context.reviewed
+    p_wrong = np.minimum(p_wrong, 0.5 if too_weak else 1) * unchecked
+    company = bad_company(context.X, evidence, yardstick, learnt, seed)
+    stray = (company > _STRAY_COMPANY) & (yardstick.excess(evidence) > _STRAY_EXCESS)
+    doubt = chance_at_rate(outputs.scores, calibration.sharpness, label, _RANKING_RATE)
+    oddness = np.maximum(strangeness, expit((company - _ODD_COMPANY) / _ODD_SCALE))
+    return Judgement(
+        calibration,
+        too_weak,
+        swaps,
+        variance,
+        p_wrong,
+        calibration.p_misread(evidence, strangeness),
+        (strangeness > 0.5) & unchecked,
+        stray & unchecked,
+        _suspicion(p_wrong, doubt, oddness) * unchecked,
+    )
+
+
+def verdicts(
+    evidence: Evidence,
+    zero_width: float,
+    outlier: np.ndarray,
+    p_wrong_label: np.ndarray | float = 0.0,
+    reviewed: np.ndarray | bool = False,
+) -> np.ndarray:
+    """Return each readable digit's verdict. Without labels, the prediction stands for the label."""
+    labelled, predicted = evidence.outputs.labelled, evidence.outputs.predicted
+    decision = decision_values(labelled, zero_width)
+    doubtful = in_band(decision) | (decision == 0) | (labelled.own != predicted.own)
+    tests = np.broadcast_arrays(reviewed, np.greater(p_wrong_label, 0.5), outlier, doubtful)
+    return np.select(tests, ["clear", "mislabelled", "outlier", "ambiguous"], "clear")
+
+
+def _strangeness(yardstick: Yardstick, evidence: Evidence, causes: np.ndarray) -> np.ndarray:
+    return np.where(causes == SEVERAL, 1.0, yardstick.strangeness(evidence))
+
+
+def _suspicion(p_wrong: np.ndarray, doubt: np.ndarray, oddness: np.ndarray) -> np.ndarray:
+    """Likely wrong labels lie above ½, and all else below; oddness alone reaches ¼."""
+    return np.where(p_wrong > 0.5, p_wrong, (1 - (1 - doubt) * (1 - oddness / 2)) / 2)

@@ -1,0 +1,128 @@
+"""The table with a row a digit: its scores, its verdict, and the reason in words."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..datasets import Digits
+from ..membership._styles import Placing
+from ..preprocessing._causes import BLANK, CAUSES, SEVERAL
+from ._band import decision_values
+from ._evidence import Evidence
+from ._judge import Context, Judgement, verdicts
+
+
+def class_column(classes: np.ndarray, codes: np.ndarray) -> pd.Series:
+    """Return classes as a column in which some may go missing."""
+    return pd.Series(classes[codes], dtype="Int64" if classes.dtype.kind == "i" else None)
+
+
+def text_column(texts: np.ndarray) -> pd.Series:
+    """Return text as a column in which "" is missing, as it is once read back from CSV."""
+    return pd.Series(texts, dtype=str).where(texts != "")
+
+
+def why_unreadable(digits: Digits, id: str) -> str:
+    """Say why a digit has no ink."""
+    return digits.unreadable.get(id, f"{BLANK}: {CAUSES[BLANK]}")
+
+
+def score_table(
+    classes: np.ndarray,
+    evidence: Evidence,
+    context: Context,
+    judgement: Judgement,
+    zero_width: float,
+    placing: Placing,
+    membership: np.ndarray,
+) -> pd.DataFrame:
+    """Return the columns that only readable digits have."""
+    labelled, outlier = evidence.outputs.labelled, judgement.strange | judgement.stray
+    p_wrong = judgement.p_wrong_label.round(6)
+    table = pd.DataFrame(
+        {
+            "predicted": class_column(classes, evidence.outputs.predicted.own),
+            "rival": class_column(classes, labelled.rival),
+            "centre": labelled.centre.round(6),
+            "spread": labelled.spread.round(6),
+            "decision": decision_values(labelled, zero_width),
+            "membership": membership.round(6).clip(1e-6),
+            "sphere": pd.array(placing.sphere, "Int64"),
+            "suspicion": judgement.suspicion.round(6),
+            "verdict": verdicts(evidence, zero_width, outlier, p_wrong, context.reviewed),
+            "reason": [f"clearly {label}" for label in classes[labelled.own].tolist()],
+            "p_wrong_label": p_wrong,
+            "p_misread": judgement.p_misread.round(6),
+            "style": pd.array(placing.home, "Int64"),
+        }
+    )
+    swapped = np.zeros(len(table), bool)
+    for swap in judgement.swaps:
+        swapped[swap.rows] = True
+    facts = table.assign(
+        label=classes[labelled.own],
+        cause=context.causes,
+        reviewed=context.reviewed,
+        strange=judgement.strange,
+        swapped=swapped,
+    ).query("verdict != 'clear' or reviewed or cause != ''")
+    table.loc[facts.index, "reason"] = [_reason(digit) for digit in facts.itertuples()]
+    return table
+
+
+def sample_table(
+    digits: Digits, scores: pd.DataFrame, causes: np.ndarray, groups: np.ndarray
+) -> pd.DataFrame:
+    """Add who each digit is to the scores, whose index is their rows, and the unreadable digits."""
+    samples = pd.DataFrame({"id": digits.ids, "split": digits.splits, "label": digits.labels})
+    samples = samples.join(scores).assign(cause=text_column(causes))
+    unreadable = samples.verdict.isna()
+    samples.loc[unreadable, ["suspicion", "verdict"]] = 1.0, "unreadable"
+    samples.loc[unreadable, "reason"] = [
+        why_unreadable(digits, id) for id in samples.id[unreadable]
+    ]
+    if digits.writers is not None:
+        samples["writer"] = text_column(digits.writers)
+    for row, other in _disputes(samples.assign(group=groups)[~unreadable]).items():
+        samples.at[row, "reason"] += f"; same picture as {other.id}, labelled {other.label}"
+    return samples
+
+
+def _reason(digit: Any) -> str:
+    amiss = f"; {CAUSES[digit.cause]}" if digit.cause else ""
+    label, predicted = digit.label, digit.predicted
+    if digit.reviewed:
+        return f"confirmed as {label} in review"
+    if digit.verdict == "mislabelled":
+        other = digit.rival if predicted == label else predicted
+        habit = "; its writer seems to have swapped two labels" if digit.swapped else ""
+        if predicted == label:
+            return f"read as {label}, but only narrowly against {other}{habit}{amiss}"
+        return f"looks like {other}, not {label}{habit}{amiss}"
+    if digit.verdict == "outlier":
+        if digit.cause == SEVERAL:
+            return CAUSES[SEVERAL]
+        read = f", and read as {predicted}" if predicted != label else ""
+        if digit.strange:
+            return f"unlike any style of {predicted}{', its nearest class' * bool(read)}{amiss}"
+        return f"an unusual {label} among other doubtful digits{read}{amiss}"
+    if digit.verdict == "clear":
+        return f"clearly {label}{amiss}"
+    if predicted != label and digit.decision == 0:
+        return f"read as {predicted}, though the model may be what is wrong{amiss}"
+    other = digit.rival if predicted == label else predicted
+    return f"between {label} and {other}, nearer {predicted}{amiss}"
+
+
+def _disputes(scored: pd.DataFrame) -> dict[int, Any]:
+    """Give each copy one that has another label. A test label accuses no training digit."""
+    copies, found = scored[scored.group.duplicated(keep=False)], {}
+    disputed = copies[copies.groupby("group").label.transform("nunique") > 1]
+    for _, group in disputed.groupby("group"):
+        firsts = list(group.drop_duplicates("label").itertuples())
+        for digit in group.itertuples():
+            for other in reversed(firsts):
+                if other.label != digit.label and other.split in ("train", digit.split):
+                    found[digit.Index] = other
+    return found

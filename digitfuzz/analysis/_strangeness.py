@@ -1,0 +1,84 @@
+"""How strange a picture is: on its own, and for the company that it keeps."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from ..membership._neighbours import nearest
+from ._evidence import Evidence
+
+# Both rules were set on MNIST's training digits, by looking at what they flag.
+_FAR = 3.5  # deviations beyond the usual distance, for a digit on the boundary between classes
+_RELIEF = 2.0  # more are allowed for each typical margin: a rare style is read with confidence
+_STEEPNESS = 3.0  # log-odds of being strange, for each deviation
+_LEAST_VARIATION = 0.1  # of the usual distance
+_NEIGHBOURS, _POOL = (
+    4,
+    3000,
+)  # that are a digit's company, and the digits among which they are sought
+_DISTANCE, _DISCORD = 0.1, 3.0  # their weights beside a lost margin
+_OWN_SHARE, _ROUNDS = 0.2, 20  # in blending a digit's value with its company's
+_MAD_TO_DEVIATION = 1.4826
+
+
+@dataclass(frozen=True)
+class Yardstick:
+    """Each class's usual out-of-fold distance from its spheres, and how far is too far."""
+
+    usual: np.ndarray
+    variation: np.ndarray
+    margin: float
+    """The typical winning score."""
+    far: float = _FAR
+    relief: float = _RELIEF
+
+    @classmethod
+    def measure(cls, evidence: Evidence) -> "Yardstick":
+        """Take the scales from training digits. Predicted classes are proof against bad labels."""
+        read, distance = evidence.outputs.predicted.own, evidence.distance
+        by_class = [distance[read == code] for code in range(evidence.outputs.scores.shape[1])]
+        by_class = [own if len(own) else distance for own in by_class]
+        usual = np.array([np.median(own) for own in by_class])
+        variation = _MAD_TO_DEVIATION * np.array(
+            [np.median(abs(own - middle)) for own, middle in zip(by_class, usual, strict=True)]
+        )
+        # A very uniform class, such as 1, would otherwise find every serif outlandish.
+        least = max(np.median(variation), _LEAST_VARIATION * np.median(usual), 1e-9)
+        margin = max(float(np.median(abs(evidence.outputs.predicted.centre))), 1e-9)
+        return cls(usual, np.maximum(variation, least), margin)
+
+    def excess(self, evidence: Evidence) -> np.ndarray:
+        """Return the distances in robust standard deviations above the usual."""
+        read = evidence.outputs.predicted.own
+        return (evidence.distance - self.usual[read]) / self.variation[read]
+
+    def confidence(self, evidence: Evidence) -> np.ndarray:
+        """Return the winning scores, in typical ones."""
+        return evidence.outputs.predicted.centre / self.margin
+
+    def strangeness(self, evidence: Evidence) -> np.ndarray:
+        """Return a degree from 0 to 1, above ½ for an outlier. No label is used."""
+        limit = self.far + self.relief * self.confidence(evidence).clip(0, 1)
+        return expit(_STEEPNESS * (self.excess(evidence) - limit))
+
+
+def bad_company(
+    X: np.ndarray, evidence: Evidence, yardstick: Yardstick, counted: np.ndarray, seed: int
+) -> np.ndarray:
+    """Return how doubtful each digit's neighbourhood is: about 0 as a rule, and 1 among strays.
+
+    Strays, such as digits of a third class, resemble each other. So their nearest neighbours are
+    far from the spheres too, have small margins, and are labelled at random. `counted` marks the
+    training digits, among which neighbours are sought.
+    """
+    pool = np.random.default_rng(seed).permutation(np.flatnonzero(counted))[:_POOL]
+    company, label = nearest(X, np.arange(len(X)), pool, _NEIGHBOURS), evidence.outputs.labelled.own
+    discord = np.mean(label[company] != label[:, None], axis=1)
+    own = (
+        _DISTANCE * yardstick.excess(evidence) + _DISCORD * discord - yardstick.confidence(evidence)
+    )
+    blend = own
+    for _ in range(_ROUNDS):
+        blend = _OWN_SHARE * own + (1 - _OWN_SHARE) * blend[company].mean(axis=1)
+    return blend - np.median(blend[counted])  # where many labels are wrong, discord is everywhere

@@ -1,0 +1,62 @@
+"""Writers who have exchanged two labels, found by pooling each writer's evidence.
+
+A writer whose 1s are all read as 7s may just have an unusual hand. So a swap needs both
+directions: most of the 1s are read as 7s, and most of the 7s as 1s.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import bdtrc, expit, logit
+
+from ..svm._contests import Outputs
+
+_FALSE_ALARM = 0.01  # the chance of naming anybody, where errors have nothing to do with writers
+
+
+@dataclass(frozen=True)
+class Swap:
+    """One writer's two classes."""
+
+    writer: str
+    first: int
+    second: int
+    rows: np.ndarray
+    """That writer's digits with either label."""
+    other: np.ndarray
+    """For each of them, the class that is not its label."""
+
+    def p_wrong(self, scores: np.ndarray, sharpness: float) -> np.ndarray:
+        """Return each digit's chance of a wrong label, given how many of the rest look swapped."""
+        own = self.first + self.second - self.other
+        lead = scores[self.rows, self.other] - scores[self.rows, own]
+        share = (np.sum(lead > 0) + 0.5) / (len(lead) + 1)
+        return expit(logit(share) + sharpness * lead)
+
+
+def find_swaps(
+    outputs: Outputs, writers: np.ndarray, split: np.ndarray, counted: np.ndarray
+) -> list[Swap]:
+    """Return the swaps within a split. Only `counted` digits are evidence."""
+    if len(np.unique(writers[split])) < 2:
+        return []
+    label, read, k = outputs.labelled.own, outputs.predicted.own, outputs.scores.shape[1]
+    table = pd.DataFrame({"writer": writers, "label": label, "read": read})[split & counted]
+    cells, written = table.value_counts(), table.value_counts(["writer", "label"])
+    everyone = np.bincount(table.label * k + table.read, minlength=k * k).reshape(k, k)
+
+    def surprise(writer: str, a: int, b: int) -> float:
+        """The chance of so many of a read as b at the other writers' rate; 1 if they are few."""
+        count, n = cells.get((writer, a, b), 0), written.get((writer, a), 0)
+        rate = (everyone[a, b] - count + 1) / (everyone[a].sum() - n + 2)
+        return float(bdtrc(count - 1, n, rate)) if 2 * count > n else 1.0
+
+    swaps, level = [], _FALSE_ALARM / (table.writer.nunique() * k * (k - 1) / 2)
+    for writer, a, b in cells.sort_index().index:
+        if a < b and writer and (writer, b, a) in cells:
+            there, back = surprise(writer, a, b), surprise(writer, b, a)
+            if max(there, back) < 1 and there * back < level:
+                rows = np.flatnonzero(split & (writers == writer) & np.isin(label, (a, b)))
+                swaps.append(Swap(str(writer), a, b, rows, a + b - label[rows]))
+    return swaps

@@ -1,0 +1,144 @@
+"""Step 3, tabulate: the tables that follow from the digits' rows."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..membership._styles import Styles
+from ._band import in_band
+from ._blame import model_failures
+from ._intervals import design_effect, error_interval
+
+
+def confusion(rows: pd.DataFrame, column: str, classes: np.ndarray) -> np.ndarray:
+    """Count rows by label, and by the class in another column."""
+    return _confusion_by_writer(rows, column, classes, np.zeros(len(rows), int))[0]
+
+
+def pair_table(scored: pd.DataFrame, classes: np.ndarray) -> pd.DataFrame:
+    """Return the pairs of classes, most confused first."""
+    i, j = np.triu_indices(len(classes), 1)
+    writer = pd.factorize(scored.get("writer", scored.index * 0), use_na_sentinel=False)[0]
+    confused = confusion(scored, "predicted", classes)
+    n, errors = _pair_counts(confused, i, j)
+    effect: Any = 1.0
+    if writer.max() > 0:
+        by_writer = _confusion_by_writer(scored, "predicted", classes, writer)
+        effect = design_effect(*_pair_counts(by_writer, i, j)[::-1])
+    low, high = error_interval(errors, n, effect=effect)
+    banded = confusion(scored[in_band(scored.decision)], "rival", classes)
+    table = pd.DataFrame(
+        {
+            "first": classes[i],
+            "second": classes[j],
+            "digits": n,
+            "first_as_second": confused[i, j],
+            "second_as_first": confused[j, i],
+            "errors": errors,
+            "rate": errors / n,
+            "rate_low": low,
+            "rate_high": high,
+            "band_share": (banded[i, j] + banded[j, i]) / n,
+        }
+    )
+    if "blame" in scored:
+        covered = scored[scored.model_predicted.notna()]
+        theirs = confusion(covered, "model_predicted", classes)
+        sizes = np.bincount(_codes(covered.label, classes), minlength=len(classes))
+        table["model_errors"] = theirs[i, j] + theirs[j, i]
+        table["model_rate"] = table.model_errors / np.maximum(sizes[i] + sizes[j], 1)
+        table["model_rank"] = table.model_rate.rank(method="min", ascending=False).astype(int)
+    order = ["rate", "band_share"]
+    return table.sort_values(order, ascending=False, kind="stable", ignore_index=True).round(6)
+
+
+def sphere_table(scored: pd.DataFrame, classes: np.ndarray, styles: Styles) -> pd.DataFrame:
+    """Return each class's spheres, described by the digits that are nearest to their centres."""
+    style, n = scored["style"].to_numpy(int), len(styles.owner)
+    size = np.bincount(style, minlength=n)
+    rivals = (
+        scored[scored.decision < 1].groupby("style").rival.agg(lambda some: some.mode().iloc[0])
+    )
+    table = pd.DataFrame(
+        {
+            "sphere": np.arange(n),
+            "label": classes[styles.owner],
+            "size": size,
+            "radius": styles.spheres.radii,
+            "agreement": styles.agreement,
+            "disowned": styles.disowned,
+            "band_share": np.bincount(style, in_band(scored.decision), n) / np.maximum(size, 1),
+            "errors": np.bincount(style, scored.label != scored.predicted, n).astype(int),
+            "rival": rivals.reindex(range(n)).rename_axis(None),
+        }
+    )
+    return _with_model(table, "sphere", scored, "style").round(6)
+
+
+def copy_table(scored: pd.DataFrame, groups: pd.Series) -> pd.DataFrame:
+    """Return the digits that have copies, group by group."""
+    rows = scored[["id", "split", "label"]].assign(group=groups)
+    rows = rows[rows.group.duplicated(keep=False)]
+    kinds = rows.groupby("group")[["label", "split"]].transform("nunique") > 1
+    rows = rows.assign(
+        group=pd.factorize(rows.group)[0], two_labels=kinds.label, crosses_split=kinds.split
+    )
+    return rows.sort_values("group", kind="stable", ignore_index=True)
+
+
+def writer_table(scored: pd.DataFrame, swaps: Sequence[dict[str, Any]]) -> pd.DataFrame:
+    """Return the writers, most suspect first: by the least error that their digits allow."""
+    rows = scored.assign(
+        wrong=(scored.label != scored.predicted).astype(bool),
+        mislabelled=scored.verdict == "mislabelled",
+    )
+    table = rows.groupby("writer").agg(
+        digits=("wrong", "size"), errors=("wrong", "sum"), mislabelled=("mislabelled", "sum")
+    )
+    table.insert(2, "rate", table.errors / table.digits)
+    low, high = error_interval(table.errors.to_numpy(), table.digits.to_numpy())
+    table.insert(3, "rate_low", low)
+    table.insert(4, "rate_high", high)
+    counts = rows[rows.wrong].groupby(["writer", "label", "predicted"]).size().rename("times")
+    usual = counts.reset_index().sort_values("times", ascending=False, kind="stable")
+    usual = usual.drop_duplicates("writer").set_index("writer").convert_dtypes(convert_string=False)
+    table = table.join(usual.rename(columns={"label": "confused", "predicted": "read_as"}))
+    pairs: dict[str, dict[str, None]] = {}
+    for swap in swaps:
+        pairs.setdefault(swap["writer"], {})["{} and {}".format(*swap["classes"])] = None
+    table["swapped"] = pd.Series(
+        {writer: "; ".join(own) for writer, own in pairs.items()}, dtype=str
+    )
+    table["both_splits"] = rows.groupby("writer").split.nunique() > 1
+    order = np.lexsort((-table.rate, -table.rate_low, table.swapped.isna()))
+    return _with_model(table.iloc[order].reset_index(), "writer", scored, "writer").round(6)
+
+
+def _with_model(table: pd.DataFrame, key: str, scored: pd.DataFrame, by: str) -> pd.DataFrame:
+    if "blame" not in scored:
+        return table
+    failures = model_failures(scored, by).reindex(table[key], fill_value=0)
+    return table.join(failures.astype({"model_fails": bool}).reset_index(drop=True))
+
+
+def _codes(labels: pd.Series, classes: np.ndarray) -> np.ndarray:
+    """Number the labels. One that is no class, as another model may predict, gets −1."""
+    return pd.Index(classes).get_indexer(labels)
+
+
+def _confusion_by_writer(
+    rows: pd.DataFrame, column: str, classes: np.ndarray, writer: np.ndarray
+) -> np.ndarray:
+    counts = np.zeros((writer.max(initial=0) + 1, len(classes), len(classes) + 1), np.int32)
+    np.add.at(counts, (writer, _codes(rows.label, classes), _codes(rows[column], classes)), 1)
+    return counts[..., :-1].astype(int)
+
+
+def _pair_counts(
+    confused: np.ndarray, i: np.ndarray, j: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return each pair's digits and errors."""
+    sizes = confused.sum(axis=-1)
+    return sizes[..., i] + sizes[..., j], confused[..., i, j] + confused[..., j, i]
