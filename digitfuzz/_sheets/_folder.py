@@ -2,6 +2,7 @@
 
 import secrets
 import shutil
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -46,10 +47,10 @@ def new_folder(folder: Path, is_ours: Callable[[Path], bool]) -> Iterator[Path]:
 
 def write_pictures(folder: Path, cuttings: Sequence[Cutting]) -> list[dict[str, str | None]]:
     """Save digits, and return their rows for the list."""
-    for parent in {(folder / cutting.id).parent for cutting in cuttings}:
-        parent.mkdir(parents=True)
+    for first in cuttings[:1]:
+        (folder / first.id).parent.mkdir(parents=True)
     for cutting in cuttings:
-        Image.fromarray(cutting.image).save(folder / cutting.id, compress_level=1)
+        Image.fromarray(cutting.image).save(folder / cutting.id, compress_type=zlib.Z_RLE)  # the quickest
     return [{"path": each.id, "label": each.label, "writer": each.writer} for each in cuttings]
 
 

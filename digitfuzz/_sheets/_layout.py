@@ -23,7 +23,7 @@ def find_layout(grey: np.ndarray, kind: str | None = None) -> Layout | None:
     if kind == "mosaic":
         return None
     page = Page.of(grey)
-    across, down = Ruling.of(page), Ruling.of(page.transposed())
+    across, down = Ruling.of(page), Ruling.of(page.transposed)
     if "grid" in kinds and (rows := find_grid(page, across, down, insist=kind == "grid")):
         return Layout("grid", rows)
     if "rows" in kinds and (rows := find_rows(page, across, down)):

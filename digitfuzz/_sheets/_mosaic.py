@@ -8,6 +8,7 @@ import numpy as np
 from ._cells import Cell, box, has_two_humps
 
 _SMALLEST_TILE = 8  # pixels, as in scikit-learn's digits
+_SAMPLE = 700  # pixels along each seam are enough to judge it
 _FAINTEST = 0.15  # of the strongest ink; JPEG's ripples stay below it
 # How much ink runs on over a seam, against the average for the picture:
 _CLEAR_SEAM = 0.1  # between digits that have room around them
@@ -40,12 +41,20 @@ class _Seams:
         folded = self.ink[edges[:-1, None] + np.arange(np.diff(edges).min())]
         return bool(folded.any(axis=1).mean() > 0.7) and not has_two_humps(folded.sum(axis=0))
 
+    def clear_divisions(self) -> list[int]:
+        """List the numbers of tiles that leave the seams free of ink."""
+        most = len(self.ink) // _SMALLEST_TILE
+        return [tiles for tiles in range(2, most + 1) if self.divide(tiles, _CLEAR_SEAM)]
+
 
 def find_mosaic(grey: np.ndarray) -> list[list[Cell]] | None:
     """Return the tiles, if the picture divides evenly into tiles with a digit amid each."""
+    down, across = (_Seams.of(_ink(g[:, :: g.shape[1] // _SAMPLE + 1])) for g in (grey, grey.T))
+    divisions = _divisions(down, across)
+    if not divisions:
+        return None
     ink = _ink(grey)
-    down, across = _Seams.of(ink), _Seams.of(ink.T)
-    for rows, columns in _divisions(down, across):
+    for rows, columns in divisions:
         ys, xs = down.edges(rows), across.edges(columns)
         strips = np.add.reduceat(ink, ys[:-1], axis=0, dtype=np.uint32)
         amounts = np.add.reduceat(strips, xs[:-1], axis=1)
@@ -85,10 +94,8 @@ def _divisions(down: _Seams, across: _Seams) -> list[tuple[int, int]]:
         and down.divide(height // side, _TIGHT_SEAM)
         and across.divide(width // side, _TIGHT_SEAM)
     ]
-    rows, columns = (
-        [n for n in range(2, len(seams.ink) // _SMALLEST_TILE + 1) if seams.divide(n, _CLEAR_SEAM)]
-        for seams in (down, across)
-    )
+    rows = down.clear_divisions()
+    columns = across.clear_divisions() if rows else []
     others = [(r, c) for r in rows for c in columns if 0.5 < (height / r) / (width / c) < 2]
     return sorted((pair for pair in squares + others if pair != (1, 1)), key=np.prod, reverse=True)
 

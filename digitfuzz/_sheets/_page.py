@@ -44,12 +44,14 @@ class Page:
         """The share of the paper's light that is missing at each place."""
         return 1 - self.tones / self.paper
 
+    @cached_property
     def transposed(self) -> "Page":
-        """Return it with rows and columns swapped."""
+        """The page with rows and columns swapped."""
         return Page(self.tones.T, self.paper.T, self.scale)
 
+    @cached_property
     def ink(self) -> np.ndarray:
-        """Return where there is writing or print."""
+        """Where there is writing or print."""
         darkness = self.darkness
         floor = max(_FAINTEST_INK, noise_ceiling(darkness))
         marked = darkness[darkness > floor]

@@ -1,12 +1,14 @@
 """Rows of separate digits on plain, lined or squared paper."""
 
+from itertools import pairwise
+
 import numpy as np
 from scipy import ndimage
 from scipy.spatial import KDTree
 
-from ._bands import cover_of, line_map, peaks
 from ._cells import Cell, box
-from ._erase import erase_lines
+from ._evidence import cover_of, line_map, peaks
+from ._lines import Lines, writing
 from ._marks import Marks, find_marks
 from ._page import Page
 from ._ruling import Ruling
@@ -15,30 +17,31 @@ _LINE_COVER = 0.4  # of the page's breadth; the strokes of a row of 7s reach a q
 _SHORTEST_LINE = 0.12  # of the page's longer side, so that a 1 on a narrow strip is no line
 _EDGE = 0.1  # the change in the paper's tone over four pixels; shadows are softer
 _DIMMEST_PAPER = 0.45  # of the tone of the largest stretch of paper
+_SEAM = 21  # pixels; the edge of a hard shadow or a fold parts two stretches by less
 _STEEPEST = 20  # degrees
 _ASTRAY = 0.8  # digit sizes above or below where its row was heading
+_JUMP = 0.6  # of the distance between rows
 _MEMORY = 4  # the last digits, which say where a row is heading
 _MARGIN = 0.25  # digit sizes of paper around a digit, where its neighbours leave room
 
 
 def find_rows(page: Page, across: Ruling, down: Ruling) -> list[list[Cell]] | None:
     """Return a box around each digit, if the page has any."""
-    darkness = page.darkness
-    ink = erase_lines(page.ink(), darkness, across, _long_lines(across))
-    ink = erase_lines(ink.T, darkness.T, down, _long_lines(down)).T
+    ink = writing(page, _long_lines(page, across), _long_lines(page.transposed, down))
     marks = find_marks(ink, _paper(page))
     if marks is None:
         return None
     places = _levelled(marks)
-    rows = _without_strays(_chain(places, marks.size), places, marks)
+    rows = _mend(_without_strays(_chain(places, marks.size), places, marks), places, marks.size)
     boxes = _with_margins(marks) * page.scale
     return [[Cell(box(*boxes[mark])) for mark in row] for row in rows] or None
 
 
-def _long_lines(ruling: Ruling) -> np.ndarray:
+def _long_lines(page: Page, ruling: Ruling) -> Lines:
     breadth = ruling.shape[1]
-    cover = cover_of(line_map(ruling, ruling.point_levels, ruling.points.x, breadth))
-    return peaks(cover, max(_LINE_COVER, _SHORTEST_LINE * max(ruling.shape) / breadth))
+    cover = cover_of(line_map(ruling, ruling.points.x, breadth))
+    least = max(_LINE_COVER, _SHORTEST_LINE * max(ruling.shape) / breadth)
+    return Lines.measure(page, ruling, peaks(cover, least))
 
 
 def _paper(page: Page) -> np.ndarray:
@@ -49,7 +52,7 @@ def _paper(page: Page) -> np.ndarray:
     tones = np.bincount(stretches[even], page.paper[even], minlength=2) / areas.clip(1)
     main = (areas * tones**2).argmax()
     kept = (areas > areas[main] / 10) & (tones > _DIMMEST_PAPER * tones[main])
-    return kept[stretches]
+    return ndimage.grey_closing(kept[stretches], _SEAM)
 
 
 def _levelled(marks: Marks) -> np.ndarray:
@@ -79,11 +82,28 @@ def _chain(places: np.ndarray, size: float) -> list[list[int]]:
             row = int(misses.argmin())
             rows[row].append(mark)
             headings[row] = places[rows[row][-_MEMORY:], 1].mean()
-    return _top_down(rows, places)
-
-
-def _top_down(rows: list[list[int]], places: np.ndarray) -> list[list[int]]:
     return sorted(rows, key=lambda row: np.median(places[row, 1]))
+
+
+def _mend(rows: list[list[int]], places: np.ndarray, size: float) -> list[list[int]]:
+    """Join the parts of a row in which a digit jumped: they are close, and take turns."""
+    rows = list(rows)
+    while len(rows) > 1:
+        steps = np.array([_step(upper, lower, places, size) for upper, lower in pairwise(rows)])
+        rises, stacked = steps.T
+        limit = _JUMP * np.median(rises[stacked > 0]) if stacked.any() else 2 * _ASTRAY * size
+        rises[stacked > 0] = np.inf
+        if rises.min() > limit:
+            break
+        at = int(rises.argmin())
+        rows[at : at + 2] = [sorted(rows[at] + rows[at + 1], key=lambda mark: places[mark, 0])]
+    return rows
+
+
+def _step(upper: list[int], lower: list[int], places: np.ndarray, size: float) -> tuple[float, bool]:
+    """Return how far apart two rows are where they meet, and whether one is above the other."""
+    dx, dy = np.moveaxis(abs(places[upper, None] - places[lower]), -1, 0)
+    return float(np.median(dy[dx <= dx.min() + size])), bool(dx.min() < size / 2)
 
 
 def _without_strays(rows: list[list[int]], places: np.ndarray, marks: Marks) -> list[list[int]]:
