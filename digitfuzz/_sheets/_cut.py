@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from ..datasets import Digits
+from ..datasets._ids import printable
 from ..datasets._labels import as_labels
-from ..datasets._pictures import OnDisk, Pictures, read_pages
+from ..datasets._pictures import Pictures, read_pages
 from ._cells import Layout
 from ._labels import SKIP, counted
 from ._layout import KINDS, find_layout
-from ._sources import Paths, Source, list_sources, unused
+from ._sources import Paths, Source, list_sources, read_whole, unused
 
 
 @dataclass(frozen=True)
@@ -125,16 +126,17 @@ def cut_each(sources: Sequence[Source], kind: str | None) -> Iterator[Sheet]:
         raise ValueError(f"layout must be one of {', '.join(KINDS)}; got {kind!r}")
     taken = {source.name.casefold() for source in sources}
     for source in sources:
-        pages = read_pages(source.path)
+        pages = read_pages(str(source.path))
         for number, page in enumerate(pages, 1):
-            sheet = Sheet(str(source.path), source.name)
+            sheet = Sheet(printable(str(source.path)), source.name)
             if len(pages) > 1:
                 name = unused(f"{source.name}-p{_padded(number, len(pages))}", taken)
-                sheet = Sheet(f"{source.path}, page {number}", name)
-            if isinstance(page, str):
-                yield replace(sheet, refusal=page)
+                sheet = Sheet(f"{sheet.title}, page {number}", name)
+            try:
+                grey = read_whole(page)
+            except ValueError as error:
+                yield replace(sheet, refusal=str(error))
             else:
-                grey = page.read() if isinstance(page, OnDisk) else page
                 yield _cut_page(sheet, grey, source, kind)
 
 

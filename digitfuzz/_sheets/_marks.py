@@ -10,6 +10,7 @@ _LARGEST = 3.0  # digit sizes; a longer stroke is a frame, an underline or somet
 _SPECK = 0.12  # digit sizes; a dot for zero is larger
 _PIECE = 0.55  # digit sizes; a smaller mark may be part of a digit
 _BROADEST = 1.45  # digit sizes that strokes may span together
+_SIDE_BY_SIDE = 1.15  # or two tall strokes, which beyond it are two digits
 # The widest gap within a digit, as a share of the usual gap between digits:
 _GAP_TO_PIECE = 0.6
 _GAP_BETWEEN_LARGE = 0.3
@@ -69,7 +70,7 @@ def _sides(boxes: np.ndarray) -> np.ndarray:
 
 def _usual_size(boxes: np.ndarray, amounts: np.ndarray) -> float:
     """Weigh by ink so that dust does not count, but not so much that one frame does."""
-    weights = np.minimum(amounts, np.sort(amounts)[-5:][0] if len(amounts) > 20 else np.inf)
+    weights = np.minimum(amounts, np.sort(amounts)[-1 - min(4, len(amounts) // 4)])
     return float(np.quantile(_sides(boxes), 0.5, weights=weights, method="inverted_cdf"))
 
 
@@ -94,7 +95,7 @@ def _usual_gap(boxes: np.ndarray, gaps: list[_Gap], size: float) -> float:
     large = _sides(boxes) >= _PIECE * size
     for gap in gaps:
         pair = [gap.first, gap.second]
-        if large[pair].all() and _sides(_union(*boxes[pair])) > _BROADEST * size:
+        if large[pair].all() and _sides(_union(*boxes[pair])) > _SIDE_BY_SIDE * size:
             for stroke in pair:
                 nearest.setdefault(stroke, gap.width)
     return min(float(np.median(list(nearest.values()))), size) if nearest else size
@@ -120,7 +121,9 @@ def _belong(first: np.ndarray, second: np.ndarray, gap: float, size: float) -> b
         return False
     heights = first[3] - first[1], second[3] - second[1]
     overlap = min(first[2], second[2]) - max(first[0], second[0])
-    return min(heights) < _PIECE * size or overlap > 0 or gap <= _GAP_BETWEEN_LARGE
+    stacked = overlap > min(first[2] - first[0], second[2] - second[0]) / 2
+    close = gap <= _GAP_BETWEEN_LARGE and whole[2] - whole[0] <= _SIDE_BY_SIDE * size
+    return min(heights) < _PIECE * size or stacked or close
 
 
 def _union(first: np.ndarray, second: np.ndarray) -> np.ndarray:

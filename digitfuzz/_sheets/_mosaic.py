@@ -8,11 +8,12 @@ import numpy as np
 from ._cells import Cell, box, has_two_humps
 
 _SMALLEST_TILE = 8  # pixels, as in scikit-learn's digits
-_SAMPLE = 700  # pixels along each seam are enough to judge it
+_SAMPLE = 500  # pixels along each seam are enough to judge it
 _FAINTEST = 0.15  # of the strongest ink; JPEG's ripples stay below it
 # How much ink runs on over a seam, against the average for the picture:
 _CLEAR_SEAM = 0.1  # between digits that have room around them
 _TIGHT_SEAM = 0.65  # between digits that fill their tiles, and meet by chance
+_BREAK = 0.85  # or against the lines on either side, if those are full of ink
 _OFF_CENTRE = 0.2  # of a tile: how far nine digits in ten may lie from its middle
 
 
@@ -33,10 +34,12 @@ class _Seams:
     def edges(self, tiles: int) -> np.ndarray:
         return np.rint(np.linspace(0, len(self.ink), tiles + 1)).astype(int)
 
-    def divide(self, tiles: int, limit: float) -> bool:
+    def divide(self, tiles: int, clear: bool) -> bool:
         """Whether so many tiles have a digit each, and seams between."""
         edges = self.edges(tiles)
-        if np.count_nonzero(self.joined[edges[1:-1]] > limit) > tiles // 10:
+        before, seam, after = (self.joined[edges[1:-1] + shift] for shift in (-1, 0, 1))
+        limit = _CLEAR_SEAM if clear else np.maximum(_TIGHT_SEAM, _BREAK * (before + after) / 2)
+        if np.count_nonzero(seam > limit) > tiles // 10:
             return False
         folded = self.ink[edges[:-1, None] + np.arange(np.diff(edges).min())]
         return bool(folded.any(axis=1).mean() > 0.7) and not has_two_humps(folded.sum(axis=0))
@@ -44,12 +47,16 @@ class _Seams:
     def clear_divisions(self) -> list[int]:
         """List the numbers of tiles that leave the seams free of ink."""
         most = len(self.ink) // _SMALLEST_TILE
-        return [tiles for tiles in range(2, most + 1) if self.divide(tiles, _CLEAR_SEAM)]
+        return [tiles for tiles in range(2, most + 1) if self.divide(tiles, clear=True)]
 
 
 def find_mosaic(grey: np.ndarray) -> list[list[Cell]] | None:
     """Return the tiles, if the picture divides evenly into tiles with a digit amid each."""
-    down, across = (_Seams.of(_ink(g[:, :: g.shape[1] // _SAMPLE + 1])) for g in (grey, grey.T))
+    left, top, right, bottom = _within_frame(grey)
+    grey = grey[top:bottom, left:right]
+    if min(grey.shape) < _SMALLEST_TILE:
+        return None
+    down, across = (_Seams.of(_ink(_sample(g))) for g in (grey, grey.T))
     divisions = _divisions(down, across)
     if not divisions:
         return None
@@ -63,12 +70,22 @@ def find_mosaic(grey: np.ndarray) -> list[list[Cell]] | None:
         if empty.mean() < 0.5 and _centred(strips, xs, empty) and _centred(bars, ys, empty.T):
             return [
                 [
-                    Cell(box(left, top, right, bottom), bool(empty[row, column]))
-                    for column, (left, right) in enumerate(pairwise(xs))
+                    Cell(box(x0, y0, x1, y1), bool(empty[row, column]))
+                    for column, (x0, x1) in enumerate(pairwise(left + xs))
                 ]
-                for row, (top, bottom) in enumerate(pairwise(ys))
+                for row, (y0, y1) in enumerate(pairwise(top + ys))
             ]
     return None
+
+
+def _within_frame(grey: np.ndarray) -> tuple[int, int, int, int]:
+    """Return the box inside any margin of the ink's tone, as around dark tiles on a white page."""
+    ys, xs = (np.flatnonzero((_ink(_sample(g)) < 128).any(axis=1)) for g in (grey, grey.T))
+    return (xs[0], ys[0], xs[-1] + 1, ys[-1] + 1) if len(xs) and len(ys) else (0, 0, 0, 0)
+
+
+def _sample(grey: np.ndarray) -> np.ndarray:
+    return grey[:, :: grey.shape[1] // _SAMPLE + 1]
 
 
 def _ink(grey: np.ndarray) -> np.ndarray:
@@ -91,8 +108,8 @@ def _divisions(down: _Seams, across: _Seams) -> list[tuple[int, int]]:
         (height // side, width // side)
         for side in range(_SMALLEST_TILE, min(height, width) + 1)
         if height % side == 0 == width % side
-        and down.divide(height // side, _TIGHT_SEAM)
-        and across.divide(width // side, _TIGHT_SEAM)
+        and down.divide(height // side, clear=False)
+        and across.divide(width // side, clear=False)
     ]
     rows = down.clear_divisions()
     columns = across.clear_divisions() if rows else []

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 from PIL import Image
-from scipy import ndimage
+from scipy import ndimage, special
 
 _SIDE = 2000  # pixels at most; forty rows of digits still have twenty pixels each
 _WIDEST_STROKE = 1 / 40  # of the page's longer side; anything broader is shadow
@@ -33,7 +33,7 @@ class Page:
         tones = np.array(picture.reduce(scale), np.float32)
         tones -= min(tones.min(), 0)
         tones /= tones.max() or 1
-        window = max(_NARROWEST_WINDOW, round(_WIDEST_STROKE * max(tones.shape))) | 1
+        window = _window(tones.shape)
         if _ink_is_light(tones[::2, ::2], window // 2 | 1):
             tones = 1 - tones
         tones += _VEIL
@@ -53,16 +53,31 @@ class Page:
     def ink(self) -> np.ndarray:
         """Where there is writing or print."""
         darkness = self.darkness
-        floor = max(_FAINTEST_INK, noise_ceiling(darkness))
-        marked = darkness[darkness > floor]
-        firm = np.quantile(marked, 0.9) if marked.size else 0
-        return darkness > max(floor, _FAINT_STROKE * firm)
+        marked = darkness > _local_ceiling(darkness).clip(_FAINTEST_INK)
+        firm = np.quantile(darkness[marked], 0.9) if marked.any() else 0
+        return marked & (darkness > _FAINT_STROKE * firm)
 
 
-def noise_ceiling(values: np.ndarray) -> float:
+def noise_ceiling(values: np.ndarray, axis: tuple[int, int] | None = None) -> np.ndarray:
     """Return a level that bare paper stays below. Writing spoils only the upper quantiles."""
-    low, middle = np.quantile(values[::3, ::3], [0.16, 0.5])
-    return float(middle + _NOISE_WIDTHS * (middle - low))
+    low, high = np.quantile(values, special.ndtr([-1.25, -0.5]), axis)
+    return high + (0.5 + _NOISE_WIDTHS) * (high - low) / 0.75
+
+
+def _local_ceiling(darkness: np.ndarray) -> np.ndarray:
+    """Follow the noise from place to place: it is greater in shadow, and on the grain of a desk."""
+    sample = darkness[::2, ::2]
+    side = min(*sample.shape, _window(darkness.shape))
+    blocks = np.lib.stride_tricks.sliding_window_view(sample, (side, side))
+    ceilings = noise_ceiling(blocks[:: side // 2 + 1, :: side // 2 + 1], axis=(2, 3))
+    # A block that a bold digit fills is outvoted by its neighbours.
+    ceilings = ndimage.median_filter(ceilings.astype(np.float32), 3, mode="mirror")
+    size = darkness.shape[::-1]
+    return np.asarray(Image.fromarray(ceilings).resize(size, Image.Resampling.BILINEAR))
+
+
+def _window(shape: tuple[int, ...]) -> int:
+    return max(_NARROWEST_WINDOW, round(_WIDEST_STROKE * max(shape))) | 1
 
 
 def _ink_is_light(tones: np.ndarray, window: int) -> bool:

@@ -15,6 +15,7 @@ from ._ruling import Ruling
 
 _LINE_COVER = 0.4  # of the page's breadth; the strokes of a row of 7s reach a quarter
 _SHORTEST_LINE = 0.12  # of the page's longer side, so that a 1 on a narrow strip is no line
+_LONGEST_STROKE = 120  # pixels, on a picture that is hardly larger than its digits
 _EDGE = 0.1  # the change in the paper's tone over four pixels; shadows are softer
 _DIMMEST_PAPER = 0.45  # of the tone of the largest stretch of paper
 _SEAM = 21  # pixels; the edge of a hard shadow or a fold parts two stretches by less
@@ -40,7 +41,7 @@ def find_rows(page: Page, across: Ruling, down: Ruling) -> list[list[Cell]] | No
 def _long_lines(page: Page, ruling: Ruling) -> Lines:
     breadth = ruling.shape[1]
     cover = cover_of(line_map(ruling, ruling.points.x, breadth))
-    least = max(_LINE_COVER, _SHORTEST_LINE * max(ruling.shape) / breadth)
+    least = max(_LINE_COVER, max(_SHORTEST_LINE * max(ruling.shape), _LONGEST_STROKE) / breadth)
     return Lines.measure(page, ruling, peaks(cover, least))
 
 

@@ -117,7 +117,7 @@ def _ridges(page: Page) -> Runs:
     # Cutting at half the depth nearby keeps the blur of a dark digit off a faint line.
     crest = depth > ndimage.maximum_filter1d(depth, 3, axis=0) / 2
     level = depth > _LEVEL * page.darkness
-    return Runs.of(crest & level & (depth > max(_FAINTEST, noise_ceiling(depth))))
+    return Runs.of(crest & level & (depth > max(_FAINTEST, noise_ceiling(depth[::3, ::3]))))
 
 
 def _vanishing(points: Runs, shape: tuple[int, ...]) -> tuple[float, float]:

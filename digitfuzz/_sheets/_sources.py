@@ -8,8 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..datasets._files import entries
-from ..datasets._pictures import is_picture
+import numpy as np
+from PIL import Image
+
+from ..datasets._decode import decode, is_picture, reason
+from ..datasets._pictures import Page
+from ..datasets._tree import Folder
 from ._labels import Key, RowLabels, counted
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
@@ -45,6 +49,19 @@ def list_sources(
     return list(map(Source, paths, _names(paths), labels))
 
 
+def read_whole(page: Page) -> np.ndarray:
+    """Return all of a page's pixels; a large JPEG of one digit would be read at a smaller scale."""
+    if page.problem:
+        raise ValueError(page.problem)
+    if page.offset is not None:
+        return page.read()
+    try:
+        with Image.open(page.path) as image:
+            return decode(image, side=max(image.size))
+    except Exception as error:  # damaged files raise all sorts in Pillow's decoders
+        raise ValueError(reason(error, page.path)) from None
+
+
 def _paths(given: Paths) -> list[Path]:
     return [Path(given)] if isinstance(given, str | os.PathLike) else list(map(Path, given))
 
@@ -52,7 +69,7 @@ def _paths(given: Paths) -> list[Path]:
 def _pictures(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
-    pictures = [entry for entry in entries(path) if is_picture(entry.name)]
+    pictures = [path / name for name in Folder(path).files if is_picture(name)]
     if not pictures:
         raise ValueError(f"{path}: this folder holds no pictures")
     return pictures
