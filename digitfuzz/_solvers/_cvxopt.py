@@ -4,13 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from ._kernels import check_overflow
 from ._programme import Programme, Solution
 from ._working_set import solve_smo
 
 # Several dense matrices of this order are held at once: about 3 GB, and minutes of work.
 MOST_VARIABLES = 8000
 _MOST_STEPS = 200  # it takes about twenty, and more do not help
-_DRIFT = 1e-6  # how far rounding may move Σa, as a share of Σ|a|; it is usually under 1e-9
+_DRIFT = 1e-6  # how far rounding may move Σa, as a share of Σ|a|
 
 
 def solve_cvxopt(p: Programme, max_iter: int = _MOST_STEPS, tol: float = 1e-3) -> Solution:
@@ -78,8 +79,7 @@ def solve_cvxopt(p: Programme, max_iter: int = _MOST_STEPS, tol: float = 1e-3) -
 def _semidefinite(K: np.ndarray) -> np.ndarray:
     from scipy.linalg import eigvalsh  # slow to import
 
-    if not np.isfinite(K).all():
-        raise ValueError("the kernel overflows: scale the features, or lower gamma or degree")
+    check_overflow(K.sum())
     lowest = eigvalsh(K, subset_by_index=[0, 0])[0]
     if lowest < -1e-11 * len(K) * max(abs(K).max(), 1):
         raise ValueError(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .._compile import compiled
-from ._kernels import Kernel, squared_norms
+from ._kernels import Kernel, check_overflow, squared_norms
 from ._smo import MOST_IN_BLOCK
 
 _MOST_ROWS = 256  # at once; enough for BLAS, and soon back in Python for Ctrl-C
@@ -52,7 +52,7 @@ class Gram:
         return self._rows().block(samples)
 
     def combine(self, samples: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        """Return weights @ (the rows of the distinct `samples`), summed in float64."""
+        """Return two rows of weights @ the rows of the distinct `samples`, summed in float64."""
         return self._rows().combine(samples, weights)
 
     def _rows(self) -> "_Ring":
@@ -76,16 +76,19 @@ class _Ring:
 
     def block(self, samples: np.ndarray) -> np.ndarray:
         slots = self._slot_of[samples]
-        missing = slots < 0
         block = np.empty((len(samples), len(samples)), self._X.dtype)
         _gather(self._rows, slots, samples, block)
-        if missing.any():
-            X = self._X[samples]
-            block[missing] = self._kernel(X[missing], X, self._norms[samples])
+        if (slots < 0).any():
+            # A sample comes twice if both its variables do. Those without a row go first.
+            keys, place = np.unique(samples - len(self._X) * (slots < 0), return_inverse=True)
+            X = self._X[keys]
+            fresh = self._kernel(X[: np.count_nonzero(keys < 0)], X, self._norms[keys])
+            check_overflow(fresh.diagonal().max())
+            _gather(fresh, np.where(slots < 0, place, -1), place, block)
         return block
 
     def combine(self, samples: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        sums = np.zeros((len(weights), len(self._X)))
+        sums = np.zeros((2, len(self._X)))
         slots = self._slot_of[samples]
         held = slots >= 0
         _accumulate(self._rows, slots[held], weights.compress(held, axis=1), sums)
@@ -128,10 +131,12 @@ def _accumulate(rows: np.ndarray, slots: np.ndarray, weights: np.ndarray, sums: 
     last = len(slots) - 1
     for i in range(0, len(slots), 4):
         i1, i2, i3 = min(i + 1, last), min(i + 2, last), min(i + 3, last)
-        r0, r1, r2, r3 = rows[slots[i]], rows[slots[i1]], rows[slots[i2]], rows[slots[i3]]
-        for k in range(len(sums)):
-            w0, w1 = weights[k, i], weights[k, i1] * (i1 - i)
-            w2, w3 = weights[k, i2] * (i2 - i1), weights[k, i3] * (i3 - i2)
-            total = sums[k]
-            for j in range(len(total)):
-                total[j] += w0 * r0[j] + w1 * r1[j] + w2 * r2[j] + w3 * r3[j]
+        s0, s1, s2, s3 = slots[i], slots[i1], slots[i2], slots[i3]
+        u0, t0 = weights[0, i], weights[1, i]
+        u1, t1 = weights[0, i1] * (i1 - i), weights[1, i1] * (i1 - i)
+        u2, t2 = weights[0, i2] * (i2 - i1), weights[1, i2] * (i2 - i1)
+        u3, t3 = weights[0, i3] * (i3 - i2), weights[1, i3] * (i3 - i2)
+        for j in range(sums.shape[1]):
+            k0, k1, k2, k3 = rows[s0, j], rows[s1, j], rows[s2, j], rows[s3, j]
+            sums[0, j] += u0 * k0 + u1 * k1 + u2 * k2 + u3 * k3
+            sums[1, j] += t0 * k0 + t1 * k1 + t2 * k2 + t3 * k3

@@ -1,5 +1,6 @@
 """Kernels, evaluated a block at a time by BLAS."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -9,6 +10,7 @@ from .._compile import compiled
 
 KERNELS = ("linear", "rbf", "poly", "sigmoid", "fuzzy_sigmoid")
 _BLOCK = 2**21  # entries of a kernel block in prediction
+_FEW, _SLAB = 40, 32  # rows; measured with OpenBLAS, where 4 to 32 rows take 40% to 70% as long
 
 
 @dataclass(frozen=True)
@@ -33,12 +35,15 @@ class Kernel:
         if callable(self.form):
             out[:] = self.form(X, Y)
             return out
-        np.matmul(X, Y.T, out=out)
+        _dots(X, Y, out)
         if self.form == "linear":
             return out
         if self.form == "rbf":
             _exponents(
-                out, squared_norms(X), squared_norms(Y) if norms is None else norms, self.gamma
+                out,
+                squared_norms(X),
+                squared_norms(Y) if norms is None else norms,
+                float(self.gamma),
             )
             return np.exp(out, out=out)
         out *= self.gamma
@@ -46,6 +51,16 @@ class Kernel:
         if self.form == "poly":
             return np.power(out, self.degree, out=out)
         return np.tanh(out, out=out) if self.form == "sigmoid" else sigmoid_like(out)
+
+
+def _dots(X: np.ndarray, Y: np.ndarray, out: np.ndarray) -> None:
+    """Write X @ Y.T. For a few rows, BLAS would spend most of its time repacking all of Y."""
+    done = 0
+    if 1 < len(X) <= _FEW and len(Y) >= 16 * _SLAB:
+        done = len(Y) - len(Y) % _SLAB
+        slabs = Y[:done].reshape(-1, _SLAB, Y.shape[1])
+        out[:, :done] = (slabs @ np.ascontiguousarray(X.T)).reshape(done, -1).T
+    np.matmul(X, Y[done:].T, out=out[:, done:])
 
 
 def sigmoid_like(z: np.ndarray) -> np.ndarray:
@@ -73,6 +88,12 @@ def _mild(kernel: Kernel, vectors: np.ndarray, weights: np.ndarray) -> bool:
     """Whether float32's rounding stays under about 1e-3. It grows far from the origin."""
     reach = 1 + kernel.gamma * squared_norms(vectors).max(initial=0)
     return kernel.form == "rbf" and bool(reach * np.linalg.norm(weights) < 1e4)
+
+
+def check_overflow(total: float) -> None:
+    """Refuse a sum of kernel values that is not finite."""
+    if not math.isfinite(total):
+        raise ValueError("the kernel overflows: scale the features, or lower gamma or degree")
 
 
 def squared_norms(X: np.ndarray) -> np.ndarray:

@@ -11,7 +11,6 @@ and d â‰¥ 0, and a is optimal when no variable that can rise scores above b + gÂ
 that can fall scores below it. While some of the budget is left, d = 0.
 """
 
-import math
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -19,6 +18,7 @@ import numpy as np
 
 from .._compile import compiled
 from ._gram import Gram
+from ._kernels import check_overflow
 
 
 @dataclass(frozen=True)
@@ -52,11 +52,10 @@ class Programme:
         sums = self.by_sample(a)
         samples = np.flatnonzero(np.logical_or(sums[0], sums[1]))
         weights = sums.take(samples, axis=1)
-        if self.A is self.K:
-            return self.K.combine(samples, weights)
-        return np.vstack(
-            [self.K.combine(samples, weights[:1]), self.A.combine(samples, weights[1:])]
-        )
+        outputs = self.K.combine(samples, weights)
+        if self.A is not self.K:
+            outputs[1] = self.A.combine(samples, weights)[1]
+        return outputs
 
     def assess(self, a: np.ndarray, outputs: np.ndarray) -> "Point":
         """Find how far a point is from optimal, given its `outputs`."""
@@ -64,8 +63,7 @@ class Programme:
         data = self.linear, self.group, self.lower, self.upper
         found = _assess(*data, float(self.coupling), float(self.budget), a, outputs, score)
         point = Point(a, outputs, score, *found)
-        if not math.isfinite(point.objective):
-            raise ValueError("the kernel overflows: scale the features, or lower gamma or degree")
+        check_overflow(point.objective)
         return point
 
     def conclude(self, point: "Point", n_iter: int, tol: float) -> "Solution":

@@ -52,11 +52,12 @@ def smo(
         moves[k] = _RISES * (a[k] < upper[k]) + _FALLS * (a[k] > lower[k])
     within, across = 1 + coupling, 1 - coupling
     i, j, size = 0, 0, 0.0
+    sides = range(int(split == 0), 2)  # the groups that have variables: 0 is −1, and 1 is +1
 
     for step in range(max_steps):
         # Apply the last step to the scores, and find each group's best variable that can rise.
         minus, plus = _NONE, _NONE
-        for side in range(2):
+        for side in sides:
             from_i = size * (within if (i >= split) == side else across)
             from_j = size * (within if (j >= split) == side else across)
             minus, plus = plus, _NONE
@@ -69,7 +70,7 @@ def smo(
 
         # Find the variable that gains most by falling against it: lead² / curvature.
         most, violators = 0, 0
-        for side in range(2):
+        for side in sides:
             top = minus if side == 0 and slack <= 0 else max(minus, plus)
             if top == _NONE:
                 continue

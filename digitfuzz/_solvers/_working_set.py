@@ -19,8 +19,9 @@ MAX_ITER = 10_000_000
 _NEWCOMERS = 512  # violators admitted in a round; more while most of them move
 _ROUND_WORK = 10**8  # steps × variables between returns to Python, where Ctrl-C is heard
 _TINY = 256  # variables, which are solved at once and to full precision in under a millisecond
-_TINY_STEPS, _TINY_TOL = 10_000, 1e-11
-_FINEST_SINGLE = 1e-6  # the least tolerance to ask of float32 rows: about ten rounding errors
+_TINY_STEPS = 10_000  # a few milliseconds; what needs more goes on in the ordinary way
+# The least tolerances that float32 and float64 rows can be asked for, above their rounding.
+_FINEST_SINGLE, _FINEST_DOUBLE = 1e-6, 1e-11
 
 
 def solve_smo(p: Programme, tol: float = 1e-3, max_iter: int = MAX_ITER) -> Solution:
@@ -43,8 +44,9 @@ def _solve_whole(p: Programme, tol: float, max_steps: int) -> Solution:
     def block(gram: Gram, samples: np.ndarray) -> np.ndarray:
         return gram.whole().take(samples, 0).take(samples, 1).astype(gram.X.dtype, copy=False)
 
+    finest = _FINEST_DOUBLE if p.K.X.dtype == np.float64 else _FINEST_SINGLE
     point, steps = assess(p.start.copy()), 0
-    if point.violation >= (goal := min(tol / 2, _TINY_TOL)):
+    if point.violation >= (goal := min(tol / 2, finest)):
         a, steps = _improve(p, point, p.lower < p.upper, block, goal, max_steps)
         point = assess(a)
     return p.conclude(point, steps, tol)
