@@ -25,7 +25,7 @@ def choose(p: Programme, point: Point, wanted: int, seed: int) -> np.ndarray:
     chosen[keenest[keenest >= 0]] = True  # the worst pair is among these
     for way, count in enumerate(counts):
         bound, urge = members[way, :count], urges[way, :count]
-        admitted = min(newcomers // 2 - 2, np.count_nonzero(urge > 0) + _NEAR)
+        admitted = min(newcomers // 2 - 2, int(np.count_nonzero(urge > 0)) + _NEAR)
         if count > admitted:
             bound = bound[urge.argpartition(-admitted)[-admitted:]]
         chosen[bound] = True

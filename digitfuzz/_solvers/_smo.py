@@ -56,20 +56,20 @@ def smo(
 
     for step in range(max_steps):
         # Apply the last step to the scores, and find each group's best variable that can rise.
-        minus, plus = _NONE, _NONE
+        minus, plus = np.int64(_NONE), np.int64(_NONE)
         for side in sides:
             from_i = size * (within if (i >= split) == side else across)
             from_j = size * (within if (j >= split) == side else across)
-            minus, plus = plus, _NONE
+            minus, plus = plus, np.int64(_NONE)
             for k in range(np.uintp(split if side else 0), np.uintp(n if side else split)):
                 value = score[k] - from_i * H[np.uintp(i), k] + from_j * H[np.uintp(j), k]
                 score[k] = value
                 bits = np.float64(value).view(np.int64)
                 key = (bits ^ ((bits >> 63) & ~_NONE)) & ~_INDEX | np.int64(k)
-                plus = max(plus, key if moves[k] & _RISES else _NONE)
+                plus = max(plus, key if moves[k] & _RISES else np.int64(_NONE))
 
         # Find the variable that gains most by falling against it: lead² / curvature.
-        most, violators = 0, 0
+        most, violators = np.int64(0), 0
         for side in sides:
             top = minus if side == 0 and slack <= 0 else max(minus, plus)
             if top == _NONE:
@@ -77,17 +77,17 @@ def smo(
             rising = np.uintp(top & _INDEX)
             level, own = score[rising], within * diagonal[rising]
             shared = 2 * (within if ((top & _INDEX) >= split) == side else across)
-            best = 0
+            best = np.int64(0)
             for k in range(np.uintp(split if side else 0), np.uintp(n if side else split)):
                 lead = level - score[k] if moves[k] & _FALLS else 0.0
                 curvature = own + within * diagonal[k] - shared * H[rising, k]
                 curvature = curvature if curvature > _FLAT else _FLAT
                 # A float's bits are nearly its logarithm, which spares a division.
                 gain = np.float64(lead).view(np.int64) - (np.float64(curvature).view(np.int64) >> 1)
-                best = max(best, gain & ~_INDEX | np.int64(k) if lead > 0 else 0)
+                best = max(best, gain & ~_INDEX | np.int64(k) if lead > 0 else np.int64(0))
                 violators += lead >= tol
             if best > most:
-                i, j, most = top & _INDEX, best & _INDEX, best
+                i, j, most = int(top & _INDEX), int(best & _INDEX), best
         if violators == 0 or most == 0:
             return step
 

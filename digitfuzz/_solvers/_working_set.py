@@ -78,7 +78,7 @@ def _solve(p: Programme, tol: float, max_iter: int) -> Solution:
     wanted = min(_NEWCOMERS // 2, max(n // 8, 32))
     while point.violation >= tol and n_iter < max_iter:
         chosen = choose(p, point, wanted, n_iter)
-        size = np.count_nonzero(chosen)
+        size = int(np.count_nonzero(chosen))
         # Exactness is wasted on a set that the next round will change, unless the set is so
         # small that its steps cost nothing beside a round over all samples.
         goal = max(tol / 2, point.violation / max(10, 2 * n / size))
@@ -90,7 +90,7 @@ def _solve(p: Programme, tol: float, max_iter: int) -> Solution:
             break
         was = point.a[moved]
         released = np.count_nonzero((was == p.lower[moved]) | (was == p.upper[moved]))
-        wanted = max(min(_NEWCOMERS, n // 8), 32, 2 * released)
+        wanted = max(min(_NEWCOMERS, n // 8), 32, 2 * int(released))
         point = p.assess(a, point.outputs + p.outputs(a - point.a))
     return p.conclude(point, n_iter, tol)
 
