@@ -85,7 +85,7 @@ def _names_digits(table: Keyed, ids: Sequence[str]) -> bool:
 def _has_header(rows: list[Row], n_digits: int, what: str) -> bool:
     """A header says `what`, or else is the one row too many and unlike those below it."""
     if rows and not _NAMES[what].isdisjoint(map(heading, rows[0].cells)):
-        return len(rows) != n_digits or len(rows[0].cells) > 1 or len(rows[0].cells[0]) > 1
+        return rows[0].cells not in (["y"], ["Y"]) or len(rows) != n_digits  # y may be a class
     if len(rows) != n_digits + 1:
         return False
     if len(rows[0].cells) > 1:

@@ -5,8 +5,9 @@ from pathlib import Path
 from ._array_files import is_array_file
 from ._decode import is_picture
 from ._files import reading, unread_suffix
-from ._names import holds_images, holds_labels, pair_up, split_named, words
+from ._names import holds_images, holds_labels, pair_up, split_named, split_of, words
 from ._path_lists import is_about_digits, lists_pictures
+from ._rows import Row
 from ._text import first_rows, holds_digits
 from ._tree import Folder
 
@@ -51,22 +52,25 @@ def _may_hold_digits(path: Path) -> bool:
         return False
     if path.suffix.lower() in _BINARY:
         return not {"y", "label", "labels", "writers"}.intersection(words(path.name))
-    with reading(path):
-        return holds_digits(first_rows(path))
+    return holds_digits(_head(path))
 
 
 def _is_list(path: Path) -> bool:
-    """Whether a file among pictures lists them. An illegible CSV might, so it is an error."""
-    if path.suffix.lower() not in _LISTS:
-        return False
-    with reading(path):
-        try:
-            rows = first_rows(path)
-        except Exception:
-            if path.suffix.lower() in (".txt", ".xlsx") and not holds_labels(path.name):
-                return False  # somebody's notes
-            raise
+    """Whether a file among pictures lists them."""
+    rows = _head(path) if path.suffix.lower() in _LISTS else []
     return lists_pictures(rows) and not is_about_digits(rows)
+
+
+def _head(path: Path) -> list[Row]:
+    """An illegible file is passed over, unless its name says that it matters."""
+    try:
+        with reading(path):
+            return first_rows(path)
+    except ValueError:
+        said = set(words(path.name))
+        if said & {"csv", "tsv", "xlsx"} or split_of(path.name) or holds_labels(path.name):
+            raise
+        return []
 
 
 def _is_other_split(path: Path, folder: Folder) -> bool:

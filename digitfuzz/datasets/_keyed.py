@@ -58,7 +58,9 @@ def keyed_table(source: Any, what: str, column: str) -> Iterator[Keyed]:
     with reading(source if is_file else what):
         if is_file:
             check_format(path := Path(source).expanduser())
-            yield Keyed.of(read_rows(path))
+            if not (rows := list(read_rows(path))):
+                raise ValueError("it is empty")
+            yield Keyed.of(rows)
         elif isinstance(source, pd.DataFrame):
             yield Keyed.of(frame_rows(source))
         elif isinstance(source, Mapping | pd.Series):

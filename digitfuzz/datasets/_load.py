@@ -82,6 +82,8 @@ def load(
         digits = with_labels(digits, labels)
     if writers is not None:
         digits = with_writers(digits, read_column(writers, digits.ids.tolist(), "writer"))
+    if digits.writers is not None and (digits.writers == "").all():
+        digits = replace(digits, writers=None)
     if transpose:
         digits = _transposed(digits)
     digits = replace(

@@ -56,26 +56,29 @@ def _from_items(items: list[Any], options: Options, split: str) -> Digits:
 
 def _is_picture_and_label(item: Any) -> bool:
     is_pair = isinstance(item, tuple | list) and len(item) == 2
-    return is_pair and _has_rows(item[0], Image.Image) and not _has_rows(item[1], Image.Image)
+    return is_pair and not _is_scalar(item[0]) and _is_scalar(item[1])
 
 
 def _is_x_and_y(source: Any) -> bool:
     """Whether this is pictures and their labels, rather than two pictures."""
-    if not (isinstance(source, tuple) and len(source) == 2 and all(map(_has_rows, source))):
+    if not isinstance(source, tuple) or len(source) != 2:
+        return False
+    if any(isinstance(part, Image.Image) or _is_scalar(part) or not len(part) for part in source):
         return False
     x, y = source
-    if isinstance(y, tuple) and any(_has_rows(item, Image.Image) for item in y):
+    first, label = (
+        np.asarray(part[:1])[0] if hasattr(part, "iloc") else part[0] for part in source
+    )
+    if _is_scalar(first) or isinstance(label, Image.Image) or np.ndim(label) > 1:
         return False
-    first = x.iloc[0] if isinstance(x, pd.DataFrame) else x[0]
-    if not _has_rows(first, Image.Image):
+    if _is_scalar(label):
+        return True
+    # Rows of one-hot labels look like a picture, unless they are as many as the pictures.
+    if isinstance(y, tuple) or len(x) != len(y):
         return False
-    if np.ndim(y) == 1 or is_image(first):
-        return np.ndim(y) == 1 or (np.ndim(y) == 2 and len(x) == len(y))
-    y = np.asarray(y)
-    return y.ndim == 2 and y.shape[1] != len(first) and (y.shape[1] == 1 or is_one_hot(y))
+    is_labels = len(label) == 1 or is_one_hot(np.asarray(y))
+    return is_labels and (is_image(first) or len(first) != len(label))
 
 
-def _has_rows(value: Any, *or_types: type) -> bool:
-    if isinstance(value, (list, tuple, Pictures, *or_types)):
-        return isinstance(value, or_types) or len(value) > 0
-    return len(getattr(value, "shape", ())) > 0 and len(value) > 0
+def _is_scalar(value: Any) -> bool:
+    return np.isscalar(value) or value is None or getattr(value, "ndim", None) == 0

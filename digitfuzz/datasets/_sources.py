@@ -18,6 +18,7 @@ from ._text import read_text
 from ._tree import Folder
 
 _READERS = {".npz": read_npz, ".mat": read_mat, ".parquet": read_parquet}
+_LABEL_FILE = re.compile(r"\.(csv|tsv|txt|xlsx|np[yz])(\.gz)?$", re.IGNORECASE)
 _SHARD = re.compile(r"-\d+-of-\d+.*")  # as in train-00000-of-00002.parquet
 
 
@@ -99,8 +100,8 @@ def _read_sources(folder: Folder, names: list[str], options: Options, split: str
     }
     parts += _read_splits(rest, options)
     unused = [name for name in folder.files if folder.prefix + name not in used]
-    if not options.has_labels and all(part.labels is None for part in parts):
-        for name in filter(holds_labels, unused):
+    if not (options.has_labels or folder.has_pictures) and all(p.labels is None for p in parts):
+        for name in filter(holds_labels, filter(_LABEL_FILE.search, unused)):
             raise ValueError(f"if {name} holds the labels of {names[0]}, give it to --labels")
     skipped = [f"{folder.prefix}{name}: not read as digits" for name in unused]
     for one in folder.folders:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ._files import Options
 from ._labels import is_one_hot
-from ._names import LABEL_NAMES
+from ._names import LABEL_NAMES, WRITER_NAMES, heading
 from ._numbers import counts_up
 
 
@@ -49,6 +49,17 @@ def is_index(table: PixelTable, options: Options) -> bool:
     return (
         len(table.places) > 10 and options.label_column != "first" and counts_up(table.values[:, 0])
     )
+
+
+def remark_columns(table: PixelTable, options: Options) -> list[int]:
+    """Return the columns of other text, which can be told only where the labels are named."""
+    names = [cell.lower() for cell in table.header]
+    if label_names(options).isdisjoint(names):
+        return []
+    meaningful = label_names(options) | WRITER_NAMES | {"split", "set"}
+    texts = np.flatnonzero(np.isnan(np.fmax.reduce(table.values))).tolist()
+    texts = [i for i in texts if i or not is_index(table, options)]
+    return [i for i in texts if meaningful.isdisjoint((names[i], heading(names[i])))]
 
 
 def find_labels(table: PixelTable, columns: list[int], options: Options) -> tuple[list[int], str]:

@@ -15,7 +15,7 @@ from ._labels import as_texts, is_one_hot
 from ._names import WRITER_NAMES, heading, split_named
 from ._numbers import FEWEST_PIXELS, counts_up, numbering, numbers
 from ._rows import Row
-from ._table_layout import PixelTable, find_labels, in_order, is_index, label_names
+from ._table_layout import PixelTable, find_labels, in_order, is_index, label_names, remark_columns
 
 _SMALLEST_SIDE = 6  # ten digits cannot be told apart on a coarser grid
 _BLOCK = 1000  # rows that are copied at a time
@@ -66,9 +66,9 @@ def picture_shape(n_pixels: int, options: Options) -> tuple[int, int]:
 
 def _digits(table: PixelTable, options: Options, split: str, name: str) -> Digits:
     writer_at = [i for i, cell in enumerate(table.header) if heading(cell) in WRITER_NAMES][:1]
-    columns = [
-        i for i in range(is_index(table, options), table.values.shape[1]) if [i] != writer_at
-    ]
+    remarks = remark_columns(table, options)
+    every = range(is_index(table, options), table.values.shape[1])
+    columns = [i for i in every if i not in writer_at and i not in remarks]
     label_columns, where = find_labels(table, columns, options)
     columns = in_order([i for i in columns if i not in label_columns], table.header)
     for column in np.compress(np.isnan(np.fmax.reduce(table.values)[columns]), columns)[:1]:
@@ -84,6 +84,7 @@ def _digits(table: PixelTable, options: Options, split: str, name: str) -> Digit
     return replace(
         numbered(images, labels, split, note),
         writers=as_texts(table.texts[writer_at[0]]) if writer_at else None,
+        skipped=tuple(f"{name}: the column {table.header[i]}" for i in remarks),
         notices=(doubt,) if not options.shape and _is_rough(images[:_BLOCK]) else (),
     )
 
@@ -138,8 +139,7 @@ def _parse(rows: Iterator[Row], options: Options) -> PixelTable:
     header = [cell.removeprefix("# ") for cell in first.cells] if _is_header(first.cells) else []
     width = len(first.cells)
     texts: dict[int, list[str]] = {i: [] for i in _text_columns(header, width, options)}
-    # Only a writer may be missing from the end of a row.
-    least = width - bool(header and heading(header[-1]) in WRITER_NAMES)
+    least = width - bool(header and not header[-1][-1].isdigit())  # a last remark may be missing
     places, data, decimal_commas = [], bytearray(), False
     for row in rows if header else chain([first], rows):
         if not least <= len(row.cells) <= width:

@@ -94,6 +94,7 @@ def test_a_picture_and_its_thumbnail_have_one_code(stack):
         ("train-2,dorp", "neither 'drop' nor a class: 4, 7, 9"),
         ("train-2,9\ntrain-2,4", "line 2: .* already corrected"),
         ("id,correction,new_label\ntrain-2,9,4", "already corrected"),
+        ("", "it is empty"),
         ("train-2", "needs an id and then"),
         ("id,correction\ntrain-2,,drop", "line 2 has more than 2 columns"),
         ("id,label,fixed\ntrain-0,4,drop", "changes nothing"),

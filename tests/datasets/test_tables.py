@@ -182,3 +182,14 @@ def test_running_out_of_memory_is_one_line(tmp_path, stack, monkeypatch):
     monkeypatch.setattr(_tables, "numbers", lambda cells: np.empty(2**58))
     with pytest.raises(ValueError, match=r"a.csv: not enough memory"):
         load(write(tmp_path / "a.csv", stack[0].reshape(30, -1)))
+
+
+def test_a_column_of_remarks_is_listed_and_not_read(tmp_path, stack):
+    table = pd.DataFrame(stack[0].reshape(30, -1))
+    table = table.assign(label=[f"{k:.2E}" for k in stack[1]], note=["odd", ""] * 15)
+    table.to_csv(tmp_path / "a.csv", index=False)
+    (tmp_path / "model.bin").write_bytes(bytes(99))
+    digits = load(tmp_path)
+    assert_array_equal(digits.images, stack[0])
+    assert_array_equal(digits.labels, stack[1])
+    assert digits.skipped == ("a.csv: the column note", "model.bin: not read as digits")
