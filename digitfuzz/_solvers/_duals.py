@@ -6,6 +6,9 @@ from .._compile import compiled
 from ._gram import Gram
 from ._programme import Programme
 
+# A sum this little too large is left alone: scaling would take every variable off its bound.
+_ROUNDING = 1 + 1e-12
+
 
 def fuzzy_dual(
     K: Gram,
@@ -23,7 +26,7 @@ def fuzzy_dual(
     """
     sign, group = np.concatenate([y, y]), np.concatenate([y, -y])
     lower, upper, start = _box(sign, np.concatenate([box, box]), warm)
-    if warm is not None and (spent := (group * start).sum()) > budget:
+    if warm is not None and (spent := (group * start).sum()) > budget * _ROUNDING:
         start *= budget / spent
     return Programme(
         K, A, sign + margin_width * group, group, lower, upper, start, 1 / budget, budget
@@ -84,5 +87,5 @@ def _balance(a: np.ndarray) -> None:
         negative -= a[i] if a[i] < 0 else 0.0
     for i in range(len(a)):
         own, other = (positive, negative) if a[i] > 0 else (negative, positive)
-        if own > other * (1 + 1e-12):
+        if own > other * _ROUNDING:
             a[i] *= other / own

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.linalg import block_diag
 
 from .._checks import check_choice, check_number
 from .._solvers import Gram, Kernel, expand, solve_smo, sphere_dual
@@ -37,7 +36,7 @@ class Spheres:
         return cls(
             parts[0].gamma,
             np.vstack([part.vectors for part in parts]),
-            block_diag(*(part.beta for part in parts)),
+            _block_diagonal([part.beta for part in parts]),
             np.concatenate([part.norms for part in parts]),
             np.concatenate([part.radii for part in parts]),
         )
@@ -62,6 +61,15 @@ def grade(reach: np.ndarray, lambda1: float) -> np.ndarray:
     inner, outer = np.minimum(reach, 1), np.maximum(reach, 1)
     inside = 0.5 + 0.5 * (1 - inner) / (1 + lambda1 * inner)
     return np.where(reach <= 1, inside, 0.5 / (1 + (outer - 1) / (1 + lambda1)))
+
+
+def _block_diagonal(blocks: Sequence[np.ndarray]) -> np.ndarray:
+    """As SciPy's block_diag, whose checks take longer than fitting a small sphere."""
+    matrix, row, column = np.zeros(np.sum([block.shape for block in blocks], axis=0)), 0, 0
+    for block in blocks:
+        matrix[row : row + len(block), column : column + block.shape[1]] = block
+        row, column = row + len(block), column + block.shape[1]
+    return matrix
 
 
 def rbf_gamma(gamma: Any, X: np.ndarray) -> float:

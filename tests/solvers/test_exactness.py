@@ -107,3 +107,10 @@ def test_a_block_mixes_held_and_fresh_rows_and_repeats_samples():
     K, samples = Gram(X, Kernel("rbf", 0.3)), np.array([7, 0, 49, 3, 7, 0, 20, 3])
     K.combine(np.array([3, 20, 31]), np.ones((2, 3)))
     assert_allclose(K.block(samples), rbf_kernel(X[samples], gamma=0.3), atol=1e-12)
+
+
+def test_a_start_that_overspends_by_a_rounding_error_stays_on_its_bounds():
+    K, y = Gram(np.eye(2), Kernel()), np.array([1.0, -1.0])
+    warm = np.array([1.0, -1.0, 0.0, 0.0])
+    assert (fuzzy_dual(K, K, y, np.ones(2), 2 - 1e-15, WIDTH, warm).start == warm).all()
+    assert (fuzzy_dual(K, K, y, np.ones(2), 1.0, WIDTH, warm).start == warm / 2).all()
