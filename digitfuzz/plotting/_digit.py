@@ -1,6 +1,6 @@
 """One digit, explained."""
 
-import textwrap
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -8,13 +8,20 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ..analysis._findings import Findings
-from ._style import BLUE, GREY, MARGIN, ORANGE, Sheet, fit_id
+from ._blocks import is_misread
+from ._figure import default_settings
+from ._style import BLUE, GREY, MARGIN, ORANGE, Sheet
+from ._text import fit, fit_id
 
-_NEIGHBOURS = 5
+_ACROSS = 5  # digits in a row
+_RIGHT, _ROW = 3.55, 1.2  # inches: where the right half begins, and the height of a row
+_CHART_X, _CHART_WIDTH = _RIGHT + 0.25, 3.05
+_CHANCES = {"p_wrong_label": "the label is wrong", "p_misread": "the reading is wrong"}
 
 
+@default_settings()
 def plot_digit(result: Findings, id: str) -> Figure:
-    """Explain one digit: its pictures, fuzzy output, memberships and nearest neighbours.
+    """Explain one digit: its chances, fuzzy output, styles, neighbours and writer.
 
     Parameters
     ----------
@@ -28,87 +35,90 @@ def plot_digit(result: Findings, id: str) -> Figure:
     """
     row = result.find(id)
     digit, sheet = result.samples.loc[row], Sheet()
-    sheet.text(
-        MARGIN,
-        MARGIN,
-        f"{fit_id(id, 120)}, labelled {digit.label}: {digit.verdict}",
-        11,
-        weight="bold",
-    )
-    sheet.text(
-        MARGIN,
-        0.4,
-        textwrap.shorten(f"Reason: {digit.reason}. Suspicion {digit.suspicion:.2f}.", 120),
-        color=GREY,
-    )
-    for x, title, picture in (
-        (MARGIN, "Original", result.picture(row, "original")),
-        (1.65, "Normalised", result.picture(row, "normalised")),
-    ):
-        sheet.text(x, 0.72, title)
-        sheet.digit(x, 0.92, 1.35, picture)
+    title = f"{fit(digit.id, 34)}, labelled {fit(digit.label, 14)}: {digit.verdict}"
+    y = sheet.note(sheet.heading(title, f"Reason: {digit.reason}."), _facts(digit)) + 0.12
+    for x, title, view in ((MARGIN, "Original", "original"), (1.7, "Normalised", "normalised")):
+        sheet.text(x, y, title)
+        sheet.digit(x, y + 0.2, 1.35, result.picture(row, view))
     if digit.verdict == "unreadable":
-        return sheet.finish(2.3)
+        return sheet.finish(y + 1.55)
 
-    sheet.text(
-        3.4,
-        0.72,
-        f"Fuzzy output: decision {digit.decision:.3f} for {digit.label} against {digit.rival}",
-    )
-    _draw_triangles(
-        sheet.inset(3.65, 0.95, 3.2, 1.1), digit, result.summary["settings"]["zero_width"]
-    )
-    grades, neighbours = result.surroundings(np.array([row]), _NEIGHBOURS)
-    for side, (name, colour) in enumerate(((digit.label, BLUE), (digit.rival, ORANGE))):
-        y = 2.65 + 1.25 * side
-        sheet.text(MARGIN, y, f"Nearest training digits labelled {name}")
-        for k, other in enumerate(neighbours[0, side]):
-            sheet.digit(MARGIN + 0.6 * k, y + 0.2, 0.52, result.picture(other))
-            sheet.text(
-                MARGIN + 0.6 * k + 0.26,
-                y + 0.76,
-                fit_id(result.samples.id[other], 12),
-                5.5,
-                ha="center",
-                color=GREY,
-            )
-        sheet.text(3.4, y, f"Membership of each sphere of {name} (hatched: disowned)")
-        spheres, axes = (
-            result.spheres[result.spheres.label == name],
-            sheet.inset(3.65, y + 0.22, 3.2, 0.72),
-        )
-        for sphere, disowned in zip(spheres.sphere, spheres.disowned, strict=True):
-            axes.bar(
-                sphere,
-                grades[0, sphere],
-                0.7,
-                color="white" if disowned else colour,
-                edgecolor=colour,
-                hatch="////" * disowned,
-            )
-        axes.axhline(0.5, color=GREY, linestyle=":", linewidth=0.8)
-        axes.set(ylim=(0, 1), yticks=[0, 0.5, 1], xticks=spheres.sphere)
-    return sheet.finish(5.0)
+    _draw_output(sheet, y, digit, result.summary["settings"]["zero_width"])
+    y += 1.85
+    grades, neighbours = result.surroundings(np.array([row]), _ACROSS)
+    for side, (label, colour) in enumerate(((digit.label, BLUE), (digit.rival, ORANGE))):
+        title = f"Nearest training digits labelled {fit(label)}"
+        _draw_row(sheet, MARGIN, y, title, result, list(dict.fromkeys(neighbours[0, side])))
+        sheet.text(_RIGHT, y, f"Membership of each style of {fit(label)}, by its number")
+        styles = result.spheres.sphere[(result.spheres.label == label) & ~result.spheres.disowned]
+        axes = sheet.inset(_CHART_X, y + 0.22, _CHART_WIDTH, 0.68)
+        _draw_grades(axes, styles.tolist(), grades[0, styles], colour)
+        y += _ROW
+    if pd.notna(digit.get("writer")):
+        y = _draw_writer(sheet, y, result, row)
+    return sheet.finish(y - 0.15)
 
 
-def _draw_triangles(axes: Axes, digit: pd.Series, zero_width: float) -> None:
-    corners = np.array([-1, 0, 1])
-    axes.fill(
-        corners * zero_width,
-        [0, 1, 0],
-        color="#dddddd",
-        edgecolor=GREY,
-        linestyle="--",
-        label="fuzzy zero",
-    )
-    axes.fill(
-        digit.centre + corners * digit.spread, [0, 1, 0], color=BLUE, alpha=0.8, label="this digit"
-    )
-    reach = 1.15 * max(abs(digit.centre) + abs(digit.spread), zero_width, 1)
+def _facts(digit: pd.Series) -> str:
+    """Say what is known. A run of format 1 has no chances."""
+    facts = [f"Read as {fit(digit.predicted)}"] if pd.notna(digit.predicted) else []
+    facts += [
+        f"Chance that {event}: {_percent(digit[column])}"
+        for column, event in _CHANCES.items()
+        if pd.notna(digit[column])
+    ]
+    facts.append(f"Suspicion {digit.suspicion:.2f}")
+    if pd.notna(digit.cause):
+        facts.append(f"Amiss with the picture: {digit.cause}")
+    return ". ".join(facts) + "."
+
+
+def _percent(chance: float) -> str:
+    return "under 1%" if chance < 0.01 else "over 99%" if chance > 0.99 else f"{chance:.0%}"
+
+
+def _draw_output(sheet: Sheet, y: float, digit: pd.Series, zero_width: float) -> None:
+    label, rival = fit(digit.label, 10), fit(digit.rival, 10)
+    title = f"Fuzzy output: decision {digit.decision:.3f} for {label} against {rival}"
+    sheet.text(_RIGHT, y, title)
+    axes, corners = sheet.inset(_CHART_X, y + 0.23, _CHART_WIDTH, 1.05), np.array([-1, 0, 1])
+    zero, own = corners * zero_width, digit.centre + corners * digit.spread
+    axes.fill(zero, [0, 1, 0], fc="#dddddd", ec=GREY, linestyle="--", label="fuzzy zero")
+    axes.fill(own, [0, 1, 0], color=BLUE, alpha=0.8, label="this digit")
+    reach = 1.15 * max(abs(own).max(), zero_width, 1)
     axes.set(xlim=(-reach, reach), ylim=(0, 1.05), yticks=[0, 1])
-    axes.set_xlabel(
-        f"← {digit.rival}      output      {digit.label} →", size=7, labelpad=1, parse_math=False
-    )
-    axes.legend(
-        fontsize=6.5, frameon=False, loc="upper left" if digit.centre > 0 else "upper right"
-    )
+    corner = "upper left" if digit.centre > 0 else "upper right"
+    axes.legend(fontsize=6.5, frameon=False, loc=corner)
+    sheet.text(_CHART_X, y + 1.47, f"← read as {rival}", 7)
+    sheet.text(_CHART_X + _CHART_WIDTH, y + 1.47, f"read as {label} →", 7, ha="right")
+
+
+def _draw_grades(axes: Axes, styles: list[int], grades: np.ndarray, colour: str) -> None:
+    places, step = np.arange(len(styles)), 1 + len(styles) // 16  # more numbers would collide
+    axes.bar(places, grades, 0.7, color=colour)
+    axes.axhline(0.5, color=GREY, linestyle=":", linewidth=0.8)
+    axes.set_xticks(places[::step], [str(style) for style in styles[::step]])
+    axes.set(xlim=(-0.6, max(len(styles), 6) - 0.4), ylim=(0, 1), yticks=[0, 0.5, 1])
+
+
+def _draw_writer(sheet: Sheet, y: float, result: Findings, row: int) -> float:
+    """Draw how the same writer forms both classes, which is how a person settles it."""
+    digit, others = result.samples.loc[row], result.readable.drop(row)
+    others = others[others.writer == digit.writer]
+    sheet.text(MARGIN, y, f"By the same writer, {fit(digit.writer, 50)}", 8.5, weight="bold")
+    for x, label in ((MARGIN, digit.label), (_RIGHT, digit.rival)):
+        rows = others.index[others.label == label].tolist()
+        title = f"{'Other' if rows else 'No other'} digits labelled {fit(label)}"
+        _draw_row(sheet, x, y + 0.2, title, result, rows[:_ACROSS])
+    return y + 0.2 + _ROW
+
+
+def _draw_row(
+    sheet: Sheet, x: float, y: float, title: str, result: Findings, rows: Sequence[int]
+) -> None:
+    digits = list(result.samples.loc[list(rows)].itertuples())
+    sheet.text(x, y, title + " (×: read otherwise)" * any(map(is_misread, digits)))
+    for k, digit in enumerate(digits):
+        left = x + 0.62 * k
+        sheet.digit(left, y + 0.2, 0.52, result.picture(digit.Index), is_misread(digit))
+        sheet.text(left + 0.26, y + 0.76, fit_id(digit.id, 12), 5.5, ha="center", color=GREY)

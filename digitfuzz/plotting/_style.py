@@ -1,54 +1,89 @@
 """One look for every figure, and a sheet on which digits are laid out in inches."""
 
-from typing import Any
+import textwrap
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
-from matplotlib.patches import Rectangle
+
+from ._figure import PlainFigure
+from ._text import fit_id, lettering
+from ._thumbnails import Thumbnail, Thumbnails
+
+__all__ = ["Sheet", "fit_id"]
 
 # From Okabe and Ito's palette, which colour-blind readers can tell apart.
 BLUE, ORANGE, VERMILION, GREY = "#0072B2", "#E69F00", "#D55E00", "#666666"
 WIDTH, MARGIN, DPI = 7.0, 0.15, 250  # a journal's full text width, in inches
+_LINE, _LETTERS = 0.13, 128  # of a note: its height in inches, and its length
+_PADDING = 0.06  # of a frame's side, so that a tight crop does not touch it
+_CORNERS = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
+
+
+class Frame(NamedTuple):
+    """The colour of the line round a digit, and its width in points."""
+
+    colour: str
+    width: float
+
+
+_PLAIN, _WRONG = Frame("#bbbbbb", 0.4), Frame(VERMILION, 1.6)
 
 
 class Sheet:
     """A figure with one pair of axes, in inches from its top left corner. It grows downwards."""
 
     def __init__(self) -> None:
-        self.figure = Figure((WIDTH, 1), DPI)
+        self.figure = PlainFigure((WIDTH, 1), DPI)
         self.axes = self.figure.add_axes((0, 0, 1, 1))
         self.axes.set_axis_off()
+        self._thumbnails = Thumbnails()
+        self._squares: list[np.ndarray] = []
+        self._frames: list[Frame] = []
+        self._crosses: list[tuple[float, float]] = []
 
     def text(self, x: float, y: float, text: str, size: float = 8, **style: Any) -> None:
         """Write text downwards from y. A $ in it stays a $."""
-        self.axes.text(x, y, text, size=size, va="top", parse_math=False, **style)
+        text, families = lettering(text)
+        if len(families) > 1:
+            style["weight"] = "normal"  # the other fonts may have no bold
+        self.axes.text(x, y, text, size=size, family=families, va="top", parse_math=False, **style)
+
+    def heading(self, title: str, note: str) -> float:
+        """Write the title, and how to read the figure. Return the y below them."""
+        self.text(MARGIN, MARGIN, title, 11, weight="bold")
+        return self.note(MARGIN + 0.28, note)
+
+    def note(self, y: float, note: str) -> float:
+        """Write small print across the sheet. Return the y below it."""
+        for line in textwrap.wrap(note, _LETTERS):
+            self.text(MARGIN, y, line, 7, color=GREY)
+            y += _LINE
+        return y
 
     def digit(
-        self, x: float, y: float, side: float, picture: np.ndarray, wrong: bool = False
+        self,
+        x: float,
+        y: float,
+        side: float,
+        picture: np.ndarray,
+        wrong: bool = False,
+        frame: Frame = _PLAIN,
     ) -> None:
         """Draw a framed picture. `wrong` shows as weight and a cross, not as colour alone."""
-        height, width = np.array(picture.shape) * side / max(*picture.shape, 1)
-        left, top = x + (side - width) / 2, y + (side - height) / 2
-        if picture.size:
-            extent = (left, left + width, top + height, top)
-            self.axes.imshow(picture, cmap="gray", vmin=0, vmax=255, extent=extent, aspect="auto")
-        edge = (
-            {"edgecolor": VERMILION, "linewidth": 1.6}
-            if wrong
-            else {"edgecolor": "#bbbbbb", "linewidth": 0.4}
-        )
-        self.axes.add_patch(Rectangle((x, y), side, side, fill=False, **edge))  # type: ignore[arg-type]
+        gap, pixels = _PADDING * side, np.asarray(picture, np.uint8)
+        self._thumbnails.shown.append(Thumbnail(pixels, x + gap, y + gap, side - 2 * gap))
+        self._squares.append((x, y) + side * _CORNERS)
+        self._frames.append(_WRONG if wrong else frame)
         if wrong:
-            self.axes.plot(
-                x + side,
-                y,
-                "X",
-                color=VERMILION,
-                markersize=7,
-                markeredgecolor="white",
-                markeredgewidth=0.5,
-            )
+            self._crosses.append((x + side, y))
+
+    def marks(self, places: Any, marker: str, colour: str, size: float = 7) -> None:
+        """Put markers over everything else."""
+        x, y = np.reshape(places, (-1, 2)).T
+        self.axes.plot(x, y, marker, color=colour, ms=size, mec="white", mew=0.5, zorder=8)
 
     def inset(self, x: float, y: float, width: float, height: float) -> Axes:
         """Return ordinary axes at a place on the sheet."""
@@ -59,13 +94,17 @@ class Sheet:
 
     def finish(self, bottom: float) -> Figure:
         """Cut the sheet off below `bottom`."""
+        frames = PolyCollection(
+            self._squares,
+            facecolors="white",
+            edgecolors=[frame.colour for frame in self._frames],
+            linewidths=[frame.width for frame in self._frames],
+            joinstyle="miter",
+            zorder=self._thumbnails.zorder - 0.1,
+        )
+        self.axes.add_artist(self._thumbnails)
+        self.axes.add_collection(frames, autolim=False)
+        self.marks(self._crosses, "X", VERMILION)
         self.figure.set_figheight(bottom + MARGIN)
         self.axes.set(xlim=(0, WIDTH), ylim=(bottom + MARGIN, 0))
         return self.figure
-
-
-def fit_id(id: str, width: int) -> str:
-    """Break an id over two lines of `width` characters. If it is longer, keep its end."""
-    id = id.encode("utf-8", "replace").decode()
-    id = id if len(id) <= 2 * width else "…" + id[1 - 2 * width :]
-    return id if len(id) <= width else f"{id[:width]}\n{id[width:]}"

@@ -1,0 +1,44 @@
+"""Figures that look the same whatever the user's matplotlib settings are."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from matplotlib import rcParams, rcParamsDefault
+from matplotlib.backend_bases import RendererBase
+from matplotlib.figure import Figure
+
+_NOT_LOOKS = ("backend", "interactive")  # even reading the first would choose a backend
+_DEFAULTS = {key: rcParamsDefault[key] for key in rcParamsDefault if key not in _NOT_LOOKS}
+_settings = threading.RLock()
+
+
+@contextmanager
+def default_settings() -> Iterator[None]:
+    """Set the user's settings aside. Every plot function is decorated with this.
+
+    Settings belong to the process, so threads take turns. Unlike `rc_context`, this touches
+    only those that differ, and so does not undo what another thread sets meanwhile.
+    """
+    with _settings:
+        theirs = {key: rcParams[key] for key in _DEFAULTS if rcParams[key] != _DEFAULTS[key]}
+        try:
+            rcParams.update({key: _DEFAULTS[key] for key in theirs})
+            yield
+        finally:
+            rcParams.update(theirs)
+
+
+class PlainFigure(Figure):
+    """A figure that is also drawn and saved with the default settings."""
+
+    def draw(self, renderer: RendererBase) -> None:
+        """Draw it. Ticks and fonts are only settled now."""
+        with default_settings():
+            super().draw(renderer)
+
+    def savefig(self, *args: Any, **kwargs: Any) -> None:
+        """Save it, as `Figure.savefig` does."""
+        with default_settings():
+            super().savefig(*args, **kwargs)
