@@ -99,7 +99,7 @@ def draw_blocks(
             y = top + _TITLE + k // grid.columns * grid.row_height
             sheet.digit(x - grid.side / 2, y, grid.side, result.picture(row), crossed(digit))
             words = fit(caption(digit), int(grid.pitch * _CAPTION_LETTERS))
-            sheet.text(x, y + grid.side + 0.03, words, 7, ha="center")
+            sheet.text(x, y + grid.side + 0.03, words, 6.5, ha="center")
             id = fit_id(digit.id, grid.letters)
             sheet.text(x, y + grid.side + 0.15, id, 5.5, ha="center", color=GREY)
         top += grid.height([block])
@@ -109,6 +109,13 @@ def draw_blocks(
 def is_misread(digit: Any) -> bool:
     """Whether a digit is read as another class than its label."""
     return digit.verdict != "unreadable" and bool(digit.predicted != digit.label)
+
+
+def misreadings(n: int) -> str:
+    """Say how many digits `is_misread` crosses."""
+    if not n:
+        return "None is read as another class."
+    return f"Read as another class, and marked with a cross: {n:,}."
 
 
 def finding(digit: Any) -> str:

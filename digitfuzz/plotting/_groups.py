@@ -4,7 +4,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from ..analysis._findings import Findings
-from ._blocks import Block, Grid, draw_blocks, finding, is_misread
+from ._blocks import Block, Grid, draw_blocks, finding, is_misread, misreadings
 from ._figure import default_settings
 from ._style import Sheet
 from ._text import count, fit
@@ -45,10 +45,9 @@ def plot_writer(result: Findings, name: str) -> Figure:
     some = f" Of {len(labels)} classes, the {_ROWS} most suspect." if len(labels) > _ROWS else ""
     sheet = Sheet()
     y = sheet.heading(
-        f"Writer {fit(writer.writer, 50)}",
-        f"{count(len(digits), 'digit')}, of which {writer.errors:,} not read as labelled: those "
-        f"have a cross, and say what they are read as.{swapped} The most suspect of each class "
-        f"come first.{some}",
+        f"One writer: {fit(writer.writer, 50)}",
+        f"{count(len(digits), 'digit')}, the most suspect of each class first.{some} "
+        f"{misreadings(writer.errors)}{swapped}",
     )
     grid = Grid.of(blocks, rows=_ROWS // len(blocks))
     return sheet.finish(draw_blocks(sheet, y, result, blocks, grid, finding, is_misread))

@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from ..analysis._findings import Findings
-from ._blocks import Block, Grid, draw_blocks, finding, is_misread
+from ._blocks import Block, Grid, draw_blocks, finding, is_misread, misreadings
 from ._classes import find_label
 from ._figure import default_settings
 from ._style import BLUE, GREY, MARGIN, Sheet
@@ -77,13 +77,13 @@ def plot_style(result: Findings, style: int) -> Figure:
     ]
     blocks, sheet = [block for block in blocks if len(block.digits)], Sheet()
     kind = "Sphere {}: strays labelled {}" if sphere.disowned else "Style {}: a kind of {}"
-    y = sheet.heading(
-        kind.format(style, fit(sphere.label)),
-        "This sphere is disowned: it is not a style, and gives no membership. "
-        * bool(sphere.disowned)
-        + f"{count(len(members), 'digit')}, {sphere.band_share:.0%} in the fuzzy band and "
-        f"{sphere.errors:,} not read as labelled: those have a cross, and say what they are read as.",
+    note = (
+        f"{count(len(members), 'digit')}, {sphere.band_share:.0%} in the fuzzy band. "
+        + misreadings(sphere.errors)
     )
+    if sphere.disowned:
+        note = f"This sphere is disowned: it is not a style, and gives no membership. {note}"
+    y = sheet.heading(kind.format(style, fit(sphere.label)), note)
     grid = Grid.of(blocks, rows=3)
     return sheet.finish(draw_blocks(sheet, y, result, blocks, grid, finding, is_misread))
 
