@@ -1,25 +1,62 @@
 """Groups of pictures that are copies of one another.
 
-A shifted, padded or inverted copy has its source's normalised frame. A recompressed or resized
-one has nearly its source's spectrum: random trees propose each picture's nearest neighbours by
-a coarse spectrum, in time n log n, and the few plausible pairs are confirmed on the originals.
+A shifted, padded or inverted copy has its source's strokes, or its normalised frame, exactly,
+so sorting finds it. A recompressed or resized one has nearly its source's spectrum: each picture
+is paired with its nearest by a coarse spectrum, and the few plausible pairs are confirmed.
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from ..preprocessing._album import Album
-from ._likeness import TOLERANCE, are_copies, is_moved, misfit
+from ._likeness import TOLERANCE, are_copies, is_moved, misfit, stroke_codes
 from ._nearest import near_pairs
 from ._spectra import spectrum
 
 _COARSE = 8  # frequencies a side in the search: few enough for resizing to leave them alone
-_SPREAD = 2 * TOLERANCE  # two copies of one picture can be this far from each other
-_JITTER = 10  # over the smaller picture's side, the coarse misfit that crude resizing may cause
+_JITTER = 8  # over the smaller picture's side, the coarse misfit that crude resizing may cause
 _BATCH = 512  # pictures or pairs at once, to bound memory
+
+
+@dataclass(frozen=True)
+class _Prints:
+    """Pictures, and what is quick to compare of each. A link is a pair of places among them."""
+
+    pictures: list[np.ndarray]
+    shapes: np.ndarray
+    spectra: np.ndarray
+    codes: np.ndarray
+
+    @classmethod
+    def of(cls, pictures: list[np.ndarray]) -> "_Prints":
+        shapes = np.array([picture.shape for picture in pictures], int).reshape(-1, 2)
+        spectra = np.empty((len(pictures), _COARSE, _COARSE), np.float32)
+        prints = cls(pictures, shapes, spectra, np.empty(len(pictures), np.int64))
+        for batch in _batches(shapes):
+            stack = prints.stack(batch)
+            prints.spectra[batch] = spectrum(stack, _COARSE, _COARSE)
+            prints.codes[batch] = stroke_codes(stack)
+        return prints
+
+    def stack(self, places: np.ndarray) -> np.ndarray:
+        return np.array([self.pictures[place] for place in places])
+
+    def misfits(self, pairs: np.ndarray) -> np.ndarray:
+        batches = np.array_split(pairs, len(pairs) // _BATCH + 1)
+        return np.concatenate([misfit(*self.spectra[batch.T]) for batch in batches])
+
+    def plausible(self, pairs: np.ndarray) -> np.ndarray:
+        return pairs[self.misfits(pairs) <= _allowance(self.shapes[pairs])]
+
+    def confirmed(self, pairs: np.ndarray) -> np.ndarray:
+        passed = np.zeros(len(pairs), bool)
+        for batch in _batches(self.shapes[pairs].reshape(-1, 4)):
+            passed[batch] = are_copies(*map(self.stack, pairs[batch].T))
+        return pairs[passed]
 
 
 def find_copies(album: Album, jobs: int | None = -1) -> np.ndarray:
@@ -38,25 +75,21 @@ def find_copies(album: Album, jobs: int | None = -1) -> np.ndarray:
     """
     inked = np.flatnonzero(album.has_ink())
     pictures = [album.original(row) for row in inked]
-    shapes = np.array([picture.shape for picture in pictures], int).reshape(-1, 2)
-    spectra = np.empty((len(inked), _COARSE, _COARSE), np.float32)
-    for batch in _batches(shapes):
-        spectra[batch] = spectrum(_stack(pictures, batch), _COARSE)
-
-    framed = _same_frames(album, inked)
-    exact = np.array([np.array_equal(pictures[a], pictures[b]) for a, b in framed], bool)
-    others = framed[~exact]
+    prints = _Prints.of(pictures)
+    frames = np.array([hash(album.normalised[row].tobytes()) for row in inked], np.int64)
+    repeats = np.unique(np.r_[_repeats(prints.codes), _repeats(frames)], axis=0)
+    is_exact = np.array([np.array_equal(pictures[a], pictures[b]) for a, b in repeats], bool)
+    exact, others = repeats[is_exact], repeats[~is_exact]
     moved = others[[is_moved(pictures[a], pictures[b]) for a, b in others]]
-    distinct = np.delete(np.arange(len(inked)), framed[exact, 1])
-    near = _without_chains(_near_links(pictures, shapes, spectra, distinct, jobs), spectra)
-    return _first_rows(inked[np.r_[framed[exact], moved, near]], len(album.normalised))
+    distinct = np.delete(np.arange(len(inked)), exact[:, 1])
+    near = _without_chains(_near_links(prints, distinct, jobs), prints)
+    return _first_rows(inked[np.r_[exact, moved, near]], len(album.normalised))
 
 
-def _same_frames(album: Album, rows: np.ndarray) -> np.ndarray:
-    """Return pairs of places in `rows`: where a frame first came, and where it came again."""
-    codes = np.array([hash(album.normalised[row].tobytes()) for row in rows], np.int64)
+def _repeats(codes: np.ndarray) -> np.ndarray:
+    """Return pairs of places: where a code first came, and where it came again."""
     _, firsts, kinds = np.unique(codes, return_index=True, return_inverse=True)
-    pairs = np.c_[firsts[kinds], np.arange(len(rows))]
+    pairs = np.c_[firsts[kinds], np.arange(len(codes))]
     return pairs[pairs[:, 0] != pairs[:, 1]]
 
 
@@ -67,30 +100,35 @@ def _first_rows(links: np.ndarray, n: int) -> np.ndarray:
     return np.unique(groups, return_index=True)[1][groups]
 
 
-def _near_links(
-    pictures: list[np.ndarray],
-    shapes: np.ndarray,
-    spectra: np.ndarray,
-    rows: np.ndarray,
-    jobs: int | None,
-) -> np.ndarray:
-    """Return confirmed pairs among `rows`.
+def _near_links(prints: _Prints, places: np.ndarray, jobs: int | None) -> np.ndarray:
+    """Return the confirmed pairs among some pictures.
 
-    A picture's nearest copies hide its others, so those that have a copy are searched again,
-    for neighbours outside their group.
+    A picture's nearest copies hide its others, so those that have a copy are searched again, for
+    neighbours outside their group.
     """
-    links, groups = np.empty((0, 2), int), np.arange(len(pictures))
-    while len(rows) > 1:
-        pairs = rows[near_pairs(spectra[rows], groups[rows], _kinds(shapes[rows]), jobs)]
-        pairs = pairs[_misfits(pairs, spectra) <= _allowance(shapes[pairs])]
-        confirmed = np.zeros(len(pairs), bool)
-        for batch in _batches(shapes[pairs].reshape(-1, 4)):
-            confirmed[batch] = are_copies(*(_stack(pictures, ends) for ends in pairs[batch].T))
-        if not confirmed.any():
+    kinds, groups = _kinds(prints.shapes), np.arange(len(prints.shapes))
+    links = tried = np.empty((0, 2), int)
+    while len(places) > 1:
+        pairs = places[near_pairs(prints.spectra[places], groups[places], kinds[places], jobs)]
+        pairs = prints.plausible(pairs)
+        tried, found = np.r_[tried, pairs], prints.confirmed(pairs)
+        if not len(found):
             break
-        links = np.r_[links, pairs[confirmed]]
-        groups, rows = _first_rows(links, len(pictures)), np.unique(links)
-    return links
+        links = np.r_[links, found]
+        groups, places = _first_rows(links, len(groups)), np.unique(links)
+    return np.r_[links, prints.confirmed(prints.plausible(_strays(groups, tried)))]
+
+
+def _strays(groups: np.ndarray, tried: np.ndarray) -> np.ndarray:
+    """Pair each group's first with that of the largest group to which tried pairs lead.
+
+    A crudely resized copy fits its source but none of the other copies, which may be nearer.
+    """
+    around, sizes = _first_rows(tried, len(groups)), np.bincount(groups, minlength=len(groups))
+    order = np.lexsort((-sizes, around))
+    largest = order[np.searchsorted(around[order], around)]
+    strays = np.flatnonzero((sizes > 0) & (sizes[largest] > 2) & (largest != groups))
+    return np.c_[largest[strays], strays]
 
 
 def _kinds(shapes: np.ndarray) -> np.ndarray:
@@ -107,10 +145,6 @@ def _batches(shapes: np.ndarray) -> Iterator[np.ndarray]:
             yield same[start : start + _BATCH]
 
 
-def _stack(pictures: list[np.ndarray], rows: np.ndarray) -> np.ndarray:
-    return np.array([pictures[row] for row in rows])
-
-
 def _allowance(shapes: np.ndarray) -> np.ndarray:
     """Return the coarse misfit up to which pairs of these shapes are worth confirming."""
     (h, w), (other_h, other_w) = shapes.transpose(1, 2, 0)
@@ -119,26 +153,21 @@ def _allowance(shapes: np.ndarray) -> np.ndarray:
     return np.where(resized, _JITTER / shapes.max(axis=2).min(axis=1), TOLERANCE)
 
 
-def _misfits(pairs: np.ndarray, spectra: np.ndarray) -> np.ndarray:
-    batches = np.array_split(pairs, len(pairs) // _BATCH + 1)
-    return np.concatenate([misfit(*spectra[batch.T]) for batch in batches])
+def _without_chains(links: np.ndarray, prints: _Prints) -> np.ndarray:
+    """Cut links so that no group strays, by small steps, from its first picture.
 
-
-def _without_chains(links: np.ndarray, spectra: np.ndarray) -> np.ndarray:
-    """Cut links so that no group strays, by small steps, from the picture at its centre."""
+    A group keeps the members that are near its first, and those linked to them. The rest start
+    again.
+    """
     kept = [links[:0]]
     while len(links):
-        rows, ends = np.unique(links, return_inverse=True)
+        places, ends = np.unique(links, return_inverse=True)
         ends = ends.reshape(-1, 2)
-        groups = _first_rows(ends, len(rows))
-        central = _misfits(np.c_[rows, rows[_hubs(ends, groups)]], spectra) <= _SPREAD
+        spokes = np.c_[places, places[_first_rows(ends, len(places))]]
+        # Two copies of one picture can be twice as far from each other as from it.
+        central = prints.misfits(spokes) <= 2 * _allowance(prints.shapes[spokes])
+        central |= spokes[:, 1] == places
         inner = central[ends].any(axis=1)
         kept.append(links[inner])
         links = links[~np.isin(ends, ends[inner]).any(axis=1)]
     return np.concatenate(kept)
-
-
-def _hubs(links: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    """Return, for each row, the member of its group with the most links."""
-    order = np.lexsort((-np.bincount(links.ravel()), groups))
-    return order[np.searchsorted(groups[order], groups)]

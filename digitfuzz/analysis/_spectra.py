@@ -11,10 +11,10 @@ UNREDUCED = 64  # pixels a side; no thumbnail of a larger picture is this small
 _OVERHANGS = (-0.75, -0.5, -0.25, 0.25, 0.5, 0.75)
 
 
-def spectrum(pictures: np.ndarray, side: int) -> np.ndarray:
-    """Return the lowest `side` by `side` terms of each picture's cosine transform, less the mean."""
+def spectrum(pictures: np.ndarray, rows: int, columns: int) -> np.ndarray:
+    """Return the lowest terms of each picture's cosine transform, less the mean."""
     _, height, width = pictures.shape
-    terms = cosines(height, side) @ _centred(pictures) @ cosines(width, side).T
+    terms = cosines(height, rows) @ _centred(pictures) @ cosines(width, columns).T
     terms[:, 0, 0] = 0
     return terms
 
@@ -22,15 +22,21 @@ def spectrum(pictures: np.ndarray, side: int) -> np.ndarray:
 def resized_spectrum(pictures: np.ndarray, shape: tuple[int, ...], goal: np.ndarray) -> np.ndarray:
     """Return each picture's spectrum once resized, in the way that comes closest to `goal`."""
     _, height, width = pictures.shape
-    side, reduced = goal.shape[-1], max(height, width, *shape) > UNREDUCED
-    down = _resizers(height, shape[0], side, reduced)
-    across = _resizers(width, shape[1], side, reduced).transpose(0, 2, 1)
+    reduced = max(height, width, *shape) > UNREDUCED
+    down = _resizers(height, shape[0], goal.shape[1], reduced)
+    across = _resizers(width, shape[1], goal.shape[2], reduced).transpose(0, 2, 1)
     tones, each = _centred(pictures)[:, None], np.arange(len(pictures))
     narrowed = tones @ across
     tries = down @ narrowed
     if reduced:  # rows and columns overhang by different amounts, so each gets its own way
-        way = _closest(down @ narrowed[each, _closest(tries, goal), None], goal)
-        tries = down[way, None] @ narrowed
+        for _ in range(2):
+            way = _closest(down @ narrowed[each, _closest(tries, goal), None], goal)
+            tries = down[way, None] @ narrowed
+    else:  # Lanczos's filter overshoots sharp edges, and bytes clip that
+        kind = Image.Resampling.LANCZOS
+        sharp = _pillow(height, shape[0], kind) @ pictures @ _pillow(width, shape[1], kind).T
+        clipped = spectrum(sharp.clip(0, 255), *goal.shape[1:])
+        tries = np.concatenate([tries, clipped[:, None]], axis=1)
     return tries[each, _closest(tries, goal)]
 
 
@@ -56,13 +62,14 @@ def _closest(tries: np.ndarray, goal: np.ndarray) -> np.ndarray:
 
 
 @lru_cache(128)
-def _resizers(old: int, new: int, side: int, reduced: bool) -> np.ndarray:
+def _resizers(old: int, new: int, count: int, reduced: bool) -> np.ndarray:
     """Return matrices that resize a line of pixels and take its terms."""
-    matrices = [cosines(new, side) @ weights for weights in _usual_ways(old, new)]
+    matrices = [cosines(new, count) @ weights for weights in _usual_ways(old, new)]
     if reduced:
-        matrices += [cosines(old, side, overhang) for overhang in _OVERHANGS]
+        matrices += [cosines(old, count, overhang) for overhang in _OVERHANGS]
         for full in (2 * new - 1, 2 * new):  # resized, then halved for its thumbnail
-            halved = np.repeat(cosines(new, side), 2, axis=1)[:, :full] / 2
+            into = np.arange(full) // 2
+            halved = cosines(new, count)[:, into] / np.bincount(into)[into].astype(np.float32)
             matrices += [halved @ weights for weights in _usual_ways(old, full)]
     return np.array(matrices, np.float32)
 
@@ -81,6 +88,9 @@ def _usual_ways(old: int, new: int) -> list[np.ndarray]:
         np.float32,
     )
     distances = np.abs(places.clip(0, old - 1)[..., None] - np.arange(old, dtype=np.float32))
-    identity = Image.fromarray(np.eye(old, dtype=np.float32))
-    pillow = [np.asarray(identity.resize((old, new), kind)) for kind in kinds]
-    return [*pillow, *np.maximum(1 - distances, 0)]
+    return [*(_pillow(old, new, kind) for kind in kinds), *np.maximum(1 - distances, 0)]
+
+
+def _pillow(old: int, new: int, kind: Image.Resampling) -> np.ndarray:
+    """Return the weights with which one of Pillow's filters resizes a line of pixels."""
+    return np.asarray(Image.fromarray(np.eye(old, dtype=np.float32)).resize((old, new), kind))
