@@ -93,7 +93,7 @@ def main(argv: list[str] | None = None) -> None:
     args = parser.parse_args(argv)
 
     for path in args.data:
-        digits = load(path, pattern=args.pattern) if args.pattern else load(path)
+        digits = load(path, pattern=args.pattern)
         if args.only:
             digits = digits.select(args.only)
         measure(path.name, [as_bytes(image) for image in digits.images], args.each, args.recipe)

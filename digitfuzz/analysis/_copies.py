@@ -14,11 +14,12 @@ from scipy.sparse.csgraph import connected_components
 
 from ..preprocessing._album import Album
 from ._likeness import TOLERANCE, are_copies, is_moved, misfit, stroke_codes
-from ._nearest import near_pairs
+from ._nearest import near_pairs, pairs_with
 from ._spectra import spectrum
 
 _COARSE = 8  # frequencies a side in the search: few enough for resizing to leave them alone
 _JITTER = 8  # over the smaller picture's side, the coarse misfit that crude resizing may cause
+_CROWDS, _CROWD = 8, 10  # so many groups, of at least this size, are compared with every picture
 _BATCH = 512  # pictures or pairs at once, to bound memory
 
 
@@ -49,10 +50,8 @@ class _Prints:
         batches = np.array_split(pairs, len(pairs) // _BATCH + 1)
         return np.concatenate([misfit(*self.spectra[batch.T]) for batch in batches])
 
-    def plausible(self, pairs: np.ndarray) -> np.ndarray:
-        return pairs[self.misfits(pairs) <= _allowance(self.shapes[pairs])]
-
     def confirmed(self, pairs: np.ndarray) -> np.ndarray:
+        pairs = pairs[self.misfits(pairs) <= _allowance(self.shapes[pairs])]
         passed = np.zeros(len(pairs), bool)
         for batch in _batches(self.shapes[pairs].reshape(-1, 4)):
             passed[batch] = are_copies(*map(self.stack, pairs[batch].T))
@@ -107,28 +106,26 @@ def _near_links(prints: _Prints, places: np.ndarray, jobs: int | None) -> np.nda
     neighbours outside their group.
     """
     kinds, groups = _kinds(prints.shapes), np.arange(len(prints.shapes))
-    links = tried = np.empty((0, 2), int)
-    while len(places) > 1:
-        pairs = places[near_pairs(prints.spectra[places], groups[places], kinds[places], jobs)]
-        pairs = prints.plausible(pairs)
-        tried, found = np.r_[tried, pairs], prints.confirmed(pairs)
+    links, sought = np.empty((0, 2), int), places
+    while len(sought) > 1:
+        pairs = near_pairs(prints.spectra[sought], groups[sought], kinds[sought], jobs)
+        found = prints.confirmed(sought[pairs])
         if not len(found):
             break
         links = np.r_[links, found]
-        groups, places = _first_rows(links, len(groups)), np.unique(links)
-    return np.r_[links, prints.confirmed(prints.plausible(_strays(groups, tried)))]
+        groups, sought = _first_rows(links, len(groups)), np.unique(links)
+    return np.r_[links, _strays(prints, groups[places])]
 
 
-def _strays(groups: np.ndarray, tried: np.ndarray) -> np.ndarray:
-    """Pair each group's first with that of the largest group to which tried pairs lead.
+def _strays(prints: _Prints, groups: np.ndarray) -> np.ndarray:
+    """Link the firsts of the largest groups with those of any others that are their copies.
 
-    A crudely resized copy fits its source but none of the other copies, which may be nearer.
+    A crudely resized copy fits its source but not the other copies, which in a crowd are nearer.
     """
-    around, sizes = _first_rows(tried, len(groups)), np.bincount(groups, minlength=len(groups))
-    order = np.lexsort((-sizes, around))
-    largest = order[np.searchsorted(around[order], around)]
-    strays = np.flatnonzero((sizes > 0) & (sizes[largest] > 2) & (largest != groups))
-    return np.c_[largest[strays], strays]
+    firsts, sizes = np.unique(groups, return_counts=True)
+    largest = np.argsort(-sizes, kind="stable")[:_CROWDS]
+    crowds = largest[sizes[largest] >= _CROWD]
+    return prints.confirmed(firsts[pairs_with(prints.spectra[firsts], crowds)])
 
 
 def _kinds(shapes: np.ndarray) -> np.ndarray:

@@ -18,8 +18,7 @@ def near_pairs(
     Crude resizing can leave a plain 1 further from its source than other 1s are, but seldom
     further than the other 1s of its new shape. Returns each pair once, the lower row first.
     """
-    points = spectra.reshape(len(spectra), -1)
-    points = points / (np.linalg.norm(points, axis=1, keepdims=True) + np.float32(1e-9))
+    points = _directions(spectra)
     partitions = [groups, shapes] if np.ptp(shapes) else [groups]
     found = Parallel(jobs, require="sharedmem")(
         delayed(_search)(points, partitions, seed) for seed in range(_TREES)
@@ -28,6 +27,18 @@ def near_pairs(
     best = np.take_along_axis(partners, cosines.argmax(axis=0)[None], axis=0)[0]
     level, rows = np.nonzero(cosines.max(axis=0) > _LEAST_COSINE)
     return np.unique(np.sort(np.c_[rows, best[level, rows]], axis=1), axis=0)
+
+
+def pairs_with(spectra: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Pair each of a few rows with every other that is at all close."""
+    points = _directions(spectra)
+    which, others = np.nonzero(np.abs(points[rows] @ points.T) > _LEAST_COSINE)
+    return np.c_[rows[which], others][rows[which] != others]
+
+
+def _directions(spectra: np.ndarray) -> np.ndarray:
+    points = spectra.reshape(len(spectra), spectra.shape[1] * spectra.shape[2])
+    return points / (np.linalg.norm(points, axis=1, keepdims=True) + np.float32(1e-9))
 
 
 def _search(
