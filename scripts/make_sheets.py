@@ -103,6 +103,7 @@ def compose(glyphs: Glyphs, style: Style, seed: int = 0) -> Composed:
     key: list[list[str]] = []
     for row in range(style.rows):
         label = sorted(glyphs)[row % len(glyphs)]
+        pile = rng.permutation(len(glyphs[label]))  # so that a row has no copies
         slope = rng.uniform(-1, 1) * style.slope * style.cell / style.columns
         key.append([])
         for column in range(style.columns):
@@ -112,7 +113,7 @@ def compose(glyphs: Glyphs, style: Style, seed: int = 0) -> Composed:
             key[-1].append(label)
             centre = margin + cell * (column + 0.5, row + 0.5) + (0, slope * column)
             centre += rng.normal(0, style.jitter, 2).clip(-0.2, 0.2) * style.cell
-            glyph = glyphs[label][rng.integers(len(glyphs[label]))]
+            glyph = glyphs[label][pile[column % len(pile)]]
             size = style.fill * style.cell * rng.uniform(0.85, 1.15)
             box, written = _write(ink, glyph, centre, size)
             owners[box][written > 0.4 * written.max()] = sum(map(len, key))

@@ -79,14 +79,15 @@ def _bands(evidence: Evidence) -> Bands | None:
     bands = [(a, b) for a, b in pairwise(lines) if _is_crossed(crossed, a, b, least)]
     if bands:
         pitch = _pitch(bands, cover)
-        bands = _bridge(_rejoin(bands, pitch), pitch, evidence.written)
-        bands = [part for band in bands for part in _divide(band, pitch, cover)]
+        parts = _divide(_rejoin(bands, pitch), pitch, cover)
+        bands = [part for part in parts if _is_crossed(crossed, *part, least)]
+        bands = sorted(bands + _divide(_faded(bands, pitch, evidence.written), pitch, cover))
     else:  # two rows without their outer lines
         line, pitch = int(cover.argmax()), np.count_nonzero(crossed > least) / 2
         bands = [(line, line + round(pitch))] if pitch > 2 * CLOSEST else []
     if not bands:
         return None
-    edges = np.array(_extend(bands, pitch, evidence, least))
+    edges = _alike(np.array(_extend(bands, pitch, evidence, least)), crossed)
     return Bands(edges, float(np.quantile(cover.take(edges, mode="clip"), 0.6)))
 
 
@@ -125,28 +126,29 @@ def _rejoin(bands: list[Band], pitch: float) -> list[Band]:
     return joined
 
 
-def _bridge(bands: list[Band], pitch: float, written: np.ndarray) -> list[Band]:
-    """Add the stretches where the crossing lines fade, if whole rows of writing fill them."""
-    usual = np.median([written[a:b].mean() for a, b in bands])
-    gaps = [
+def _faded(bands: list[Band], pitch: float, written: np.ndarray) -> list[Band]:
+    """Return the stretches where the crossing lines fade, if whole rows of writing fill them."""
+    usual = np.median([written[a:b].mean() for a, b in bands] or 0)
+    return [
         (a, b)
         for (_, a), (b, _) in pairwise(bands)
         if (rows := round((b - a) / pitch))
         and abs((b - a) / pitch - rows) < _OFF_PITCH
         and written[a:b].mean() > usual / 2
     ]
-    return sorted(bands + gaps)
 
 
-def _divide(band: Band, pitch: float, cover: np.ndarray) -> list[Band]:
-    """Put back the lines that are too faint to be sure of."""
-    rows = (band[1] - band[0]) / pitch
-    if rows < _NARROWEST:
-        return []
-    if rows < 2 - 2 * _OFF_PITCH:
-        return [band]
-    inner = [_snap(level, pitch, cover) for level in np.linspace(*band, round(rows) + 1)[1:-1]]
-    return list(pairwise([band[0], *inner, band[1]]))
+def _divide(bands: list[Band], pitch: float, cover: np.ndarray) -> list[Band]:
+    """Put back the lines that are too faint to be sure of, and drop the gutters."""
+    parts: list[Band] = []
+    for start, stop in bands:
+        rows = (stop - start) / pitch
+        if rows >= 2 - 2 * _OFF_PITCH:
+            inner = np.linspace(start, stop, round(rows) + 1)[1:-1]
+            parts += pairwise([start, *(_snap(level, pitch, cover) for level in inner), stop])
+        elif rows >= _NARROWEST:
+            parts.append((start, stop))
+    return parts
 
 
 def _snap(level: float, pitch: float, cover: np.ndarray) -> int:
@@ -169,3 +171,14 @@ def _extend(bands: list[Band], pitch: float, evidence: Evidence, least: float) -
             bands.append((start, stop))
             edge = stop if step > 0 else start
     return sorted(bands)
+
+
+def _alike(edges: np.ndarray, crossed: np.ndarray) -> np.ndarray:
+    """Keep the main block of rows, and those apart from it that are as wide and as plain."""
+    block = np.cumsum(np.r_[0, edges[1:, 0] != edges[:-1, 1]])
+    rows = np.bincount(block)
+    plain = np.bincount(block, [crossed[max(a, 0) : b].mean() for a, b in edges]) / rows
+    width = np.bincount(block, np.diff(edges).ravel()) / rows
+    main = (plain * rows).argmax()
+    alike = (plain >= _SURE * plain[main]) & (abs(width / width[main] - 1) < 2 * _OFF_PITCH)
+    return edges[alike[block]]

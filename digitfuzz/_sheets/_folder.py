@@ -49,8 +49,8 @@ def write_pictures(folder: Path, cuttings: Sequence[Cutting]) -> list[dict[str, 
     """Save digits, and return their rows for the list."""
     for first in cuttings[:1]:
         (folder / first.id).parent.mkdir(parents=True)
-    for cutting in cuttings:
-        Image.fromarray(cutting.image).save(folder / cutting.id, compress_type=zlib.Z_RLE)  # the quickest
+    for cutting in cuttings:  # the grain of paper has no repeats that are worth searching for
+        Image.fromarray(cutting.image).save(folder / cutting.id, compress_type=zlib.Z_HUFFMAN_ONLY)
     return [{"path": each.id, "label": each.label, "writer": each.writer} for each in cuttings]
 
 

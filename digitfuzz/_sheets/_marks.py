@@ -5,12 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
+from ._page import Page
+
 _SMALLEST_DIGIT = 8  # pixels
+_FIRM = 0.13  # darkness beyond the noise; pencil reaches it somewhere in a digit, creases do not
+_SLIVER = 0.3  # digit sizes; so thin a mark at the edge of the picture is the edge of the sheet
 _LARGEST = 3.0  # digit sizes; a longer stroke is a frame, an underline or something on the desk
 _SPECK = 0.12  # digit sizes; a dot for zero is larger
 _PIECE = 0.55  # digit sizes; a smaller mark may be part of a digit
 _BROADEST = 1.45  # digit sizes that strokes may span together
-_SIDE_BY_SIDE = 1.15  # or two tall strokes, which beyond it are two digits
+_SIDE_BY_SIDE = 1.05  # or two tall strokes, which beyond it are two digits
 # The widest gap within a digit, as a share of the usual gap between digits:
 _GAP_TO_PIECE = 0.6
 _GAP_BETWEEN_LARGE = 0.3
@@ -43,35 +47,41 @@ class _Gap:
     second: int
 
 
-def find_marks(ink: np.ndarray, paper: np.ndarray) -> Marks | None:
+def find_marks(ink: np.ndarray, page: Page, paper: np.ndarray) -> Marks | None:
     """Return the digits among the ink that lies wholly on the paper."""
     strokes, count = ndimage.label(ink, np.ones((3, 3)))
     boxes = np.array([(x.start, y.start, x.stop, y.stop) for y, x in ndimage.find_objects(strokes)])
     amounts = np.bincount(strokes[ink], minlength=count + 1)[1:]
     kept = (np.bincount(strokes[~paper], minlength=count + 1)[1:] == 0) & (amounts > 2)
-    if not kept.any():
+    firm = np.bincount(strokes[ink & (page.darkness > page.noise + _FIRM)], minlength=count + 1)[1:] > 2
+    if not (kept & firm).any():
         return None
-    size = _usual_size(boxes[kept], amounts[kept])
+    size = _usual(_sides(boxes[kept & firm]), amounts[kept & firm])
     kept &= _sides(boxes) <= _LARGEST * size
     if size < _SMALLEST_DIGIT:
         return None
     gaps = _gaps(np.r_[0, kept.cumsum() * kept][strokes])
-    boxes, amounts = boxes[kept], amounts[kept]
-    for _ in range(2):  # digits that were in pieces are larger than their pieces were
+    boxes, amounts, firm = boxes[kept], amounts[kept], firm[kept]
+    for _ in range(2):  # digits that were in pieces are taller than their pieces were
         digit = _join(boxes, gaps, size)
-        joined, totals = _bounds(boxes, digit), np.bincount(digit, amounts)
-        size = _usual_size(joined, totals)
-    return Marks(joined[_sides(joined) >= _SPECK * size], size)
+        joined = _bounds(boxes, digit)
+        heights = (joined[:, 3] - joined[:, 1])[digit]
+        size = max(size, _usual(heights[firm], amounts[firm]))
+    marks = joined[(np.bincount(digit, firm) > 0) & (_sides(joined) >= _SPECK * size)]
+    at_edge = (marks[:, :2] == 0).any(axis=1) | (marks[:, 2:] == ink.shape[::-1]).any(axis=1)
+    sliver = (marks[:, 2:] - marks[:, :2]).min(axis=1) < _SLIVER * size
+    marks = marks[~(at_edge & sliver)]
+    return Marks(marks, size) if len(marks) else None
 
 
 def _sides(boxes: np.ndarray) -> np.ndarray:
     return (boxes[..., 2:] - boxes[..., :2]).max(axis=-1)
 
 
-def _usual_size(boxes: np.ndarray, amounts: np.ndarray) -> float:
+def _usual(sizes: np.ndarray, amounts: np.ndarray) -> float:
     """Weigh by ink so that dust does not count, but not so much that one frame does."""
     weights = np.minimum(amounts, np.sort(amounts)[-1 - min(4, len(amounts) // 4)])
-    return float(np.quantile(_sides(boxes), 0.5, weights=weights, method="inverted_cdf"))
+    return float(np.quantile(sizes, 0.5, weights=weights, method="inverted_cdf"))
 
 
 def _gaps(strokes: np.ndarray) -> list[_Gap]:

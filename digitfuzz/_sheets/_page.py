@@ -50,10 +50,15 @@ class Page:
         return Page(self.tones.T, self.paper.T, self.scale)
 
     @cached_property
+    def noise(self) -> np.ndarray:
+        """The darkness that bare paper stays below. It is more in shadow, and on a grainy desk."""
+        return _local_ceiling(self.darkness)
+
+    @cached_property
     def ink(self) -> np.ndarray:
         """Where there is writing or print."""
         darkness = self.darkness
-        marked = darkness > _local_ceiling(darkness).clip(_FAINTEST_INK)
+        marked = darkness > self.noise.clip(_FAINTEST_INK)
         firm = np.quantile(darkness[marked], 0.9) if marked.any() else 0
         return marked & (darkness > _FAINT_STROKE * firm)
 
@@ -65,7 +70,6 @@ def noise_ceiling(values: np.ndarray, axis: tuple[int, int] | None = None) -> np
 
 
 def _local_ceiling(darkness: np.ndarray) -> np.ndarray:
-    """Follow the noise from place to place: it is greater in shadow, and on the grain of a desk."""
     sample = darkness[::2, ::2]
     side = min(*sample.shape, _window(darkness.shape))
     blocks = np.lib.stride_tricks.sliding_window_view(sample, (side, side))

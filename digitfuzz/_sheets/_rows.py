@@ -29,7 +29,7 @@ _MARGIN = 0.25  # digit sizes of paper around a digit, where its neighbours leav
 def find_rows(page: Page, across: Ruling, down: Ruling) -> list[list[Cell]] | None:
     """Return a box around each digit, if the page has any."""
     ink = writing(page, _long_lines(page, across), _long_lines(page.transposed, down))
-    marks = find_marks(ink, _paper(page))
+    marks = find_marks(ink, page, _paper(page))
     if marks is None:
         return None
     places = _levelled(marks)

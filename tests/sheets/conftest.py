@@ -1,0 +1,13 @@
+import pytest
+from make_sheets import cropped
+
+from digitfuzz import load_sample
+
+
+@pytest.fixture(scope="session")
+def glyphs():
+    """Bundled digits by label, as ink."""
+    sample = load_sample()
+    small = [row for row, image in enumerate(sample.images) if image.shape == (28, 28)]
+    sample = sample.subset(small)
+    return {str(k): [cropped(image) for image in sample.select(k).images[:12]] for k in range(10)}

@@ -1,0 +1,134 @@
+"""Cells are compared with where the composer really put each digit's ink."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from benchmark_sheets import Score, score
+from make_sheets import Style, compose, invent_script
+from PIL import Image
+
+from digitfuzz._sheets._cells import Cell, box
+from digitfuzz._sheets._layout import find_layout
+
+GRID = Style(rows=5, columns=7, cell=44, margin=1.2, line_width=1)
+PLAIN = replace(GRID, kind="plain", fill=0.5)
+SHEETS = {
+    "faint and broken": ("grid", replace(GRID, rows=8, line_ink=0.2, broken=0.35, notes=True)),
+    "1-bit, crossed": ("grid", replace(GRID, one_bit=True, fill=0.75, jitter=0.1, aspect=1.6)),
+    "photo": ("grid", replace(GRID, tilt=-11, perspective=0.2, desk=True, shadow=0.4, empty=0.2)),
+    "curled": ("grid", replace(GRID, columns=12, curl=0.4)),
+    "cropped": ("grid", replace(GRID, margin=-0.08)),
+    "one row": ("grid", replace(GRID, rows=1, columns=3, cell=70)),
+    "boxes": ("grid", replace(GRID, kind="boxes", cell=60, rows=3, fill=0.5)),
+    "sloping": ("rows", replace(PLAIN, tilt=8, slope=0.25, empty=0.15)),
+    "on a desk": ("rows", replace(PLAIN, desk=True, tilt=-4, shadow=0.3)),
+    "lined": ("rows", replace(PLAIN, kind="lined", line_ink=0.4, tilt=1)),
+    "squared": ("rows", replace(PLAIN, kind="squared", rows=3, columns=5, cell=70, line_ink=0.2)),
+    "tiles": ("mosaic", Style("mosaic", 15, 24, 20, fill=0.75, jitter=0.02, empty=0.05)),
+}
+
+
+def pixels(sheet):
+    return np.array(sheet.picture.convert("L"))
+
+
+def assert_whole(sheet, grey=None, kind=None):
+    layout = find_layout(pixels(sheet) if grey is None else grey)
+    digits = sum(label != "-" for row in sheet.key for label in row)
+    assert score(sheet, layout) == Score(digits, lost=0, extra=0, fits=True)
+    assert kind in (None, layout.kind)
+
+
+@pytest.mark.parametrize("name", SHEETS)
+def test_each_digit_is_whole_in_its_own_cell(glyphs, name):
+    kind, style = SHEETS[name]
+    assert_whole(compose(glyphs, style), kind=kind)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_grids_of_any_size_and_tilt(glyphs, seed):
+    rng = np.random.default_rng(seed)
+    rows, columns = rng.integers(2, 11, 2).tolist()
+    style = replace(GRID, rows=rows, columns=columns, cell=36, tilt=rng.uniform(-15, 15))
+    assert_whole(compose(glyphs, style, seed), kind="grid")
+
+
+@pytest.mark.parametrize("style", [GRID, replace(PLAIN, cell=60, tilt=2)], ids=["grid", "plain"])
+def test_separate_strokes_stay_together_and_a_dot_is_a_digit(style):
+    assert_whole(compose(invent_script(1), style))
+
+
+@pytest.mark.parametrize(
+    "change", [lambda g: 255 - g, lambda g: g.astype(np.uint16) * 257, lambda g: g / 255 - 1]
+)
+def test_polarity_and_range_do_not_matter(glyphs, change):
+    sheet = compose(glyphs, replace(GRID, rows=2, columns=3, empty=0.3))
+    assert_whole(sheet, change(pixels(sheet)), "grid")
+
+
+def line_at(index, style=GRID):
+    at = round(style.margin * style.cell) + index * style.cell
+    return slice(at - 3, at + 4)
+
+
+def test_missing_lines_are_put_back(glyphs):
+    sheet = compose(glyphs, replace(GRID, rows=7, jitter=0.02))
+    grey = pixels(sheet)
+    grey[line_at(0)] = grey[line_at(3)] = grey[:, line_at(7)] = 240
+    assert_whole(sheet, grey, "grid")
+
+
+def test_rows_whose_crossing_lines_have_faded_are_kept(glyphs):
+    sheet = compose(glyphs, replace(GRID, rows=7, jitter=0.02))
+    grey = pixels(sheet)
+    for column in range(8):
+        grey[line_at(2).stop : line_at(4).start, line_at(column)] = 240
+    assert_whole(sheet, grey, "grid")
+
+
+def test_a_rule_one_row_above_the_grid_adds_no_row(glyphs):
+    sheet = compose(glyphs, replace(GRID, notes=True))
+    grey = pixels(sheet)
+    grey[8:10] = 40
+    assert_whole(sheet, grey, "grid")
+
+
+def test_a_smaller_grid_beside_it_is_ignored(glyphs):
+    sheet = compose(glyphs, GRID)
+    other = pixels(compose(glyphs, replace(GRID, rows=4, columns=3, cell=27)))
+    other = np.pad(other, ((0, sheet.picture.height - len(other)), (0, 0)), constant_values=240)
+    assert_whole(sheet, np.hstack([pixels(sheet), other]), "grid")
+
+
+def test_cells_of_four_digits_are_no_grid_unless_the_user_insists(glyphs):
+    sheet = compose(glyphs, replace(PLAIN, rows=8, columns=8, jitter=0.02))
+    grey = pixels(sheet)
+    for line in range(0, 9, 2):
+        at, span = line_at(line).start + 3, slice(line_at(0).start + 3, line_at(8).stop - 3)
+        grey[at, span] = grey[span, at] = 60
+    assert_whole(sheet, grey, "rows")
+    assert len(find_layout(grey, "grid").rows) == 4
+
+
+def test_a_digit_that_jumps_stays_in_its_row(glyphs):
+    grey = pixels(compose(glyphs, replace(PLAIN, rows=1, jitter=0)))
+    third = slice(line_at(2).start + 3, line_at(3).start + 3)
+    grey[:, third] = np.roll(grey[:, third], 24, axis=0)
+    (row,) = find_layout(np.vstack([grey, np.full_like(grey, 240)])).rows
+    assert np.all(np.diff([cell.corners[0, 0] for cell in row]) > 0) and len(row) == 7
+
+
+def test_tiles_that_their_digits_fill_are_found_inside_a_frame(glyphs):
+    tiles = [np.array(Image.fromarray(ink).resize((16, 16))) for k in glyphs for ink in glyphs[k]]
+    tiles = np.random.default_rng(0).permutation(tiles).reshape(10, 12, 16, 16)
+    grey = np.pad(tiles.swapaxes(1, 2).reshape(160, 192), 9, constant_values=255)
+    cells = find_layout(grey).rows
+    assert np.array_equal([[cell.crop(grey) for cell in row] for row in cells], tiles)
+
+
+def test_a_leaning_cell_is_turned_upright():
+    y, x = np.indices((60, 60), dtype=np.float32) + 0.5
+    corners = (box(0, 0, 30, 20) @ [[0.8, 0.6], [-0.6, 0.8]]) + np.array([20, 10])
+    along = Cell(corners).crop(0.8 * (x - 20) + 0.6 * (y - 10))
+    np.testing.assert_allclose(along[1:-1, 1:-1], np.tile(np.arange(1.5, 29), (18, 1)), atol=0.01)
