@@ -53,7 +53,10 @@ def find_marks(ink: np.ndarray, page: Page, paper: np.ndarray) -> Marks | None:
     boxes = np.array([(x.start, y.start, x.stop, y.stop) for y, x in ndimage.find_objects(strokes)])
     amounts = np.bincount(strokes[ink], minlength=count + 1)[1:]
     kept = (np.bincount(strokes[~paper], minlength=count + 1)[1:] == 0) & (amounts > 2)
-    firm = np.bincount(strokes[ink & (page.darkness > page.noise + _FIRM)], minlength=count + 1)[1:] > 2
+    firm = (
+        np.bincount(strokes[ink & (page.darkness > page.noise + _FIRM)], minlength=count + 1)[1:]
+        > 2
+    )
     if not (kept & firm).any():
         return None
     size = _usual(_sides(boxes[kept & firm]), amounts[kept & firm])

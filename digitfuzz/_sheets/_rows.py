@@ -101,7 +101,9 @@ def _mend(rows: list[list[int]], places: np.ndarray, size: float) -> list[list[i
     return rows
 
 
-def _step(upper: list[int], lower: list[int], places: np.ndarray, size: float) -> tuple[float, bool]:
+def _step(
+    upper: list[int], lower: list[int], places: np.ndarray, size: float
+) -> tuple[float, bool]:
     """Return how far apart two rows are where they meet, and whether one is above the other."""
     dx, dy = np.moveaxis(abs(places[upper, None] - places[lower]), -1, 0)
     return float(np.median(dy[dx <= dx.min() + size])), bool(dx.min() < size / 2)

@@ -8,6 +8,4 @@ from digitfuzz import load_sample
 def glyphs():
     """Bundled digits by label, as ink."""
     sample = load_sample()
-    small = [row for row, image in enumerate(sample.images) if image.shape == (28, 28)]
-    sample = sample.subset(small)
     return {str(k): [cropped(image) for image in sample.select(k).images[:12]] for k in range(10)}
