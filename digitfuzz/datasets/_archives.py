@@ -73,11 +73,16 @@ def from_named(
     digits = concatenate(parts)
     whole = {writers.get(None): with_writers, "splits": with_splits, "original_ids": renamed}
     for key, attach in whole.items():
-        if key is not None and key in names:
+        if key is not None and key in names and _describes(np.asarray(get(key)), key, digits):
             digits = attach(digits, per_picture(get(key), key))
             used.add(key)
     unused = sorted(set(names) - used)
     return replace(digits, skipped=tuple(f"{source}: the array {name}" for name in unused))
+
+
+def _describes(array: np.ndarray, name: str, digits: Digits) -> bool:
+    """Under such a name there may as well be a roll of the writers, or numbers of folds."""
+    return array.size == len(digits) and (holds_writers(name) or array.dtype.kind in "SU")
 
 
 def _pairs(names: Collection[str]) -> dict[str, str | None]:

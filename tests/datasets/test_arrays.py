@@ -106,3 +106,9 @@ def test_two_files_for_one_role_are_refused(tmp_path, stack, rival, role):
         np.save(tmp_path / f"{name}.npy", array)
     with pytest.raises(ValueError, match=f"could be the {role}"):
         load(tmp_path)
+
+
+def test_arrays_that_only_sound_like_writers_or_splits_are_listed(stack):
+    digits = load({"x": stack[0], "y": stack[1], "writers": ["ann"], "splits": np.arange(30) % 5})
+    assert digits.writers is None and set(digits.splits) == {"train"}
+    assert digits.skipped == ("arrays: the array splits", "arrays: the array writers")
