@@ -27,6 +27,10 @@ class Ink(NamedTuple):
     doubt: float = 0.0
     """The share of the marks that were left out for no better reason than where they lay."""
 
+    def placed(self, factor: int, shape: tuple[int, ...]) -> "Ink":
+        """Return ink that was found in a reduced picture with its box in the full one."""
+        return self._replace(box=self.box.times(factor).grown(0, shape))
+
 
 NO_INK = Ink(np.zeros((0, 0), np.float32), Box(0, 0, 0, 0), lambda: np.zeros((0, 0), bool), False)
 BLANK_INK = NO_INK._replace(cause=BLANK)

@@ -7,6 +7,8 @@ import numpy as np
 
 from .._compile import compiled
 
+_RIM = 0.125  # of the picture
+
 
 class Box(NamedTuple):
     """Part of a picture, bounded as for slicing."""
@@ -45,6 +47,19 @@ class Box(NamedTuple):
     def slices(self) -> tuple[slice, slice]:
         return slice(self.top, self.bottom), slice(self.left, self.right)
 
+    def touches_border(self, shape: tuple[int, ...]) -> bool:
+        """Whether the box reaches a side of a picture of this shape."""
+        return not (self.top and self.left and self.bottom < shape[0] and self.right < shape[1])
+
+    def times(self, factor: int) -> "Box":
+        """Return where this box in a reduced picture lies in the full one."""
+        return Box(*(side * factor for side in self))
+
+    def moved(self, into: "Box") -> "Box":
+        """Return where this box in a part of a picture lies in the whole."""
+        y, x = into.top, into.left
+        return Box(self.top + y, self.bottom + y, self.left + x, self.right + x)
+
     def grown(self, by: int, shape: tuple[int, ...]) -> "Box":
         """Return the box with a margin, as far as a picture of this shape has room."""
         top, bottom, left, right = self
@@ -79,6 +94,22 @@ class Pieces(NamedTuple):
     def box(self, label: int) -> Box:
         """Return the box round one piece."""
         return Box(*self.table[label, 1:].tolist())
+
+    def on_rim(self) -> np.ndarray:
+        """Return, by label, whether a piece lies on a side of the picture and keeps close to it."""
+        (height, width), (areas, top, bottom, left, right) = self.labels.shape, self.table.T
+        return (areas > 0) & (
+            (top == 0) & (bottom <= _RIM * height)
+            | (left == 0) & (right <= _RIM * width)
+            | (bottom == height) & (top >= (1 - _RIM) * height)
+            | (right == width) & (left >= (1 - _RIM) * width)
+        )
+
+    def mask(self, labels: np.ndarray) -> np.ndarray:
+        """Return the pixels of some pieces."""
+        wanted = np.zeros(len(self.table), bool)
+        wanted[labels] = True
+        return wanted.take(self.labels)
 
     def total(self, values: np.ndarray) -> np.ndarray:
         """Return, by label, the sum of `values` over the piece."""
@@ -116,3 +147,10 @@ def _flood(mask: np.ndarray, labels: np.ndarray, stack: np.ndarray, table: np.nd
         table[count, 0], table[count, 1], table[count, 2] = area, seed // row - 1, last // row
         table[count, 3], table[count, 4] = left - 1, right
     return count
+
+
+def stroke_width(mask: np.ndarray) -> float:
+    """Return twice a mask's area over its outline, which is π/4 of its pixel edges."""
+    padded = np.pad(mask, 1)
+    edges = np.sum(padded[1:] != padded[:-1]) + np.sum(padded[:, 1:] != padded[:, :-1])
+    return float(2 * mask.sum() / (edges * np.pi / 4))

@@ -5,107 +5,130 @@ cross-section is then subtracted, rather than its pixels cleared, so a stroke th
 or runs along it survives.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy import ndimage
 
 from .._compile import compiled
 
+_VOTING_ROWS = 160  # or up to twice as many, whatever the picture's size
+_THICKEST, _WOBBLE = 9, 5  # pixels: a rule's width, and how far it strays from straight
+_LEAST_SHARE, _ABOVE_CHANCE = 0.6, 0.35  # of a line that must be marked
+PARALLEL = 0.2  # the most by which the slopes of one family differ
 _BAND = 9  # pixels searched on each side of a straight line, for a bowed page
 _SECTIONS = 10
+_USUAL, _BARE = 0.6, 0.2  # quantiles along a line: its usual strength, and that with no ink on it
+_MOST_UNEVEN = 1.6  # the first over the second; any more is a stem that lies on the line
+_OVERDO = 1.15  # takes off a line's darker stretches too
 
 
-def remove_rules(contrast: np.ndarray, faint: float) -> np.ndarray:
-    """Return the contrast without its lines. `faint` is the least that stands out from noise."""
+class Rule(NamedTuple):
+    """A line that runs down a picture."""
+
+    start: float
+    """Its x at the top."""
+    slope: float
+    share: float
+    """How much of it is marked."""
+    place: float
+    """Where its middle lies, from 0 at the left to 1 at the right."""
+
+
+def remove_rules(contrast: np.ndarray, down: list[Rule], across: list[Rule]) -> np.ndarray:
+    """Return the contrast without the rules that run down it, and down its transpose."""
     result = contrast.copy()
-    families = [_find_lines(np.ascontiguousarray(side > faint)) for side in (contrast, contrast.T)]
-    shares = np.array([share for lines in families for _, _, share in lines])
-    # In a close crop the digit's own strokes cross most of the picture, but few of them do.
-    is_ruled = np.sum(shares > 0.75) >= 5 or np.sum(shares > 0.92) >= 3
-    for lines, source, target in zip(
-        families, (contrast, contrast.T), (result, result.T), strict=True
-    ):
-        for start, slope, share in lines:
-            ends = np.array([start, start + slope * len(source)]) / source.shape[1]
-            if (is_ruled and (len(lines) >= 3 or share > 0.85)) or (
-                share > 0.97 and abs(slope) < 0.2 and abs(ends - 0.5).max() < 0.42
-            ):
-                _subtract(source, target, start, slope)
-    # A lone stroke from edge to edge, with nothing else in the picture, is a 1.
-    return contrast if not is_ruled and result.max() < contrast.max() / 4 else result
+    for line in down:
+        _subtract(contrast, result, line)
+    for line in across:
+        _subtract(contrast.T, result.T, line)
+    return result
 
 
-def _find_lines(marks: np.ndarray) -> list[tuple[float, float, float]]:
-    """Return (x at the top, slope, share covered) of the lines within 45° of upright."""
+def find_rules(marks: np.ndarray) -> list[Rule]:
+    """Return the parallel lines among some marks, within 45° of upright."""
     height, width = marks.shape
+    step = max(1, height // _VOTING_ROWS)
+    rows = np.ascontiguousarray(marks[::step])
     # Only thin marks vote: a stroke that runs across the line has no edge beside it.
-    step = max(1, height // 160)
-    rows = marks[::step]
-    thin = rows & ~ndimage.minimum_filter1d(rows, 9, axis=1)
-    votes = ndimage.maximum_filter1d(thin, 5, axis=1).view(np.uint8)
+    thin = rows & ~ndimage.minimum_filter1d(rows, _THICKEST, axis=1)
+    votes = ndimage.maximum_filter1d(thin, _WOBBLE, axis=1).view(np.uint8)
     slopes = np.linspace(-1, 1, 2 * (height // 3) + 1)
-    share = _coverage(votes, slopes * step, height, min(len(rows), width // step) // 2)
-    lines: list[tuple[float, float, float]] = []
-    which, start = np.nonzero(share > max(0.6, 0.35 + votes.mean()))
-    found = share[which, start]
-    tops, leans = start - float(height), slopes[which]
+    shares = np.zeros((len(slopes), width + 2 * height), np.float32)
+    room = np.empty((2, shares.shape[1] + 1), np.int16)
+    _coverage(votes, slopes * step, min(len(rows), width // step) // 2, room, shares)
+
+    which, start = np.nonzero(shares > max(_LEAST_SHARE, _ABOVE_CHANCE + votes.mean()))
+    found, tops, leans = shares[which, start], start - float(height), slopes[which]
+    lines = []
     while len(found):
         best = found.argmax()
-        lines.append((tops[best], leans[best], found[best]))
+        place = (tops[best] + leans[best] * height / 2) / width
+        lines.append(Rule(tops[best], leans[best], found[best], place))
         # Rules do not cross or touch each other, which also rules out the grid's diagonals.
         above = tops - tops[best]
         below = above + (leans - leans[best]) * height
-        apart = (above * below > 0) & (np.minimum(abs(above), abs(below)) > 5)
+        apart = (above * below > 0) & (np.minimum(abs(above), abs(below)) > _WOBBLE)
         tops, leans, found = tops[apart], leans[apart], found[apart]
-    return [line for line in lines if abs(line[1] - np.median([other[1] for other in lines])) < 0.2]
+    usual = np.median([line.slope for line in lines] or [0])
+    return [line for line in lines if abs(line.slope - usual) < PARALLEL]
 
 
 @compiled
-def _coverage(votes: np.ndarray, slopes: np.ndarray, margin: int, shortest: int) -> np.ndarray:
-    """The share of set pixels along each line, by slope and by `margin` + x at the top."""
+def _coverage(
+    votes: np.ndarray, slopes: np.ndarray, shortest: int, room: np.ndarray, out: np.ndarray
+) -> None:
+    """Fill `out` with the share of set pixels along each line, by slope and by x at the top."""
     height, width = votes.shape
-    share = np.zeros((len(slopes), width + 2 * margin), np.float32)
-    hits, entering = np.empty(share.shape[1], np.int16), np.empty(share.shape[1] + 1, np.int16)
-    for s, slope in enumerate(slopes):
-        hits[:] = 0
-        entering[:] = 0
+    starts = out.shape[1]
+    for s in range(len(slopes)):
+        for x in range(starts + 1):
+            room[0, x] = room[1, x] = 0  # hits, and changes in the length inside the picture
         for y in range(height):
-            first = margin - int(np.floor(slope * y + 0.5))
-            part, row = hits[first : first + width], votes[y]
+            first = (starts - width) // 2 - int(np.floor(slopes[s] * y + 0.5))
             for x in range(width):
-                part[x] += row[x]
-            entering[first] += 1
-            entering[first + width] -= 1
+                room[0, np.uintp(first + x)] += votes[y, x]
+            room[1, first] += 1
+            room[1, first + width] -= 1
         length = 0
-        for x in range(len(hits)):
-            length += entering[x]
-            share[s, x] = hits[x] / max(length, shortest, 1)
-    return share
+        for x in range(starts):
+            length += room[1, x]
+            out[s, x] = room[0, x] / (length if length > shortest else shortest)
 
 
-def _subtract(source: np.ndarray, target: np.ndarray, start: float, slope: float) -> None:
+def _subtract(source: np.ndarray, target: np.ndarray, line: Rule) -> None:
     """Follow one line's bow, and take its typical cross-section off `target`."""
-    height, width = source.shape
-    y = np.arange(height)
-    y = y[(start + slope * y >= 0) & (start + slope * y < width)]
+    y = np.arange(len(source))
+    x = line.start + line.slope * y
+    inside = (x >= 0) & (x < source.shape[1])
+    y, x = y[inside], x[inside]
     if len(y) < 2 * _SECTIONS:
         return
-    across = np.arange(-_BAND, _BAND + 1)
 
-    def band(centre: np.ndarray) -> np.ndarray:
-        return np.clip(np.rint(centre).astype(int)[:, None] + across, 0, width - 1)
+    def band(centre: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        columns = np.rint(centre).astype(int)[:, None] + np.arange(-_BAND, _BAND + 1)
+        return y[:, None], columns.clip(0, source.shape[1] - 1)
 
-    length = len(y) // _SECTIONS
-    straight = source[y[:, None], band(start + slope * y)][: length * _SECTIONS]
-    sections = np.median(straight.reshape(_SECTIONS, length, -1), axis=1)
-    at, offsets = y[0] + (np.arange(_SECTIONS) + 0.5) * length, across[sections.argmax(axis=1)]
+    along = band(x + _bow(source[band(x)]))
+    bare, usual = np.quantile(source[along][::2], [_BARE, _USUAL], axis=0)
+    profile = ndimage.maximum_filter1d(usual, 3) - usual.min()  # the line wanders by a pixel
+    most = _MOST_UNEVEN * (bare.max() - bare.min())
+    if profile.max() > 2 * most:
+        profile = _MOST_UNEVEN * (ndimage.maximum_filter1d(bare, 3) - bare.min())
+    target[along] -= _OVERDO * profile
+
+
+def _bow(band: np.ndarray) -> np.ndarray:
+    """Return, for each row of a band round a line, how far the line is from the middle."""
+    length = len(band) // _SECTIONS
+    sections = np.median(band[: length * _SECTIONS].reshape(_SECTIONS, length, -1), axis=1)
+    at, offsets = (np.arange(_SECTIONS) + 0.5) * length, sections.argmax(axis=1) - _BAND
     strength = sections.max(axis=1)
+    # A much fainter section has lost the line, and a much darker one has found a stroke.
     trusted = (strength > np.median(strength) / 3) & (strength < 2 * np.median(strength))
-    bow = np.zeros(3)
+    parabola = np.zeros(3)
     for _ in range(2):
-        if trusted.sum() >= 4:
-            bow = np.polyfit(at[trusted], offsets[trusted], 2)
-            trusted &= abs(np.polyval(bow, at) - offsets) < 2
-    columns = band(start + slope * y + np.clip(np.polyval(bow, y), -_BAND, _BAND))
-    profile = np.quantile(source[y[::2, None], columns[::2]], 0.6, axis=0)
-    profile = ndimage.maximum_filter1d(profile, 3)  # the line wanders by a pixel
-    target[y[:, None], columns] -= 1.15 * (profile - profile.min())
+        if trusted.sum() > len(parabola):
+            parabola = np.polyfit(at[trusted], offsets[trusted], 2)
+            trusted &= abs(np.polyval(parabola, at) - offsets) < _WOBBLE // 2
+    return np.polyval(parabola, np.arange(len(band))).clip(-_BAND, _BAND)

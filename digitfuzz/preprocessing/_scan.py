@@ -5,12 +5,13 @@ from functools import partial
 import numpy as np
 
 from .._compile import compiled
-from ._causes import CLIPPED, SEVERAL, is_clipped, stand_side_by_side
+from ._causes import SPECKS, cause_of, underline_among
 from ._found import BLANK_INK, Ink
 from ._pieces import Box, Pieces
 from ._tones import NARROW, Tones, ink_is_light
 
-SPECKS = "specks"
+SCAN_SIDE = 64  # up to this, a picture with even paper holds the digit and little else
+_ALIKE = 0.02  # five levels of 255
 _FAINTEST = 0.1  # of full ink: the least that joins one stroke to another
 _ROUGHEST = 0.3  # of the step from paper to ink: the most that is put down to the paper's grain
 _SPECK = 0.04  # of the largest piece
@@ -18,10 +19,15 @@ _ENLARGED = 40  # pixels that a digit should span before it is thresholded
 _BOLDEST_ONE = 8  # pixels
 
 
+def is_flat(dark: float, light: float) -> bool:
+    """Whether two tones are too alike for one of them to be ink."""
+    return light - dark <= _ALIKE * max(abs(dark), abs(light))
+
+
 def scan_ink(grey: np.ndarray, tones: Tones) -> Ink:
     """Return the ink of a float32 picture with even paper."""
     height, width = grey.shape
-    if tones.dark == tones.light:
+    if is_flat(tones.dark, tones.light):
         # One tone throughout is a blank, unless it has the shape of a closely cropped 1.
         if height < NARROW * width or width > _BOLDEST_ONE:
             return BLANK_INK
@@ -29,25 +35,29 @@ def scan_ink(grey: np.ndarray, tones: Tones) -> Ink:
         return Ink(whole, Box(0, height, 0, width), partial(whole.astype, bool), tones.dark > 0)
 
     is_light = ink_is_light(grey, tones)
-    tone = _tone(grey, tones, is_light)
+    tone = tone_of(grey, tones, is_light)
     pieces = Pieces.of(tone > _FAINTEST)
     boxes, doubt = [pieces.box(1)], 0.0
     if len(pieces.table) > 2:
         weights = pieces.total(tone)
         kept = weights > _SPECK * weights.max()
+        if not pieces.box(weights.argmax()).touches_border(grey.shape):
+            kept &= ~pieces.on_rim()
+        labels = np.flatnonzero(kept)
+        if (line := underline_among([pieces.box(label) for label in labels])) is not None:
+            kept[labels[line]] = False
         tone *= kept[pieces.labels]
         boxes = [pieces.box(label) for label in np.flatnonzero(kept)]
         doubt = weights[~kept].sum() / weights.sum()
-    inner = Box.around(boxes)
-    box = inner.grown(1, grey.shape)
-    cause = SEVERAL if stand_side_by_side(boxes) else CLIPPED if is_clipped(tone, inner) else ""
+    box = Box.around(boxes).grown(1, grey.shape)
+    cause = cause_of(tone, boxes)
     binary = partial(_binary, grey, tones.threshold, is_light)
     return Ink(
         tone[box.slices].copy(), box, binary, is_light, cause, (SPECKS,) * bool(doubt), doubt
     )
 
 
-def _tone(grey: np.ndarray, tones: Tones, is_light: bool) -> np.ndarray:
+def tone_of(grey: np.ndarray, tones: Tones, is_light: bool) -> np.ndarray:
     """Scale a picture from 0, where the paper's grain ends, to 1 at the ink's mean."""
     if is_light:
         ink, paper, extreme = tones.light, tones.dark, tones.darkest

@@ -1,85 +1,151 @@
 """Pick the digit's strokes out of a map of contrast, leaving specks and clutter."""
 
+from typing import NamedTuple
+
 import numpy as np
-from scipy import ndimage
-from scipy.spatial.distance import cdist
-from skimage.filters import apply_hysteresis_threshold
 
-from ._ink import pieces
+from ._causes import PRINT, SPECKS, UNDERLINE, underline_among
+from ._paper import Contrast, centrality
+from ._pieces import Box, Pieces
 
-
-def centrality(shape: tuple[int, ...]) -> np.ndarray:
-    """1 in the middle of the picture, falling towards each edge."""
-    y, x = (0.1 + 0.9 * np.sin(np.pi * (np.arange(n, dtype=np.float32) + 0.5) / n) for n in shape)
-    return np.outer(y, x)
-
-
-def _clutter(marks: np.ndarray) -> np.ndarray:
-    """Mask the strips along the edges that are marked from end to end: a binding, a desk."""
-    clutter = np.zeros_like(marks)
-    for turns in range(4):
-        side, mask = np.rot90(marks, turns), np.rot90(clutter, turns)
-        strip = side[: len(side) // 4]
-        sections = np.array([part.any(axis=1) for part in np.array_split(strip, 8, axis=1)])
-        reach = max(3, len(side) // 25)  # allows for a tilted page
-        busy = np.flatnonzero(ndimage.maximum_filter1d(sections, reach, axis=1).sum(axis=0) >= 7)
-        if len(busy):
-            mask[: busy[-1] + 1] = True
-    return clutter
+_FAINTEST = 0.02  # contrast: five levels of 255
+_LEVEL = 0.85  # the quantile of a stroke's contrast that counts as its own level
+_STARTS, _GOES_ON = 0.5, 0.33  # of that level
+_WIDEST = 1.5  # width over height, beyond which marks look less and less like a digit
+_CRUMB, _MOST_PIECES = 0.01, 60  # of the heaviest piece; and how many are looked at
+_SEEDS, _POINTS = 5, 100  # pieces that groups are grown from; pixels that stand for each piece
+# A bar that misses its stem is heavy, and may lie further off than a crumb of pencil.
+_SHARES, _REACHES = (0.01, 0.15), (0.05, 0.35)  # of the group's weight; of its size
+_TOUCHING = 4  # pixels
+_PRINT_HEIGHT, _PRINT_SHAPE, _PRINT_STROKES = 0.6, 2, 4  # of a digit's; width over height; a row
+_RIVAL_WEIGHT, _RIVAL_HEIGHT = 0.25, 0.65  # of the digit's, for another digit
 
 
-def find_strokes(contrast: np.ndarray, noise: float) -> np.ndarray:
-    """Return the heaviest group of nearby strokes."""
-    least, nothing = 6 * noise, np.zeros(contrast.shape, bool)
-    if contrast.max() < max(least, 0.02):
-        return nothing
-    weight = centrality(contrast.shape)
-    labels, areas = pieces(contrast > least)
-    clutter = _clutter((areas > 6)[labels])
-    # Clutter is dropped piece by piece, since the digit may reach into a cluttered strip.
-    inside = np.bincount(labels.ravel(), clutter.ravel()) / np.maximum(areas, 1)
-    contrast = np.where(((inside > 0.5) & (areas > 0))[labels], 0, contrast)
+class Strokes(NamedTuple):
+    """The digit among the marks of a picture."""
 
-    # The strongest stroke sets the threshold for all.
-    labels, areas = pieces(ndimage.maximum_filter(contrast > least, 5))
+    mask: np.ndarray
+    level: float
+    """The contrast of its strokes."""
+    boxes: list[Box]
+    """Round each of its pieces."""
+    has_rival: bool
+    """Whether other marks look as much like a digit."""
+    removed: tuple[str, ...]
+    doubt: float
+    """The share of the strong marks that are not in the digit."""
+
+    @property
+    def box(self) -> Box:
+        return Box.around(self.boxes)
+
+
+def find_strokes(marks: Contrast) -> Strokes | None:
+    """Return the group of nearby strokes that is heaviest, most central and most like a digit."""
+    contrast, least, weight = marks.values, marks.stands_out, centrality(marks.values.shape)
+    if contrast.max() <= max(least, _FAINTEST):
+        return None
+    level = _level(contrast, least, weight)
+    pieces = Pieces.of(contrast > max(_GOES_ON * level, marks.shows))
+    started = pieces.total(contrast > max(_STARTS * level, least)) > 0
+    masses = pieces.total(contrast * weight) * started
+    if not masses.any():
+        return None
+    heavy = np.argsort(-masses)[:_MOST_PIECES]
+    heavy = heavy[masses[heavy] > _CRUMB * masses.max()]
+    printed = _small_print(pieces, heavy)
+    heavy = heavy[~printed]
+
+    digit, *others = _groups(pieces, heavy, masses)
+    removed = (PRINT,) * bool(printed.any()) + (SPECKS,) * (len(digit) < len(heavy))
+    doubt = 1 - masses[digit].sum() / masses[heavy].sum()
+    if (line := underline_among([pieces.box(label) for label in digit])) is not None:
+        digit, removed = np.delete(digit, line), (*removed, UNDERLINE)
+    amounts = pieces.total(contrast)
+    has_rival = any(_is_rival(pieces, amounts, other, digit) for other in others)
+    boxes = [pieces.box(label) for label in digit]
+    return Strokes(pieces.mask(digit), level, boxes, has_rival, removed, float(doubt))
+
+
+def _grown(mask: np.ndarray, by: int) -> np.ndarray:
+    """Return a mask dilated with a square."""
+    result = mask.copy()
+    for side in (result, result.T):
+        for _ in range(by):
+            side[1:] |= side[:-1]
+            side[:-1] |= side[1:]
+    return result
+
+
+def _level(contrast: np.ndarray, least: float, weight: np.ndarray) -> float:
+    """Return the contrast of the marks that are most likely the digit's."""
+    pieces = Pieces.of(_grown(contrast > least, 2))
     strength = np.maximum(contrast - least, 0)
-    mass = np.bincount(labels.ravel(), (strength * np.sqrt(strength) * weight).ravel())
-    if mass.max() == 0:
-        return nothing
-    main = contrast[(labels == mass.argmax()) & (contrast > least)]
-    level = np.sqrt(np.quantile(main**2, 0.85, weights=main, method="inverted_cdf"))
-    strokes = apply_hysteresis_threshold(
-        contrast, max(0.33 * level, 3.5 * noise), max(0.5 * level, least)
+    _, top, bottom, left, right = pieces.table.T
+    masses = pieces.total(strength * np.sqrt(strength) * weight)
+    main = (masses * _likeness(bottom - top, right - left)).argmax()
+    values = contrast[(pieces.labels == main) & (contrast > least)]
+    return float(np.quantile(values, _LEVEL, weights=values, method="inverted_cdf"))
+
+
+def _likeness(height: np.ndarray | int, width: np.ndarray | int) -> np.ndarray:
+    """Return 1 for the shape of a digit, and less for that of a word or a line."""
+    return np.minimum(_WIDEST * height / np.maximum(width, 1), 1) ** 2
+
+
+def _small_print(pieces: Pieces, heavy: np.ndarray) -> np.ndarray:
+    """Tell which pieces stand in a row of many strokes, much lower than the tallest piece."""
+    _, top, bottom, left, right = pieces.table[heavy].T
+    heights = bottom - top
+    is_low, printed = heights < _PRINT_HEIGHT * heights.max(), np.zeros(len(heavy), bool)
+    for k in np.flatnonzero(is_low):
+        # Letters share a base line and are about as tall; the crumbs of a broken stroke do not.
+        alike = is_low & (abs(bottom - bottom[k]) + abs(top - top[k]) <= heights[k] // 2)
+        box = Box.around(pieces.box(label) for label in heavy[alike])
+        if box.width > _PRINT_SHAPE * box.height and box.height > _TOUCHING:
+            middle = np.isin(pieces.labels[(box.top + box.bottom) // 2], heavy[alike])
+            if np.sum(middle[1:] > middle[:-1]) >= max(_PRINT_STROKES, box.width / box.height):
+                in_row = is_low & (top < box.bottom) & (bottom > box.top)
+                printed |= (
+                    in_row & (left < box.right + box.height) & (right > box.left - box.height)
+                )
+    return printed
+
+
+def _groups(pieces: Pieces, heavy: np.ndarray, masses: np.ndarray) -> list[np.ndarray]:
+    """From each of the heaviest pieces, join those within reach. The likeliest group is first."""
+    if len(heavy) == 1:
+        return [heavy]
+    gaps, boxes, weights = _gaps(pieces, heavy), [pieces.box(k) for k in heavy], masses[heavy]
+    scores = {}
+    for seed in range(min(len(heavy), _SEEDS)):
+        group = near = np.arange(len(heavy)) == seed
+        while near.any():
+            group = group | near
+            box = Box.around(boxes[k] for k in np.flatnonzero(group))
+            reach = np.interp(weights / weights[group].sum(), _SHARES, _REACHES)
+            near = ~group & (gaps[group].min(axis=0) < _TOUCHING + (box.size - 1) * reach)
+        scores[tuple(heavy[group])] = weights[group].sum() * _likeness(box.height, box.width)
+    return [np.array(group) for group in sorted(scores, key=lambda group: -scores[group])]
+
+
+def _gaps(pieces: Pieces, labels: np.ndarray) -> np.ndarray:
+    """Return the distance between each two pieces."""
+    points = []
+    for label in labels:
+        box = pieces.box(label)
+        y, x = np.nonzero(pieces.labels[box.slices] == label)
+        points.append((y + box.top + 1j * (x + box.left))[:: len(y) // _POINTS + 1])
+    starts, every = np.cumsum([0] + [len(own) for own in points[:-1]]), np.concatenate(points)
+    return np.array(
+        [np.minimum.reduceat(abs(own[:, None] - every).min(axis=0), starts) for own in points]
     )
 
-    labels, areas = pieces(strokes)
-    mass = np.bincount(labels.ravel(), (contrast * weight).ravel())
-    mass[0] = 0
-    return _gather(labels, mass) if mass.any() else nothing
 
-
-def _gather(labels: np.ndarray, mass: np.ndarray) -> np.ndarray:
-    """Starting from each heavy piece, join those within reach; return the heaviest group."""
-    heavy = np.argsort(-mass)[:60]
-    heavy = heavy[mass[heavy] > 0.01 * mass.max()]
-    y, x = np.nonzero(np.isin(labels, heavy))
-    owners = labels[y, x]
-    points = [np.c_[y, x][owners == label] for label in heavy]
-    points = [p[:: len(p) // 100 + 1] for p in points]
-    starts = np.cumsum([0] + [len(p) for p in points[:-1]])
-    everything = np.vstack(points)
-    gaps = np.array([np.minimum.reduceat(cdist(p, everything).min(axis=0), starts) for p in points])
-    best = np.zeros(len(heavy), bool)
-    for seed in range(min(len(heavy), 5)):
-        group = np.arange(len(heavy)) == seed
-        while True:
-            size = np.ptp(np.vstack([points[k] for k in np.flatnonzero(group)]), axis=0).max()
-            # A bar that misses its stem is heavy and may lie further off than a crumb of pencil.
-            share = mass[heavy] / mass[heavy[group]].sum()
-            near = gaps[group].min(axis=0) < 4 + size * np.interp(share, [0.01, 0.15], [0.05, 0.35])
-            if not (near & ~group).any():
-                break
-            group |= near
-        if mass[heavy[group]].sum() > mass[heavy[best]].sum():
-            best = group
-    return np.isin(labels, heavy[best])
+def _is_rival(pieces: Pieces, amounts: np.ndarray, other: np.ndarray, digit: np.ndarray) -> bool:
+    """Whether another group is of a like weight and height, and wholly in the picture."""
+    if np.isin(other, digit).any() or amounts[other].sum() < _RIVAL_WEIGHT * amounts[digit].sum():
+        return False
+    box, own = (Box.around(pieces.box(label) for label in group) for group in (other, digit))
+    low, high = sorted((box.height, own.height))
+    return low > _RIVAL_HEIGHT * high and not box.touches_border(pieces.labels.shape)

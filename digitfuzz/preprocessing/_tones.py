@@ -11,6 +11,8 @@ _LEVELS = 64  # of the histogram
 _NEAR = 1 / 8  # paper is even if it keeps within this share of the step to the ink...
 _EVEN = 0.7  # ...in this share of its pixels
 _CLEAR_BORDER = 0.1  # a tone with less of the border than this is the ink
+_LINED = 0.9  # of a side
+FAINT_LINE = 0.2  # of the step from paper to ink
 NARROW = 3  # height over width of a closely cropped 1
 
 
@@ -27,6 +29,8 @@ class Tones(NamedTuple):
     """Whether one threshold will do: most of the commoner tone lies in a narrow range."""
     light_border: float
     """The light tone's share of the border."""
+    may_be_lined: bool
+    """Whether the rarer tone runs from side to side near a side, as a box's edge would."""
 
     @classmethod
     def of(cls, grey: np.ndarray) -> "Tones":
@@ -68,7 +72,9 @@ def _inkiness(mask: np.ndarray, border: float, is_narrow: bool) -> float:
 
 
 @compiled
-def _split(grey: np.ndarray, bins: np.ndarray) -> tuple[float, float, float, float, bool, float]:
+def _split(
+    grey: np.ndarray, bins: np.ndarray
+) -> tuple[float, float, float, float, bool, float, bool]:
     """Return the fields of `Tones`. `bins` is zeroed room for counts and sums."""
     height, width = grey.shape
     size, low, high = height * width, grey[0, 0], grey[0, 0]
@@ -77,7 +83,7 @@ def _split(grey: np.ndarray, bins: np.ndarray) -> tuple[float, float, float, flo
             value = grey[y, x]
             low, high = (value if value < low else low), (value if value > high else high)
     if low == high:
-        return low, np.float64(low), np.float64(low), low, True, 0.0
+        return low, np.float64(low), np.float64(low), low, True, 0.0, False
 
     scale, total, counted = (_LEVELS - 1.0) / (high - low), 0.0, 0
     for y in range(height):
@@ -111,4 +117,21 @@ def _split(grey: np.ndarray, bins: np.ndarray) -> tuple[float, float, float, flo
         is_even = near_light > _EVEN * n_light
     else:
         is_even = near_dark > _EVEN * (size - n_light)
-    return low, dark, light, high, is_even, light_border / border
+
+    # Each row is taken with the next, and each column likewise, which allows for a slight tilt.
+    rare, row_run, column_run = 2 * n_light < size, 0, 0
+    faint = dark + (light - dark) * (FAINT_LINE if rare else 1 - FAINT_LINE)
+    for y in range(height - 1):
+        if 4 * y < height or 4 * (y + 2) > 3 * height:
+            run = 0
+            for x in range(width):
+                run += ((grey[y, x] > faint) == rare) | ((grey[y + 1, x] > faint) == rare)
+            row_run = run if run > row_run else row_run
+    for x in range(width - 1):
+        if 4 * x < width or 4 * (x + 2) > 3 * width:
+            run = 0
+            for y in range(height):
+                run += ((grey[y, x] > faint) == rare) | ((grey[y, x + 1] > faint) == rare)
+            column_run = run if run > column_run else column_run
+    may_be_lined = row_run > _LINED * width or column_run > _LINED * height
+    return low, dark, light, high, is_even, light_border / border, may_be_lined

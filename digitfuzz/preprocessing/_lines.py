@@ -1,0 +1,179 @@
+"""Decide which straight lines in a picture are no part of its digit, and take them out."""
+
+import numpy as np
+
+from ._causes import BOX_EDGES, CLUTTER, RULES, UNDERLINE
+from ._clutter import fills_picture, find_clutter
+from ._edges import ZONE, Edge, find_lines, is_ruled, outside_of, remove_edges
+from ._paper import Contrast
+from ._pieces import Box, Pieces
+from ._rules import PARALLEL, Rule, find_rules, remove_rules
+from ._scan import tone_of
+from ._tones import FAINT_LINE, Tones
+
+_RULE_SHOWS = 3  # times the noise
+# In a close crop the digit's own strokes cross most of the picture, but few of them do.
+_RULED, _RULED_SHARE = 4, 0.75  # so many parallel lines, so well marked, make ruled paper
+_FAMILY, _FAMILY_SHARE = 3, 0.9  # fewer must be better marked...
+_ALONE_SHARE = 0.97  # ...and a single one must run from side to side
+_CROSSING_SHARE = 0.85  # unless it is a margin, on ruled paper
+_SAME_PEN = 1 / 3  # of a line's strength: a fainter mark is not of the same digit
+_OTHER_PEN = 0.6  # of a digit's contrast: a fainter line is not one of its strokes
+_SCRAP, _MINOR = 0.12, 0.2  # of the picture, or of the largest piece's area: no digit
+_AT, _REACHES = 0.04, 0.1  # of the picture: the most paper left at the line, and at the far side
+_OVERHANG = 0.15  # of a line's length, beyond the digit at each end
+_FRINGE = 2  # pixels beside an edge, where what is left of it may lie
+_MOST_LINED = 0.35  # of a cell's pixels that its box and digit may cover
+_NARROWEST_BOX, _SHORTEST_UNDERLINE = 0.6, 1.6  # width over height, with the digit
+_THIN = 0.1  # of a box's size: the most that its lines are wide
+
+
+def has_box_edges(grey: np.ndarray, tones: Tones) -> bool:
+    """Whether the rarer of a picture's two tones draws a box, or part of one."""
+    light = np.mean(grey > tones.threshold)
+    if min(light, 1 - light) > _MOST_LINED:
+        return False
+    return bool(_box_edges(tone_of(grey, tones, light < 0.5), FAINT_LINE))
+
+
+def without_lines(contrast: Contrast) -> Contrast:
+    """Take out rules, a box's edges, and clutter along the sides."""
+    values = contrast.values
+    down, across = (find_rules(side > _RULE_SHOWS * contrast.noise) for side in (values, values.T))
+    edges = []
+    if any(_count(family, _RULED_SHARE) >= _RULED for family in (down, across)):
+        down, across = _on_ruled_paper(down), _on_ruled_paper(across)
+    else:
+        edges = _box_edges(values, contrast.shows)
+        if not edges and fills_picture(values > max(contrast.shows, _SAME_PEN * values.max())):
+            return contrast
+        values = remove_edges(values, edges)
+        in_box = any(edge.is_level for edge in edges)  # where a stem may run from top to bottom
+        down, across = _on_plain_paper(down, not in_box), _on_plain_paper(across, True)
+    cleared = remove_rules(values, down, across)
+    if len(down) == 1 and not across and cleared.max() < _SAME_PEN * values.max():
+        cleared, down = values.copy(), []  # a lone stroke from top to bottom is a 1
+    clutter = find_clutter(cleared > contrast.stands_out, outside_of(edges, values.shape, _FRINGE))
+    cleared[clutter] = 0
+    found = {BOX_EDGES: edges, RULES: down or across, CLUTTER: not edges and clutter.any()}
+    return contrast.less(cleared, *(name for name in found if found[name]))
+
+
+def without_frame(contrast: Contrast, box: Box, level: float) -> Contrast | None:
+    """Take out a box or an underline that lies well inside the picture, if there is one.
+
+    `box` is round the strokes that were found, and `level` is their contrast.
+    """
+    if box.width < _NARROWEST_BOX * box.height:
+        return None
+    part, least = contrast.values[box.slices], max(_SAME_PEN * level, contrast.shows)
+    lines = _frame(part, least)
+    if not lines:
+        return None
+    part = remove_edges(part, lines)
+    pieces = Pieces.of(part > contrast.shows)
+    is_scrap = 2 * pieces.total(outside_of(lines, part.shape, _FRINGE)) > pieces.areas
+    values = contrast.values.copy()
+    values[box.slices] = part * ~is_scrap[pieces.labels]
+    return contrast.less(values, BOX_EDGES if len(lines) > 1 else UNDERLINE)
+
+
+def _count(lines: list[Rule], share: float) -> int:
+    return sum(line.share > share for line in lines)
+
+
+def _on_ruled_paper(lines: list[Rule]) -> list[Rule]:
+    return [line for line in lines if len(lines) >= _FAMILY or line.share > _CROSSING_SHARE]
+
+
+def _on_plain_paper(lines: list[Rule], may_be_alone: bool) -> list[Rule]:
+    if _count(lines, _FAMILY_SHARE) >= _FAMILY:
+        return [line for line in lines if line.share > _FAMILY_SHARE]
+    whole = [line for line in lines if may_be_alone and line.share > _ALONE_SHARE]
+    return [line for line in whole if abs(line.slope) < PARALLEL and ZONE < line.place < 1 - ZONE]
+
+
+def _box_edges(values: np.ndarray, least: float) -> list[Edge]:
+    """Return the lines along the sides, unless they are strokes of a tightly cropped digit."""
+    lines = find_lines(values, least)
+    if not lines:
+        return []
+    rest = _between(values, lines, least)
+    if rest.any() and _stands_apart(values, lines, rest):
+        return lines
+    ruled = sum(is_ruled(values, line) for line in lines)
+    if not rest.any():
+        return lines if ruled >= min(len(lines), 2) else []
+    needed = 2 if len(lines) == 2 else 1  # a 7 has two such strokes, but hardly a digit has three
+    return lines if ruled >= needed and not _are_strokes(lines, rest) else []
+
+
+def _frame(values: np.ndarray, least: float) -> list[Edge]:
+    """Return the lines along the sides of some strokes that are surely no part of a digit."""
+    widest = _THIN * max(values.shape) + _FRINGE
+    lines = [line for line in find_lines(values, least) if line.is_whole and line.width < widest]
+    if not lines:
+        return []
+    rest = _between(values, lines, least)
+    if not rest.any():
+        return lines if len(lines) == 4 else []
+    clear = [line for line in lines if _overhangs(line, rest)]
+    if clear and len(lines) >= 3:
+        return lines
+    is_long = values.shape[1] > _SHORTEST_UNDERLINE * values.shape[0]
+    return [line for line in clear if line.is_bottom and is_long]
+
+
+def _between(values: np.ndarray, lines: list[Edge], least: float) -> np.ndarray:
+    """Mask the sizeable marks between some lines that could be from the same pen."""
+    strong = values > max(least, _SAME_PEN * max(line.strength for line in lines))
+    pieces = Pieces.of(strong & ~outside_of(lines, values.shape, 1))
+    areas, top, bottom, left, right = pieces.table.T
+    sizeable = np.maximum(bottom - top, right - left) > _SCRAP * max(values.shape)
+    return (sizeable & (areas > _MINOR * areas.max()))[pieces.labels]
+
+
+def _overhangs(line: Edge, rest: np.ndarray) -> bool:
+    """Whether a line runs well beyond the other marks at both ends."""
+    box, length = Box.of(np.rot90(rest, line.turns)), len(line.first)
+    return line.is_whole and min(box.left, length - box.right) > _OVERHANG * length
+
+
+def _gap(line: Edge, rest: np.ndarray) -> float:
+    """Return the paper between a line and the other marks, as a share of the picture."""
+    turned = np.rot90(rest, line.turns)
+    gaps = turned.argmax(axis=0) - line.first - line.width - 1
+    return gaps[turned.any(axis=0)].min() / len(turned)
+
+
+def _stands_apart(values: np.ndarray, lines: list[Edge], rest: np.ndarray) -> bool:
+    """Whether the other marks are plainly not of one digit with the lines."""
+    if max(line.strength for line in lines) < _OTHER_PEN * np.median(values[rest]):
+        return True
+    box, (height, width) = Box.of(rest), rest.shape
+    if (
+        min(box.top / height, box.left / width, 1 - box.bottom / height, 1 - box.right / width)
+        < _AT
+    ):
+        return False
+    if len(lines) == 1 and _overhangs(lines[0], rest):
+        return Box.of(turned := np.rot90(rest, lines[0].turns)).bottom < (1 - _REACHES) * len(
+            turned
+        )
+    return all(_gap(line, rest) > 0 for line in lines)
+
+
+def _are_strokes(lines: list[Edge], rest: np.ndarray) -> bool:
+    """Whether lines are like a 7's bar: the rest starts at each, and reaches to the far side."""
+    facing = {(line.turns + 2) % 4: line for line in lines}
+    for line in lines:
+        turned = np.rot90(rest, line.turns)
+        overhangs = _overhangs(line, rest)
+        if _gap(line, rest) > _AT or (overhangs and line.is_level):
+            return False
+        far = facing.get(line.turns)
+        margin = max((far.first + far.width if far else line.first).max(), 0)
+        reaches = Box.of(turned).bottom + margin >= (1 - _REACHES) * len(turned)
+        if not reaches and (overhangs or len(lines) > 1):
+            return False
+    return True
