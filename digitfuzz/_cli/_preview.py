@@ -6,8 +6,8 @@ import numpy as np
 from rich.console import Console
 
 from .._storage._files import check_picture, write_picture
-from ..plotting import plot_preview
-from ..preprocessing._album import Album
+from ..plotting._preview import plot_survey
+from ..preprocessing._survey import Survey
 from ._data import problems, read_data
 
 
@@ -23,7 +23,10 @@ def run(args: Namespace) -> None:
     if digits.writers is not None:
         print(f"Writers: {len(set(digits.writers) - {''}):,}")
     with Console(stderr=True).status("Finding the ink"):
-        has_ink = Album.of(digits.images, "tone", -1).has_ink()
-    print(*problems(digits, digits.ids[~has_ink]) or ["Nothing was skipped."], sep="\n")
-    write_picture(args.out, plot_preview(digits))
+        survey = Survey.of(digits.images, -1)
+    for title, counts in survey.counts().items():
+        if counts:
+            print(f"{title}:", ", ".join(f"{kind} ({n:,})" for kind, n in counts.most_common()))
+    print(*problems(digits, digits.ids[~survey.has_ink]) or ["Nothing was skipped."], sep="\n")
+    write_picture(args.out, plot_survey(digits, survey))
     print(f"Picture: {args.out}")

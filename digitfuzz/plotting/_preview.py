@@ -1,19 +1,28 @@
-"""Originals beside their normalised forms."""
+"""The ink that was kept, drawn over the original, beside what the classifier sees."""
 
 import numpy as np
 import pandas as pd
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
+from PIL import Image
 
 from .._checks import check_number
 from ..datasets import Digits
-from ..preprocessing._album import Album
-from ._style import GREY, MARGIN, WIDTH, Sheet, fit_id
+from ..preprocessing._find import find_ink
+from ..preprocessing._found import Ink
+from ..preprocessing._recipes import DEFAULT_RECIPE, frames_of
+from ..preprocessing._survey import Survey
+from ._style import BLUE, GREY, MARGIN, WIDTH, Sheet, fit_id
 
 _COLUMNS = 5
+_SIDE, _ROW = 0.6, 1.02  # inches
+_PIXELS = 150  # a side, at which an original is drawn
+_LEAST_SURE = 3 / 8  # of the digits that are drawn, at most
+_VEIL = 0.35  # lightens the original, so that the ink stands out on the darkest photo
 
 
 def plot_preview(digits: Digits, most: int = 40) -> Figure:
-    """Draw some digits of each class as they were read, beside what the classifier sees.
+    """Draw the ink that is found in some digits of each class, and in the least sure.
 
     Parameters
     ----------
@@ -26,31 +35,66 @@ def plot_preview(digits: Digits, most: int = 40) -> Figure:
     Figure
     """
     check_number("most", most, least=1, whole=True)
+    return plot_survey(digits, Survey.of(digits.images, -1), most)
+
+
+def plot_survey(digits: Digits, survey: Survey, most: int = 40) -> Figure:
+    """Draw `plot_preview`'s figure from a finished survey."""
+    unsure = survey.least_sure(int(_LEAST_SURE * most))
+    sample = _some_of_each_class(digits, unsure, most - len(unsure))
+    sheet, y = Sheet(), 0.45
+    title = f"{len(sample) + len(unsure)} of {len(digits):,} digits: "
+    title += "the ink that was kept, in blue, and normalised"
+    sheet.text(MARGIN, MARGIN, title, 11, weight="bold")
+    for heading, rows in (("A sample", sample), ("Least sure of the ink", unsure)):
+        if len(rows):
+            sheet.text(MARGIN, y, heading, 9, weight="bold")
+            for k, row in enumerate(rows):
+                x = MARGIN + k % _COLUMNS * (WIDTH - 2 * MARGIN) / _COLUMNS
+                _draw(sheet, x, y + 0.22 + k // _COLUMNS * _ROW, digits, row)
+            y += 0.25 + -(-len(rows) // _COLUMNS) * _ROW
+    return sheet.finish(y - 0.15)
+
+
+def _some_of_each_class(digits: Digits, without: np.ndarray, most: int) -> np.ndarray:
     labels = pd.Series(np.zeros(len(digits)) if digits.labels is None else digits.labels)
-    rows = (
-        labels[labels.groupby(labels).cumcount().sort_values(kind="stable").index[:most]]
-        .sort_values(kind="stable")
-        .index
-    )
-    some = digits.subset(rows.to_numpy())
-    album, sheet, pitch = (
-        Album.of(some.images, "tone", -1),
-        Sheet(),
-        (WIDTH - 2 * MARGIN) / _COLUMNS,
-    )
-    sheet.text(
-        MARGIN,
-        MARGIN,
-        f"{len(some)} of {len(digits):,} digits: as read, and normalised",
-        11,
-        weight="bold",
-    )
-    for k, has_ink in enumerate(album.has_ink()):
-        x, y = MARGIN + k % _COLUMNS * pitch, 0.5 + k // _COLUMNS * 1.02
-        sheet.digit(x, y, 0.6, album.original(k))
-        sheet.digit(x + 0.62, y, 0.6, 255 - album.normalised[k], wrong=not has_ink)
-        words = [] if some.labels is None else [f"label {some.labels[k]}"]
-        words += [] if has_ink else ["unreadable" if some.ids[k] in some.unreadable else "blank"]
-        sheet.text(x, y + 0.63, ", ".join(words), 7)
-        sheet.text(x, y + 0.75, fit_id(some.ids[k], 28), 5.5, color=GREY)
-    return sheet.finish(y + 0.9)
+    labels = labels.drop(without)
+    first = labels.groupby(labels).cumcount().sort_values(kind="stable").index[:most]
+    return labels[first].sort_values(kind="stable").index.to_numpy()
+
+
+def _draw(sheet: Sheet, x: float, y: float, digits: Digits, row: int) -> None:
+    image = digits.images[row]
+    ink = find_ink(image)
+    amiss = ink.cause if image.size else "unreadable"
+    sheet.digit(x, y, _SIDE, _overlaid(image, ink))
+    normalised = frames_of(ink, DEFAULT_RECIPE)[0]
+    sheet.digit(x + _SIDE + 0.02, y, _SIDE, 255 - normalised, wrong=bool(amiss))
+    label = "" if digits.labels is None else f"label {digits.labels[row]}"
+    sheet.text(x, y + _SIDE + 0.03, ", ".join(filter(None, [label, amiss])), 7)
+    sheet.text(x, y + _SIDE + 0.15, fit_id(digits.ids[row], 28), 5.5, color=GREY)
+
+
+def _overlaid(image: np.ndarray, ink: Ink) -> np.ndarray:
+    """Return a small colour copy of a picture, dark on light, with its ink in blue."""
+    if not image.size:
+        return image
+    scale = _PIXELS / max(image.shape)
+
+    def resized(values: np.ndarray, height: int, width: int) -> np.ndarray:
+        method = Image.Resampling.BOX if len(values) > height else Image.Resampling.NEAREST
+        return np.array(Image.fromarray(values.astype(np.float32)).resize((width, height), method))
+
+    height, width = (max(round(side * scale), 1) for side in image.shape)
+    grey = resized(image, height, width)
+    grey -= min(grey.min(), 0)
+    grey /= grey.max() or 1
+    grey = _VEIL + (1 - _VEIL) * (1 - grey if ink.is_light else grey)
+    cover = np.zeros_like(grey)
+    top, bottom, left, right = (side * scale for side in ink.box)
+    part = cover[int(top) : int(np.ceil(bottom)), int(left) : int(np.ceil(right))]
+    if part.size:
+        tone = resized(ink.tone, *part.shape)
+        part[:] = np.sqrt(tone / (tone.max() or 1))  # a hairline must still show
+    colour = grey[..., None] + cover[..., None] * (to_rgb(BLUE) - grey[..., None])
+    return np.rint(255 * colour).astype(np.uint8)

@@ -18,6 +18,7 @@ _GRAINY = 0.1  # of the step from paper to ink, between neighbouring pixels
 _SMOOTHING = 1 / 80  # of a grainy picture's size
 _THROUGH_GRAIN, _NO_TEXTURE = 1.3, 0.08  # the step after that: times the grain; of the paper's tone
 _MOST, _DOT = 0.8, 0.5  # of the picture
+_DOT_PIXELS = 12  # any digit looks like a blot in fewer
 _UNEVEN_PEN = 3  # the boldest part of a digit over its mean stroke, at most
 _FATTEST = 0.6  # a stroke's width over the digit's size; anything fatter is a blot
 _FILLS = 0.95  # of the picture's height or width
@@ -54,7 +55,8 @@ def is_close_up(grey: np.ndarray, tones: Tones, was_grainy: bool) -> bool:
     in_corner = main[[0, 0, -1, -1], [0, -1, 0, -1]].any()
     boldest = 2 * ndimage.distance_transform_edt(np.pad(main[box.slices], 1)).max()
     if boldest > _FATTEST * box.size:  # a blot, such as a Persian zero, or a desk or a sheet
-        is_dot = box.size < _DOT * min(grey.shape) and not box.touches_border(grey.shape)
+        is_dot = _BOLD * boldest_stroke(grey) < boldest and box.size < _DOT * min(grey.shape)
+        is_dot = is_dot and box.size >= _DOT_PIXELS and not box.touches_border(grey.shape)
         alone = not in_corner and between > _CLEAN and (spans > _FILLS or is_dot)
         return bool(alone and not _is_paper(grey, main, step))
     if height > _SLENDER * width and box.height > _FILLS * height:

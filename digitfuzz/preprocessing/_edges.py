@@ -83,7 +83,8 @@ def is_ruled(contrast: np.ndarray, edge: Edge) -> bool:
         off = abs(side - np.polyval(np.polyfit(x[kept], side[kept], 1), x))
         kept = off <= np.sort(off)[int(_MOSTLY * len(x))]
     return bool(
-        off[kept].max() < _JAGGED + _BOWED * len(x) and np.median(widths) < _BOLD * len(edge.first)
+        off[kept].max() < _JAGGED + _BOWED * len(x)
+        and np.median(widths) < _BOLD * len(edge.first) + 1
     )
 
 

@@ -150,6 +150,8 @@ def _stands_apart(values: np.ndarray, lines: list[Edge], rest: np.ndarray) -> bo
     """Whether the other marks are plainly not of one digit with the lines."""
     if max(line.strength for line in lines) < _OTHER_PEN * np.median(values[rest]):
         return True
+    if len(lines) > 1 and all(_gap(line, rest) > _AT for line in lines):
+        return True
     box, (height, width) = Box.of(rest), rest.shape
     if (
         min(box.top / height, box.left / width, 1 - box.bottom / height, 1 - box.right / width)

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from PIL import Image
 
-from ._causes import BOX_EDGES, cause_of
+from ._causes import BOX_EDGES, CLUTTER, cause_of
 from ._close_up import is_close_up, without_grain
 from ._found import BLANK_INK, Ink
 from ._lines import has_box_edges, without_frame, without_lines
@@ -100,7 +100,8 @@ def _is_no_digit(strokes: Strokes, contrast: Contrast) -> bool:
         if is_strip or box.size < _DETAILED or (in_box and box.touches_border(shape)):
             return True
     is_small = box.size < min(_SMALL * max(shape), np.inf if in_box else _DETAILED / 2)
-    return box.size < _DUST or strokes.level < (_DARK if is_small else _SMUDGE * in_box)
+    is_framed = in_box or CLUTTER in contrast.removed  # so the camera could see darker marks
+    return box.size < _DUST or strokes.level < (_DARK if is_small else _SMUDGE * is_framed)
 
 
 def _tone(contrast: Contrast, strokes: Strokes) -> np.ndarray:
