@@ -1,0 +1,48 @@
+"""Data as compressed text. script/unpack.js undoes each step."""
+
+import base64
+import json
+import zlib
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+_MISSING = -(2**31)
+_EFFORT = 2  # of zlib's 9: more takes several times as long, to save a tenth
+
+
+def pack(data: bytes) -> str:
+    """Return bytes deflated, in base64."""
+    return base64.b64encode(zlib.compress(data, _EFFORT)).decode()
+
+
+def pack_json(value: Any) -> str:
+    """Pack anything that JSON can hold."""
+    return pack(json.dumps(value, separators=(",", ":"), allow_nan=False).encode())
+
+
+def number_column(numbers: pd.Series, places: int = 0) -> dict[str, Any]:
+    """Pack numbers, of which some may be missing, to so many decimal places."""
+    scaled = np.rint(numbers.to_numpy(float, na_value=np.nan) * 10**places)
+    scaled = scaled.clip(_MISSING + 1, -_MISSING - 1)
+    return {"codes": _pack_integers(np.nan_to_num(scaled, nan=_MISSING)), "scale": 10**places}
+
+
+def text_column(values: pd.Series) -> dict[str, Any]:
+    """Pack values as text, each distinct one once."""
+    codes, distinct = pd.factorize(values)
+    return {
+        "codes": _pack_integers(np.where(codes < 0, _MISSING, codes)),
+        "texts": pack_json(list(map(str, distinct.tolist()))),
+    }
+
+
+def packed_size(value: Any) -> int:
+    """Return the bytes that packed data takes in the page."""
+    return len(json.dumps(value))
+
+
+def _pack_integers(values: np.ndarray) -> str:
+    # All the lowest bytes come first, and so on: the higher ones then deflate to almost nothing.
+    return pack(values.astype("<i4").view(np.uint8).reshape(-1, 4).T.tobytes())

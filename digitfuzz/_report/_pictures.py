@@ -1,0 +1,85 @@
+"""Which pictures the page holds, and their packing into sheets that it opens when needed."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from PIL import Image
+
+from ..analysis._findings import Findings
+from ._explanations import Explanations, by_suspicion
+from ._packing import number_column, pack, packed_size
+
+_MOST_PICTURES = 30_000  # of each view; small ones would fit more, but take too long to pack
+_SIDES = {"portrait": 64, "original": 128, "normalised": 32}  # pixels, at most
+_EXTRA_SHARE = 0.15  # of the room, for each view other than the portrait
+_SHEET = 128  # pictures
+_EXAMPLES = 8  # of a style, and of a class by one writer
+
+
+def choose_pictures(result: Findings, explanations: Explanations, room: int) -> dict[str, Any]:
+    """Return an album for each view, which together take about `room` bytes at most."""
+    extra = int(_EXTRA_SHARE * room)
+    albums = {
+        "original": _album(
+            result, "original", explanations.urgent[: len(explanations.rows)], extra
+        ),
+        "normalised": _album(result, "normalised", explanations.rows, extra),
+    }
+    rows = _by_need(result, explanations)
+    return albums | {"portrait": _album(result, "portrait", rows, room - packed_size(albums))}
+
+
+def _by_need(result: Findings, explanations: Explanations) -> np.ndarray:
+    """Return all rows, those whose pictures would be missed most first."""
+    typical = result.readable.sort_values("membership", ascending=False, kind="stable")
+    wanted = [
+        explanations.rows,
+        typical.groupby("style").head(_EXAMPLES).index,
+        explanations.urgent[: _MOST_PICTURES // 2],
+        explanations.neighbours.ravel(),
+        _same_hands(typical, explanations.rows),
+        explanations.urgent,
+        by_suspicion(result),
+    ]
+    return pd.unique(np.concatenate(wanted))
+
+
+def _same_hands(readable: pd.DataFrame, rows: np.ndarray) -> np.ndarray:
+    """Return some digits of both classes by the writer of each of `rows`."""
+    if "writer" not in readable:
+        return rows
+    examples = readable.groupby(["writer", "label"]).head(_EXAMPLES)
+    examples = examples[["writer", "label"]].astype(str).reset_index(names="row")
+    sides = readable.loc[rows, ["writer", "label", "rival"]].astype(str).to_numpy()
+    asked = pd.DataFrame({"writer": sides[:, 0].repeat(2), "label": sides[:, 1:].ravel()})
+    return asked.drop_duplicates().merge(examples).row.to_numpy()
+
+
+def _album(result: Findings, view: str, rows: np.ndarray, room: int) -> dict[str, Any]:
+    """Pack the pictures of `rows` in order, until the room is used up."""
+    rows, sheets = rows[:_MOST_PICTURES], []
+    for start in range(0, len(rows), _SHEET):
+        pictures = [result.picture(row, view) for row in rows[start : start + _SHEET].tolist()]
+        sheet = _sheet([_shrunk(picture, _SIDES[view]) for picture in pictures])
+        if (room := room - len(sheet)) < 0:
+            break
+        sheets.append(sheet)
+    held = rows[: _SHEET * len(sheets)]
+    slots = pd.Series(np.arange(len(held)), held).reindex(result.samples.index)
+    return {"sheets": sheets, "perSheet": _SHEET, "slots": number_column(slots)}
+
+
+def _shrunk(picture: np.ndarray, side: int) -> np.ndarray:
+    if max(picture.shape) <= side or not picture.size:
+        return picture
+    height, width = (max(1, n * side // max(picture.shape)) for n in picture.shape)
+    return np.asarray(Image.fromarray(picture).resize((width, height), Image.Resampling.BOX))
+
+
+def _sheet(pictures: list[np.ndarray]) -> str:
+    """Pack the height and width of each picture, then all their pixels in 16 greys, two a byte."""
+    shapes = np.zeros((_SHEET, 2), np.uint8)
+    shapes[: len(pictures)] = [picture.shape for picture in pictures]
+    greys = np.concatenate([*pictures, np.zeros(1, np.uint8)], axis=None) >> 4
+    return pack(shapes.tobytes() + (greys[:-1:2] << 4 | greys[1::2]).tobytes())

@@ -1,0 +1,140 @@
+// Why a digit got its verdict, with what a person needs to judge it.
+
+import { badge, mark } from "report/card.js";
+import { triangles } from "report/charts/triangles.js";
+import { h, named } from "report/dom.js";
+import { picture, strip } from "report/picture.js";
+import { reopen } from "report/review.js";
+import { digitLink, link, listOf } from "report/route.js";
+import { digits, hasPicture, opponent, pairKey, rowsWith, run, typical } from "report/run.js";
+import { live, state } from "report/state.js";
+import { BLAMES, chance, plural, TERMS } from "report/words.js";
+
+const EXAMPLES = 5;
+const MOST_COPIES = 10;
+
+export function explanation(row) {
+  const isRead = digits.predicted[row] !== null;
+  return [
+    h("div.subject", pictures(row), h("div", headline(row), facts(row))),
+    isRead && h("div.evidence", copies(row), sameWriter(row), neighbours(row)),
+    isRead && h("div.workings", output(row), styles(row)),
+  ];
+}
+
+function pictures(row) {
+  const figure = (view, caption) => h(`figure.${view}`, picture(row, view), h("figcaption", caption));
+  return h("div.views",
+    figure("portrait", "As written"),
+    hasPicture(row, "original") && figure("original", "Whole picture"),
+    hasPicture(row, "normalised") && figure("normalised", "Processed ink"),
+  );
+}
+
+function headline(row) {
+  const predicted = digits.predicted[row];
+  const reason = digits.reason[row];
+  return [
+    h("p.headline",
+      "Labelled ", h("b", named(digits.label[row])),
+      predicted !== null && [", read as ", h("b", named(predicted))],
+    ),
+    h("p.verdict",
+      badge(digits.verdict[row]),
+      mark(row),
+      live(h("span"), () => [state.decisions.has(row)], (isNew) =>
+        isNew && h("button.plain", { onclick: () => reopen([row]) }, "Take back")),
+    ),
+    h("p.reason", reason),
+  ];
+}
+
+function facts(row) {
+  const fact = (name, column, show) =>
+    digits[column][row] !== null &&
+    h("div", h("dt", { title: TERMS[name] }, name), h("dd", show(digits[column][row])));
+  const listed = (filter, text) => (value) => link("a", listOf({ [filter]: value }), named(text ?? value));
+  const blame = BLAMES[digits.blame[row]]?.[0].toLowerCase();
+  return h("dl.facts",
+    fact("Chance of a wrong label", "p_wrong_label", chance),
+    fact("Chance of a misreading", "p_misread", chance),
+    fact("Suspicion", "suspicion", (value) => value.toFixed(2)),
+    fact("Membership", "membership", (value) => value.toFixed(2)),
+    fact("Style", "style", (style) => listed("style", run.styles[style].disowned ? "a stray" : style)(style)),
+    fact("Writer", "writer", listed("writer")),
+    fact("Split", "split", listed("split")),
+    fact("Picture", "cause", listed("cause")),
+    fact("Your model says", "model_predicted", (label) => [named(label), blame && ` (among ${blame})`]),
+  );
+}
+
+function thumbnail(row, caption) {
+  const title = `${digits.id[row]}, labelled ${digits.label[row]}: ${digits.verdict[row]}`;
+  return digitLink(`a.thumbnail.${digits.verdict[row]}`, row, { title, "aria-label": title },
+    picture(row),
+    caption,
+  );
+}
+
+/** A row of digits for each of two classes. */
+function comparison(title, sides) {
+  return h("section", h("h3", title), sides.map(([label, rows]) =>
+    h("div.side",
+      h("b", { title: label }, named(label)),
+      rows.length ? rows.map((other) => thumbnail(other)) : h("span.quiet", "none to show"),
+    )));
+}
+
+function copies(row) {
+  const group = rowsWith("group", digits.group[row]);
+  const others = group.filter((other) => other !== row).slice(0, MOST_COPIES);
+  const caption = (other) => h("small", named(digits.label[other]), `, ${digits.split[other]}`);
+  return others.length > 0 && h("section.wide",
+    h("h3", `The same picture, ${plural(group.length - 1, "more time")}`),
+    h("div.copies", others.map((other) => thumbnail(other, caption(other)))),
+  );
+}
+
+function sameWriter(row) {
+  const others = rowsWith("writer", digits.writer[row]).filter((other) => other !== row);
+  const side = (label) => [label, typical(others.filter((other) => digits.label[other] === label), EXAMPLES)];
+  return digits.writer[row] !== null &&
+    comparison("By the same writer, labelled…", [digits.label[row], opponent(row)].map(side));
+}
+
+function neighbours(row) {
+  const nearest = run.explanations[row]?.neighbours;
+  if (!nearest) {
+    return h("p.quiet.wide",
+      "Only the most doubtful digits have their neighbours in this page. For this one, use ",
+      h("code", "digitfuzz inspect RUN ID"), ".");
+  }
+  const sides = [digits.label[row], digits.rival[row]];
+  return comparison("Most alike in training, labelled…", sides.map((label, i) => [label, [...new Set(nearest[i])]]));
+}
+
+function output(row) {
+  const [label, rival] = [digits.label[row], digits.rival[row]];
+  return h("section",
+    h("h3", { title: TERMS.Decision }, `Fuzzy output: decision ${digits.decision[row].toFixed(2)}`),
+    triangles(row),
+    link("a", listOf({ pair: pairKey(label, rival) }), "The map of ", named(label), " and ", named(rival)),
+  );
+}
+
+function styles(row) {
+  const explained = run.explanations[row];
+  if (!explained) return null;
+  const grades = explained.grades.flat();
+  const bars = explained.styles.flat().map((style, i) => grades[i] >= 0 && styleBar(run.styles[style], grades[i]));
+  return h("section", h("h3", "Membership of the nearest styles"), bars);
+}
+
+function styleBar({ sphere, label }, grade) {
+  return link("a.grade", listOf({ style: sphere, sort: "typical" }),
+    strip(typical(rowsWith("style", sphere), 2)),
+    h("span", named(label), h("small", ` style ${sphere}`)),
+    h("span.bar", h("i", { style: `width: ${100 * grade}%` })),
+    grade.toFixed(2),
+  );
+}
