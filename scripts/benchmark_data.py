@@ -1,67 +1,83 @@
-"""Measure error on other people's digits and on photos, with nothing tuned."""
+"""Measure, by `analyze` with its defaults, how well pictures of many kinds are read."""
 
 import argparse
-import time
 from pathlib import Path
 
 import numpy as np
-from sklearn.model_selection import StratifiedKFold, cross_val_score
-from sklearn.multiclass import OneVsOneClassifier
-from sklearn.pipeline import make_pipeline
+import pandas as pd
 
-from digitfuzz import Digits, FuzzyHyperplaneSVC, load, load_sample
-from digitfuzz.preprocessing import DigitNormalizer, GradientFeatures
-
-MODEL = make_pipeline(
-    DigitNormalizer(), GradientFeatures(), OneVsOneClassifier(FuzzyHyperplaneSVC())
-)
+from digitfuzz import Analysis, Digits, analyze, load, load_sample
 
 
-def error(train: Digits, test: Digits) -> float:
-    """Return the share of `test` that a model trained on `train` gets wrong."""
-    return 1 - MODEL.fit(train.images, train.labels).score(test.images, test.labels)
+def read(path: Path) -> Digits:
+    """Load a collection, which may have a folder for each writer."""
+    by_writer = path.is_dir() and any(path.glob("*/[0-9]/*"))
+    return load(path, pattern="{writer}/{label}/*" if by_writer else None)
+
+
+def share(name: str, among: pd.Series | np.ndarray) -> None:
+    """Print one line of the table."""
+    print(f"{name}: {among.mean():.2%} ({among.sum():,} of {len(among):,})", flush=True)
+
+
+def is_wrong(table: pd.DataFrame, labels: np.ndarray) -> np.ndarray:
+    """Tell which digits are misread. One that is called unreadable counts as misread."""
+    same = table.predicted.astype("string") == np.asarray(labels).astype(str)
+    return ~same.fillna(False).to_numpy(bool)
+
+
+def own(path: Path) -> None:
+    """Print a collection's error out of fold and on its test digits, and its false alarms."""
+    samples = analyze(read(path)).samples
+    for split, rows in samples.groupby("split", sort=False):
+        name = "out of fold" if split == "train" else split
+        share(f"{path.name}, {name}, wrong", is_wrong(rows, rows.label))
+    share(f"{path.name}, called blank or several", samples.cause.isin(["blank", "several digits"]))
+
+
+def foreign(run: Analysis, path: Path) -> None:
+    """Print the error of a run on digits from elsewhere, and how many it finds strange."""
+    digits = read(path)
+    found = run.predict(digits)
+    share(f"bundled sample → {path}, wrong", is_wrong(found, digits.labels))
+    share(f"bundled sample → {path}, outliers", found.verdict == "outlier")
+
+
+def side_by_side(path: Path, count: int = 1000) -> Digits:
+    """Return pictures of two digits each, from the last digits of a collection of one size."""
+    images = list(load(path).images[-2 * count :])
+    return load([np.hstack(pair) for pair in zip(images[::2], images[1::2], strict=True)])
 
 
 def main(argv: list[str] | None = None) -> None:
-    """Print a line for each collection."""
+    """Print a line for each figure."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--own",
-        nargs="*",
-        default=[],
-        type=Path,
-        metavar="DATA",
-        help="train on its own training split, or cross-validate",
-    )
-    parser.add_argument(
-        "--foreign",
-        nargs="*",
-        default=[],
-        type=Path,
-        metavar="DATA",
-        help="train on the same classes of the bundled sample",
-    )
+    for name, text in {
+        "own": "analysed by itself",
+        "foreign": "read by a run on the bundled sample",
+        "blank": "pictures that should be called blank",
+        "several": "pictures that should be called several digits",
+        "pairs": "digits to set side by side, which should be called several digits",
+    }.items():
+        parser.add_argument(
+            f"--{name}", nargs="+", default=[], type=Path, metavar="DATA", help=text
+        )
     args = parser.parse_args(argv)
 
     for path in args.own:
-        digits = load(path)
-        if "test" in digits.splits:
-            rate = error(digits.select(split="train"), digits.select(split="test"))
-            print(f"{path.name}, train → test: {rate:.2%}")
-        else:
-            folds = StratifiedKFold(5, shuffle=True, random_state=0)
-            rate = 1 - cross_val_score(MODEL, digits.images, digits.labels, cv=folds).mean()
-            print(f"{path.name}, five-fold: {rate:.2%}")
+        own(path)
+    if not (args.foreign or args.blank or args.several or args.pairs):
+        return
+    run = analyze(load_sample())
     for path in args.foreign:
-        start = time.perf_counter()
-        digits = load(path)
-        seconds = time.perf_counter() - start
-        sample = load_sample().select(*np.unique(np.asarray(digits.labels)))
-        MODEL.fit(sample.images, sample.labels)
-        start = time.perf_counter()
-        rate = 1 - MODEL.score(digits.images, digits.labels)
-        speed = len(digits) / (seconds + time.perf_counter() - start)
-        print(f"bundled sample → {path.name}: {rate:.2%} of {len(digits)}, {speed:.1f} a second")
+        foreign(run, path)
+    for paths, reader, cause, name in (
+        (args.blank, load, "blank", "{}"),
+        (args.several, load, "several digits", "{}"),
+        (args.pairs, side_by_side, "several digits", "{}, two side by side"),
+    ):
+        for path in paths:
+            share(f"{name.format(path)}, called {cause}", run.predict(reader(path)).cause == cause)
 
 
 if __name__ == "__main__":

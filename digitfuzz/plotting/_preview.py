@@ -67,7 +67,9 @@ def _draw(sheet: Sheet, x: float, y: float, digits: Digits, row: int) -> None:
     image = digits.images[row]
     ink = find_ink(image)
     amiss = ink.cause if image.size else "unreadable"
-    sheet.digit(x, y, _SIDE, _overlaid(image, ink))
+    if image.size:
+        extent = (x, x + _SIDE, y + _SIDE, y)
+        sheet.axes.imshow(_overlaid(image, ink), extent=extent, aspect="auto")
     normalised = frames_of(ink, DEFAULT_RECIPE)[0]
     sheet.digit(x + _SIDE + 0.02, y, _SIDE, 255 - normalised, wrong=bool(amiss))
     label = "" if digits.labels is None else f"label {digits.labels[row]}"
@@ -76,9 +78,7 @@ def _draw(sheet: Sheet, x: float, y: float, digits: Digits, row: int) -> None:
 
 
 def _overlaid(image: np.ndarray, ink: Ink) -> np.ndarray:
-    """Return a small colour copy of a picture, dark on light, with its ink in blue."""
-    if not image.size:
-        return image
+    """Return a small copy of a picture on a white square, dark on light, with its ink in blue."""
     scale = _PIXELS / max(image.shape)
 
     def resized(values: np.ndarray, height: int, width: int) -> np.ndarray:
@@ -97,4 +97,5 @@ def _overlaid(image: np.ndarray, ink: Ink) -> np.ndarray:
         tone = resized(ink.tone, *part.shape)
         part[:] = np.sqrt(tone / (tone.max() or 1))  # a hairline must still show
     colour = grey[..., None] + cover[..., None] * (to_rgb(BLUE) - grey[..., None])
-    return np.rint(255 * colour).astype(np.uint8)
+    margins = [((_PIXELS - side) // 2, (_PIXELS - side + 1) // 2) for side in grey.shape]
+    return np.pad(colour.clip(0, 1), [*margins, (0, 0)], constant_values=1)

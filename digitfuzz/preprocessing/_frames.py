@@ -1,11 +1,14 @@
 """From ink to frames: a common position, slant, size and stroke width."""
 
+import math
+
 import numpy as np
 
 from .._compile import compiled
-from ._resample import Moments, draw
+from ._resample import Moments, draw, moments
 
 SIZE = 32
+# All of these were chosen in folds of training digits.
 _EXTENT = 4.8  # standard deviations of the ink that fill the frame
 _LEANING_EXTENT = 5.2  # the same in the second view
 _THINNEST, _BOLDEST = 0.10, 0.14  # stroke widths, as shares of the digit's extent
@@ -18,24 +21,29 @@ def binary_frame(mask: np.ndarray, deslant: bool, out: np.ndarray) -> None:
     if not mask.any():
         return
     ink = mask.astype(np.float32)
-    at = Moments.of(ink)
+    at = moments(ink)
     change = _change_of_outline(at)
     if abs(change) >= 0.5 and (adjusted := _move_outline(ink, change, False)).any():
-        ink, at = adjusted, Moments.of(adjusted)
-    draw(ink, at if deslant else at.leaning(), _EXTENT, True, out)
+        ink, at = adjusted, moments(adjusted)
+    draw(ink, at, deslant, True, _EXTENT, 1.0, out)
 
 
+@compiled
 def tone_frames(ink: np.ndarray, out: np.ndarray) -> None:
     """Draw ink from 0 to 1 into two zeroed squares: upright and widened, and as it leans."""
-    at = Moments.of(ink)
-    if change := _change_of_outline(at):
-        ink = _move_outline(ink, change, True)
-        at = Moments.of(ink)
-    blur = _EXTENT * max(at.height, at.width) / _DETAIL
-    draw(ink, at, _EXTENT, True, out[0], blur)
-    draw(ink, at.leaning(), _LEANING_EXTENT, False, out[1], blur)
+    at = moments(ink)
+    change = _change_of_outline(at)
+    if change:
+        ink = _move_outline(ink, change, np.bool_(True))  # a literal would be compiled anew
+        at = moments(ink)
+    blur = max(_EXTENT * max(at.height, at.width) / _DETAIL, 1.0)
+    for view in range(2):
+        is_first = view == 0
+        extent = _EXTENT if is_first else _LEANING_EXTENT
+        draw(ink, at, is_first, is_first, extent, blur, out[view])
 
 
+@compiled
 def _change_of_outline(at: Moments) -> float:
     """How many pixels outwards the outline must move to give strokes a usual width."""
     extent = _EXTENT * max(at.height, at.width)
@@ -43,31 +51,26 @@ def _change_of_outline(at: Moments) -> float:
     return max((wanted - at.stroke) / 2, -at.stroke * _MOST_THINNING)
 
 
+@compiled
 def _move_outline(ink: np.ndarray, by: float, soft: bool) -> np.ndarray:
     """Dilate ink with a disc, or erode it if `by` is negative. A soft disc has a graded rim."""
-    reach = int(abs(by) + (1 if soft else 0.5))
-    source = np.zeros((ink.shape[0] + 4 * reach, ink.shape[1] + 4 * reach), np.float32)
-    source[2 * reach : -2 * reach, 2 * reach : -2 * reach] = ink
-    if by < 0:
-        source = 1 - source
-    out = source[reach:-reach, reach:-reach].copy()
-    _dilate(source, abs(by), soft, out)
-    return out if by > 0 else 1 - out
-
-
-@compiled
-def _dilate(source: np.ndarray, radius: float, soft: bool, out: np.ndarray) -> None:
-    """Raise `out`, a copy of the middle of `source`, to the most within reach of each pixel."""
-    height, width = out.shape
-    reach = (len(source) - height) // 2
+    reach, sign = int(abs(by) + (1.0 if soft else 0.5)), np.float32(1 if by > 0 else -1)
+    height, width = ink.shape[0] + 2 * reach, ink.shape[1] + 2 * reach
+    source = np.zeros((height + 2 * reach, width + 2 * reach), np.float32)
+    out = np.zeros((height, width), np.float32)
+    for y in range(ink.shape[0]):
+        for x in range(ink.shape[1]):
+            source[y + 2 * reach, x + 2 * reach] = out[y + reach, x + reach] = ink[y, x]
     for dy in range(2 * reach + 1):
         for dx in range(2 * reach + 1):
-            distance = float((dy - reach) * (dy - reach) + (dx - reach) * (dx - reach)) ** 0.5
-            cover = min(radius + 1 - distance, 1.0)
+            cover = min(abs(by) + 1 - math.hypot(dy - reach, dx - reach), 1.0)
             share = np.float32(cover if soft else 1.0 * (cover >= 0.5))
-            if share > 0 and distance > 0:
-                for y in range(height):
-                    for x in range(width):
-                        own = source[y + reach, np.uintp(x + reach)]
-                        near = source[y + dy, np.uintp(x + dx)]
-                        out[y, x] = max(out[y, x], own + share * (near - own))
+            for y in range(height if share > 0 else 0):
+                for x in range(width):
+                    own, near = (
+                        source[y + reach, np.uintp(x + reach)],
+                        source[y + dy, np.uintp(x + dx)],
+                    )
+                    moved = own + share * (near - own)
+                    out[y, x] = moved if sign * moved > sign * out[y, x] else out[y, x]
+    return out

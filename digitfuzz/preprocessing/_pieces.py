@@ -1,6 +1,5 @@
 """Connected pieces of a mask, and the boxes round them."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -25,8 +24,10 @@ class Box(NamedTuple):
         return cls(int(rows[0]), int(rows[-1]) + 1, int(columns[0]), int(columns[-1]) + 1)
 
     @classmethod
-    def around(cls, boxes: Iterable["Box"]) -> "Box":
+    def around(cls, boxes: list["Box"]) -> "Box":
         """Return the box round some boxes."""
+        if len(boxes) == 1:
+            return boxes[0]
         tops, bottoms, lefts, rights = zip(*boxes, strict=True)
         return cls(min(tops), max(bottoms), min(lefts), max(rights))
 
@@ -94,6 +95,10 @@ class Pieces(NamedTuple):
     def box(self, label: int) -> Box:
         """Return the box round one piece."""
         return Box(*self.table[label, 1:].tolist())
+
+    def box_round(self, labels: np.ndarray) -> Box:
+        """Return the box round some pieces."""
+        return Box.around([self.box(label) for label in labels])
 
     def on_rim(self) -> np.ndarray:
         """Return, by label, whether a piece lies on a side of the picture and keeps close to it."""

@@ -24,112 +24,80 @@ class Moments(NamedTuple):
     stroke: float
     """The width of its strokes."""
 
-    @classmethod
-    def of(cls, ink: np.ndarray) -> "Moments":
-        """Measure contiguous float32 ink, from 0 to 1, of which there must be some."""
-        area, sy, sx, syy, sxx, sxy, edges = _sums(ink)
-        y, x = sy / area, sx / area
-        # A pixel is a square, not a point: its own variance keeps a one-pixel line finite.
-        vy, vx = syy / area - y * y + 1 / 12, sxx / area - x * x + 1 / 12
-        vxy = sxy / area - x * y
-        slant = min(max(vxy / vy, -_STEEPEST), _STEEPEST)
-        upright = vx - 2 * slant * vxy + slant * slant * vy
-        # A stroke's area is half its width times its outline, which is π/4 of its pixel edges.
-        stroke = 2 * area / (edges * math.pi / 4)
-        return cls(y, x, slant, math.sqrt(vy), math.sqrt(upright), stroke)
 
-    def leaning(self) -> "Moments":
-        """Return the moments for drawing the ink with its slant left in."""
-        width = math.hypot(self.width, self.slant * self.height)
-        return Moments(self.y, self.x, 0.0, self.height, width, self.stroke)
+@compiled
+def moments(ink: np.ndarray) -> Moments:
+    """Measure contiguous float32 ink, from 0 to 1, of which there must be some."""
+    height, width = ink.shape
+    area = sy = sx = syy = sxx = sxy = edges = 0.0
+    for y in range(height):
+        count = first = second = left = 0.0
+        for x in range(width):
+            tone, above = np.float64(ink[y, x]), (ink[y - 1, x] if y else 0.0)
+            count, first, second = count + tone, first + tone * x, second + tone * x * x
+            edges, left = edges + abs(tone - left) + abs(tone - above), tone
+        edges += left + (count if y == height - 1 else 0.0)
+        area, sy, syy = area + count, sy + count * y, syy + count * y * y
+        sx, sxx, sxy = sx + first, sxx + second, sxy + first * y
+    cy, cx = sy / area, sx / area
+    # A pixel is a square, not a point: its own variance keeps a one-pixel line finite.
+    vy, vx = syy / area - cy * cy + 1 / 12, sxx / area - cx * cx + 1 / 12
+    vxy = sxy / area - cx * cy
+    slant = min(max(vxy / vy, -_STEEPEST), _STEEPEST)
+    upright = vx - 2 * slant * vxy + slant * slant * vy
+    # A stroke's area is half its width times its outline, which is π/4 of its pixel edges.
+    stroke = 2 * area / (edges * math.pi / 4)
+    return Moments(cy, cx, slant, math.sqrt(vy), math.sqrt(upright), stroke)
 
 
+@compiled
 def draw(
-    ink: np.ndarray, at: Moments, extent: float, widen: bool, out: np.ndarray, blur: float = 1.0
+    ink: np.ndarray,
+    at: Moments,
+    deslant: bool,
+    widen: bool,
+    extent: float,
+    blur: float,
+    out: np.ndarray,
 ) -> None:
     """Draw ink into the zeroed square `out`, which `extent` standard deviations fill.
 
     With `widen`, an aspect ratio r becomes √sin(πr/2), so that a 1 stays narrower than a 0.
-    Each pixel of `out` is a mean over at least `blur` pixels of the ink, each way.
+    Each pixel of `out` is the mean of its footprint, so that no thin stroke is missed, and of
+    at least `blur` pixels each way. Running sums along a row give that mean in two look-ups.
     """
-    size, longer, shorter = len(out), max(at.height, at.width), min(at.height, at.width)
+    (rows, columns), size = ink.shape, len(out)
+    slant = at.slant if deslant else 0.0
+    width = at.width if deslant else math.hypot(at.width, at.slant * at.height)
+    longer, shorter = max(at.height, width), min(at.height, width)
     step = across = extent * longer / size
     if widen:
         across = extent * shorter / size / math.sqrt(math.sin(math.pi / 2 * shorter / longer))
-    step_y, step_x = (step, across) if at.height >= at.width else (across, step)
-    room = np.empty(ink.shape[1] + 2, np.float32)
-    _resample(
-        ink,
-        at.y,
-        at.x,
-        at.slant,
-        step_y,
-        step_x,
-        max(blur, 1.0),
-        room,
-        np.empty(size, np.float32),
-        out,
-    )
-
-
-@compiled
-def _sums(ink: np.ndarray) -> tuple[float, float, float, float, float, float, float]:
-    """Return the sums of ink times 1, y, x, y², x² and xy; and the length of its pixel edges."""
-    height, width = ink.shape
-    area = sy = sx = syy = sxx = sxy = edges = 0.0
-    for y in range(height):
-        count = first = second = 0.0
-        for x in range(width):
-            tone = ink[y, x]
-            count, first, second = count + tone, first + tone * x, second + tone * x * x
-        for x in range(1, width):
-            edges += abs(ink[y, x] - ink[y, x - 1])
-        if y:
-            for x in range(width):
-                edges += abs(ink[y, x] - ink[y - 1, x])
-        edges += ink[y, 0] + ink[y, width - 1] + count * (int(y == 0) + int(y == height - 1))
-        area, sy, syy = area + count, sy + count * y, syy + count * y * y
-        sx, sxx, sxy = sx + first, sxx + second, sxy + first * y
-    return area, sy, sx, syy, sxx, sxy, edges
-
-
-@compiled
-def _resample(
-    ink: np.ndarray,
-    cy: float,
-    cx: float,
-    slant: float,
-    step_y: float,
-    step_x: float,
-    blur: float,
-    running: np.ndarray,
-    line: np.ndarray,
-    out: np.ndarray,
-) -> None:
-    """Give each pixel of `out` the mean of its footprint, so that no thin stroke is missed.
-
-    Running sums along a row give that mean in two look-ups.
-    """
-    rows, columns = ink.shape
-    size, one = len(out), np.uintp(1)
+    step_y, step_x = (step, across) if at.height >= width else (across, step)
     half_x, half_y = max(step_x, blur) / 2, max(step_y, blur) / 2
-    running[0] = 0
+
+    running, line = np.empty(columns + 2, np.float32), np.empty(size, np.float32)
+    running[0], one = 0, np.uint32(1)
     for y in range(rows):
         for x in range(columns):
             running[x + 1] = running[x] + ink[y, x]
         running[columns + 1] = running[columns]
-        origin = cx + 0.5 + slant * (y - cy) - (size - 1) / 2 * step_x
+        if not running[columns]:
+            continue
+        origin = at.x + 0.5 + slant * (y - at.y) - (size - 1) / 2 * step_x
         for j in range(size):
             start = min(max(origin + j * step_x - half_x, 0.0), float(columns))
             end = min(max(origin + j * step_x + half_x, 0.0), float(columns))
-            a, b = np.uintp(int(start)), np.uintp(int(end))
-            before = running[a] + (start - int(start)) * (running[a + one] - running[a])
-            upto = running[b] + (end - int(end)) * (running[b + one] - running[b])
+            a, b = np.uint32(start), np.uint32(end)
+            before = running[a] + (start - a) * (running[a + one] - running[a])
+            upto = running[b] + (end - b) * (running[b + one] - running[b])
             line[j] = max(upto - before, 0.0) * (0.5 / half_x)
-        for i in range(size):
-            middle = cy + 0.5 + (i - (size - 1) / 2) * step_y
+        first = (y - half_y - at.y - 0.5) / step_y + (size - 1) / 2  # the first row to overlap y
+        for i in range(int(max(first, 0.0)), size):
+            middle = at.y + 0.5 + (i - (size - 1) / 2) * step_y
+            if middle - half_y >= y + 1:
+                break
             overlap = min(middle + half_y, y + 1.0) - max(middle - half_y, float(y))
-            if overlap > 0:
-                share = np.float32(overlap / (2 * half_y))
-                for j in range(size):
-                    out[i, j] += share * line[j]
+            share = np.float32(max(overlap, 0.0) / (2 * half_y))
+            for j in range(size):
+                out[np.uintp(i), j] += share * line[j]

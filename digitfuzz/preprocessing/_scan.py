@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from .._compile import compiled
-from ._causes import SPECKS, cause_of, underline_among
+from ._causes import SPECKS, UNDERLINE, cause_of, underline_among
 from ._found import BLANK_INK, Ink
 from ._pieces import Box, Pieces
 from ._tones import NARROW, Tones, ink_is_light
@@ -37,24 +37,28 @@ def scan_ink(grey: np.ndarray, tones: Tones) -> Ink:
     is_light = ink_is_light(grey, tones)
     tone = tone_of(grey, tones, is_light)
     pieces = Pieces.of(tone > _FAINTEST)
-    boxes, doubt = [pieces.box(1)], 0.0
-    if len(pieces.table) > 2:
-        weights = pieces.total(tone)
-        kept = weights > _SPECK * weights.max()
-        if not pieces.box(weights.argmax()).touches_border(grey.shape):
-            kept &= ~pieces.on_rim()
-        labels = np.flatnonzero(kept)
-        if (line := underline_among([pieces.box(label) for label in labels])) is not None:
-            kept[labels[line]] = False
-        tone *= kept[pieces.labels]
-        boxes = [pieces.box(label) for label in np.flatnonzero(kept)]
-        doubt = weights[~kept].sum() / weights.sum()
+    if len(pieces.table) == 2:
+        boxes, removed, doubt = [pieces.box(1)], (), 0.0
+    else:
+        boxes, removed, doubt = _weed(tone, pieces)
     box = Box.around(boxes).grown(1, grey.shape)
-    cause = cause_of(tone, boxes)
     binary = partial(_binary, grey, tones.threshold, is_light)
     return Ink(
-        tone[box.slices].copy(), box, binary, is_light, cause, (SPECKS,) * bool(doubt), doubt
+        tone[box.slices].copy(), box, binary, is_light, cause_of(tone, boxes), removed, doubt
     )
+
+
+def _weed(tone: np.ndarray, pieces: Pieces) -> tuple[list[Box], tuple[str, ...], float]:
+    """Clear specks, scraps and an underline. Return the other boxes, what went, and the doubt."""
+    weights = pieces.total(tone)
+    is_speck = weights <= _SPECK * weights.max()
+    if not pieces.box(weights.argmax()).touches_border(tone.shape):
+        is_speck |= pieces.on_rim()
+    kept, removed = np.flatnonzero(~is_speck), (SPECKS,) * bool(is_speck[1:].any())
+    if (line := underline_among([pieces.box(label) for label in kept])) is not None:
+        kept, removed = np.delete(kept, line), (*removed, UNDERLINE)
+    tone *= pieces.mask(kept)
+    return [pieces.box(label) for label in kept], removed, weights[is_speck].sum() / weights.sum()
 
 
 def tone_of(grey: np.ndarray, tones: Tones, is_light: bool) -> np.ndarray:
@@ -66,9 +70,16 @@ def tone_of(grey: np.ndarray, tones: Tones, is_light: bool) -> np.ndarray:
     # Grain reaches as far towards the ink as it does away from it.
     grain = min((paper - extreme) / (ink - paper), _ROUGHEST)
     zero = paper + grain * (ink - paper)
-    tone = grey - zero
-    tone *= 1 / (ink - zero)
-    return np.minimum(np.maximum(tone, 0, out=tone), 1, out=tone)
+    return _ramp(grey, zero, 1 / (ink - zero))
+
+
+@compiled
+def _ramp(grey: np.ndarray, zero: float, scale: float) -> np.ndarray:
+    out = np.zeros(grey.shape, np.float32)
+    for y in range(grey.shape[0]):
+        for x in range(grey.shape[1]):
+            out[y, x] = min(max((grey[y, x] - zero) * scale, 0.0), 1.0)
+    return out
 
 
 def _binary(grey: np.ndarray, threshold: float, is_light: bool) -> np.ndarray:

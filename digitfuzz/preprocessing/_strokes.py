@@ -101,7 +101,7 @@ def _small_print(pieces: Pieces, heavy: np.ndarray) -> np.ndarray:
     for k in np.flatnonzero(is_low):
         # Letters share a base line and are about as tall; the crumbs of a broken stroke do not.
         alike = is_low & (abs(bottom - bottom[k]) + abs(top - top[k]) <= heights[k] // 2)
-        box = Box.around(pieces.box(label) for label in heavy[alike])
+        box = pieces.box_round(heavy[alike])
         if box.width > _PRINT_SHAPE * box.height and box.height > _TOUCHING:
             middle = np.isin(pieces.labels[(box.top + box.bottom) // 2], heavy[alike])
             if np.sum(middle[1:] > middle[:-1]) >= max(_PRINT_STROKES, box.width / box.height):
@@ -116,13 +116,13 @@ def _groups(pieces: Pieces, heavy: np.ndarray, masses: np.ndarray) -> list[np.nd
     """From each of the heaviest pieces, join those within reach. The likeliest group is first."""
     if len(heavy) == 1:
         return [heavy]
-    gaps, boxes, weights = _gaps(pieces, heavy), [pieces.box(k) for k in heavy], masses[heavy]
+    gaps, weights = _gaps(pieces, heavy), masses[heavy]
     scores = {}
     for seed in range(min(len(heavy), _SEEDS)):
         group = near = np.arange(len(heavy)) == seed
         while near.any():
             group = group | near
-            box = Box.around(boxes[k] for k in np.flatnonzero(group))
+            box = pieces.box_round(heavy[group])
             reach = np.interp(weights / weights[group].sum(), _SHARES, _REACHES)
             near = ~group & (gaps[group].min(axis=0) < _TOUCHING + (box.size - 1) * reach)
         scores[tuple(heavy[group])] = weights[group].sum() * _likeness(box.height, box.width)
@@ -146,6 +146,6 @@ def _is_rival(pieces: Pieces, amounts: np.ndarray, other: np.ndarray, digit: np.
     """Whether another group is of a like weight and height, and wholly in the picture."""
     if np.isin(other, digit).any() or amounts[other].sum() < _RIVAL_WEIGHT * amounts[digit].sum():
         return False
-    box, own = (Box.around(pieces.box(label) for label in group) for group in (other, digit))
+    box, own = pieces.box_round(other), pieces.box_round(digit)
     low, high = sorted((box.height, own.height))
     return low > _RIVAL_HEIGHT * high and not box.touches_border(pieces.labels.shape)

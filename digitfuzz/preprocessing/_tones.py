@@ -62,7 +62,7 @@ def _inkiness(mask: np.ndarray, border: float, is_narrow: bool) -> float:
     height, width = mask.shape
     pieces = Pieces.of(mask).table.tolist()
     area, largest = sum(piece[0] for piece in pieces), max(pieces)[0]
-    main = Box.around(piece[1:] for piece in pieces if piece[0] == largest)
+    main = Box.around([Box(*piece[1:]) for piece in pieces if piece[0] == largest])
     whole, share = largest / max(area, 1), area / mask.size
     if is_narrow:  # a closely cropped 1 holds the corners and most of the border
         return 2 * whole + (main.height > 0.9 * height) + (main.width > 0.9 * width) + share
