@@ -73,7 +73,7 @@ def find_copies(album: Album, jobs: int | None = -1) -> np.ndarray:
         For each row, the first row of its group: itself, if it has no copy or no ink.
     """
     inked = np.flatnonzero(album.has_ink())
-    pictures = [album.original(row) for row in inked]
+    pictures = [album.original(row) for row in inked.tolist()]
     prints = _Prints.of(pictures)
     frames = np.array([hash(album.normalised[row].tobytes()) for row in inked], np.int64)
     repeats = np.unique(np.r_[_repeats(prints.codes), _repeats(frames)], axis=0)

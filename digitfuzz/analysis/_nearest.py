@@ -7,7 +7,7 @@ from joblib import Parallel, delayed
 
 # Among MNIST's training digits, these find the source of 94% of the most crudely resized copies.
 _TREES, _LEAF = 6, 400
-_LEAST_COSINE = 0.85
+_LEAST_COSINE = 0.85  # crude resizing seldom takes even a closely cropped bitmap further
 
 
 def near_pairs(
