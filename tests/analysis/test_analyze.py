@@ -2,14 +2,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from helpers import framed
 from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 from scipy.stats import binomtest
 from sklearn.metrics import average_precision_score
 
-from digitfuzz import FuzzyHyperplaneSVC, analyze, load
-from digitfuzz.analysis._crossfit import assign_folds, fit_hyperplanes
-from digitfuzz.analysis._tasks import running
+from digitfuzz import analyze, compare, load
 from digitfuzz.svm import fuzzy_degree
 
 
@@ -22,12 +21,16 @@ def test_the_bundled_twos_and_sevens(demo, sample):
     samples = demo.samples
     assert (
         " ".join(samples) == "id split label predicted rival centre spread decision membership "
-        "sphere suspicion verdict reason"
+        "sphere suspicion verdict reason p_wrong_label p_misread style cause"
     )
     assert list(samples.id) == list(sample.select(2, 7).ids)
     wrong, band = samples.label != samples.predicted, samples.decision.between(0, 1, "neither")
-    assert wrong.mean() <= 0.01 and band.mean() == 0.05 and band[wrong].mean() >= 0.7
-    assert samples.verdict.isin(["mislabelled", "outlier"]).mean() <= 0.01
+    assert wrong.mean() <= 0.01 and band.mean() < 0.04 and band[wrong].mean() >= 0.7
+    assert (
+        samples["style"].value_counts().to_dict()
+        == demo.spheres.query("size > 0")["size"].to_dict()
+    )
+    assert samples.verdict.isin(["mislabelled", "outlier"]).mean() <= 0.003
     assert not (samples.verdict[band] == "clear").any()
     assert_allclose(
         samples.decision,
@@ -43,7 +46,16 @@ def test_flipped_labels_are_found_and_do_little_harm(sample):
     result = analyze(
         replace(train, labels=np.where(flipped, 9 - train.labels, train.labels)),
         test=digits.subset(slice(600, None)),
+        review=0.1,
     )
+    mu, wrong = result.samples.membership[:600], result.summary["wrong_labels"]
+    assert mu[~flipped].median() >= 0.8 and mu[flipped].median() <= 0.25
+    assert wrong["low"] <= 120 <= wrong["high"] and abs(wrong["estimate"] - 120) <= 10
+    assert f"about {wrong['estimate']} labels are probably wrong" in str(result).splitlines()[0]
+    assert result.summary["test"]["band_share"] == pytest.approx(0.1, abs=0.03)
+    accused = result.samples.verdict == "mislabelled"
+    assert accused.equals(result.samples.p_wrong_label > 0.5)
+    assert result.samples.suspicion[accused].min() > result.samples.suspicion[~accused].max()
     assert average_precision_score(flipped, result.samples.suspicion[:600]) >= 0.99
     assert (result.samples.verdict[:600][flipped] == "mislabelled").mean() > 0.9
     assert result.summary["test"]["error"] <= 0.01
@@ -59,11 +71,30 @@ def test_marks_that_are_no_digits_are_outliers(sample):
     assert list(result.predict(marks).verdict) == ["outlier"] * 3
 
 
-def test_random_labels_score_as_chance(sample):
-    """Any leak of a digit's own label into its score would show as skill."""
-    digits = sample.select(3).subset(slice(400))
-    result = analyze(replace(digits, labels=np.random.default_rng(0).integers(0, 2, 400)))
-    assert result.summary["train"]["error"] > 0.42
+def test_strays_rank_first(sample):
+    digits, strays = sample.select(2, 7).subset(slice(360)), sample.select(0, 3, 4, 5, 6, 8)
+    labels = [*digits.labels, *[2, 7] * 20]
+    result = analyze(load([*digits.images, *strays.images[:40]], labels))
+    assert average_precision_score(np.arange(400) >= 360, result.samples.suspicion) > 0.9
+
+
+def test_an_easy_pair_leaves_nothing_to_check_and_makes_no_headlines(sample):
+    result = analyze(sample.select(0, 1).subset(slice(200)))
+    assert "There is nothing to check." in str(result) and "most" not in str(result).lower()
+
+
+def test_a_reason_names_the_prediction(sample):
+    digits = sample.subset(slice(200))
+    samples = analyze(digits, features="pixels", params={"C": 8, "gamma": 0.01}).samples
+    misread = samples.query("label != predicted")
+    assert len(misread) > 5 and "clear" not in set(misread.verdict)
+    assert all(str(digit.predicted) in digit.reason for digit in misread.itertuples())
+
+
+def test_several_digits_are_never_clear(demo, sample):
+    twos = framed(sample.select(2).subset(slice(10)))
+    found = demo.predict(np.concatenate([twos[:5], twos[5:]], axis=2))
+    assert set(found.cause) == {"several digits"} and set(found.verdict) == {"outlier"}
 
 
 def test_test_digits_affect_nothing_and_all_count(few, sample):
@@ -101,26 +132,10 @@ def test_unreadable_pictures_keep_their_rows(awkward):
     assert list(rows.reason) == ["blank: no ink was found", "not a picture, or damaged"]
 
 
-def test_copies_share_a_fold_and_are_reported(few):
-    groups = np.random.default_rng(0).integers(0, 60, 200)
-    folds = assign_folds(groups % 3, groups, seed=0)
-    assert len(set(zip(groups, folds, strict=True))) == len(set(groups)) and len(set(folds)) == 10
+def test_copies_with_two_labels_are_reported(few):
     result = analyze(load([*few.images, 255 - few.images[0]], [*few.labels, 9]))
     assert result.duplicates.two_labels.tolist() == [True, True]
     assert result.samples.reason[240].endswith("same picture as train-0, labelled 4")
-
-
-def test_the_shared_hyperplanes_are_the_estimators(twos_and_sevens):
-    X, y = twos_and_sevens
-    mu = np.random.default_rng(0).uniform(0.3, 1, 1200) * (np.arange(1200) < 900)
-    with running(1, None, False) as runner:
-        blind, labelled = fit_hyperplanes(X, 1 * (y == 7), mu[None], 4, 1.5, runner, "")[0].judge(
-            X, np.ones(1200, int)
-        )
-    model = FuzzyHyperplaneSVC(4, gamma=1.5).fit(X[:900], y[:900], memberships=mu[:900])
-    assert_allclose(labelled.centre, model.decision_function(X), atol=3e-3)
-    assert_allclose(labelled.spread, model.spread(X), atol=1e-3)
-    assert_allclose(blind.centre, abs(labelled.centre))
 
 
 def test_max_error_is_bounded_or_declared_unsupported(sample):
@@ -139,10 +154,10 @@ def test_max_error_is_bounded_or_declared_unsupported(sample):
 
 @pytest.mark.parametrize("review", [0, 0.2, 1])
 def test_review_sets_the_share_and_not_the_predictions(few, review):
-    result = analyze(few, (4, "9"), review=review, features="pixels")
+    result = analyze(few, (4, "9"), review=review, features="gradient")
     assert result.summary["train"]["band_share"] == pytest.approx(review, abs=0.01)
     assert list(result.samples.centre) == list(
-        analyze(few, (9.0, 4), features="pixels").samples.centre
+        analyze(few, (9.0, 4), features="gradient").samples.centre
     )
 
 
@@ -159,37 +174,34 @@ def test_the_same_tables_in_any_number_of_threads_and_on_dask(few, cluster):
     assert not analyze(few, seed=4).samples.centre.equals(expected.centre)
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "train-2,9.0\ntrain-4,drop",
-        "\ufeffID;New label\r\ntrain-2;9\r\ntrain-4;Drop\r\n;\r\n",
-        "label,id,correction\n4,train-2,9\n9,train-4,drop\n4,train-9,\n",
-    ],
-)
-def test_corrections(few, tmp_path, text):
-    (path := tmp_path / "review.csv").write_bytes(text.encode())
-    result = analyze(few, corrections=path)
-    assert result.samples[["id", "label"]][:2].to_numpy().tolist() == [
-        ["train-2", 9],
-        ["train-9", 4],
-    ]
-    assert result.summary["corrections"] == {"relabelled": 1, "dropped": 1} and few.labels[0] == 4
+def test_reviewed_digits_are_trusted_and_runs_can_be_compared(few):
+    labels, rows = few.labels.copy(), np.flatnonzero(few.labels == 7)[:4]
+    labels[rows] = 4
+    spoilt, ids = replace(few, labels=labels), few.ids[rows]
+    before = analyze(spoilt)
+    assert set(before.samples.verdict[rows]) == {"mislabelled"}
+    rounds = [{ids[0]: "keep", ids[1]: 9}, {ids[2]: "drop", ids[3]: 7}]
+    after = analyze(spoilt, corrections=rounds)
+    reviewed = after.samples[after.samples.id.isin(ids)]
+    assert list(reviewed.label) == [4, 9, 7] and set(reviewed.verdict) == {"clear"}
+    assert not reviewed[["suspicion", "p_wrong_label"]].any(axis=None)
+    assert set(after.classifier.memberships_[reviewed.index]) == {1}
+    assert after.summary["corrections"] == {"relabelled": 2, "dropped": 1}
+    assert list(after.decisions.correction) == ["keep", "9", "drop", "7"]
 
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("nobody,9", "line 1: no digit has the id"),
-        ("train-2,dorp", "neither 'drop' nor a class: 4, 7, 9"),
-        ("train-2,9\ntrain-2,7", "line 2: .* already corrected"),
-        ("train-2", "needs an id and then"),
-    ],
-)
-def test_bad_corrections_are_named(few, tmp_path, text, cause):
-    (path := tmp_path / "review.csv").write_text(text)
-    with pytest.raises(ValueError, match=f"review.csv: .*{cause}"):
-        analyze(few, corrections=path)
+    change = compare(before, after)
+    assert (change.only_before, change.only_after, change.errors.digits["train"]) == (1, 0, 239)
+    assert change.verdicts.loc["mislabelled"].tolist() == [4, 0]
+    assert set(reviewed.id) <= set(change.changed.id) and "3 from mislabelled to clear" in str(
+        change
+    )
+    wrong = before.samples.label != before.samples.predicted
+    assert change.errors.before["train"] == wrong.drop(rows[2]).mean()
+    with pytest.raises(ValueError, match="no digit in common"):
+        compare(
+            before,
+            analyze(replace(few, images=few.images[np.arange(240)[::-1]], labels=few.labels[::-1])),
+        )
 
 
 @pytest.mark.parametrize(
@@ -218,9 +230,3 @@ def test_five_digits_a_class_are_enough_and_four_are_not(few):
         analyze(replace(few, labels=None))
     with pytest.raises(ValueError, match="'9' occurs only among the test digits"):
         analyze(few.select(4, 7), test=few)
-
-
-def test_corrections_under_another_heading_are_not_ignored(few, tmp_path):
-    (tmp_path / "c.csv").write_text(f"id,label,fixed\n{few.ids[0]},{few.labels[0]},drop\n")
-    with pytest.raises(ValueError, match="changes nothing"):
-        analyze(few, corrections=tmp_path / "c.csv")

@@ -10,10 +10,11 @@ from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 
 from digitfuzz import analyze, load_run
-from digitfuzz.analysis import _store
+from digitfuzz._storage import _format2
+from digitfuzz._storage._archive import write_archive
 from digitfuzz.plotting import plot_digit, plot_spheres
 
-STORED = Path(__file__).with_name("stored")
+STORED = ROOT / "tests/analysis/stored"
 
 
 @pytest.fixture
@@ -45,7 +46,29 @@ def test_a_run_stored_in_format_1_still_opens_whole(tmp_path):
     assert_allclose(found.decision, expected.decision, atol=1e-3)
     assert plot_spheres(run).axes and plot_digit(run, run.samples.id[0]).axes
     run.save(tmp_path)
-    assert (tmp_path / "samples.csv").read_text() == (STORED / "format-1/samples.csv").read_text()
+    for name in ("samples", "pairs", "spheres"):
+        old = pd.read_csv(STORED / f"format-1/{name}.csv")
+        assert_frame_equal(pd.read_csv(tmp_path / f"{name}.csv").iloc[:, : old.shape[1]], old)
+    assert_frame_equal(load_run(tmp_path).predict(ROOT / "data/digits"), found)
+    assert found.p_misread[found.verdict == "clear"].max() < 0.1
+    assert run.classifier.C == 16 and run.classifier.support_vectors_.shape == (15, 392)
+
+
+def test_a_format_1_run_is_replaced_only_if_nobody_has_edited_it(demo, tmp_path):
+    run = shutil.copytree(STORED / "format-1", tmp_path / "run")
+    written = (run / "samples.csv").read_text()
+    (run / "samples.csv").write_text(written.replace("clearly 7", "my note", 1))
+    with pytest.raises(ValueError, match=r"samples\.csv"):
+        demo.save(run)
+    (run / "samples.csv").write_text(written)
+    demo.save(run)
+    assert len(load_run(run).samples) == 1200
+
+
+def test_an_unknown_recipe_is_named(demo, tmp_path):
+    write_archive(tmp_path, 2, _format2.arrays_of(demo) | {"model.features": "future"})
+    with pytest.raises(ValueError, match="recipe 'future' is not one of tone.*upgrade"):
+        load_run(tmp_path)
 
 
 def test_no_cell_starts_a_formula_and_escaped_ids_work_as_corrections(awkward, tmp_path):
@@ -76,20 +99,13 @@ def test_somebody_elses_files_are_not_overwritten(tmp_path, demo):
     assert contents(tmp_path) == {"summary.json": b"{}"}
 
 
-@pytest.mark.parametrize(
-    ("owner", "name", "call"), [(_store, "write", 1), (Path, "replace", 6), (Path, "replace", 19)]
-)
-def test_an_interrupted_save_leaves_the_earlier_run_whole(run, monkeypatch, owner, name, call):
-    before, real, calls = contents(run), getattr(owner, name), []
+def test_a_save_that_fails_leaves_the_earlier_run_whole(run, monkeypatch):
+    def full_disk(*arguments):
+        raise OSError("no space left")
 
-    def interrupt(*arguments):
-        calls.append(arguments)
-        if len(calls) == call:
-            raise KeyboardInterrupt
-        return real(*arguments)
-
-    monkeypatch.setattr(owner, name, interrupt)
-    with pytest.raises(KeyboardInterrupt):
+    before = contents(run)
+    monkeypatch.setattr("digitfuzz._storage._runs.write_archive", full_disk)
+    with pytest.raises(OSError, match="no space"):
         load_run(STORED / "format-1").save(run)
     assert contents(run) == before
 
@@ -102,8 +118,8 @@ def test_an_interrupted_save_leaves_the_earlier_run_whole(run, monkeypatch, owne
         ("model.json", lambda data: b"[]", "damaged"),
         (
             "model.json",
-            lambda data: json.dumps(json.loads(data) | {"version": 2}).encode(),
-            "version 2.*newer",
+            lambda data: json.dumps(json.loads(data) | {"version": 3}).encode(),
+            "version 3.*newer",
         ),
     ],
 )

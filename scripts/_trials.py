@@ -1,0 +1,48 @@
+"""What the quality benchmarks share: spoiling labels on purpose, and the peers."""
+
+from dataclasses import replace
+
+import numpy as np
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_predict
+from sklearn.svm import SVC
+
+from digitfuzz import Digits
+
+GRID = {"C": [0.5, 2, 8, 32], "gamma": [0.5, 1, 2, 4]}
+LOOK_ALIKE = {0: 6, 6: 0, 1: 7, 7: 1, 2: 8, 8: 2, 3: 5, 5: 3, 4: 9, 9: 4}
+
+
+def draw(digits: Digits, n: int, rng: np.random.Generator) -> Digits:
+    """Return up to n random digits, as many of each class."""
+    labels = np.asarray(digits.labels)
+    classes = np.unique(labels)
+    rows = [rng.permutation(np.flatnonzero(labels == c))[: n // len(classes)] for c in classes]
+    return digits.subset(np.sort(np.concatenate(rows)))
+
+
+def mislabel(digits: Digits, rate: float, kind: str, rng: np.random.Generator) -> Digits:
+    """Change a share of the labels, to any other class ("uniform") or to a "look-alike"."""
+    labels = np.array(digits.labels)
+    classes = np.unique(labels)
+    for row in rng.permutation(len(labels))[: round(rate * len(labels))]:
+        twin, others = LOOK_ALIKE[labels[row]], classes[classes != labels[row]]
+        labels[row] = twin if kind == "look-alike" and twin in others else rng.choice(others)
+    return replace(digits, labels=labels)
+
+
+def tuned_svc(X: np.ndarray, y: np.ndarray, most: int = 1000) -> SVC:
+    """Return an unfitted SVC, with C and gamma chosen by three folds of some of the rows."""
+    some = np.random.default_rng(0).permutation(len(X))[:most]
+    search = GridSearchCV(SVC(cache_size=2000), GRID, cv=3, refit=False).fit(X[some], y[some])
+    return SVC(cache_size=2000, **search.best_params_)
+
+
+def svc_probabilities(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Return what cleanlab needs: out-of-fold probabilities, from a tuned and calibrated SVC."""
+    svc = tuned_svc(X, y)
+    model = CalibratedClassifierCV(SVC(C=svc.C, kernel="precomputed"), cv=3, ensemble=False)
+    folds = StratifiedKFold(5, shuffle=True, random_state=0)
+    K = rbf_kernel(X.astype(float), gamma=svc.gamma)
+    return cross_val_predict(model, K, y, cv=folds, method="predict_proba")

@@ -1,0 +1,88 @@
+"""The model of wrong labels, on scores drawn from a known truth."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from scipy.special import softmax
+from scipy.stats import binomtest
+
+from digitfuzz.analysis._band import BandRequest, decision_values, in_band, set_band
+from digitfuzz.analysis._chances import count_interval, fit_chances
+from digitfuzz.analysis._intervals import effect_of, error_interval
+from digitfuzz.svm._contests import Contest
+
+
+def drawn(n, k, sharpness, rate, look_alike=False, seed=0):
+    """Return scores, labels, and which are wrong."""
+    rng = np.random.default_rng(seed)
+    scores = rng.normal(0, 0.3, (n, k))
+    scores[np.arange(n), rng.integers(0, k, n)] += 2
+    scores -= np.sort(scores)[:, -2:].mean(axis=1, keepdims=True)
+    truth = rng.multinomial(1, softmax(sharpness * scores, axis=1)).argmax(axis=1)
+    wrong = rng.random(n) < rate
+    slips = truth ^ 1 if look_alike else (truth + rng.integers(1, k, n)) % k
+    return scores, np.where(wrong, slips, truth), wrong
+
+
+def fit(scores, labels, strangeness=0.0):
+    n = len(labels)
+    return fit_chances(scores, np.zeros(n) + strangeness, labels, np.ones(n, bool))
+
+
+@pytest.mark.parametrize(("k", "look_alike"), [(2, False), (10, False), (10, True)])
+@pytest.mark.parametrize("rate", [0.01, 0.2])
+def test_the_sharpness_and_the_count_are_recovered(k, look_alike, rate):
+    scores, labels, wrong = drawn(6000, k, 4.0, rate, look_alike)
+    found = fit(scores, labels)
+    low, high = count_interval(found.p_wrong.sum(), found.variance)
+    assert found.sharpness == pytest.approx(4, rel=0.3)
+    assert low <= wrong.sum() <= high < wrong.sum() + 60
+    assert wrong[found.p_wrong > 0.5].mean() > 0.9 < (found.p_wrong[wrong] > 0.5).mean()
+
+
+@pytest.mark.parametrize("k", [2, 10])
+def test_a_weak_models_errors_are_not_accusations(k):
+    scores, labels, _ = drawn(6000, k, 1.5, 0)
+    assert np.mean(scores.argmax(axis=1) != labels) > 0.05
+    assert np.mean(fit(scores, labels).p_wrong > 0.5) <= 0.003
+
+
+def test_a_slip_between_look_alikes_is_believed_sooner():
+    scores, labels, _ = drawn(3000, 10, 4.0, 0.1, look_alike=True)
+    scores[:2], labels[:2] = [0.5, -0.5, -0.5, *[-2] * 7], [1, 2]
+    usual, unusual = fit(scores, labels).p_wrong[:2]
+    assert usual > 0.5 > unusual
+
+
+def test_a_strange_picture_is_no_witness_against_its_label():
+    scores, labels, wrong = drawn(1000, 10, 6.0, 0.05)
+    first = np.arange(1000) == wrong.argmax()
+    assert (
+        fit(scores, labels).p_wrong[first] > 0.9 and fit(scores, labels, first).p_wrong[first] < 0.3
+    )
+
+
+@given(st.integers(0, 10**6), st.floats(0, 1))
+def test_the_band_holds_its_share_whatever_the_spreads(seed, share):
+    rng, nobody = np.random.default_rng(seed), np.zeros(50, int)
+    contest = Contest(nobody, nobody, rng.uniform(0.1, 2, 50), rng.uniform(0, 0.1, 50))
+    band = set_band(BandRequest(review=share), contest, nobody, nobody > 0, 1.0)
+    assert in_band(decision_values(contest, band.zero_width)).sum() == round(50 * share)
+
+
+@given(st.integers(1, 500), st.floats(0, 1))
+def test_intervals_are_clopper_and_pearsons(n, share):
+    errors = round(n * share)
+    assert_allclose(error_interval(errors, n), binomtest(errors, n).proportion_ci(), atol=1e-9)
+
+
+def test_intervals_cover_the_error_of_new_writers_only_if_writers_are_the_units():
+    rng, writers, covered = np.random.default_rng(0), np.arange(4000) // 200, []
+    for _ in range(200):
+        wrong = rng.random(4000) < rng.beta(1, 32, 20)[writers]
+        ends = (error_interval(wrong.sum(), 4000, effect=e) for e in (1, effect_of(wrong, writers)))
+        covered.append([low < 1 / 33 < high for low, high in ends])
+    by_digit, by_writer = np.mean(covered, axis=0)
+    assert by_digit < 0.75 and by_writer > 0.88
