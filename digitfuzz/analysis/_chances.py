@@ -83,6 +83,14 @@ def chance_at_rate(
     return slipped / (slipped + (1 - rate) * right)
 
 
+def surprise(margins: np.ndarray) -> float:
+    """Return −log of the likelihood of two classes' labels at the best T and ρ, given margins."""
+    typical = max(float(np.median(np.abs(margins))), 1e-9)
+    right = expit(_SHARPNESS[::2, None] / typical * margins).astype(np.float32)
+    losses = [-np.log(rate + (1 - 2 * rate) * right).sum(axis=1) for rate in _RATES[::-6].tolist()]
+    return float(np.min(losses))
+
+
 def count_interval(estimate: float, variance: float) -> tuple[int, int]:
     """Return the ends of a count's interval, from the gamma distribution with its moments."""
     scale, tail = max(variance, 1e-6) / max(estimate, 1e-6), (1 - CONFIDENCE) / 2

@@ -5,7 +5,6 @@ from itertools import combinations
 from typing import Any
 
 import numpy as np
-from scipy.special import expit
 from sklearn.base import clone
 
 from .. import membership as memberships
@@ -14,18 +13,18 @@ from .._solvers import squared_norms
 from ..membership._spheres import rbf_gamma
 from ..svm import FuzzyHyperplaneSVC
 from ..svm._folds import Weighting, check_parameters, contrast, held_out_margins, pose
+from ._chances import surprise
 from ._folds import TrainingSet
 from ._memberships import FoldMemberships, default_membership
 from ._tasks import Runner
 
 _MEMBERSHIPS = [name for name in memberships.__all__ if name.endswith("Membership")]
-_COSTS = (0.5, 1.0, 2.0, 4.0, 8.0, 16.0)  # for a kernel whose values lie between 0 and 1
-_WIDTHS = (0.5, 1.0, 2.0, 4.0)  # times the spheres' gamma
+_COSTS = (0.5, 2.0, 8.0, 32.0, 128.0)  # for a kernel whose values lie between 0 and 1
+_WIDTHS = (1.0, 2.0, 4.0)  # times the spheres' gamma
 _SLOPES = (0.125, 0.25, 0.5)  # of a kernel of x·x′, times 1/‖x‖²; a sigmoid is flat beyond 1
 _STEEP = -0.96  # λ₁ at which a typical digit's membership exceeds 0.8
 _GENTLE, _CLEAR_GAIN = 0.0, 0.9  # the paper's λ₁, and the share of the loss that earns it a place
 _PAIRS, _ROWS = 4, 3000  # on which to search, and digits in each
-_SHARPNESS = 5  # of the smoothed error, in typical margins
 _CACHE = 500  # megabytes for each task
 
 
@@ -154,7 +153,6 @@ class _Trials:
 
 
 def _losses(batches: list[tuple], costs: list[float], megabytes: float) -> np.ndarray:
-    """A smoothed count of out-of-fold errors for each C. The plain count is mostly ties."""
+    """Return the loss of each C. A count of errors would be mostly ties, and blurred by noise."""
     margins = np.hstack([held_out_margins(*batch, costs, megabytes) for batch in batches])
-    typical = np.maximum(np.median(np.abs(margins), axis=1, keepdims=True), 1e-9)
-    return expit(-_SHARPNESS * margins / typical).sum(axis=1)
+    return np.array([surprise(own) for own in margins])
