@@ -77,11 +77,13 @@ class Analysis(Findings):
 
     def _draw(self, folder: Path) -> None:
         from ._report import render_report  # matplotlib is slow to import
-        from .plotting import plot_gallery, plot_review
+        from .plotting import plot_gallery, plot_mistakes, plot_review
 
         (folder / "report.html").write_text(render_report(self), "utf-8", "backslashreplace", "")
         plot_gallery(self).savefig(folder / "gallery.png")
         plot_review(self).savefig(folder / "review.png")
+        if "blame" in self.samples:
+            plot_mistakes(self).savefig(folder / "mistakes.png")
 
 
 def load_run(folder: str | os.PathLike) -> Analysis:

@@ -38,7 +38,7 @@ def test_from_analysis_to_prediction(tmp_path, capsys):
 
     assert main(["predict", str(run), DIGITS]) == 0
     table = pd.read_csv(io.StringIO(capsys.readouterr().out))
-    assert list(table) == ["id", "predicted", "rival", "decision", "verdict"]
+    assert list(table) == ["id", "predicted", "rival", "decision", "verdict", "p_misread", "cause"]
     assert list(table.predicted[30:]) == [2] * 30 + [7] * 30
 
     assert main(["inspect", str(run)]) == 0 and "disowned" in capsys.readouterr().out
@@ -98,7 +98,7 @@ def test_predict_keeps_unreadable_rows_and_other_files(awkward, tmp_path, capsys
         main(["predict", str(awkward[2]), str(awkward[0] / "four/broken.png"), "--out", "p.csv"])
         == 0
     )
-    assert (tmp_path / "p.csv").read_text().splitlines()[1] == "broken.png,,,,unreadable"
+    assert (tmp_path / "p.csv").read_text().splitlines()[1] == "broken.png,,,,unreadable,,"
     assert "damaged" in capsys.readouterr().err
     (tmp_path / "p.csv").write_text("my labels")
     assert main(["predict", str(awkward[2]), DIGITS, "--out", "p.csv"]) == 1
@@ -141,7 +141,7 @@ def test_help_loads_nothing_heavy():
 def test_compiled_code_runs_where_nothing_can_be_cached():
     # Leaving numba only a cache locator that does not apply is a read-only install, even for root.
     code = (
-        "import numpy as np; from digitfuzz.preprocessing._ink import bounds as b; "
-        "print(b(np.eye(2) > 0), b.stats.cache_path)"
+        "import numpy as np; from digitfuzz._solvers import Kernel; "
+        "print(Kernel()(np.eye(1), np.eye(1)))"
     )
-    assert python(code, NUMBA_CACHE_LOCATOR_CLASSES="IPythonCacheLocator") == "(0, 2, 0, 2) None\n"
+    assert python(code, NUMBA_CACHE_LOCATOR_CLASSES="IPythonCacheLocator") == "[[1.]]\n"

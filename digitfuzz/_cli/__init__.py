@@ -35,7 +35,6 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(args: Namespace) -> int | None:
-    os.environ.pop("MPLBACKEND", None)  # nothing is shown, and a notebook's value stops the import
     compiling = on_compiling(lambda: _say("compiling the inner loops, which only a first run does"))
     with warnings.catch_warnings(), compiling:
         warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")

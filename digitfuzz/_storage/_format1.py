@@ -20,19 +20,18 @@ from ..svm._contests import Contest
 from ._archive import Arrays, read_table
 from ._shared import read_describer, read_hyperplanes, read_styles
 
-_FAR = 4.0  # an outlier lay this many deviations from the spheres, whatever its margin
-
 
 def read_model(arrays: Arrays) -> Model:
     """Return the model, which gives the classes and verdicts that it always gave."""
     kernel = Kernel("rbf", arrays["model.hyperplanes.gamma"].item())
     usual, variation = arrays["model.yardstick.usual"], arrays["model.yardstick.variation"]
+    yardstick = Yardstick(usual, variation, 1.0, lonely=-np.inf)  # look-alikes were no excuse
     return Model(
         arrays["model.classes"],
         read_describer(arrays),
         read_hyperplanes(arrays, (kernel,)),
         read_styles(arrays),
-        Calibration(Yardstick(usual, variation, 1.0, _FAR, relief=0.0), _sharpness(arrays)),
+        Calibration(yardstick, _sharpness(arrays)),
         arrays["model.zero_width"].item(),
     )
 

@@ -19,7 +19,7 @@ from ._archive import Arrays, read_table, table_arrays
 from ._shared import read_describer, read_hyperplanes, read_styles, shared_arrays
 
 VERSION = 2
-_YARDSTICK = ("usual", "variation", "margin", "far", "relief")
+_YARDSTICK = ("usual", "variation", "margin", "lonely")
 _ALBUM = ("frames", "pixels", "places", "causes", "portraits")
 _VAGUE = ("form", "gamma_", "coef0", "centres_", "radii_")
 _OWN_KERNEL = "function"

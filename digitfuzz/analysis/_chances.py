@@ -24,6 +24,7 @@ _USUAL_SHARPNESS, _SHARPNESS_SPREAD = 3.0, 0.8  # a log-normal's median and devi
 _RATES = expit(np.linspace(logit(1e-5), logit(0.45), 80))
 _RATE_PRIOR = 0.25 * np.log(_RATES) + 4 * np.log1p(-_RATES)  # Beta(¼, 4): most labels are right
 _PAIR_PRIOR = 0.5  # slips' worth of belief that a pair of classes is like any other
+_MISFIT = 0.03  # of a count. Its variance is doubled too, since W is taken as known and is not
 _BIN = 0.1  # of log-odds: digits that are this alike are fitted as one
 _NEGLIGIBLE, _TINY = 1e-12, 1e-30
 
@@ -39,7 +40,7 @@ class LabelChances:
 
 
 def class_chances(scores: np.ndarray, sharpness: float, strangeness: np.ndarray) -> np.ndarray:
-    """Return p. As far as a picture is strange, its scores say nothing, and all classes are even."""
+    """Return p. As far as a picture is strange, its scores say nothing, and classes are even."""
     strange = strangeness[:, None]
     return (1 - strange) * softmax(sharpness * scores, axis=1) + strange / scores.shape[1]
 
@@ -93,6 +94,7 @@ def surprise(margins: np.ndarray) -> float:
 
 def count_interval(estimate: float, variance: float) -> tuple[int, int]:
     """Return the ends of a count's interval, from the gamma distribution with its moments."""
+    variance = 2 * variance + (_MISFIT * estimate) ** 2
     scale, tail = max(variance, 1e-6) / max(estimate, 1e-6), (1 - CONFIDENCE) / 2
     low, high = scale * gammaincinv(max(estimate, 1e-6) / scale, [tail, 1 - tail])
     return min(round(low), round(estimate)), max(round(high), round(estimate))

@@ -31,8 +31,9 @@ class Comparison:
             f"relabelled. {self.only_before:,} are only in the first, {self.only_after:,} only "
             "in the second.",
             *(
-                f"Error on the {row.digits:,} {row.Index} digits that both have: {row.before:.2%} -> "
-                f"{row.after:.2%} (the first run, by the second's labels: {row.before_relabelled:.2%})."
+                f"Error on the {row.digits:,} {row.Index} digits that both have: "
+                f"{row.before:.2%} -> {row.after:.2%} (the first run, by the second's labels: "
+                f"{row.before_relabelled:.2%})."
                 for row in self.errors.itertuples()
             ),
             "Verdicts: "
@@ -48,7 +49,7 @@ class Comparison:
             else "No pair's errors changed."
         )
         lines += [
-            f"  {pair['first']} and {pair['second']}: {pair['errors_before']:,} -> {pair['errors_after']:,}"
+            "  {first} and {second}: {errors_before:,} -> {errors_after:,}".format(**pair)
             for pair in pairs.to_dict("records")
         ]
         return "\n".join(lines)

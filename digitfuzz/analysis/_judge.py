@@ -14,11 +14,12 @@ from ._strangeness import Yardstick, bad_company
 from ._swaps import Swap, find_swaps
 
 VERDICTS = ("clear", "ambiguous", "mislabelled", "outlier", "unreadable")
-TOO_WEAK = 0.12  # expected share of misreadings, beyond which they can pass for wrong labels
+_TOO_WEAK = 0.12  # expected share of misreadings, beyond which they can pass for wrong labels
+_NEAR_GUESSING, _TOO_NOISY = 0.7, 0.35  # of a guess's errors, and of all labels: no better than it
 _STRAY_COMPANY, _STRAY_EXCESS = 1.0, 1.5  # a stray has both: see `bad_company`, `Yardstick.excess`
 _ODD_COMPANY, _ODD_SCALE = 1.0, 0.25  # where company begins to raise suspicion, and how gently
 _RANKING_RATE = 0.05  # of wrong labels, assumed so that even a clean collection can be ranked
-_OUTLIER_TRUST, _LEAST_TRUST = 0.25, 0.02
+_OUTLIER_TRUST, _LEAST_TRUST = 0.25, 0.001
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class Calibration:
         return _strangeness(self.yardstick, evidence, causes)
 
     def p_misread(self, evidence: Evidence, strangeness: np.ndarray | None = None) -> np.ndarray:
-        """Return the chance that each prediction is wrong; by its margin alone, if not told more."""
+        """Return the chance that each prediction is wrong; by default, from its scores alone."""
         strange = np.zeros(len(evidence.distance)) if strangeness is None else strangeness
         return 1 - class_chances(evidence.outputs.scores, self.sharpness, strange).max(axis=1)
 
@@ -98,11 +99,12 @@ def judge(evidence: Evidence, context: Context, seed: int) -> Judgement:
         variance, swaps = variance + fit.variance, swaps + found
     calibration = Calibration(yardstick, sharpness or 0.0)
 
-    too_weak = bool(calibration.p_misread(evidence[learnt]).mean() > TOO_WEAK)
+    too_weak = _too_weak(calibration, evidence[learnt])
     unchecked = ~context.reviewed
     p_wrong = np.minimum(p_wrong, 0.5 if too_weak else 1) * unchecked
     company = bad_company(context.X, evidence, yardstick, learnt, seed)
     stray = (company > _STRAY_COMPANY) & (yardstick.excess(evidence) > _STRAY_EXCESS)
+    stray &= yardstick.is_lonely(evidence)
     doubt = chance_at_rate(outputs.scores, calibration.sharpness, label, _RANKING_RATE)
     oddness = np.maximum(strangeness, expit((company - _ODD_COMPANY) / _ODD_SCALE))
     return Judgement(
@@ -131,6 +133,14 @@ def verdicts(
     doubtful = in_band(decision) | (decision == 0) | (labelled.own != predicted.own)
     tests = np.broadcast_arrays(reviewed, np.greater(p_wrong_label, 0.5), outlier, doubtful)
     return np.select(tests, ["clear", "mislabelled", "outlier", "ambiguous"], "clear")
+
+
+def _too_weak(calibration: Calibration, evidence: Evidence) -> bool:
+    outputs = evidence.outputs
+    disagreement = np.mean(outputs.predicted.own != outputs.labelled.own)
+    guessing = 1 - np.bincount(outputs.labelled.own).max() / len(outputs.scores)
+    is_unsure = calibration.p_misread(evidence).mean() > _TOO_WEAK
+    return bool(is_unsure or disagreement > max(_NEAR_GUESSING * guessing, _TOO_NOISY))
 
 
 def _strangeness(yardstick: Yardstick, evidence: Evidence, causes: np.ndarray) -> np.ndarray:

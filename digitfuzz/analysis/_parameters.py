@@ -19,7 +19,7 @@ def classifier_from(settings: Mapping[str, Any]) -> Any:
     from .. import membership, svm  # here, so that opening a run does not wait for scikit-learn
 
     classifier = svm.FuzzyHyperplaneSVC()
-    for name, value in settings.items():
+    for name, value in sorted(settings.items(), key=lambda item: "__" in item[0]):
         if name == "membership":
             value = getattr(membership, value)() if value in membership.__all__ else None
         elif name == "kernel" and value == "VagueSigmoidKernel":

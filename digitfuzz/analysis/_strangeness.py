@@ -9,8 +9,8 @@ from ..membership._neighbours import nearest
 from ._evidence import Evidence
 
 # Both rules were set on MNIST's training digits, by looking at what they flag.
-_FAR = 3.5  # deviations beyond the usual distance, for a digit on the boundary between classes
-_RELIEF = 2.0  # more are allowed for each typical margin: a rare style is read with confidence
+_FAR = 4.0  # robust standard deviations beyond a class's usual distance from its spheres
+_LONELY = 1.75  # times the usual isolation; a digit of a rare style has look-alikes within that
 _STEEPNESS = 3.0  # log-odds of being strange, for each deviation
 _LEAST_VARIATION = 0.1  # of the usual distance
 _NEIGHBOURS, _POOL = (
@@ -30,8 +30,8 @@ class Yardstick:
     variation: np.ndarray
     margin: float
     """The typical winning score."""
-    far: float = _FAR
-    relief: float = _RELIEF
+    lonely: float
+    """The isolation beyond which a digit has no look-alike."""
 
     @classmethod
     def measure(cls, evidence: Evidence) -> "Yardstick":
@@ -46,7 +46,8 @@ class Yardstick:
         # A very uniform class, such as 1, would otherwise find every serif outlandish.
         least = max(np.median(variation), _LEAST_VARIATION * np.median(usual), 1e-9)
         margin = max(float(np.median(abs(evidence.outputs.predicted.centre))), 1e-9)
-        return cls(usual, np.maximum(variation, least), margin)
+        lonely = _LONELY * float(np.median(evidence.isolation))
+        return cls(usual, np.maximum(variation, least), margin, lonely)
 
     def excess(self, evidence: Evidence) -> np.ndarray:
         """Return the distances in robust standard deviations above the usual."""
@@ -57,10 +58,13 @@ class Yardstick:
         """Return the winning scores, in typical ones."""
         return evidence.outputs.predicted.centre / self.margin
 
+    def is_lonely(self, evidence: Evidence) -> np.ndarray:
+        """Return which digits have no look-alikes in the class that they are read as."""
+        return evidence.isolation > self.lonely
+
     def strangeness(self, evidence: Evidence) -> np.ndarray:
         """Return a degree from 0 to 1, above ½ for an outlier. No label is used."""
-        limit = self.far + self.relief * self.confidence(evidence).clip(0, 1)
-        return expit(_STEEPNESS * (self.excess(evidence) - limit))
+        return expit(_STEEPNESS * (self.excess(evidence) - _FAR)) * self.is_lonely(evidence)
 
 
 def bad_company(

@@ -103,7 +103,8 @@ def writer_table(scored: pd.DataFrame, swaps: Sequence[dict[str, Any]]) -> pd.Da
     table.insert(4, "rate_high", high)
     counts = rows[rows.wrong].groupby(["writer", "label", "predicted"]).size().rename("times")
     usual = counts.reset_index().sort_values("times", ascending=False, kind="stable")
-    usual = usual.drop_duplicates("writer").set_index("writer").convert_dtypes(convert_string=False)
+    usual = usual.drop_duplicates("writer").set_index("writer")
+    usual = usual.astype({"label": scored.predicted.dtype, "times": "Int64"})  # some have none
     table = table.join(usual.rename(columns={"label": "confused", "predicted": "read_as"}))
     pairs: dict[str, dict[str, None]] = {}
     for swap in swaps:
@@ -119,7 +120,7 @@ def writer_table(scored: pd.DataFrame, swaps: Sequence[dict[str, Any]]) -> pd.Da
 def _with_model(table: pd.DataFrame, key: str, scored: pd.DataFrame, by: str) -> pd.DataFrame:
     if "blame" not in scored:
         return table
-    failures = model_failures(scored, by).reindex(table[key], fill_value=0)
+    failures = model_failures(scored, by).astype(int).reindex(table[key], fill_value=0)
     return table.join(failures.astype({"model_fails": bool}).reset_index(drop=True))
 
 

@@ -141,7 +141,8 @@ def _copies(findings: Findings) -> Iterator[Sentence]:
     if (copies := findings.duplicates).empty:
         return
     groups = copies.group.nunique()
-    text = f"{len(copies):,} pictures are copies of each other, in {groups:,} group{'s' * (groups > 1)}"
+    text = f"{len(copies):,} pictures are copies of each other, in {groups:,} group"
+    text += "s" * (groups > 1)
     if "too_weak" in findings.summary:  # runs of format 1 trained on every copy
         text += "; a group counts once in training"
     if disputed := copies.two_labels.sum():

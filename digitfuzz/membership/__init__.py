@@ -29,7 +29,8 @@ __all__ = [
 __getattr__ = importer(
     __name__,
     {
-        "_classical": "AffinityMembership ClassCentreMembership KernelTargetMembership NeighbourMembership s_curve",
+        "_classical": "AffinityMembership ClassCentreMembership KernelTargetMembership "
+        "NeighbourMembership s_curve",
         "_clustering": "MultiSphereClustering",
         "_cmeans": "FuzzyCMeans",
         "_sphere_membership": "SphereMembership",

@@ -14,8 +14,8 @@ class SphereMembership(Membership):
     """Give each row its best membership among the spheres of its class (eq 31).
 
     Each class is clustered alone, as by `MultiSphereClustering`. A sphere is disowned, and
-    gives no membership, if it holds under `min_share` of the class or if most of its members' nearest
-    neighbours carry another label.
+    gives no membership, if it holds under `min_share` of the class or if most of its members'
+    nearest neighbours carry another label.
 
     With the paper's λ₁ = 0 the values crowd around ½, and mostly halve a classifier's C. Near
     −1 they stay high inside a sphere and fall steeply outside it, which tells digits apart.

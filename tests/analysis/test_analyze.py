@@ -114,7 +114,7 @@ def test_test_digits_affect_nothing_and_all_count(few, sample):
 
 def test_pairs_follow_from_the_samples(awkward):
     _, result, _ = awkward
-    samples = result.samples.dropna()
+    samples = result.readable
     assert len(result.pairs) == 3 and result.pairs.rate.is_monotonic_decreasing
     for pair in result.pairs.to_dict("records"):
         assert (

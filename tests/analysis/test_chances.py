@@ -14,10 +14,10 @@ from digitfuzz.analysis._intervals import effect_of, error_interval
 from digitfuzz.svm._contests import Contest
 
 
-def drawn(n, k, sharpness, rate, look_alike=False, seed=0):
+def drawn(n, k, sharpness, rate, look_alike=False, blur=0.3):
     """Return scores, labels, and which are wrong."""
-    rng = np.random.default_rng(seed)
-    scores = rng.normal(0, 0.3, (n, k))
+    rng = np.random.default_rng(0)
+    scores = rng.normal(0, blur, (n, k))
     scores[np.arange(n), rng.integers(0, k, n)] += 2
     scores -= np.sort(scores)[:, -2:].mean(axis=1, keepdims=True)
     truth = rng.multinomial(1, softmax(sharpness * scores, axis=1)).argmax(axis=1)
@@ -38,13 +38,13 @@ def test_the_sharpness_and_the_count_are_recovered(k, look_alike, rate):
     found = fit(scores, labels)
     low, high = count_interval(found.p_wrong.sum(), found.variance)
     assert found.sharpness == pytest.approx(4, rel=0.3)
-    assert low <= wrong.sum() <= high < wrong.sum() + 60
+    assert low <= wrong.sum() <= high < 1.15 * wrong.sum() + 30
     assert wrong[found.p_wrong > 0.5].mean() > 0.9 < (found.p_wrong[wrong] > 0.5).mean()
 
 
 @pytest.mark.parametrize("k", [2, 10])
 def test_a_weak_models_errors_are_not_accusations(k):
-    scores, labels, _ = drawn(6000, k, 1.5, 0)
+    scores, labels, _ = drawn(6000, k, 1.5, 0, blur=1.0)
     assert np.mean(scores.argmax(axis=1) != labels) > 0.05
     assert np.mean(fit(scores, labels).p_wrong > 0.5) <= 0.003
 

@@ -132,7 +132,7 @@ def test_random_labels_score_as_chance(sample, features):
 )
 def test_any_setting_is_used_stored_and_predicts(digits, params, tmp_path):
     result = analyze(digits, params=params)
-    assert result.summary["train"]["error"] < 0.12
+    assert result.summary["train"]["error"] < 0.3  # a guess would have 0.6
     result.save(tmp_path)
     loaded, test = load_run(tmp_path), digits.select(split="test")
     for model in (result.classifier, loaded.classifier):

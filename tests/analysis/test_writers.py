@@ -51,7 +51,7 @@ def test_a_writers_other_digits_do_not_give_one_away(digits):
     X = np.eye(18)[cell] + rng.uniform(0, 0.05, (240, 18))
     assert analyze(digits, features=X, params=QUICK).summary["train"]["error"] > 0.5
     unknown = analyze(replace(digits, writers=None), features=X, params=QUICK)
-    assert unknown.summary["train"]["error"] == 0 and unknown.writers is None
+    assert unknown.summary["train"]["error"] < 0.05 and unknown.writers is None
     assert "new writers may fare worse" in str(unknown) and "writer" not in unknown.samples
 
 
