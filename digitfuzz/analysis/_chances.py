@@ -10,6 +10,7 @@ the digit is misread. T and ρ are fitted together, which keeps a weak model's e
 for wrong labels: errors thin out as the margin grows, and wrong labels do not.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -97,7 +98,7 @@ def count_interval(estimate: float, variance: float) -> tuple[int, int]:
     variance = 2 * variance + (_MISFIT * estimate) ** 2
     scale, tail = max(variance, 1e-6) / max(estimate, 1e-6), (1 - CONFIDENCE) / 2
     low, high = scale * gammaincinv(max(estimate, 1e-6) / scale, [tail, 1 - tail])
-    return min(round(low), round(estimate)), max(round(high), round(estimate))
+    return min(round(low), round(estimate)), max(math.ceil(high), round(estimate), 1)
 
 
 def _own(p: np.ndarray, codes: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 FEWEST_WRITERS = 3  # with two, each model would know a single hand
-_FEW = 6000  # digits, up to which ten folds are cheap, and five would withhold too much
+_FEW = 2000  # digits, up to which ten folds are cheap, and five would withhold too much
 _FEWEST_KEPT = 2  # digits of a class that every fold must leave to learn from
 
 

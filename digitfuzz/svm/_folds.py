@@ -18,6 +18,8 @@ from ._kernel_choice import choose_kernel
 from ._pairs import Map, PairSolver, Problem, assemble, fit_pairs
 from ._vague_kernel import for_two_classes
 
+_ROUGH = 0.02  # a tolerance that is enough to compare settings
+
 
 @dataclass(frozen=True)
 class Weighting:
@@ -65,9 +67,10 @@ def held_out_margins(
 ) -> np.ndarray:
     """Return, for two classes and each C, the margins of the rows that each problem holds out."""
     solver, margins = PairSolver(X, is_second, megabytes), []
-    for problem, rows in zip(problems, held, strict=True):
-        solver.last = None
-        centres = [solver.solve(replace(problem, C=C)).centre for C in costs]
+    for fold, (problem, rows) in enumerate(zip(problems, held, strict=True)):
+        rough = replace(problem, tol=max(problem.tol, _ROUGH))
+        turn = 1 if fold % 2 else -1  # up and down the costs, so that each start is near
+        centres = [solver.solve(replace(rough, C=C)).centre for C in costs[::turn]][::turn]
         margins.append((solver.sign * centres)[:, rows])
     return np.hstack(margins)
 

@@ -67,7 +67,7 @@ def test_a_format_1_run_is_replaced_only_if_nobody_has_edited_it(demo, tmp_path)
 
 def test_an_unknown_recipe_is_named(demo, tmp_path):
     write_archive(tmp_path, 2, _format2.arrays_of(demo) | {"model.features": "future"})
-    with pytest.raises(ValueError, match="recipe 'future' is not one of tone.*upgrade"):
+    with pytest.raises(ValueError, match=r"recipe 'future' is not one of tone.*upgrade"):
         load_run(tmp_path)
 
 
