@@ -21,10 +21,12 @@ _OWN_DIGIT = 0.35  # of the usual digit's ink: so much amid a cell is not its ne
 _MOST_SHARED = 0.3  # of the ink
 _MOST_EMPTY = 0.25  # of the cells
 _RIM = 0.12  # of a cell: ink that stays this near its lines is not a digit
+_REMNANT = 0.15  # of the usual digit's ink: less, and all in the rim, is what is left of a line
 _SPECK = 0.06  # of a cell's side
 _LEAST_INK = 0.06  # of the usual digit's ink; a dot for zero has more, and dust less
 _OVERHANG = 0.35  # of a cell: how far a picture follows its digit across a line
-_CLEARANCE = 1.5  # pixels between a picture and the lines, or around ink that crosses them
+_CLEARANCE = 1.5  # pixels between a picture and the lines
+_ROOM = 2.5  # pixels around ink that reaches a line, since a stroke along it is erased with it
 
 
 @dataclass(frozen=True)
@@ -95,7 +97,8 @@ def _share_out(
     usual = np.median(amounts[amounts >= min(speck, amounts.max())])
     given_up = np.bincount(cell[central & (owner != cell)], minlength=none + 1)
     owner = np.where(given_up[cell] > _OWN_DIGIT * usual, cell, owner)
-    owner[np.bincount(stroke, central)[stroke] == 0] = none  # what is left of the lines
+    remnant = (np.bincount(stroke, central) == 0) & (np.bincount(stroke) < _REMNANT * usual)
+    owner[remnant[stroke]] = none
 
     owned = np.bincount(cell[central & (owner == cell)], minlength=none)
     empty = owned < max(speck, _LEAST_INK * usual)
@@ -119,8 +122,8 @@ def _sides(
     inset = lines.thickness[np.searchsorted(lines.levels, bands.edges)] / 2 + _CLEARANCE
     starts, stops = (bands.edges + inset.clip(0, bands.pitch / 5) * (1, -1))[band].T
     first, last = np.full(len(band) + 1, np.inf), np.full(len(band) + 1, -np.inf)
-    np.minimum.at(first, owner, levels - _CLEARANCE)
-    np.maximum.at(last, owner, levels + _CLEARANCE)
+    np.minimum.at(first, owner, levels - _ROOM)
+    np.maximum.at(last, owner, levels + _ROOM)
     reach = _OVERHANG * bands.pitch
     return first[:-1].clip(starts - reach, starts), last[:-1].clip(stops, stops + reach)
 

@@ -29,7 +29,7 @@ class Lines:
         for line, level in enumerate(levels):
             own = np.flatnonzero(abs(ruling.point_levels - level) <= _WANDER)
             if len(own):
-                sizes[line] = np.median(points.length[own]), np.quantile(tones[own], 0.7)
+                sizes[line] = np.median(points.length[own]), np.median(tones[own])
         return cls(ruling, levels, *sizes.T)
 
     def erase(self, ink: np.ndarray, page: Page) -> np.ndarray:
