@@ -105,8 +105,8 @@ def large_scan(glyphs: Glyphs) -> None:
     """Print the time and memory of the whole command."""
     with tempfile.TemporaryDirectory() as folder:
         picture = compose(glyphs, SCAN).picture
-        picture.save(scan := Path(folder, "scan.png"), compress_level=1)
-        command = [sys.executable, "-m", "digitfuzz", "cut", scan, "--out", Path(folder, "out")]
+        picture.save(scan := f"{folder}/scan.png", compress_level=1)
+        command = [sys.executable, "-m", "digitfuzz", "cut", scan, "--out", f"{folder}/out"]
         start = time.perf_counter()
         usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)[2]
     print(

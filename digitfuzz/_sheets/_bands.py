@@ -106,7 +106,7 @@ def _pitch(bands: list[Band], cover: np.ndarray) -> float:
     usual = np.quantile(widths, 0.5, weights=np.sqrt(widths), method="inverted_cdf")
     starts, stops = np.array(bands)[abs(widths / usual - 1) < _OFF_PITCH].T
     nearby = ndimage.maximum_filter1d(cover, 5)
-    for parts in range(min(_MOST_PARTS, usual // (2 * CLOSEST)), 1, -1):
+    for parts in range(min(_MOST_PARTS, int(usual) // (2 * CLOSEST)), 1, -1):
         traces = nearby[np.rint(np.linspace(starts, stops, parts + 1)[1:-1]).astype(int)]
         if np.quantile(traces, 0.25) >= _TRACE * (1 + 2.5 / traces.size):  # a few may be chance
             return usual / parts
@@ -163,8 +163,9 @@ def _extend(bands: list[Band], pitch: float, evidence: Evidence, least: float) -
     bands = list(bands)
     starts, stops = map(set, zip(*bands, strict=True))
     ends = [(a, -pitch) for a in starts - stops] + [(b, pitch) for b in stops - starts]
+    near, far = _GOES_ON
     for edge, step in sorted(ends):
-        while _is_crossed(evidence.crossed, *(edge + step * np.array(_GOES_ON)), least):
+        while _is_crossed(evidence.crossed, edge + near * step, edge + far * step, least):
             start, stop = sorted((edge, _snap(edge + step, pitch, evidence.cover)))
             if any(min(stop, b) - max(start, a) > 2 * _OFF_PITCH * pitch for a, b in bands):
                 break

@@ -98,7 +98,9 @@ def cut(
         For each sheet that is refused, because it has no digits or does not fit its labels.
         `Digits.skipped` lists these too.
     """
-    cuttings, notes, refusals = [], [], []
+    cuttings: list[Cutting] = []
+    notes: list[str] = []
+    refusals: list[str] = []
     for sheet in cut_each(list_sources(sheets, row_labels, key), layout):
         cuttings += sheet.cuttings
         (refusals if sheet.refusal else notes).append(str(sheet))

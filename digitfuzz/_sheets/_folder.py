@@ -4,7 +4,9 @@ import secrets
 import shutil
 import zlib
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -15,6 +17,7 @@ from ._cut import Cutting
 
 LIST = "digits.csv"
 OVERVIEW = "cuts-overview"
+_THREADS = 3  # more only wait for each other
 
 
 @contextmanager
@@ -49,8 +52,8 @@ def write_pictures(folder: Path, cuttings: Sequence[Cutting]) -> list[dict[str, 
     """Save digits, and return their rows for the list."""
     for first in cuttings[:1]:
         (folder / first.id).parent.mkdir(parents=True)
-    for cutting in cuttings:  # the grain of paper has no repeats that are worth searching for
-        Image.fromarray(cutting.image).save(folder / cutting.id, compress_type=zlib.Z_HUFFMAN_ONLY)
+    with ThreadPoolExecutor(_THREADS) as pool:
+        list(pool.map(partial(_save, folder), cuttings))
     return [{"path": each.id, "label": each.label, "writer": each.writer} for each in cuttings]
 
 
@@ -58,6 +61,11 @@ def write_list(folder: Path, rows: Sequence[dict[str, str | None]]) -> None:
     """Save the list that `load` reads, without a column for labels if there are none."""
     table = pd.DataFrame(rows).dropna(axis="columns", how="all")
     (folder / LIST).write_text(to_csv(table), "utf-8", newline="")
+
+
+def _save(folder: Path, cutting: Cutting) -> None:
+    # The grain of paper has no repeats that are worth searching for.
+    Image.fromarray(cutting.image).save(folder / cutting.id, compress_type=zlib.Z_HUFFMAN_ONLY)
 
 
 def _check(folder: Path, is_ours: Callable[[Path], bool]) -> None:

@@ -103,7 +103,7 @@ def _share_out(
     owned = np.bincount(cell[central & (owner == cell)], minlength=none)
     empty = owned < max(speck, _LEAST_INK * usual)
     squared = shared[cell != none].mean() > _MOST_SHARED and empty.mean() > _MOST_EMPTY
-    crowded = _crowded(down_cell[central], across_cell[central], np.count_nonzero(~empty))
+    crowded = _crowded(down_cell[central], across_cell[central], int((~empty).sum()))
     return _Contents(owner, empty, not (squared or crowded))
 
 

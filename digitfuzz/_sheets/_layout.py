@@ -1,5 +1,7 @@
 """Telling the kinds of sheet apart."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 
 from ._cells import Layout
@@ -23,7 +25,8 @@ def find_layout(grey: np.ndarray, kind: str | None = None) -> Layout | None:
     if kind == "mosaic":
         return None
     page = Page.of(grey)
-    across, down = Ruling.of(page), Ruling.of(page.transposed)
+    with ThreadPoolExecutor() as pool:
+        across, down = pool.map(Ruling.of, (page, page.transposed))
     if "grid" in kinds and (rows := find_grid(page, across, down, insist=kind == "grid")):
         return Layout("grid", rows)
     if "rows" in kinds and (rows := find_rows(page, across, down)):
