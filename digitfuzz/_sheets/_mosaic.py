@@ -42,7 +42,7 @@ class _Seams:
         if np.count_nonzero(seam > limit) > tiles // 10:
             return False
         folded = self.ink[edges[:-1, None] + np.arange(np.diff(edges).min())]
-        return bool(folded.any(axis=1).mean() > 0.7) and not has_two_humps(folded.sum(axis=0))
+        return bool(folded.any(axis=1).all()) and not has_two_humps(folded.sum(axis=0))
 
     def clear_divisions(self) -> list[int]:
         """List the numbers of tiles that leave the seams free of ink."""
@@ -67,7 +67,8 @@ def find_mosaic(grey: np.ndarray) -> list[list[Cell]] | None:
         amounts = np.add.reduceat(strips, xs[:-1], axis=1)
         empty = amounts <= 0.03 * np.median(amounts)
         bars = np.add.reduceat(ink, xs[:-1], axis=1, dtype=np.uint32).T
-        if empty.mean() < 0.5 and _centred(strips, xs, empty) and _centred(bars, ys, empty.T):
+        has_margin = empty.all(axis=0).any() or empty.all(axis=1).any()  # as paper has
+        if not has_margin and _centred(strips, xs, empty) and _centred(bars, ys, empty.T):
             return [
                 [
                     Cell(box(x0, y0, x1, y1), bool(empty[row, column]))

@@ -138,6 +138,7 @@ def _vanishing(points: Runs, shape: tuple[int, ...]) -> tuple[float, float]:
     padded = np.pad(votes, ((len(slopes), len(slopes)), (0, 0))).T
     windows = np.lib.stride_tricks.sliding_window_view(padded, len(slopes), axis=1)
     starts = len(slopes) + np.rint(np.outer(convergences, heights) / step).astype(int)
+    starts = starts.clip(0, 2 * len(slopes))  # there, a window holds only the padding
     scores = np.array([windows[np.arange(bins), start].sum(axis=0) for start in starts])
     scores *= 1 - 0.1 * abs(convergences[:, None]) / limit  # one line alone fits any convergence
     best, at = np.unravel_index(scores.argmax(), scores.shape)

@@ -22,6 +22,7 @@ SHEETS = {
     "one row": ("grid", replace(GRID, rows=1, columns=3, cell=70)),
     "boxes": ("grid", replace(GRID, kind="boxes", cell=60, rows=3, fill=0.5)),
     "sloping": ("rows", replace(PLAIN, tilt=8, slope=0.25, empty=0.15)),
+    "margins of one cell": ("rows", replace(PLAIN, rows=8, columns=8, margin=1, jitter=0.02)),
     "on a desk": ("rows", replace(PLAIN, desk=True, tilt=-4, shadow=0.3)),
     "lined": ("rows", replace(PLAIN, kind="lined", line_ink=0.4, tilt=1)),
     "squared": ("rows", replace(PLAIN, kind="squared", rows=3, columns=5, cell=70, line_ink=0.2)),
@@ -125,6 +126,14 @@ def test_tiles_that_their_digits_fill_are_found_inside_a_frame(glyphs):
     grey = np.pad(tiles.swapaxes(1, 2).reshape(160, 192), 9, constant_values=255)
     cells = find_layout(grey).rows
     assert np.array_equal([[cell.crop(grey) for cell in row] for row in cells], tiles)
+
+
+@pytest.mark.parametrize("shape", [(8, 8), (30, 9), (9, 30), (30, 30)])
+def test_a_tiny_picture_of_one_stroke_is_one_cell_or_none(shape):
+    grey = np.full(shape, 240, np.uint8)
+    grey[2:-2, 3:5] = 0
+    layout = find_layout(grey)
+    assert (layout is None) if shape[0] < 10 else (list(map(len, layout.rows)) == [1])
 
 
 def test_a_leaning_cell_is_turned_upright():
