@@ -24,7 +24,7 @@ _SHARPNESS = np.geomspace(0.1, 40, 40)
 _USUAL_SHARPNESS, _SHARPNESS_SPREAD = 3.0, 0.8  # a log-normal's median and deviation
 _RATES = expit(np.linspace(logit(1e-5), logit(0.45), 80))
 _RATE_PRIOR = 0.25 * np.log(_RATES) + 4 * np.log1p(-_RATES)  # Beta(¼, 4): most labels are right
-_PAIR_PRIOR = 0.5  # slips' worth of belief that a pair of classes is like any other
+_PAIR_PRIORS = (0.1, 0.5, 2.0, 10.0, 1e6)  # slips' worth of belief that all pairs are alike
 _MISFIT = 0.03  # of a count. Its variance is doubled too, since W is taken as known and is not
 _BIN = 0.1  # of log-odds: digits that are this alike are fitted as one
 _NEGLIGIBLE, _TINY = 1e-12, 1e-30
@@ -38,6 +38,23 @@ class LabelChances:
     p_wrong: np.ndarray
     variance: float
     """Of the number of wrong labels."""
+
+
+@dataclass(frozen=True)
+class Count:
+    """An estimated count, and the ends of its interval."""
+
+    estimate: int
+    low: int
+    high: int
+
+    @classmethod
+    def of(cls, mean: float, variance: float) -> "Count":
+        """Take the interval from the gamma distribution with these moments."""
+        mean, tail = max(mean, 1e-6), (1 - CONFIDENCE) / 2
+        scale = (2 * variance + (_MISFIT * mean) ** 2) / mean
+        low, high = scale * gammaincinv(mean / scale, [tail, 1 - tail])
+        return cls(round(mean), min(round(low), round(mean)), math.ceil(max(high, mean)))
 
 
 def class_chances(scores: np.ndarray, sharpness: float, strangeness: np.ndarray) -> np.ndarray:
@@ -69,7 +86,7 @@ def fit_chances(
         p = class_chances(scores, T, strangeness)
         origins = rate * p * slips
         origins /= (origins.sum(axis=1) + (1 - rate) * _own(p, codes) + _TINY)[:, None]
-        slips = _pair_slips(origins * witnesses[:, None], rate * p[witnesses].sum(axis=0), codes)
+        slips = _pair_slips(origins, p, codes, witnesses, rate)
         likely = belief.sum(axis=1) > _NEGLIGIBLE
         grid, prior = grid[likely], prior[likely]
     spread = variance + (count - np.sum(belief * count)) ** 2
@@ -91,14 +108,6 @@ def surprise(margins: np.ndarray) -> float:
     right = expit(_SHARPNESS[::2, None] / typical * margins).astype(np.float32)
     losses = [-np.log(rate + (1 - 2 * rate) * right).sum(axis=1) for rate in _RATES[::-6].tolist()]
     return float(np.min(losses))
-
-
-def count_interval(estimate: float, variance: float) -> tuple[int, int]:
-    """Return the ends of a count's interval, from the gamma distribution with its moments."""
-    variance = 2 * variance + (_MISFIT * estimate) ** 2
-    scale, tail = max(variance, 1e-6) / max(estimate, 1e-6), (1 - CONFIDENCE) / 2
-    low, high = scale * gammaincinv(max(estimate, 1e-6) / scale, [tail, 1 - tail])
-    return min(round(low), round(estimate)), max(math.ceil(high), round(estimate), 1)
 
 
 def _own(p: np.ndarray, codes: np.ndarray) -> np.ndarray:
@@ -126,13 +135,20 @@ def _fit_rates(
     return np.array([likelihood, expit(odds) @ counts, expit(odds) * expit(-odds) @ counts])
 
 
-def _pair_slips(origins: np.ndarray, lost: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    """Estimate W, since real slips favour look-alike classes. No digit counts towards its own.
+def _pair_slips(
+    origins: np.ndarray, p: np.ndarray, codes: np.ndarray, witnesses: np.ndarray, rate: float
+) -> np.ndarray:
+    """Estimate W, since real slips favour look-alike classes.
 
-    `origins[i, c]` is the chance that digit i slipped from class c, which should lose `lost[c]`.
+    `origins[i, c]` is the chance that digit i slipped from class c. No digit counts towards its
+    own W, so the likelihood can also choose how far W is drawn towards even slips.
     """
-    k = len(lost)
+    k, origins = p.shape[1], origins * witnesses[:, None]
     found = np.zeros((k, k))
     np.add.at(found, codes, origins)
-    slips = (found[codes] - origins + _PAIR_PRIOR) / (lost + _PAIR_PRIOR * (k - 1))
-    return _without_own(slips, codes)
+    others, lost = (found[codes] - origins).clip(0), found.sum(axis=0)
+    unslipped = (1 - rate) * _own(p, codes) + _TINY
+    return max(
+        (_without_own((others + a) / (lost + a * (k - 1)), codes) for a in _PAIR_PRIORS),
+        key=lambda slips: np.log(unslipped + rate * np.vecdot(p, slips))[witnesses].sum(),
+    )

@@ -13,7 +13,6 @@ from ..svm import FuzzyHyperplaneSVC
 from ..svm._folds import hyperplanes_of
 from ._band import Band, BandRequest, decision_values, set_band
 from ._blame import with_blame
-from ._chances import count_interval
 from ._collection import Collection
 from ._describe import Described, describe
 from ._evidence import Evidence, examine
@@ -182,10 +181,9 @@ def _settings(classifier: FuzzyHyperplaneSVC, described: Described, seed: int) -
 
 def _labels(judgement: Judgement, described: Described) -> dict[str, Any]:
     """Return the summary's findings about the labels."""
-    estimate, classes = float(judgement.p_wrong_label.sum()), described.training.classes
-    low, high = count_interval(estimate, judgement.variance)
+    classes = described.training.classes
     return {
-        "wrong_labels": {"estimate": round(estimate), "low": low, "high": high},
+        "wrong_labels": asdict(judgement.wrong_labels),
         "too_weak": judgement.too_weak,
         "swaps": [
             {"writer": swap.writer, "classes": classes[[swap.first, swap.second]].tolist()}

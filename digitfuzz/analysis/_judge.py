@@ -8,15 +8,15 @@ from scipy.special import expit
 from ..preprocessing._causes import SEVERAL
 from ..svm._contests import ByRow
 from ._band import decision_values, in_band
-from ._chances import chance_at_rate, class_chances, fit_chances
+from ._chances import Count, chance_at_rate, class_chances, fit_chances
 from ._evidence import Evidence
-from ._strangeness import Yardstick, bad_company
+from ._strangeness import Company, Yardstick, company_of
 from ._swaps import Swap, find_swaps
 
 VERDICTS = ("clear", "ambiguous", "mislabelled", "outlier", "unreadable")
 _TOO_WEAK = 0.12  # expected share of misreadings, beyond which they can pass for wrong labels
 _NEAR_GUESSING, _TOO_NOISY = 0.7, 0.35  # of a guess's errors, and of all labels: no better than it
-_STRAY_COMPANY, _STRAY_EXCESS = 1.0, 1.5  # a stray has both: see `bad_company`, `Yardstick.excess`
+_STRAY_DISCORD, _STRAY_EXCESS = 0.2, 1.0  # a stray has both, and lies beyond _ODD_COMPANY
 _ODD_COMPANY, _ODD_SCALE = 1.0, 0.25  # where company begins to raise suspicion, and how gently
 _RANKING_RATE = 0.05  # of wrong labels, assumed so that even a clean collection can be ranked
 _OUTLIER_TRUST, _LEAST_TRUST = 0.25, 0.001
@@ -61,8 +61,7 @@ class Judgement:
     calibration: Calibration
     too_weak: bool
     swaps: list[Swap]
-    variance: float
-    """Of the number of wrong labels."""
+    wrong_labels: Count
     p_wrong_label: np.ndarray
     p_misread: np.ndarray
     strange: np.ndarray
@@ -101,21 +100,20 @@ def judge(evidence: Evidence, context: Context, seed: int) -> Judgement:
 
     too_weak = _too_weak(calibration, evidence[learnt])
     unchecked = ~context.reviewed
-    p_wrong = np.minimum(p_wrong, 0.5 if too_weak else 1) * unchecked
-    company = bad_company(context.X, evidence, yardstick, learnt, seed)
-    stray = (company > _STRAY_COMPANY) & (yardstick.excess(evidence) > _STRAY_EXCESS)
-    stray &= yardstick.is_lonely(evidence)
+    wrong_labels = Count.of(float(p_wrong @ unchecked), variance)
+    p_wrong = np.minimum(p_wrong, 0.5 if too_weak else 1) * unchecked  # if so, none is accused
+    company = company_of(context.X, evidence, yardstick, learnt, seed)
     doubt = chance_at_rate(outputs.scores, calibration.sharpness, label, _RANKING_RATE)
-    oddness = np.maximum(strangeness, expit((company - _ODD_COMPANY) / _ODD_SCALE))
+    oddness = np.maximum(strangeness, expit((company.doubt - _ODD_COMPANY) / _ODD_SCALE))
     return Judgement(
         calibration,
         too_weak,
         swaps,
-        variance,
+        wrong_labels,
         p_wrong,
         calibration.p_misread(evidence, strangeness),
         (strangeness > 0.5) & unchecked,
-        stray & unchecked,
+        _is_stray(company, yardstick, evidence) & unchecked,
         _suspicion(p_wrong, doubt, oddness) * unchecked,
     )
 
@@ -133,6 +131,11 @@ def verdicts(
     doubtful = in_band(decision) | (decision == 0) | (labelled.own != predicted.own)
     tests = np.broadcast_arrays(reviewed, np.greater(p_wrong_label, 0.5), outlier, doubtful)
     return np.select(tests, ["clear", "mislabelled", "outlier", "ambiguous"], "clear")
+
+
+def _is_stray(company: Company, yardstick: Yardstick, evidence: Evidence) -> np.ndarray:
+    apart = yardstick.is_lonely(evidence) & (yardstick.excess(evidence) > _STRAY_EXCESS)
+    return apart & (company.doubt > _ODD_COMPANY) & (company.discord > _STRAY_DISCORD)
 
 
 def _too_weak(calibration: Calibration, evidence: Evidence) -> bool:

@@ -67,22 +67,34 @@ class Yardstick:
         return expit(_STEEPNESS * (self.excess(evidence) - _FAR)) * self.is_lonely(evidence)
 
 
-def bad_company(
+@dataclass(frozen=True)
+class Company:
+    """How each digit's neighbourhood differs from the usual one."""
+
+    doubt: np.ndarray
+    """About 0 as a rule, and 1 among strays."""
+    discord: np.ndarray
+    """The share of neighbours with another label, which tells strays from a rare style."""
+
+
+def company_of(
     X: np.ndarray, evidence: Evidence, yardstick: Yardstick, counted: np.ndarray, seed: int
-) -> np.ndarray:
-    """Return how doubtful each digit's neighbourhood is: about 0 as a rule, and 1 among strays.
+) -> Company:
+    """Look at each digit's nearest neighbours among the `counted` training digits.
 
     Strays, such as digits of a third class, resemble each other. So their nearest neighbours are
-    far from the spheres too, have small margins, and are labelled at random. `counted` marks the
-    training digits, among which neighbours are sought.
+    far from the spheres too, have small margins, and are labelled at random.
     """
     pool = np.random.default_rng(seed).permutation(np.flatnonzero(counted))[:_POOL]
-    company, label = nearest(X, np.arange(len(X)), pool, _NEIGHBOURS), evidence.outputs.labelled.own
-    discord = np.mean(label[company] != label[:, None], axis=1)
-    own = (
-        _DISTANCE * yardstick.excess(evidence) + _DISCORD * discord - yardstick.confidence(evidence)
-    )
-    blend = own
-    for _ in range(_ROUNDS):
-        blend = _OWN_SHARE * own + (1 - _OWN_SHARE) * blend[company].mean(axis=1)
-    return blend - np.median(blend[counted])  # where many labels are wrong, discord is everywhere
+    neighbours = nearest(X, np.arange(len(X)), pool, _NEIGHBOURS).T.copy()
+
+    def blended(own: np.ndarray) -> np.ndarray:
+        blend = own
+        for _ in range(_ROUNDS):
+            blend = _OWN_SHARE * own + (1 - _OWN_SHARE) * blend[neighbours].mean(axis=0)
+        return blend - np.median(blend[counted])  # where many labels are wrong, all is discord
+
+    label = evidence.outputs.labelled.own
+    discord = blended(np.mean(label[neighbours] != label, axis=0))
+    doubt = blended(_DISTANCE * yardstick.excess(evidence) - yardstick.confidence(evidence))
+    return Company(doubt + _DISCORD * discord, discord)

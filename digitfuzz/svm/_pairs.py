@@ -95,7 +95,7 @@ class PairSolver:
         if problem.solver == "smo":
             self.last = solve_smo(dual, problem.tol, problem.max_iter)
         else:
-            self.last = solve_cvxopt(dual, problem.max_iter)
+            self.last = solve_cvxopt(dual, problem.max_iter, problem.tol)
         return self.last
 
     def fit(self, problem: Problem) -> PairFit:

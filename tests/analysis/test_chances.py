@@ -9,7 +9,7 @@ from scipy.special import softmax
 from scipy.stats import binomtest
 
 from digitfuzz.analysis._band import BandRequest, decision_values, in_band, set_band
-from digitfuzz.analysis._chances import count_interval, fit_chances
+from digitfuzz.analysis._chances import Count, fit_chances
 from digitfuzz.analysis._intervals import effect_of, error_interval
 from digitfuzz.svm._contests import Contest
 
@@ -36,9 +36,9 @@ def fit(scores, labels, strangeness=0.0):
 def test_the_sharpness_and_the_count_are_recovered(k, look_alike, rate):
     scores, labels, wrong = drawn(6000, k, 4.0, rate, look_alike)
     found = fit(scores, labels)
-    low, high = count_interval(found.p_wrong.sum(), found.variance)
+    count = Count.of(found.p_wrong.sum(), found.variance)
     assert found.sharpness == pytest.approx(4, rel=0.3)
-    assert low <= wrong.sum() <= high < 1.15 * wrong.sum() + 30
+    assert count.low <= wrong.sum() <= count.high < 1.15 * wrong.sum() + 30
     assert wrong[found.p_wrong > 0.5].mean() > 0.9 < (found.p_wrong[wrong] > 0.5).mean()
 
 
