@@ -10,11 +10,12 @@ from ..analysis._findings import Findings
 from ._explanations import Explanations, by_suspicion
 from ._packing import number_column, pack, packed_size
 
-_MOST_PICTURES = 30_000  # of each view; small ones would fit more, but take too long to pack
-_SIDES = {"portrait": 64, "original": 128, "normalised": 32}  # pixels, at most
+_MOST_PICTURES = 20_000  # of each view; small ones would fit more, but take too long to pack
+_SHARP = 1024  # the first pictures stay whole; later ones are halved if larger than a card
+_CARD_SIDE = 80
 _EXTRA_SHARE = 0.15  # of the room, for each view other than the portrait
 _SHEET = 128  # pictures
-_EXAMPLES = 8  # of a style, and of a class by one writer
+_EXAMPLES = 6  # of a style, and of a class by one writer
 
 
 def choose_pictures(result: Findings, explanations: Explanations, room: int) -> dict[str, Any]:
@@ -61,7 +62,7 @@ def _album(result: Findings, view: str, rows: np.ndarray, room: int) -> dict[str
     rows, sheets = rows[:_MOST_PICTURES], []
     for start in range(0, len(rows), _SHEET):
         pictures = [result.picture(row, view) for row in rows[start : start + _SHEET].tolist()]
-        sheet = _sheet([_shrunk(picture, _SIDES[view]) for picture in pictures])
+        sheet = _sheet(pictures if start < _SHARP else list(map(_halved, pictures)))
         if (room := room - len(sheet)) < 0:
             break
         sheets.append(sheet)
@@ -70,11 +71,9 @@ def _album(result: Findings, view: str, rows: np.ndarray, room: int) -> dict[str
     return {"sheets": sheets, "perSheet": _SHEET, "slots": number_column(slots)}
 
 
-def _shrunk(picture: np.ndarray, side: int) -> np.ndarray:
-    if max(picture.shape) <= side or not picture.size:
-        return picture
-    height, width = (max(1, n * side // max(picture.shape)) for n in picture.shape)
-    return np.asarray(Image.fromarray(picture).resize((width, height), Image.Resampling.BOX))
+def _halved(picture: np.ndarray) -> np.ndarray:
+    is_large = picture.size and max(picture.shape) > _CARD_SIDE
+    return np.asarray(Image.fromarray(picture).reduce(2)) if is_large else picture
 
 
 def _sheet(pictures: list[np.ndarray]) -> str:

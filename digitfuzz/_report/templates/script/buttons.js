@@ -3,23 +3,18 @@
 import { DROP, KEEP } from "report/decisions.js";
 import { h, keycap, named } from "report/dom.js";
 import { accept, decide, relabel, undo } from "report/review.js";
-import { digits, isMisread, run } from "report/run.js";
-import { state, update, watch } from "report/state.js";
+import { digits, isMisread, mayBeClass, run } from "report/run.js";
+import { state, watch } from "report/state.js";
 
 const MOST_BUTTONS = 12; // for classes; beyond that, labels are typed
 const isNumeral = (text) => /^\d$/.test(text);
-
-/** A run of two classes may be a pair from a larger collection. */
-const mayHaveOtherClasses = run.classes.length === 2;
 
 /** The class that each number key gives: its own, or for names, the one in that place. */
 export const classKeys = new Map(keysOfClasses());
 
 function keysOfClasses() {
   const { classes } = run;
-  if (classes.every(isNumeral)) {
-    return (mayHaveOtherClasses ? [..."0123456789"] : classes).map((label) => [label, label]);
-  }
+  if (classes.every(isNumeral)) return [..."0123456789"].map((label) => [label, label]);
   if (classes.length > 10 || classes.some((label) => /^\d/.test(label))) return [];
   return classes.map((label, i) => [String(classes.length === 10 ? i : i + 1), label]);
 }
@@ -74,13 +69,16 @@ function labelField(listId) {
     event.preventDefault();
     const label = field.value.trim().normalize();
     if (!label) return;
-    if (!run.classes.includes(label) && !mayHaveOtherClasses) {
-      return update({ notice: `There is no class ${label}.` });
-    }
+    if (mayBeClass(label)) field.blur(); // so that keys decide again
     field.value = "";
-    field.blur(); // so that keys decide again
     relabel(label);
   }
+  field.addEventListener("keydown", (event) => {
+    if (event.key !== "Escape") return;
+    event.preventDefault(); // leave the field, but not the digit
+    field.value = "";
+    field.blur();
+  });
   const options = run.classes.map((value) => h("option", { value }));
   return h("form", { onsubmit }, field, h("datalist", { id: listId }, options));
 }

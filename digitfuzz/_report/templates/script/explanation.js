@@ -17,8 +17,7 @@ export function explanation(row) {
   const isRead = digits.predicted[row] !== null;
   return [
     h("div.subject", pictures(row), h("div", headline(row), facts(row))),
-    isRead && h("div.evidence", copies(row), sameWriter(row), neighbours(row)),
-    isRead && h("div.workings", output(row), styles(row)),
+    isRead && h("div.evidence", copies(row), sameWriter(row), neighbours(row), styles(row), output(row)),
   ];
 }
 
@@ -26,14 +25,13 @@ function pictures(row) {
   const figure = (view, caption) => h(`figure.${view}`, picture(row, view), h("figcaption", caption));
   return h("div.views",
     figure("portrait", "As written"),
-    hasPicture(row, "original") && figure("original", "Whole picture"),
+    hasPicture(row, "original") && figure("original", "Original"),
     hasPicture(row, "normalised") && figure("normalised", "Processed ink"),
   );
 }
 
 function headline(row) {
   const predicted = digits.predicted[row];
-  const reason = digits.reason[row];
   return [
     h("p.headline",
       "Labelled ", h("b", named(digits.label[row])),
@@ -45,7 +43,7 @@ function headline(row) {
       live(h("span"), () => [state.decisions.has(row)], (isNew) =>
         isNew && h("button.plain", { onclick: () => reopen([row]) }, "Take back")),
     ),
-    h("p.reason", reason),
+    h("p.reason", digits.reason[row]),
   ];
 }
 
@@ -89,7 +87,7 @@ function copies(row) {
   const group = rowsWith("group", digits.group[row]);
   const others = group.filter((other) => other !== row).slice(0, MOST_COPIES);
   const caption = (other) => h("small", named(digits.label[other]), `, ${digits.split[other]}`);
-  return others.length > 0 && h("section.wide",
+  return others.length > 0 && h("section",
     h("h3", `The same picture, ${plural(group.length - 1, "more time")}`),
     h("div.copies", others.map((other) => thumbnail(other, caption(other)))),
   );
@@ -105,7 +103,7 @@ function sameWriter(row) {
 function neighbours(row) {
   const nearest = run.explanations[row]?.neighbours;
   if (!nearest) {
-    return h("p.quiet.wide",
+    return h("p.quiet",
       "Only the most doubtful digits have their neighbours in this page. For this one, use ",
       h("code", "digitfuzz inspect RUN ID"), ".");
   }

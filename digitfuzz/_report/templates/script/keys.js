@@ -9,7 +9,7 @@ import { state } from "report/state.js";
 export const KEY_HELP = [
   ["K", "Keep the label"],
   ["A", "Relabel as the model read it"],
-  ["0–9", "Give that label"],
+  ["0–9", "Give that label, or the one whose button has that key"],
   ["L", "Type a label"],
   ["D", "Drop the digit"],
   ["U", "Undo"],

@@ -3,7 +3,7 @@
 import { correctionsFile, inWords, isDecided, KEEP, relabelling } from "report/decisions.js";
 import { h } from "report/dom.js";
 import { go, pageOf } from "report/route.js";
-import { digits, run } from "report/run.js";
+import { digits, mayBeClass, run } from "report/run.js";
 import { state, update } from "report/state.js";
 import { loadDecisions, storeChanges } from "report/storage.js";
 import { plural } from "report/words.js";
@@ -39,16 +39,15 @@ export function targets() {
 /** Decide the targets, each as `correct(row)` says, and move on from a single one. */
 export function decide(correct) {
   const rows = targets();
-  if (!rows.length) return;
-  const wasSelection = state.open === null && state.selection.size > 0;
   const changes = rows.map((row) => [row, correct(row)]).filter(([, correction]) => correction);
   if (!changes.length) return;
   commit(changes, describe(changes));
-  if (wasSelection) select([]);
-  else advance(rows[0]);
+  if (state.open === null) select([]);
+  if (rows.length === 1) advance(rows[0]);
 }
 
 export function relabel(label) {
+  if (!mayBeClass(label)) return update({ notice: `There is no class ${label}.` });
   decide((row) => labelling(row, label));
   if (!run.classes.includes(label)) {
     update({ notice: `${state.notice} This run has no ${label}, so your data must have that class.` });
@@ -72,7 +71,7 @@ export function undo() {
   if (!step) return update({ notice: "There is nothing to undo." });
   const what = step.length > 1 ? plural(step.length, "digit") : digits.id[step[0][0]];
   apply(step, { steps: state.steps.slice(0, -1), notice: `Undone: ${what}.` });
-  if (step.length === 1) moveTo(step[0][0]);
+  if (step.length === 1 && document.querySelector(".card")) moveTo(step[0][0]);
 }
 
 function commit(changes, notice) {
@@ -121,7 +120,7 @@ function moveTo(row) {
 
 export function closeDigit() {
   const row = state.open;
-  go({ ...state.route, digit: null });
+  go({ ...pageOf(row), digit: null });
   focusCard(row);
 }
 

@@ -4,9 +4,11 @@ import { albums, digits, run } from "report/unpack.js";
 
 export { digits, run };
 
+// Unreadable digits give nothing to look at, so they wait until after the likely wrong labels.
+const urgency = digits.suspicion.map((value, row) => (digits.verdict[row] === "unreadable" ? 0.5 : value));
+
 /** Every row, the most suspicious first. */
-export const rows = digits.id.map((_, row) => row);
-rows.sort((a, b) => digits.suspicion[b] - digits.suspicion[a]);
+export const rows = urgency.map((_, row) => row).sort((a, b) => urgency[b] - urgency[a]);
 
 export const isFlagged = (row) => digits.verdict[row] !== "clear";
 export const flagged = rows.filter(isFlagged);
@@ -28,13 +30,17 @@ export function rowsBy(column) {
     const index = (indexes[column] = new Map());
     for (const row of rows) {
       const value = digits[column][row];
-      if (value !== null) index.get(value)?.push(row) ?? index.set(value, [row]);
+      if (index.has(value)) index.get(value).push(row);
+      else if (value !== null) index.set(value, [row]);
     }
   }
   return indexes[column];
 }
 
 export const rowsWith = (column, value) => rowsBy(column).get(value) ?? [];
+
+/** A run of two classes may be a pair from a larger collection. */
+export const mayBeClass = (label) => run.classes.includes(label) || run.classes.length === 2;
 
 export const hasModel = digits.model_predicted.some((label) => label !== null);
 

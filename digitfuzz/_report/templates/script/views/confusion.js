@@ -2,7 +2,7 @@
 
 import { h, named, roving } from "report/dom.js";
 import { link, listOf } from "report/route.js";
-import { digits, isMisread, pairKey, rowsWith, run } from "report/run.js";
+import { digits, pairKey, rowsWith, run } from "report/run.js";
 import { intro, rate, section, tile, tiles } from "report/views/parts.js";
 import { count, plural } from "report/words.js";
 
@@ -11,7 +11,7 @@ const MOST_PAIRS = 12;
 export function confusionView() {
   const confused = run.pairs.filter((pair) => pair.errors || pair.band_share).slice(0, MOST_PAIRS);
   return [
-    intro("Confusion", "Each digit was read by a model that had not seen it. A cell opens the digits that it counts, and a pair opens its map."),
+    intro("Confusion", "Each digit was read by a model that had not seen it. A cell opens the digits that it counts, and a pair opens its map. In brackets is the 95% interval of the error."),
     h("div.columns.with-matrix",
       section("Labels against readings", matrix()),
       section("The most confused pairs", confused.length ? tiles(confused.map(pairTile)) : h("p", "No two classes are confused.")),
@@ -43,13 +43,14 @@ function cell(label, predicted, n, worst) {
 
 function pairTile(pair) {
   const { first, second } = pair;
-  const errors = (label, other) => rowsWith("label", label).filter((row) => isMisread(row) && digits.predicted[row] === other);
-  const way = (n, label, other) => [`${count(n)} × `, named(label), " read as ", named(other)];
+  const errors = (label, other) => rowsWith("label", label).filter((row) => digits.predicted[row] === other);
+  const way = (n, label, other) => n > 0 && [named(label), " read as ", named(other), `: ${count(n)}`];
   return tile(
     { pair: pairKey(first, second), errors: pair.errors > 0 && "yes" },
     [h("span", named(first), " and ", named(second)), h("small", plural(pair.errors, "error"))],
     [...errors(first, second).slice(0, 3), ...errors(second, first), ...errors(first, second).slice(3)],
-    [way(pair.first_as_second, first, second), ", ", way(pair.second_as_first, second, first)],
+    way(pair.first_as_second, first, second),
+    way(pair.second_as_first, second, first),
     `Error ${rate(pair)}`,
   );
 }

@@ -52,7 +52,7 @@ function nextStep() {
 function verdictTile(verdict) {
   const found = rowsWith("verdict", verdict);
   const title = h(`span.tally.${verdict}`, h("b", count(found.length)), ` ${verdict}`);
-  return found.length > 0 && tile({ verdict }, title, found, VERDICTS[verdict]);
+  return found.length > 0 && tile({ verdict }, title, verdict === "clear" ? found.toReversed() : found, VERDICTS[verdict]);
 }
 
 function finding({ text, about }) {
@@ -61,9 +61,10 @@ function finding({ text, about }) {
   return h("li", h("span", text), found > 0 && link("a", route, `See ${plural(found, "digit")}`));
 }
 
-function routeAbout({ copies, pair, split, ...filters }) {
+function routeAbout({ copies, pair, confuses, split, ...filters }) {
   if (copies) return { view: "copies" };
   if (pair) return listOf({ pair: pairKey(...pair), errors: "yes" });
+  if (confuses) return listOf({ confuses: pairKey(...confuses) });
   if (split) return listOf({ split, errors: "yes" });
   return Object.keys(filters).length ? listOf(filters) : null;
 }
@@ -79,7 +80,6 @@ function definitions(selector, entries) {
 function holdings() {
   const pictured = rows.filter((row) => hasPicture(row)).length;
   const explained = Object.keys(run.explanations).length;
-  const some = (n) => (n === rows.length ? "all" : `${count(n)}`);
-  return `It has a record for each of the ${count(rows.length)} digits, a picture of ${some(pictured)}, ` +
-    `and the neighbours of ${some(explained)}, the doubtful first. It works offline, and sends nothing anywhere.`;
+  return `It holds the records of all ${count(rows.length)} digits, the pictures of ${count(pictured)} ` +
+    `and the neighbours of ${count(explained)}, the doubtful first. It works offline, and sends nothing anywhere.`;
 }
