@@ -54,15 +54,17 @@ def parametric_dual(
     return Programme(K, K, np.zeros(len(y)), -y, lower, upper, start, -1 / least, -least)
 
 
-def sphere_dual(K: Gram, outside: float) -> Programme:
-    """The smallest sphere that leaves at most a share `outside` out, where k(x, x) = 1.
+def sphere_dual(K: Gram, outside: float, members: np.ndarray) -> Programme:
+    """The smallest sphere that leaves at most a share `outside` of m members out; k(x, x) = 1.
 
-    maximise  −½βᵀKβ   such that  Σβ = 1,   0 ≤ β ≤ 1/(outside·n)
+    maximise  −½βᵀKβ   such that  Σβ = 1,   0 ≤ β ≤ 1/(outside·m),   β = 0 for other samples
+
+    It starts from the first of the `members`, so those that may well lie outside go first.
     """
-    n = len(K)
-    box = min(1.0, 1 / (outside * n))
-    start = np.minimum(np.maximum(1 - box * np.arange(n), 0), box)
-    return Programme(K, K, np.zeros(n), np.ones(n), np.zeros(n), np.full(n, box), start)
+    box = min(1.0, 1 / (outside * len(members)))
+    zeros, upper, start = np.zeros((3, len(K)))
+    upper[members], start[members] = box, np.clip(1 - box * np.arange(len(members)), 0, box)
+    return Programme(K, K, zeros, np.ones(len(K)), zeros, upper, start)
 
 
 def _box(

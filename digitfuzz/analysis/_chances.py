@@ -26,6 +26,7 @@ _RATES = expit(np.linspace(logit(1e-5), logit(0.45), 80))
 _RATE_PRIOR = 0.25 * np.log(_RATES) + 4 * np.log1p(-_RATES)  # Beta(¼, 4): most labels are right
 _PAIR_PRIORS = (0.1, 0.5, 2.0, 10.0, 1e6)  # slips' worth of belief that all pairs are alike
 _MISFIT = 0.03  # of a count. Its variance is doubled too, since W is taken as known and is not
+_GLANCE = 5000  # digits
 _BIN = 0.1  # of log-odds: digits that are this alike are fitted as one
 _NEGLIGIBLE, _TINY = 1e-12, 1e-30
 
@@ -77,6 +78,12 @@ def fit_chances(
     prior = -0.5 * (np.log(grid * typical / _USUAL_SHARPNESS) / _SHARPNESS_SPREAD) ** 2
     slips = _without_own(np.full(scores.shape, 1 / (scores.shape[1] - 1)), codes)
     seen = scores[witnesses], strangeness[witnesses], codes[witnesses]
+    if len(codes) > 2 * _GLANCE:  # a sample soon rules out most of the grid
+        some = np.flatnonzero(witnesses)[:: len(codes) // _GLANCE]
+        sampled = scores[some], strangeness[some], codes[some], slips[some]
+        best = np.array([_fit_rates(T, *sampled)[0].max() for T in grid])
+        likely = softmax(best) > _NEGLIGIBLE
+        grid, prior = grid[likely], prior[likely]
     for _ in range(2):  # with even slips, and then with those that the first pass found
         fits = [_fit_rates(T, *seen, slips[witnesses]) for T in grid]
         likelihood, count, variance = np.swapaxes(fits, 0, 1)

@@ -13,16 +13,18 @@ from ._copies import find_copies
 from ._features import TRANSFORMER, Describer, interpret
 from ._folds import TrainingSet, assign_folds
 from ._judge import Context
+from ._strangeness import find_neighbours
 
 
 @dataclass(frozen=True)
 class Described:
-    """A collection in numbers. `codes` and `context` cover its readable `rows`."""
+    """A collection in numbers. `X`, `codes` and `context` cover its readable `rows`."""
 
     album: Album
     groups: np.ndarray
     """For every digit, the first row among its copies."""
     rows: np.ndarray
+    X: np.ndarray
     codes: np.ndarray
     context: Context
     describer: Describer
@@ -57,8 +59,9 @@ def describe(collection: Collection, features: Any, seed: int, jobs: int) -> Des
     training = TrainingSet(
         X[train], classes, codes[train], folds, counted[train], reviewed[train], X_by_fold
     )
-    context = Context(X, album.causes[rows], is_test, counted, reviewed, writers)
-    return Described(album, groups, rows, codes, context, describer, training)
+    neighbours = find_neighbours(X, counted & ~is_test, seed, jobs)
+    context = Context(neighbours, album.causes[rows], is_test, counted, reviewed, writers)
+    return Described(album, groups, rows, X, codes, context, describer, training)
 
 
 def _leaders(groups: np.ndarray, codes: np.ndarray, reviewed: np.ndarray) -> np.ndarray:

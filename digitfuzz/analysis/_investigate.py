@@ -76,10 +76,10 @@ def investigate(collection: Collection, request: Request, runner: Runner, kind: 
     evidence, judgement, context = trained.evidence, trained.judgement, described.context
     with runner.step("Verdicts"):
         if context.is_test.any():
-            X, codes = context.X[context.is_test], described.codes[context.is_test]
+            X, codes = described.X[context.is_test], described.codes[context.is_test]
             evidence = Evidence.join([evidence, examine(model.hyperplanes, model.styles, X, codes)])
-            judgement = judge(evidence, context, request.seed)
-        placing = model.styles.place(context.X, described.codes)
+            judgement = judge(evidence, context)
+        placing = model.styles.place(described.X, described.codes)
         mu = _memberships(classifier, described.training, placing)
         scores = score_table(
             model.classes, evidence, context, judgement, band.zero_width, placing, mu
@@ -113,11 +113,11 @@ def investigate(collection: Collection, request: Request, runner: Runner, kind: 
         "test": measure(samples, details, "test"),
         **_labels(judgement, described),
     }
-    own_features = None if described.describer.recipe else context.X
+    own_features = None if described.describer.recipe else described.X
     findings = kind(
         samples, summary, collection.decisions, details, model, described.album, own_features
     )
-    return findings._holding(classifier, context.X)
+    return findings._holding(classifier, described.X)
 
 
 def _train(
@@ -129,11 +129,11 @@ def _train(
     memberships = fit_memberships(classifier.membership, data, seed, runner)
     classifier = choose_settings(classifier, request.params, data, memberships, seed, runner)
     evidence = fold_scores(classifier, data, memberships, 1.0, runner)
-    judgement = judge(evidence, context, seed)
+    judgement = judge(evidence, context)
     trust = judgement.trust
     if np.mean(judgement.p_wrong_label[data.counted] > 0.5) > _RESCORE:
         evidence = fold_scores(classifier, data, memberships, trust, runner)
-        judgement = judge(evidence, context, seed)
+        judgement = judge(evidence, context)
     final = final_classifier(classifier, data, memberships.final, trust, runner)
     return Trained(final, memberships.final, evidence, judgement)
 

@@ -26,7 +26,7 @@ _OUTLIER_TRUST, _LEAST_TRUST = 0.25, 0.001
 class Context(ByRow):
     """What is known of each readable digit, apart from what the model says."""
 
-    X: np.ndarray
+    neighbours: np.ndarray
     causes: np.ndarray
     is_test: np.ndarray
     counted: np.ndarray
@@ -75,7 +75,7 @@ class Judgement:
         return np.maximum((1 - self.p_wrong_label) * outlying, _LEAST_TRUST)
 
 
-def judge(evidence: Evidence, context: Context, seed: int) -> Judgement:
+def judge(evidence: Evidence, context: Context) -> Judgement:
     """Fit the scales and the chances on the training digits, and weigh every digit with them."""
     outputs, train = evidence.outputs, ~context.is_test
     learnt, label = train & context.counted, outputs.labelled.own
@@ -102,7 +102,7 @@ def judge(evidence: Evidence, context: Context, seed: int) -> Judgement:
     unchecked = ~context.reviewed
     wrong_labels = Count.of(float(p_wrong @ unchecked), variance)
     p_wrong = np.minimum(p_wrong, 0.5 if too_weak else 1) * unchecked  # if so, none is accused
-    company = company_of(context.X, evidence, yardstick, learnt, seed)
+    company = company_of(context.neighbours, evidence, yardstick, learnt)
     doubt = chance_at_rate(outputs.scores, calibration.sharpness, label, _RANKING_RATE)
     oddness = np.maximum(strangeness, expit((company.doubt - _ODD_COMPANY) / _ODD_SCALE))
     return Judgement(

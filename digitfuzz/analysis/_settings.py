@@ -24,6 +24,7 @@ _WIDTHS = (1.0, 2.0, 4.0)  # times the spheres' gamma
 _SLOPES = (0.125, 0.25, 0.5)  # of a kernel of x·x′, times 1/‖x‖²; a sigmoid is flat beyond 1
 _STEEP = -0.98  # λ₁ at which a typical digit's membership is 0.9, and a flipped one's 0.15
 _GENTLE, _CLEAR_GAIN = 0.0, 0.9  # the paper's λ₁, and the share of the loss that earns it a place
+_AS_GOOD = 0.05  # of the least loss; within it a wider kernel wins, as it needs fewer vectors
 _PAIRS, _ROWS = 4, 3000  # on which to search, and digits in each
 _CACHE = 500  # megabytes for each task
 
@@ -114,7 +115,7 @@ class _Trials:
     def best(
         self, title: str, candidates: Sequence[FuzzyHyperplaneSVC]
     ) -> tuple[float, FuzzyHyperplaneSVC]:
-        """Return the least loss, and the classifier that has it."""
+        """Return the first candidate that is about as good as any, after its loss."""
         costs = [self._costs(candidate) for candidate in candidates]
         tasks = [
             (self._batches(candidate, rows), own, candidate.cache_size)
@@ -123,8 +124,10 @@ class _Trials:
         ]
         by_task = self.runner.map(title, _losses, tasks, len(tasks))
         losses = np.reshape(by_task, (len(candidates), len(self.pairs), -1)).sum(axis=1)
-        which, cost = np.unravel_index(losses.argmin(), losses.shape)
-        return losses.min(), candidates[which].set_params(C=costs[which][cost])
+        which = np.argmax(losses.min(axis=1) <= (1 + _AS_GOOD) * losses.min())
+        return losses[which].min(), candidates[which].set_params(
+            C=costs[which][losses[which].argmin()]
+        )
 
     def _costs(self, classifier: FuzzyHyperplaneSVC) -> list[float]:
         if not self.vary_C:

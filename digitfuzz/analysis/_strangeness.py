@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import expit
 
 from ..membership._neighbours import nearest
+from ..preprocessing._batches import map_rows
 from ._evidence import Evidence
 
 # Both rules were set on MNIST's training digits, by looking at what they flag.
@@ -77,16 +78,21 @@ class Company:
     """The share of neighbours with another label, which tells strays from a rare style."""
 
 
+def find_neighbours(X: np.ndarray, counted: np.ndarray, seed: int, jobs: int) -> np.ndarray:
+    """Return each digit's company: its nearest among the `counted` training digits."""
+    pool = np.random.default_rng(seed).permutation(np.flatnonzero(counted))[:_POOL]
+    return map_rows(lambda rows: nearest(X, rows, pool, _NEIGHBOURS), np.arange(len(X)), jobs)
+
+
 def company_of(
-    X: np.ndarray, evidence: Evidence, yardstick: Yardstick, counted: np.ndarray, seed: int
+    neighbours: np.ndarray, evidence: Evidence, yardstick: Yardstick, counted: np.ndarray
 ) -> Company:
-    """Look at each digit's nearest neighbours among the `counted` training digits.
+    """Judge each digit by its neighbours, and by theirs in turn.
 
     Strays, such as digits of a third class, resemble each other. So their nearest neighbours are
     far from the spheres too, have small margins, and are labelled at random.
     """
-    pool = np.random.default_rng(seed).permutation(np.flatnonzero(counted))[:_POOL]
-    neighbours = nearest(X, np.arange(len(X)), pool, _NEIGHBOURS).T.copy()
+    neighbours = neighbours.T.copy()
 
     def blended(own: np.ndarray) -> np.ndarray:
         blend = own

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .._checks import check_choice, check_number
-from .._solvers import Gram, Kernel, expand, solve_smo, sphere_dual
+from .._solvers import Gram, Kernel, expand, solve_smo, sphere_dual, squared_norms
 
 _LEAST_RADIUS = 1e-4  # a sphere of identical rows still gives memberships above 0
 
@@ -25,7 +25,8 @@ class Spheres:
     @classmethod
     def around(cls, X: np.ndarray, gamma: float, outside: float) -> "Spheres":
         """Fit the smallest single sphere that leaves at most a share `outside` of X out."""
-        solution = solve_smo(sphere_dual(Gram(X, Kernel("rbf", gamma)), outside), tol=1e-5)
+        furthest = np.argsort(-squared_norms(X - X.mean(axis=0)), kind="stable")
+        solution = solve_smo(sphere_dual(Gram(X, Kernel("rbf", gamma)), outside, furthest), 1e-5)
         used, norm = solution.a > 0, -2 * solution.objective
         radius = np.sqrt(max(1 + 2 * solution.b + norm, _LEAST_RADIUS**2))  # D where β is free
         return cls(gamma, X[used], solution.a[used, None], np.array([norm]), np.array([radius]))

@@ -65,7 +65,7 @@ def test_folds_that_start_from_each_other_meet_tol(seed, n, dtype, offset, vague
 @pytest.mark.parametrize("n", [1, 9, 256, 700])
 def test_a_sphere_leaves_out_only_what_it_must(twos_and_sevens, n):
     X = twos_and_sevens[0][:n]
-    p = sphere_dual(Gram(X, Kernel("rbf", 0.6)), 0.1)
+    p = sphere_dual(Gram(X, Kernel("rbf", 0.6)), 0.1, np.arange(len(X)))
     solution = solve_smo(p, 1e-5)
     nearness = rbf_kernel(X.astype(float), gamma=0.6) @ solution.a + solution.b
     assert solution.a.sum() == pytest.approx(1)
