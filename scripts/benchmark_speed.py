@@ -1,7 +1,7 @@
-"""Time the classifier beside scikit-learn's SVC (LIBSVM) and scikit-learn-intelex (oneDAL).
+"""Time the classifier beside LIBSVM and oneDAL, and the command beside an earlier commit.
 
-Needs the `bench` extra. All get the same float32 features, gamma and tolerance and a cache of
-2,000 MB. The peers' C is twice ours, which is the same problem when I_w = 0.
+The solver's part needs the `bench` extra. All get the same float32 features, gamma and tolerance
+and a cache of 2,000 MB. The peers' C is twice ours, which is the same problem when I_w = 0.
 """
 
 import argparse
@@ -15,7 +15,16 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy import ndimage
+from _whole_runs import (
+    ROOT,
+    Version,
+    against,
+    jitter,
+    save_idx,
+    save_many_classes,
+    save_pngs,
+    versions,
+)
 
 from digitfuzz import FuzzyHyperplaneSVC, load
 from digitfuzz.preprocessing import DigitNormalizer, GradientFeatures
@@ -47,16 +56,6 @@ def features(images: Any) -> np.ndarray:
     return GradientFeatures().transform(DigitNormalizer().transform(images))
 
 
-def jitter(images: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
-    """Return slightly turned, stretched and shifted copies."""
-    middle = (np.array(images.shape[1:]) - 1) / 2
-    maps = np.eye(2) + rng.normal(0, 0.06, (len(images), 2, 2))
-    return [
-        ndimage.affine_transform(image, m, middle - m @ middle + rng.uniform(-0.5, 0.5, 2), order=1)
-        for image, m in zip(images, maps, strict=True)
-    ]
-
-
 def fit_alone(path: Path) -> tuple[float, int, float]:
     """In a process of its own: return seconds, support vectors and peak gigabytes (Linux)."""
     with np.load(path) as data:
@@ -68,15 +67,8 @@ def fit_alone(path: Path) -> tuple[float, int, float]:
     return taken, len(model.support_), int(status["VmHWM"].split()[0]) / 2**20
 
 
-def main(argv: list[str] | None = None) -> None:
-    """Print a line for each piece of work."""
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "data", type=Path, help="MNIST, or other digits of one size with a test split"
-    )
-    parser.add_argument("--pair", nargs=2, default=[2, 7], metavar=("A", "B"))
-    parser.add_argument("--repeats", type=int, default=31)
-    args = parser.parse_args(argv)
+def solver(args: argparse.Namespace) -> None:
+    """Time single fits and predictions."""
     from sklearn.svm import SVC
     from sklearnex.svm import SVC as IntelSVC
 
@@ -121,8 +113,7 @@ def main(argv: list[str] | None = None) -> None:
                 f"{ratios({who: timed(partial(m.predict, many)) for who, m in models.items()})}"
             )
     solvers = {
-        solver: timed(partial(ours(solver=solver).fit, X[:600], y[:600]))
-        for solver in ("smo", "cvxopt")
+        name: timed(partial(ours(solver=name).fit, X[:600], y[:600])) for name in ("smo", "cvxopt")
     }
     print(f"Fit 600: {ratios(solvers)}")
 
@@ -146,6 +137,51 @@ def ratios(times: dict[str, float]) -> str:
     return ", ".join(
         [f"{1000 * own:.1f} ms", *(f"{who} {taken / own:.1f}×" for who, taken in peers)]
     )
+
+
+def runs(args: argparse.Namespace) -> None:
+    """Time the command, from files to report."""
+    with versions(args.against) as both:
+        now, scratch = both[0], both[0].folder.parent
+        against("All digits", both, 1, "analyze", args.data.resolve(), "--out", "all")
+        against("Predict one picture", both, 5, "predict", "all", ROOT / "data/digits/7/5473.png")
+        against("The demo", both, 3, "analyze", "--pair", 2, 7)
+        against("The first run", both, 1, "analyze", "--pair", 2, 7, first=True)
+        save_many_classes(scratch / "classes")
+        against("100 classes of 6", both, 1, "analyze", scratch / "classes")
+        train = load(args.data).select(split="train")
+        save_pngs(train, scratch / "png")
+        save_idx(train.images, np.asarray(train.labels), scratch / "idx")
+        png, idx = (now.run("analyze", scratch / name) for name in ("png", "idx"))
+        print(
+            f"{len(train):,} PNGs: {png}; as IDX, {idx}: {png.seconds / idx.seconds:.2f}× as long"
+        )
+
+
+def growth(args: argparse.Namespace) -> None:
+    """Time the command on a tenth of the training digits, on all, and on ten jittered copies."""
+    train, rng = load(args.data).select(split="train"), np.random.default_rng(0)
+    images = np.concatenate([train.images, *(jitter(train.images, rng) for _ in range(9))])
+    with tempfile.TemporaryDirectory() as name:
+        now = Version(ROOT, Path(name))
+        now.run("analyze", "--pair", 2, 7)
+        for n in (len(train) // 10, len(train), len(images)):
+            save_idx(images[:n], np.resize(np.asarray(train.labels), n), now.folder / str(n))
+            print(f"{n:,} digits: {now.run('analyze', n)}", flush=True)
+
+
+def main(argv: list[str] | None = None) -> None:
+    """Print a line for each piece of work."""
+    parts = {"solver": solver, "runs": runs, "growth": growth}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="MNIST, or other 8-bit digits with a test split")
+    parser.add_argument("--part", choices=parts, action="append", help="default: all")
+    parser.add_argument("--pair", nargs=2, default=[2, 7], metavar=("A", "B"))
+    parser.add_argument("--repeats", type=int, default=31)
+    parser.add_argument("--against", default="4bfa4e5", metavar="COMMIT", help="default: 1.0's")
+    args = parser.parse_args(argv)
+    for part in args.part or parts:
+        parts[part](args)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from helpers import ROOT
 
-from digitfuzz import load, load_run
+from digitfuzz import analyze, load, load_run
 from digitfuzz._cli import main
 
 DIGITS = str(ROOT / "data/digits")
@@ -24,7 +24,7 @@ def python(code, **environment):
     return subprocess.run(
         [sys.executable, "-c", code],
         capture_output=True,
-        text=True,
+        encoding="utf-8",
         check=True,
         env=os.environ | environment,
     ).stdout
@@ -47,6 +47,61 @@ def test_from_analysis_to_prediction(tmp_path, capsys):
     assert (run / "spheres.png").exists() and (tmp_path / "one.pdf").read_bytes().startswith(
         b"%PDF"
     )
+
+
+def test_rounds_of_review_add_up_and_end_in_a_clean_copy(tmp_path, capsys):
+    (tmp_path / "one.csv").write_text("id,corrections\n7/5473.png,2\n1/5351.png,drop\n")
+    (tmp_path / "two.csv").write_text("id,correction\n2/6144.png,keep\n")
+    quick = ["analyze", DIGITS, "--set", "C=8", "--set", "gamma=1", "--set", "membership=none"]
+    assert main([*quick, "--out", "first"]) == 0
+    assert (
+        main([*quick, "--corrections", "one.csv"])
+        == main([*quick, "--corrections", "two.csv"])
+        == 0
+    )
+    run = load_run("digitfuzz-run")
+    assert list(run.decisions.correction) == ["2", "drop", "keep"]
+    assert (run.classifier.C, run.classifier.membership) == (8, None)
+
+    assert (
+        main(["export", DIGITS, "--corrections", "digitfuzz-run/decisions.csv", "--out", "clean"])
+        == 0
+    )
+    clean = load("clean")
+    assert (
+        dict(zip(clean.ids, clean.labels, strict=True))
+        == run.samples.set_index("id").label.to_dict()
+    )
+    capsys.readouterr()
+    assert main(["compare", "first", "digitfuzz-run"]) == 0
+    assert "Both runs have 89 digits, of which 1 were relabelled" in capsys.readouterr().out
+
+    with pytest.warns(UserWarning, match="2 decisions of the earlier run"):
+        analyze(DIGITS, corrections="two.csv").save("digitfuzz-run")
+
+
+def test_a_writer_a_style_and_a_pair_are_drawn(tmp_path, capsys):
+    data = str(ROOT / "data/writers")
+    assert main(["analyze", data, "--pattern", "{writer}/{label}/*", "--out", "run"]) == 0
+    style = load_run("run").samples.query("style == 0").id
+    for flags in (["--writer", "writer-05"], ["--style", "0"], ["--pair", "1", "7"]):
+        assert main(["inspect", "run", *flags]) == 0
+    assert all(id in capsys.readouterr().out for id in style[:1])
+    assert len([*tmp_path.glob("run/writer-*.png"), *tmp_path.glob("run/[sp][ta]*-*.png")]) == 3
+    assert main(["inspect", "run", "--writer", "nobody"]) == 1
+    assert "the writers are writer-" in capsys.readouterr().err
+
+
+def test_a_narrow_console_and_a_foreign_backend_stop_nothing(tmp_path):
+    for digit, name in (("2", "二"), ("7", "七")):
+        shutil.copytree(f"{DIGITS}/{digit}", tmp_path / "data" / name)
+    code = (
+        "from digitfuzz._cli import main; "
+        "assert not any(main(line.split()) for line in "
+        "['analyze data --out run', 'inspect run', 'predict run data'])"
+    )
+    out = python(code, PYTHONIOENCODING="cp1252", MPLBACKEND="nowhere")
+    assert "\\u4e8c" in out and "\n二/6144.png,二,七," in out
 
 
 def test_preview_says_how_the_data_was_read(awkward, capsys):
@@ -112,6 +167,10 @@ def test_predict_keeps_unreadable_rows_and_other_files(awkward, tmp_path, capsys
         (["analyze", DIGITS, "--pair", "2", "9"], "no class 9"),
         (["analyze", f"{DIGITS}/2"], "no labels"),
         (["analyze", "--review", "5"], "like 5%"),
+        (["analyze", "--set", "vagueness"], "like vagueness=0.3"),
+        (["analyze", DIGITS, "--set", "v=1"], "the parameters are C, "),
+        (["analyze", DIGITS, "--features", "none.npy"], "none.npy: No such file"),
+        (["inspect", STORED, "--writer", "a"], "writers are unknown"),
         (["analyze", "--corrections", "none.csv"], "none.csv: No such file"),
         (["analyze", "--out", __file__], "this is a file"),
         (["predict", ".", DIGITS], "not a digitfuzz run"),

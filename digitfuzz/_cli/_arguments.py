@@ -51,7 +51,7 @@ def _cut(command: ArgumentParser) -> None:
     add("--out", type=Path, required=True, metavar="DIR", help="a new folder for the digits")
     labels = command.add_mutually_exclusive_group().add_argument
     labels("--row-labels", type=_values.labels, metavar="0,1,2", help="repeated down the page")
-    labels("--key", type=Path, metavar="FILE", help="a label for each cell, and - to skip one")
+    labels("--key", type=Path, metavar="FILE", help="a label a cell, - to skip; or a folder")
     add("--layout", choices=["grid", "rows", "mosaic"], help="default: found from the sheet")
 
 
