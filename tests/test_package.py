@@ -47,7 +47,7 @@ LAYERS = [
     "_analyze",
     "_cli",
 ]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), ROOT / "tests/manual-1.0.md"]
 
 
 def imports():

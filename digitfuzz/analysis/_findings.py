@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from .._checks import check_choice, check_number
-from ..datasets._ids import match_id
+from ..datasets._ids import IdIndex
 from ..datasets._labels import list_classes
 from ..membership._neighbours import nearest
 from ..membership._spheres import grade
@@ -87,9 +87,11 @@ class Findings:
         return restore(unfitted, self._model.classes, self._model.hyperplanes)
 
     def find(self, id: str) -> int:
-        """Return a digit's row in `samples`, given its id as it might be typed or pasted."""
+        """Return a digit's row in `samples`, given its id or a path that ends in it."""
         ids = self.samples.id.tolist()
-        if (found := match_id(id, ids)) is None:
+        index, parts = IdIndex(ids), id.replace("\\", "/").split("/")
+        ends = ("/".join(parts[k:]) for k in range(1, len(parts)))
+        if (found := next(filter(None, map(index.find, [id, *ends])), None)) is None:
             raise ValueError(
                 f"no digit has the id '{id}'; ids are as in samples.csv, such as '{ids[0]}'"
             )
@@ -100,7 +102,7 @@ class Findings:
         if self.writers is None:
             raise ValueError("this run's writers are unknown; analyse with --writers or --pattern")
         names = self.writers.writer.tolist()
-        if (found := match_id(str(name), names)) is None:
+        if (found := IdIndex(names).find(str(name))) is None:
             raise ValueError(f"there is no writer '{name}'; the writers are {list_classes(names)}")
         return names.index(found)
 

@@ -39,11 +39,6 @@ class IdIndex:
         return unique_keys((_key(id), id) for id in self._ids)
 
 
-def match_id(typed: str, ids: Iterable[str]) -> str | None:
-    """Return the id that `typed` stands for, or None. For many, keep an `IdIndex`."""
-    return IdIndex(ids).find(typed)
-
-
 def unique_keys(pairs: Iterable[tuple[str, str]]) -> dict[str, str | None]:
     """Make a dict in which a key that would have several values has None."""
     found: dict[str, str | None] = {}

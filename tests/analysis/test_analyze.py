@@ -61,14 +61,14 @@ def test_flipped_labels_are_found_and_do_little_harm(sample):
     assert result.summary["test"]["error"] <= 0.01
 
 
-def test_marks_that_are_no_digits_are_outliers(sample):
+def test_marks_that_are_no_digits_are_outliers(sample, demo):
     digits = sample.select(2, 7).subset(slice(300))
     y, x = np.mgrid[-14:14, -14:14]
     blot = np.hypot(x, y) < 9
     marks = [blot, blot & (abs(abs(x) - abs(y)) < 2), blot & (abs(y) < 2)]
     result = analyze(load([*digits.images, *marks], [*digits.labels, 2, 7, 2]))
     assert list(result.samples.verdict[-3:]) == ["outlier"] * 3
-    assert list(result.predict(marks).verdict) == ["outlier"] * 3
+    assert list(demo.predict(marks).verdict) == ["outlier"] * 3
 
 
 def test_strays_rank_first(sample):

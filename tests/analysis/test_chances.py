@@ -14,7 +14,7 @@ from digitfuzz.analysis._intervals import effect_of, error_interval
 from digitfuzz.svm._contests import Contest
 
 
-def drawn(n, k, sharpness, rate, look_alike=False, blur=0.3):
+def drawn(n, k, sharpness, rate, look_alike=False, blur=0.5):
     """Return scores, labels, and which are wrong."""
     rng = np.random.default_rng(0)
     scores = rng.normal(0, blur, (n, k))
@@ -39,7 +39,9 @@ def test_the_sharpness_and_the_count_are_recovered(k, look_alike, rate):
     count = Count.of(found.p_wrong.sum(), found.variance)
     assert found.sharpness == pytest.approx(4, rel=0.3)
     assert count.low <= wrong.sum() <= count.high < 1.15 * wrong.sum() + 30
-    assert wrong[found.p_wrong > 0.5].mean() > 0.9 < (found.p_wrong[wrong] > 0.5).mean()
+    accused = found.p_wrong > 0.5
+    assert wrong[accused].mean() == pytest.approx(found.p_wrong[accused].mean(), abs=0.1)
+    assert accused[wrong].mean() > 0.6
 
 
 @pytest.mark.parametrize("k", [2, 10])

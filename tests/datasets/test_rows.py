@@ -6,7 +6,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from digitfuzz.datasets._csv import to_csv
-from digitfuzz.datasets._ids import match_id
+from digitfuzz.datasets._ids import IdIndex
 from digitfuzz.datasets._rows import read_lines, read_rows
 
 
@@ -79,12 +79,12 @@ def test_ids_round_trip(path, stems):
     ids = [f"{stem}.png" for stem in stems]
     path.write_bytes(to_csv(pd.DataFrame({"id": ids, "n": -1})).encode())
     rows = cells(path)[1:]
-    assert [(match_id(id, ids), n) for id, n in rows] == [(id, "-1") for id in ids]
+    assert [(IdIndex(ids).find(id), n) for id, n in rows] == [(id, "-1") for id in ids]
     assert not any(id.startswith(("=", "-")) for id, _ in rows)
 
 
 def test_ids_as_people_type_them():
     ids = ["2/cafe\u0301.png", "2/caf\\xe9.png", "a/b.png", "a\\b.png"]
-    assert match_id("2\\caf\u00e9.png", ids) == ids[0]
-    assert match_id("2/caf\udce9.png", ids) == ids[1]
-    assert [match_id(id, ids) for id in ("a\\b.png", "./a/b.png", "c.png")] == [ids[3], None, None]
+    assert IdIndex(ids).find("2\\caf\u00e9.png") == ids[0]
+    assert IdIndex(ids).find("2/caf\udce9.png") == ids[1]
+    assert [IdIndex(ids).find(id) for id in ("a\\b.png", "./a/b.png", "c.png")] == [ids[3], None, None]
