@@ -91,8 +91,8 @@ def stand_side_by_side(boxes: list[Box]) -> bool:
         gap = max(other.left, tallest.left) - min(other.right, tallest.right)
         width = Box.around([other, tallest]).width
         if other is not tallest and shared >= _AS_TALL * tallest.height:
-            gap, width = gap / tallest.height, width / tallest.height
-            if gap > _APART or (gap > -_OVERLAP and width > _WIDE):
+            apart, wide = gap / tallest.height, width / tallest.height
+            if apart > _APART or (apart > -_OVERLAP and wide > _WIDE):
                 return True
     return False
 

@@ -33,7 +33,7 @@ def has_box_edges(grey: np.ndarray, tones: Tones) -> bool:
     light = np.mean(grey > tones.threshold)
     if min(light, 1 - light) > _MOST_LINED:
         return False
-    return bool(_box_edges(tone_of(grey, tones, light < 0.5), FAINT_LINE))
+    return bool(_box_edges(tone_of(grey, tones, bool(light < 0.5)), FAINT_LINE))
 
 
 def without_lines(contrast: Contrast) -> Contrast:

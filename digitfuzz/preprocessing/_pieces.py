@@ -1,6 +1,6 @@
 """Connected pieces of a mask, and the boxes round them."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -92,7 +92,7 @@ class Pieces(NamedTuple):
     def areas(self) -> np.ndarray:
         return self.table[:, 0]
 
-    def box(self, label: int) -> Box:
+    def box(self, label: int | np.integer) -> Box:
         """Return the box round one piece."""
         return Box(*self.table[label, 1:].tolist())
 
@@ -141,7 +141,7 @@ def _flood(mask: np.ndarray, labels: np.ndarray, stack: np.ndarray, table: np.nd
         while depth:
             depth, area = depth - 1, area + 1
             here = stack[depth]
-            x = np.uint32(here) % np.uint32(row)
+            x: Any = np.uint32(here) % np.uint32(row)  # much quicker than in 64 bits
             last = here if here > last else last
             left, right = (x if x < left else left), (x if x > right else right)
             for middle in (here - row, here + 0, here + row):

@@ -37,6 +37,7 @@ def scan_ink(grey: np.ndarray, tones: Tones) -> Ink:
     is_light = ink_is_light(grey, tones)
     tone = tone_of(grey, tones, is_light)
     pieces = Pieces.of(tone > _FAINTEST)
+    removed: tuple[str, ...]
     if len(pieces.table) == 2:
         boxes, removed, doubt = [pieces.box(1)], (), 0.0
     else:

@@ -1,0 +1,190 @@
+"""Drawn pictures, in which it is known which pixels are the digit's."""
+
+import numpy as np
+import pytest
+from helpers import framed, texts
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from numpy.testing import assert_array_equal
+from PIL import Image, ImageDraw
+from scipy import ndimage
+
+from digitfuzz import load
+from digitfuzz.plotting import plot_preview
+from digitfuzz.preprocessing._album import Album
+from digitfuzz.preprocessing._causes import CAUSES
+from digitfuzz.preprocessing._find import find_ink
+from digitfuzz.preprocessing._pieces import Pieces
+from digitfuzz.preprocessing._survey import Survey
+
+TWO = [(45, 45), (55, 32), (75, 34), (80, 50), (45, 95), (85, 95)]
+FOUR = [(72, 100), (72, 30), (42, 76), (88, 76)]
+TOP, BOTTOM = [(0, 6), (127, 9)], [(0, 119), (127, 122)]
+LEFT, RIGHT = [(8, 0), (5, 127)], [(122, 0), (119, 127)]
+FRAME = [(18, 16), (110, 16), (110, 112), (18, 112), (18, 16)]
+
+
+def drawn(*paths, size=(128, 128), width=4):
+    """Return how much of each pixel some strokes cover."""
+    picture = Image.new("F", size)
+    for path in paths:
+        ImageDraw.Draw(picture).line(path, 1.0, width, joint="curve")
+    return np.array(picture)
+
+
+def photographed(cover, grain=2):
+    light = np.linspace(200, 160, cover.shape[1])
+    noise = np.random.default_rng(0).normal(0, grain, cover.shape)
+    return light * (1 - 0.7 * ndimage.gaussian_filter(cover, 0.6)) + noise
+
+
+def kept(picture):
+    ink, mask = find_ink(picture), np.zeros(picture.shape, bool)
+    mask[ink.box.slices] = ink.tone > 0.05
+    return mask
+
+
+def assert_finds(picture, digit):
+    """Nearly all of the digit is kept, and nothing that is not beside it."""
+    mask = kept(picture)
+    assert mask[digit > 0].mean() > 0.95
+    assert np.sum(mask & ~ndimage.binary_dilation(digit > 0, iterations=5)) < 0.01 * mask.sum()
+
+
+@pytest.mark.parametrize(
+    ("lines", "removed"),
+    [
+        ([BOTTOM], "box edges"),
+        ([LEFT, BOTTOM], "box edges"),
+        ([TOP, BOTTOM, LEFT, RIGHT], "box edges"),
+        ([[(0, 99), (127, 102)], LEFT], "box edges"),
+        ([FRAME], "clutter along an edge"),
+        ([[(0, y), (127, y + 2)] for y in range(14, 128, 24)], "ruled lines"),
+    ],
+)
+def test_lines_are_removed_and_reported(lines, removed):
+    digit = drawn(FOUR)
+    picture = photographed(1 - (1 - digit) * (1 - 0.6 * drawn(*lines, width=2)))
+    assert_finds(picture, digit)
+    assert removed in find_ink(picture).removed and not find_ink(picture).cause
+
+
+@pytest.mark.parametrize("light", [False, True])
+def test_a_small_clean_cell_loses_its_box(sample, light):
+    digit = np.pad(framed(sample.select(3).subset(slice(1)))[0], 4)
+    cell = digit.copy()
+    cell[[0, 1, -2], :] = cell[:, [1, -1]] = 255
+    ink = find_ink(cell if light else 255 - cell)
+    assert ink.is_light == light and not ink.box.touches_border(cell.shape)
+
+
+def test_an_underline_from_the_same_pen_is_removed():
+    picture = photographed(drawn(FOUR, [(30, 108), (100, 109)]))
+    assert_finds(picture, drawn(FOUR))
+    assert "an underline" in find_ink(picture).removed
+
+
+def test_a_stem_that_lies_on_a_rule_is_kept():
+    size = (200, 140)
+    digit, rules = drawn(FOUR, size=size, width=3), [[(x, 0), (x, 139)] for x in range(12, 200, 30)]
+    assert_finds(photographed(np.maximum(digit, 0.35 * drawn(*rules, size=size, width=2))), digit)
+
+
+def test_a_faint_stroke_is_kept():
+    digit = drawn(TWO)
+    assert_finds(photographed(digit * np.where(np.arange(128)[:, None] > 70, 0.25, 1)), digit)
+
+
+def test_bold_small_print_is_not_the_digit():
+    digit = drawn(TWO, width=2)
+    letters = [[(x, 104), (x, 112), (x + 4, 112), (x + 4, 104)] for x in range(36, 96, 9)]
+    assert_finds(photographed(np.maximum(0.7 * digit, drawn(*letters, width=2))), digit)
+
+
+def test_tight_crops_keep_the_strokes_on_their_border(sample):
+    shares = []
+    for image in sample.select(2, 4, 5, 7).images[::12]:
+        for turned in (image, image.T):  # other scripts have other strokes at the sides
+            crop = ndimage.zoom(turned, 2.5, order=1) > 127
+            crop = crop[ndimage.find_objects(crop.astype(int))[0]]
+            shares.append(kept(crop)[crop].mean())
+    # One broken 5, which holds two corners, is taken for its negative both ways round.
+    assert np.sum(np.array(shares) < 0.9) <= 2
+
+
+@pytest.mark.parametrize("grain", [4, 22])
+def test_a_tight_crop_on_grainy_paper_keeps_its_bar(grain):
+    seven = drawn([(0, 1), (14, 2), (27, 1), (19, 17), (12, 35)], size=(29, 36))
+    assert_finds(photographed(seven, grain), seven)
+
+
+def test_a_dark_dot_is_ink():
+    y, x = np.ogrid[-50:50, -50:50]
+    dot = np.hypot(y, 1.2 * x) < 14
+    assert_finds(photographed(dot * 1.0), dot)
+
+
+@pytest.mark.parametrize(
+    ("cover", "cause"),
+    [
+        (drawn(LEFT, BOTTOM), "blank"),
+        (drawn(TOP, BOTTOM, LEFT, RIGHT) + 0.15 * drawn([(60, 60), (66, 63)]), "blank"),
+        (0.005 * drawn(TWO), "blank"),
+        (np.hstack([drawn(TWO)[:, :92], drawn(FOUR)[:, 36:]]), "several digits"),
+        (np.hstack([drawn(TWO), drawn(FOUR)]), "several digits"),
+        (drawn(TWO)[:, 56:], "clipped"),
+        (drawn(TWO, [(12, 64), (228, 64)], size=(260, 128)), "line left in"),
+        (drawn(TWO), ""),
+    ],
+)
+def test_what_is_amiss_is_named(cover, cause):
+    assert find_ink(photographed(cover)).cause == cause
+
+
+def test_scans_side_by_side_are_several_and_single_ones_are_not(sample):
+    singles = framed(sample.subset(slice(None, None, 10)))
+    assert set(Survey.of(singles, 1).causes) == {""}
+    pairs = np.concatenate([singles[:100], singles[:99:-5]], axis=2)
+    assert np.mean(Survey.of(pairs, 1).causes == "several digits") > 0.9
+
+
+@given(arrays(bool, st.tuples(st.integers(1, 12), st.integers(1, 12)), fill=st.nothing()))
+def test_pieces_are_scipys(mask):
+    labels, count = ndimage.label(mask, np.ones((3, 3)))
+    pieces = Pieces.of(mask)
+    assert_array_equal(pieces.labels, labels)
+    assert_array_equal(pieces.areas[1:], np.bincount(labels.ravel())[1:])
+    assert [pieces.box(k + 1).slices for k in range(count)] == ndimage.find_objects(labels)
+
+
+def test_any_picture_gives_sound_frames():
+    rng = np.random.default_rng(0)
+    pictures = []
+    for _ in range(120):
+        shape = rng.choice([1, 2, 7, 9, 24, 40, 66, 150], 2)
+        field = ndimage.gaussian_filter(rng.normal(size=shape), rng.choice([0, 1, 4, 30], 2))
+        pictures.append(field if rng.random() < 0.5 else field > np.quantile(field, rng.random()))
+    for recipe in ("tone", "gradient"):
+        album = Album.of(pictures, recipe, 1)
+        assert set(album.causes) <= {"", *CAUSES}
+        assert_array_equal(album.has_ink(), album.causes != "blank")
+
+
+def test_a_portrait_is_the_original_dark_on_light_and_closer_if_small():
+    scan = (255 * drawn(TWO)[::2, ::2]).astype(np.uint8)
+    page = 255 - np.pad(255 * drawn(TWO), ((50, 400), (300, 60))).astype(np.uint8)
+    album = Album.of([scan, page, np.zeros((0, 0), np.uint8)], "tone", 1)
+    stored = Album(album.frames, album.pixels, album.places, album.causes)
+    assert_array_equal(album.portrait(0), 255 - scan)
+    assert_array_equal(stored.portrait(0), 255 - scan)
+    assert np.sum(album.portrait(1) < 128) == np.sum(page < 128)
+    assert list(album.causes) == ["", "", ""] and list(album.has_ink()) == [True, True, False]
+
+
+def test_the_preview_shows_the_least_sure_however_late_they_come(sample):
+    scans = list(framed(sample.subset(slice(30))))
+    digits = load([*scans, np.hstack(scans[:2]), np.zeros((28, 28), np.uint8)])
+    assert {"Least sure of the ink", "several digits", "blank"} <= set(
+        texts(plot_preview(digits, 8))
+    )

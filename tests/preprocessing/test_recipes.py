@@ -1,0 +1,68 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.spatial.distance import pdist
+from sklearn.decomposition import PCA
+from sklearn.exceptions import NotFittedError
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import SVC
+
+from digitfuzz.preprocessing import DigitNormalizer, GradientFeatures, ToneFeatures
+from digitfuzz.preprocessing._album import Album
+from digitfuzz.preprocessing._recipes import RECIPES, Recipe
+
+
+@pytest.fixture(scope="module")
+def digits(sample):
+    return sample.subset(slice(None, None, 10))
+
+
+@pytest.fixture(scope="module")
+def frames(digits):
+    return Album.of(digits.images, "tone", 1).frames
+
+
+def test_tone_features_are_partly_whitened_principal_components(frames):
+    views = [GradientFeatures().transform(frames[:, view]) for view in (0, 1)]
+    pca = PCA(160, svd_solver="full")
+    scores = pca.fit_transform(np.hstack([views[0], 0.7 * views[1]]).astype(float))
+    expected = pdist(scores / pca.explained_variance_**0.15)
+    X = Recipe.fit("tone", frames, 1).features(frames, 1)
+    assert_allclose(pdist(X) / pdist(X).mean(), expected / expected.mean(), rtol=1e-3)
+    assert X.dtype == np.float32 and X.min() == pytest.approx(0, abs=1e-5)
+    assert X.var() == pytest.approx(X.var(axis=0).mean(), rel=1e-3)  # as gamma="scale" assumes
+
+
+def test_the_second_view_keeps_the_slant_and_the_first_does_not():
+    upright, leaning = Album.of([np.pad(np.eye(20) + np.eye(20, k=1), 4)], "tone", 1).frames[0]
+    y, x = np.mgrid[-15.5:16, -15.5:16]
+    assert abs(np.average(x * y, weights=upright)) < 1 < 20 < np.average(x * y, weights=leaning)
+
+
+@pytest.mark.parametrize("name", RECIPES)
+def test_a_row_depends_on_neither_batch_nor_jobs(digits, name):
+    frames = Album.of(digits.images[:300], name, 1).frames
+    recipe = Recipe.fit(name, frames[:10], 1)
+    X = recipe.features(frames, 2)
+    assert_array_equal(recipe.features(frames[270:271], 1), X[270:271])
+    assert X.min() >= 0 and recipe.features(frames[:0], 1).shape == (0, X.shape[1])
+
+
+def test_an_unknown_recipe_is_refused_with_the_names():
+    with pytest.raises(ValueError, match="tone, gradient, pixels"):
+        Recipe("sobel")
+
+
+def test_the_transformer_reads_other_digits_in_a_pipeline(digits, sample):
+    with pytest.raises(NotFittedError):
+        ToneFeatures().transform(digits.images)
+    model = make_pipeline(ToneFeatures(), SVC()).fit(digits.images, digits.labels)
+    others = sample.subset(slice(5, None, 10))
+    assert model.score(others.images, others.labels) > 0.97
+
+
+@pytest.mark.parametrize("steps", [[ToneFeatures], [DigitNormalizer, GradientFeatures]])
+def test_the_transformers_name_their_columns(digits, steps):
+    model = make_pipeline(*(step() for step in steps)).set_output(transform="pandas")
+    table = model.fit_transform(digits.images[:12])
+    assert list(table) == list(model.get_feature_names_out()) and len(table) == 12
