@@ -94,10 +94,11 @@ def draw_blocks(
         n = len(block.digits)
         left_out = f" ({n - grid.most:,} left out)" if n > grid.most else ""
         sheet.text(MARGIN, top + 0.1, f"{block.title}: {n:,}{left_out}", 8.5, weight="bold")
-        for k, (row, digit) in enumerate(block.digits.head(grid.most).iterrows()):
+        for k, digit in enumerate(block.digits.head(grid.most).itertuples()):
             x = MARGIN + (k % grid.columns + 0.5) * grid.pitch
             y = top + _TITLE + k // grid.columns * grid.row_height
-            sheet.digit(x - grid.side / 2, y, grid.side, result.picture(row), crossed(digit))
+            picture = result.picture(digit.Index)
+            sheet.digit(x - grid.side / 2, y, grid.side, picture, crossed(digit))
             words = fit(caption(digit), int(grid.pitch * _CAPTION_LETTERS))
             sheet.text(x, y + grid.side + 0.03, words, 6.5, ha="center")
             id = fit_id(digit.id, grid.letters)

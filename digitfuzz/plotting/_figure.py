@@ -7,6 +7,7 @@ from typing import Any
 
 from matplotlib import rcParams, rcParamsDefault
 from matplotlib.backend_bases import RendererBase
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 _NOT_LOOKS = ("backend", "interactive")  # even reading the first would choose a backend
@@ -30,8 +31,21 @@ def default_settings() -> Iterator[None]:
             rcParams.update(theirs)
 
 
+class _Canvas(FigureCanvasAgg):
+    def print_png(
+        self, file: Any, *, metadata: Any = None, pil_kwargs: Any = None, **_: Any
+    ) -> None:
+        """Compress lightly: a figure is mostly white, so its file hardly grows."""
+        options = {"compress_level": 1} | (pil_kwargs or {})
+        super().print_png(file, metadata=metadata, pil_kwargs=options)
+
+
 class PlainFigure(Figure):
     """A figure that is also drawn and saved with the default settings."""
+
+    def __init__(self, size: tuple[float, float], dpi: float) -> None:
+        super().__init__(size, dpi)
+        _Canvas(self)
 
     def draw(self, renderer: RendererBase) -> None:
         """Draw it. Ticks and fonts are only settled now."""

@@ -1,5 +1,7 @@
 """Galleries of one writer's digits, and of the mistakes of the user's own model."""
 
+from typing import Any
+
 import pandas as pd
 from matplotlib.figure import Figure
 
@@ -105,5 +107,5 @@ def _by_confusion(mistakes: pd.DataFrame) -> list[Block]:
     return blocks
 
 
-def _answer(digit: pd.Series) -> str:
+def _answer(digit: Any) -> str:
     return f"{fit(digit.label, 4)}→{fit(digit.model_predicted, 4)}"

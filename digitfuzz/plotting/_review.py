@@ -46,7 +46,7 @@ def plot_review(result: Findings) -> Figure:
 
 
 def _draw_curves(axes: Axes, result: Findings, split: str) -> None:
-    digits = result.readable[result.readable.split == split]
+    digits = result.readable.loc[result.readable.split == split, ["label", "predicted"]]
     wrong = (digits.label != digits.predicted).to_numpy(bool)
     read, used = result.unlabelled.loc[digits.index], result.summary[split]["band_share"]
     widest = min(max(3 * used, 0.1), 1)

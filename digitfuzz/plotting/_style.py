@@ -11,12 +11,13 @@ from matplotlib.figure import Figure
 from ._figure import PlainFigure
 from ._text import fit_id, lettering
 from ._thumbnails import Thumbnail, Thumbnails
+from ._words import Words
 
 __all__ = ["Sheet", "fit_id"]
 
 # From Okabe and Ito's palette, which colour-blind readers can tell apart.
 BLUE, ORANGE, VERMILION, GREY = "#0072B2", "#E69F00", "#D55E00", "#666666"
-WIDTH, MARGIN, DPI = 7.0, 0.15, 250  # a journal's full text width, in inches
+WIDTH, MARGIN, DPI = 7.0, 0.15, 200  # a journal's full text width, in inches
 _LINE, _LETTERS = 0.13, 128  # of a note: its height in inches, and its length
 _PADDING = 0.06  # of a frame's side, so that a tight crop does not touch it
 _CORNERS = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
@@ -49,7 +50,8 @@ class Sheet:
         text, families = lettering(text)
         if len(families) > 1:
             style["weight"] = "normal"  # the other fonts may have no bold
-        self.axes.text(x, y, text, size=size, family=families, va="top", parse_math=False, **style)
+        style |= {"size": size, "family": families, "va": "top", "parse_math": False}
+        self.axes.add_artist(Words(x, y, text, clip_on=False, **style))
 
     def heading(self, title: str, note: str) -> float:
         """Write the title, and how to read the figure. Return the y below them."""

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from matplotlib import get_data_path
 from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
 
-_FAMILY = "DejaVu Sans"  # comes with matplotlib
+FAMILY = "DejaVu Sans"  # comes with matplotlib
 
 
 class Lettering(NamedTuple):
@@ -18,7 +18,7 @@ class Lettering(NamedTuple):
 
 def lettering(text: str) -> Lettering:
     r"""Find installed fonts for text. A character that none has is spelt out, as in \u4e09."""
-    families, spelt = {_FAMILY: None}, ""
+    families, spelt = {FAMILY: None}, ""
     for character in text:
         if character == "\n" or " " <= character <= "~":
             spelt += character
@@ -56,14 +56,14 @@ def _family_with(character: str) -> str | None:
         # matplotlib's other fonts hold mathematical signs and placeholders.
         if font.weight == 400 and not font.fname.startswith(get_data_path())
     }
-    families = [_FAMILY, *sorted(installed)]
+    families = [FAMILY, *sorted(installed)]
     return next((family for family in families if ord(character) in _characters(family)), None)
 
 
 @cache
 def _characters(family: str) -> frozenset[int]:
     """Return what a family can draw; in bold too, for the one that headings are set in."""
-    weights = ("normal", "bold") if family == _FAMILY else ("normal",)
+    weights = ("normal", "bold") if family == FAMILY else ("normal",)
     fonts = (
         get_font(findfont(FontProperties(family=[family], weight=weight))) for weight in weights
     )
