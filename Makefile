@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 # Without this, a checkout named digitfuzz hides the package from Python run in the folder above.
 EDITABLE = --config-settings editable_mode=compat
-EXPERIMENTS = fuzzy_hyperplane parameter_effects tabular_benchmarks confused_digits stock_trends vague_sigmoid
+EXPERIMENTS = fuzzy_hyperplane parameter_effects tabular_benchmarks confused_digits stock_trends vague_sigmoid sweep
 
 .PHONY: demo test lint figures
 

@@ -1,8 +1,9 @@
 """What the experiment scripts share: their options, their look, and how they run and save."""
 
 import argparse
+import io
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -13,13 +14,14 @@ import pandas as pd
 from joblib import Parallel, delayed, parallel_config
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.image import imread
 from matplotlib.ticker import LogLocator
 from rich.progress import track
 
 ROOT = Path(__file__).parents[1]
 # Okabe and Ito's colours, each with a marker of its own, so that colour is never the only cue.
-COLOURS = ["#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#000000"]
-MARKERS = "os^DvPX"
+COLOURS = ["#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#000000", "#999999"]
+MARKERS = "os^DvPX*"
 matplotlib.rcParams.update(
     {
         "font.size": 8,
@@ -110,6 +112,23 @@ def legend_below(figure: Figure, columns: int = 4) -> None:
     figure.legend(
         *figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=columns
     )
+
+
+def side_by_side(figures: Mapping[str, Figure]) -> Figure:
+    """Set whole figures next to each other, pixel for pixel, each under its title."""
+    dpi, pictures = matplotlib.rcParams["savefig.dpi"], []
+    for figure in figures.values():
+        figure.savefig(file := io.BytesIO(), format="png", dpi=dpi)
+        pictures.append(imread(io.BytesIO(file.getvalue())))
+    heading, gap = dpi // 2, dpi // 4
+    lefts = np.cumsum([0, *(picture.shape[1] + gap for picture in pictures)])
+    width, height = lefts[-1] - gap, max(map(len, pictures))
+    sheet = Figure((width / dpi, (height + heading) / dpi), dpi)
+    for title, picture, left in zip(figures, pictures, lefts, strict=False):
+        sheet.figimage(picture, left, height - len(picture), origin="upper")
+        middle = (left + picture.shape[1] / 2) / width
+        sheet.text(middle, height / (height + heading), title, size=18, ha="center", va="bottom")
+    return sheet
 
 
 def save(folder: Path, name: str, *results: Figure | pd.DataFrame) -> None:

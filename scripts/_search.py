@@ -9,6 +9,7 @@ import time
 import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -24,6 +25,7 @@ from digitfuzz import membership, svm
 MAX_ITER = 200_000  # the grid's far corners would otherwise take minutes a fit
 Split = tuple[np.ndarray, np.ndarray]
 OURS = "fuzzy hyperplane"
+STEEP = -0.95  # λ₁ must exceed −1; this close, μ is nearly a step at the sphere's surface
 
 GRIDS: dict[str, dict[str, Sequence[Any]]] = {
     "quick": {
@@ -59,13 +61,16 @@ _CLASSIFIERS: dict[str, tuple[Any, list[str]]] = {
     "WCS-FSVM": (svm.WithinClassScatterSVC, ["beta", "C"]),
     OURS: (svm.FuzzyHyperplaneSVC, ["C", "vagueness", "margin_width"]),
 }
-_MEMBERSHIPS = {
+_MEMBERSHIPS: dict[str, Any] = {
     "spheres": membership.SphereMembership,
+    "steep": partial(membership.SphereMembership, lambda1=STEEP),
     "centre": membership.ClassCentreMembership,
     "target": membership.KernelTargetMembership,
     "neighbours": membership.NeighbourMembership,
     "affinity": membership.AffinityMembership,
 }
+# A control is the mean of a membership: as much lowering of C, and no knowledge of the digits.
+_CONTROLS = {"constant": "spheres", "steep's mean": "steep"}
 
 
 @dataclass(frozen=True)
@@ -171,10 +176,5 @@ def _memberships(
         return {}
     if name == "S-curve":
         return {"memberships": membership.s_curve(np.asarray(problem.changes)[train])}
-    if name == "constant":  # the control: as much lowering of C, and no knowledge of the digits
-        return {
-            "memberships": np.full(
-                len(y), membership.SphereMembership().fit(X, y).memberships_.mean()
-            )
-        }
-    return {"memberships": _MEMBERSHIPS[name]().fit(X, y).memberships_}
+    mu = _MEMBERSHIPS[_CONTROLS.get(name, name)]().fit(X, y).memberships_
+    return {"memberships": np.full(len(y), mu.mean()) if name in _CONTROLS else mu}

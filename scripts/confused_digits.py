@@ -1,19 +1,32 @@
 """Fig 7, Table 2 and Fig 8: two digits, 300 of each for training and 300 for testing.
 
-Repeats the paper's experiment over several splits, and with some training labels flipped.
+Repeats the paper's experiment over several splits, and with some training labels flipped. A last
+figure shows how each membership's error depends on C.
 """
 
+from argparse import Namespace
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from _experiment import COLOURS, dot_plot, launch, legend_below, options, panels, run_all, save
-from _search import OURS, Method, Problem, select
+from _experiment import (
+    COLOURS,
+    MARKERS,
+    dot_plot,
+    launch,
+    legend_below,
+    options,
+    panels,
+    run_all,
+    save,
+    side_by_side,
+)
+from _search import OURS, STEEP, Method, Problem, Split, evaluate, select
 from matplotlib.figure import Figure
 from sklearn.model_selection import train_test_split
 
-from digitfuzz import Digits, FuzzyHyperplaneSVC, SphereMembership, load_sample
+from digitfuzz import Digits, SphereMembership, analyze, load_sample
+from digitfuzz.plotting import plot_gallery
 from digitfuzz.preprocessing import DigitNormalizer, GradientFeatures
 
 METHODS = {
@@ -24,149 +37,153 @@ METHODS = {
     "ours, no μ": (OURS, ("none",)),
     "ours, constant μ": (OURS, ("constant",)),
     "ours, sphere μ": (OURS, ("spheres",)),
+    "ours, steep μ": (OURS, ("steep",)),
 }
+CURVES = {
+    "none": "no μ",
+    "steep's mean": "constant μ, the steep one's mean",
+    "spheres": "sphere μ, λ₁ = 0",
+    "steep": f"steep μ, λ₁ = {STEEP}",
+}
+COSTS = [0.03, 0.1, 0.3, 1, 3, 10, 30, 100]
+HELD = {"gamma": 0.5, "vagueness": 0.1, "margin_width": 0.5}  # while C moves
 
 
-def draw_digits(
-    figure: Any, digits: Digits, rows: np.ndarray, title: str, degrees: np.ndarray | None = None
-) -> None:
-    """Draw up to 40 digits at their own sizes, each with its degree for its label."""
-    figure.suptitle(
-        title + (" (the first 40)" if len(rows) > 40 else ""), size=9, x=0.01, ha="left"
-    )
-    grid = figure.subplots(2, 20).ravel()
-    for axes in grid:
-        axes.set_axis_off()
-    for axes, row in zip(grid, rows, strict=False):
-        height, width = digits.images[row].shape
-        axes.imshow(
-            digits.images[row], cmap="gray_r", vmin=0, extent=(-width, width, -height, height)
-        )
-        axes.set(xlim=(-21, 21), ylim=(-21, 21))
-        if degrees is not None:
-            wrong = bool(degrees[row] < 0.5)
-            shown = np.clip(degrees[row], 0.01, 0.99)  # 0.00 and 1.00 would read as out of the band
-            axes.set_title(
-                f"{'×' * wrong}{shown:.2f}",
-                size=6,
-                pad=1,
-                color=COLOURS[3] if wrong else "black",
-            )
+def with_flips(clean: Problem, train: np.ndarray, percent: int, seed: int) -> Problem:
+    """Flip some of the training labels."""
+    flipped = np.random.default_rng(seed).permutation(train)[: len(train) * percent // 100]
+    return replace(clean, y=clean.y ^ np.isin(np.arange(len(clean.y)), flipped))
+
+
+def compare_methods(clean: Problem, splits: list[Split], args: Namespace) -> pd.DataFrame:
+    """Tune and test each method on each split."""
+    keys, tasks = [], []
+    for noise in (0, 10, 20):
+        for k, split in enumerate(splits):
+            problem = with_flips(clean, split[0], noise, args.seed + k)
+            folds = problem.folds(split[0], 2 if args.size == "quick" else 10, args.seed)
+            for name, (classifier, memberships) in METHODS.items():
+                keys.append((f"{noise}% flipped", name, k))
+                tasks.append((Method(classifier, args.size, memberships), problem, folds, split))
+    results = pd.DataFrame(run_all(select, tasks, args)).rename(columns={"accuracy": "test"})
+    named = pd.DataFrame(keys, columns=["noise", "method", "split"])
+    return named.join(results.drop(columns="seconds"))
+
+
+def draw_table(results: pd.DataFrame) -> tuple[pd.DataFrame, Figure]:
+    """Return Table 2 and its picture."""
+    measures = results.groupby(["noise", "method"], sort=False)[["validation", "test", "support"]]
+    table = measures.agg(["mean", "std"])
+    table = table.set_axis(["_".join(name) for name in table.columns], axis=1).reset_index()
+    figure, grid = panels(1, 2, 3.6, sharey=True)
+    titles = {"test": "Test accuracy, %", "support": "Support vectors"}
+    for axes, (measure, title) in zip(grid, titles.items(), strict=True):
+        dot_plot(axes, table, "noise", f"{measure}_mean", f"{measure}_std")
+        axes.set_xlabel(f"{title} (± standard deviation of {results.split.nunique()} splits)")
+    legend_below(figure)
+    return table, figure
+
+
+def errors_by_cost(clean: Problem, splits: list[Split], args: Namespace) -> pd.DataFrame:
+    """Return each membership's test error at each C, with nothing tuned."""
+    method = Method(OURS, "thinned", tuple(CURVES))
+    settings = [{**HELD, "membership": name, "C": C} for name in CURVES for C in COSTS]
+    keys = [(noise, k) for noise in (0, 10, 30) for k in range(len(splits))]
+    tasks = [
+        (method, settings, with_flips(clean, splits[k][0], noise, args.seed + k), splits[k])
+        for noise, k in keys
+    ]
+    rows = [
+        (noise, CURVES[setting["membership"]], setting["C"], 100 - result["accuracy"])
+        for (noise, _), results in zip(keys, run_all(evaluate, tasks, args), strict=True)
+        for setting, result in zip(settings, results, strict=True)
+    ]
+    errors = pd.DataFrame(rows, columns=["flipped", "membership", "C", "error"])
+    groups = errors.groupby(["flipped", "membership", "C"], sort=False)
+    return groups.error.agg(error="mean", error_std="std").reset_index()
+
+
+def draw_errors(errors: pd.DataFrame) -> Figure:
+    """Draw error against C, with a panel for each share of flipped labels."""
+    figure, grid = panels(1, 3, 2.9, sharey=True)
+    for axes, (noise, panel) in zip(grid, errors.groupby("flipped"), strict=True):
+        for k, (name, curve) in enumerate(panel.groupby("membership", sort=False)):
+            style = {"marker": MARKERS[k], "color": COLOURS[k], "markersize": 3, "linewidth": 1}
+            axes.loglog(curve.C, curve.error, label=name, **style)
+        axes.set(title=f"{noise}% of training labels flipped", xlabel="C")
+        axes.set_yticks([0.5, 1, 2, 5, 10, 20])
+        axes.minorticks_off()
+        axes.xaxis.set_major_formatter("{x:g}")
+        axes.yaxis.set_major_formatter("{x:g}")
+    grid[0].set_ylabel("Test error, %")
+    legend_below(figure)
+    return figure
+
+
+def draw_samples(digits: Digits, pair: list[int]) -> Figure:
+    """Draw 40 digits of each class, at their own sizes."""
+    figure = Figure((7, 2), layout="constrained")
+    for label, block in zip(pair, np.asarray(figure.subfigures(2, 1)), strict=True):
+        block.suptitle(f"Some {label}s, at their own sizes", size=9, x=0.01, ha="left")
+        for axes, image in zip(
+            block.subplots(2, 20).flat, digits.select(label).images, strict=False
+        ):
+            height, width = image.shape
+            axes.imshow(image, cmap="gray_r", vmin=0, extent=(-width, width, -height, height))
+            axes.set(xlim=(-21, 21), ylim=(-21, 21))
+            axes.set_axis_off()
+    return figure
 
 
 def draw_bands(
-    digits: Digits, problem: Problem, split: list[np.ndarray], parameters: str, full: bool
+    digits: Digits, split: Split, parameters: str, args: Namespace
 ) -> tuple[Figure, pd.DataFrame]:
-    """Draw the test digits in the paper's band, and in one set to hold 5% out of fold."""
-    (train, test), (X, y) = split, (problem.X, problem.y)
-    chosen = {
-        name: float(value)
-        for name, value in (item.split("=") for item in parameters.split())
-        if name != "membership"
-    }
-    chosen["C"] /= len(train) if full else 1
-    model = FuzzyHyperplaneSVC(membership=SphereMembership()).set_params(**chosen)
-    entry = []  # the O_w at which each held-out training digit enters the band
-    for inner, held in problem.folds(train, 5, 0):
-        model.fit(X[inner], y[inner])
-        entry += list(abs(model.decision_function(X[held])) + model.spread(X[held]))
-    model.fit(X[train], y[train])
-
-    figure, counts = Figure((7, 4.6), layout="constrained"), []
-    blocks = iter(np.asarray(figure.subfigures(4, 1)))
-    for band, width in (
-        ("the paper's O_w = I_w", model.margin_width),
-        ("calibrated O_w", np.quantile(entry, 0.05)),
-    ):
-        degrees = model.set_params(zero_width=width).fuzzy_decision(X)
-        degrees = np.where(y, degrees, 1 - degrees)
-        for label in np.unique(np.asarray(digits.labels)):
-            own = test[np.asarray(digits.labels)[test] == label]
-            rows = own[degrees[own] % 1 > 0]
-            title = f"{len(rows)} of {len(own)} test {label}s, with {band} = {width:.2f}"
-            draw_digits(next(blocks), digits, rows[np.argsort(degrees[rows])], title, degrees)
-            counts.append(
-                {
-                    "band": band,
-                    "zero_width": width,
-                    "label": label,
-                    "in_band": len(rows),
-                    "errors_in_band": np.sum(degrees[rows] < 0.5),
-                    "errors": np.sum(degrees[own] < 0.5),
-                }
-            )
-    figure.supxlabel(
-        "The digits in the fuzzy band. Above each is its degree for its own label; "
-        "× marks the wrong side.",
-        size=7,
-    )
-    return figure, pd.DataFrame(counts)
+    """Draw the paper's band beside the default one, and count the test digits in each."""
+    chosen = dict(item.split("=") for item in parameters.split())
+    params: dict = {name: float(value) for name, value in chosen.items() if name != "membership"}
+    params["C"] /= len(split[0]) if args.size == "full" else 1
+    params |= {"membership": SphereMembership(), "membership__lambda1": 0.0}
+    train, test = map(digits.subset, split)
+    bands = {"The paper's band": {"zero_width": params["margin_width"]}, "The default band": {}}
+    galleries, counts = {}, []
+    for band, fixed in bands.items():
+        result = analyze(
+            train, test=test, features="gradient", params=params | fixed, seed=args.seed
+        )
+        width = result.summary["settings"]["zero_width"]
+        galleries[f"{band}: O_w = {width:.2f}"] = plot_gallery(result, page=True)
+        for label, own in result.readable.query("split == 'test'").groupby("label"):
+            inside, wrong = own.decision.between(0, 1, "neither"), own.predicted != label
+            counts.append((band, width, label, inside.sum(), (inside & wrong).sum(), wrong.sum()))
+    columns = ["band", "zero_width", "label", "in_band", "errors_in_band", "errors"]
+    return side_by_side(galleries), pd.DataFrame(counts, columns=columns)
 
 
 def main(argv: list[str] | None = None) -> None:
-    """Write the table and the figures."""
+    """Write the tables and the figures."""
     parser = options(__doc__)
     parser.add_argument("--pair", nargs=2, type=int, default=[2, 7], metavar=("A", "B"))
     parser.add_argument("--splits", type=int, default=5, help="default: 5")
     args = parser.parse_args(argv)
+    if args.pair[0] == args.pair[1]:
+        raise ValueError("--pair needs two different digits")
     digits = load_sample().select(*args.pair).subset(slice(160 if args.size == "quick" else None))
     labels, suffix = np.asarray(digits.labels), "-{}-{}".format(*args.pair)
-    clean = Problem(
-        GradientFeatures().transform(DigitNormalizer().transform(digits.images)),
-        labels == args.pair[1],
-        scaled=False,
-    )
-    if clean.y.all():
-        raise ValueError("--pair needs two different digits")
-
-    keys, tasks = [], []
+    X = GradientFeatures().transform(DigitNormalizer().transform(digits.images))
+    clean, rows = Problem(X, labels == args.pair[1], scaled=False), np.arange(len(labels))
     splits = [
-        train_test_split(
-            np.arange(len(labels)), test_size=0.5, stratify=labels, random_state=args.seed + k
-        )
+        tuple(train_test_split(rows, test_size=0.5, stratify=labels, random_state=args.seed + k))
         for k in range(args.splits)
     ]
-    for noise in (0, 10, 20):
-        for k, (train, test) in enumerate(splits):
-            flipped = np.random.default_rng(args.seed + k).permutation(train)[
-                : len(train) * noise // 100
-            ]
-            problem = replace(clean, y=clean.y ^ np.isin(np.arange(len(labels)), flipped))
-            folds = problem.folds(train, 2 if args.size == "quick" else 10, args.seed)
-            for name, (classifier, memberships) in METHODS.items():
-                keys.append((f"{noise}% flipped", name, k))
-                tasks.append(
-                    (Method(classifier, args.size, memberships), problem, folds, (train, test))
-                )
-    results = pd.DataFrame(keys, columns=["noise", "method", "split"]).join(
-        pd.DataFrame(run_all(select, tasks, args))
-    )
-    results = results.drop(columns="seconds").rename(columns={"accuracy": "test"})
-    table = results.groupby(["noise", "method"], sort=False)[["validation", "test", "support"]].agg(
-        ["mean", "std"]
-    )
-    table = table.set_axis(["_".join(name) for name in table.columns], axis=1).reset_index()
-    figure, grid = panels(1, 2, 3.4, sharey=True)
-    for axes, measure, title in zip(
-        grid, ("test", "support"), ("Test accuracy, %", "Support vectors"), strict=True
-    ):
-        dot_plot(axes, table, "noise", f"{measure}_mean", f"{measure}_std")
-        axes.set_xlabel(f"{title} (± standard deviation of {args.splits} splits)")
-    legend_below(figure)
-    save(args.out, f"table2-digits{suffix}", table, figure)
-    save(args.out, f"table2-splits{suffix}", results)
 
-    figure = Figure((7, 2), layout="constrained")
-    for label, block in zip(args.pair, np.asarray(figure.subfigures(2, 1)), strict=True):
-        rows = np.flatnonzero(labels == label)[:40]
-        draw_digits(block, digits, rows, f"Some {label}s, at their own sizes")
-    save(args.out, f"fig7-samples{suffix}", figure)
+    save(args.out, f"fig7-samples{suffix}", draw_samples(digits, args.pair))
+    errors = errors_by_cost(clean, splits, args)
+    save(args.out, f"error-by-cost{suffix}", errors, draw_errors(errors))
+    results = compare_methods(clean, splits, args)
+    save(args.out, f"table2-digits{suffix}", *draw_table(results))
+    save(args.out, f"table2-splits{suffix}", results)
     parameters = results[results.method == "ours, sphere μ"].parameters.iloc[0]
-    save(
-        args.out,
-        f"fig8-band{suffix}",
-        *draw_bands(digits, clean, splits[0], parameters, args.size == "full"),
-    )
+    save(args.out, f"fig8-band{suffix}", *draw_bands(digits, splits[0], parameters, args))
 
 
 if __name__ == "__main__":

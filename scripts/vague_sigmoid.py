@@ -1,6 +1,7 @@
 """The vague sigmoid paper's Tables 1–2, with RBF as a reference, and its three regions.
 
-All kernels use one solver and the same five folds; C and r are chosen inside each fold.
+All kernels use one solver, one rule for many classes and the same five folds; C and r are chosen
+inside each fold.
 """
 
 import time
@@ -21,6 +22,7 @@ from _experiment import (
     save,
     time_axis,
 )
+from _search import MAX_ITER
 from _tabular import load_table
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
@@ -28,7 +30,6 @@ from sklearn.datasets import make_blobs
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.model_selection import GridSearchCV, StratifiedKFold
-from sklearn.multiclass import OneVsOneClassifier
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import MinMaxScaler
 from threadpoolctl import threadpool_limits
@@ -36,6 +37,7 @@ from threadpoolctl import threadpool_limits
 from digitfuzz import load_sample
 from digitfuzz.preprocessing import DigitNormalizer, GradientFeatures
 from digitfuzz.svm import FuzzySVC, VagueSigmoidKernel, VagueSigmoidSVC
+from digitfuzz.svm._vague_svc import OneAgainstOne
 
 DATA = ["ionosphere", "sonar", "pima", "wdbc", "iris", "vehicle", "2 vs 7"]
 KERNELS = {
@@ -51,6 +53,18 @@ COSTS = {
     "full": [10 ** (k / 2) for k in range(-2, 11)],
 }
 OFFSETS = {"quick": [0], "thinned": [-0.8, -0.4, 0], "full": [k / 10 for k in range(-9, 10)]}
+
+
+class PlainKernelSVC(OneAgainstOne):
+    """`VagueSigmoidSVC` in all but the kernel."""
+
+    def __init__(
+        self, kernel: str, C: float = 1.0, gamma: float | str = "auto", coef0: float = 0.0
+    ) -> None:
+        self.kernel, self.C, self.gamma, self.coef0 = kernel, C, gamma, coef0
+
+    def _machine(self) -> FuzzySVC:
+        return FuzzySVC(max_iter=MAX_ITER, **self.get_params())
 
 
 def load(name: str) -> tuple[np.ndarray, np.ndarray]:
@@ -82,13 +96,8 @@ def one_fold(
 ) -> dict[str, float]:
     """Choose C and r (for RBF, gamma) on the training rows, then time and score that choice."""
     grid: dict[str, Any] = {"C": COSTS[size], "coef0": OFFSETS[size]}
-    if kernel in ("literal", "per_feature"):
-        model, prefix = VagueSigmoidSVC(form=kernel, max_iter=200_000), "svc__"
-    else:
-        model, prefix = (
-            OneVsOneClassifier(FuzzySVC(kernel=kernel, gamma="auto", max_iter=200_000)),
-            "svc__estimator__",
-        )
+    is_vague, prefix = kernel in ("literal", "per_feature"), "svc__"
+    model = VagueSigmoidSVC(form=kernel, max_iter=MAX_ITER) if is_vague else PlainKernelSVC(kernel)
     if kernel == "rbf":
         grid["gamma"] = [16 ** (1 + r) / 2 / X.shape[1] for r in grid.pop("coef0")]
     pipeline = Pipeline([("scale", MinMaxScaler((-1, 1))), ("svc", model)])

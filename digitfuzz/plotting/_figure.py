@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 from matplotlib import rcParams, rcParamsDefault
@@ -12,22 +13,28 @@ from matplotlib.figure import Figure
 
 _NOT_LOOKS = ("backend", "interactive")  # even reading the first would choose a backend
 _DEFAULTS = {key: rcParamsDefault[key] for key in rcParamsDefault if key not in _NOT_LOOKS}
-_settings = threading.RLock()
+_settings = threading.Lock()
+_are_aside = ContextVar("are_aside", default=False)
 
 
 @contextmanager
 def default_settings() -> Iterator[None]:
-    """Set the user's settings aside. Every plot function is decorated with this.
+    """Set the user's settings aside, around whatever makes or draws an artist.
 
     Settings belong to the process, so threads take turns. Unlike `rc_context`, this touches
     only those that differ, and so does not undo what another thread sets meanwhile.
     """
+    if _are_aside.get():
+        yield
+        return
     with _settings:
+        token = _are_aside.set(True)
         theirs = {key: rcParams[key] for key in _DEFAULTS if rcParams[key] != _DEFAULTS[key]}
         try:
             rcParams.update({key: _DEFAULTS[key] for key in theirs})
             yield
         finally:
+            _are_aside.reset(token)
             rcParams.update(theirs)
 
 

@@ -12,7 +12,6 @@ from ..analysis._band import in_band
 from ..analysis._findings import Findings
 from ._blocks import Block, Grid, draw_blocks
 from ._classes import find_pair
-from ._figure import default_settings
 from ._style import MARGIN, Sheet
 from ._text import count, fit
 
@@ -21,7 +20,6 @@ _PAGE = 9.5  # inches, which leave margins on both A4 and US Letter
 _FOOTNOTE = 0.18  # inches
 
 
-@default_settings()
 def plot_gallery(
     result: Findings,
     pair: Sequence[Any] | None = None,

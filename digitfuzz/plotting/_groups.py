@@ -7,7 +7,6 @@ from matplotlib.figure import Figure
 
 from ..analysis._findings import Findings
 from ._blocks import Block, Grid, draw_blocks, finding, is_misread, misreadings
-from ._figure import default_settings
 from ._style import Sheet
 from ._text import count, fit
 
@@ -15,7 +14,6 @@ _ROWS = 12  # of digits in one figure, or thereabouts
 _CONFUSIONS, _FEWEST = 5, 4  # so many get a block of their own, if they have so many digits
 
 
-@default_settings()
 def plot_writer(result: Findings, name: str) -> Figure:
     """Draw one writer's digits, a block for each class, the most suspect first.
 
@@ -55,7 +53,6 @@ def plot_writer(result: Findings, name: str) -> Figure:
     return sheet.finish(draw_blocks(sheet, y, result, blocks, grid, finding, is_misread))
 
 
-@default_settings()
 def plot_mistakes(result: Findings) -> Figure:
     """Draw your model's plain mistakes: digits that are clear and rightly labelled.
 

@@ -20,10 +20,10 @@ from ._text import count, fit
 _COLOURS = (BLUE, ORANGE)
 _MARKERS = {"ambiguous": "o", "mislabelled": "X", "outlier": "D"}
 _LEFT, _WIDTH, _HEIGHT = 0.6, 6.25, 4.4  # of the map, in inches
-_SIDE, _PITCH, _THUMBNAILS = 0.3, 0.39, 36
+_SIDE, _PITCH, _THUMBNAILS = 0.3, 0.39, 30
 _LOWEST, _HIGHEST = -0.2, 1.1  # memberships at the map's edges, with room for thumbnails
 _UNKNOWN = -0.1  # the height of a digit that has no membership
-_HIDING_FLAGGED, _HIDING_CLEAR = 3.0, 0.25  # inches that a thumbnail moves, not to hide such a dot
+_HIDING_FLAGGED, _HIDING_CLEAR = 3.0, 0.1  # inches that a thumbnail moves, not to hide such a dot
 
 
 @dataclass(frozen=True)

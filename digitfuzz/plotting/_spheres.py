@@ -43,7 +43,6 @@ def plot_spheres(result: Findings, label: Any = None) -> Figure:
     return sheet.finish(y - 0.15)
 
 
-@default_settings()
 def plot_style(result: Findings, style: int) -> Figure:
     """Draw the digits of one writing style: the typical, the unusual and the flagged.
 

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 
-from ._figure import PlainFigure
+from ._figure import PlainFigure, default_settings
 from ._text import fit_id, lettering
 from ._thumbnails import Thumbnail, Thumbnails
 from ._words import Words
@@ -34,8 +34,12 @@ _PLAIN, _WRONG = Frame("#bbbbbb", 0.4), Frame(VERMILION, 1.6)
 
 
 class Sheet:
-    """A figure with one pair of axes, in inches from its top left corner. It grows downwards."""
+    """A figure with one pair of axes, in inches from its top left corner. It grows downwards.
 
+    It ignores the user's settings. A plot that also draws on axes itself needs `default_settings`.
+    """
+
+    @default_settings()
     def __init__(self) -> None:
         self.figure = PlainFigure((WIDTH, 1), DPI)
         self.axes = self.figure.add_axes((0, 0, 1, 1))
@@ -45,6 +49,7 @@ class Sheet:
         self._frames: list[Frame] = []
         self._crosses: list[tuple[float, float]] = []
 
+    @default_settings()
     def text(self, x: float, y: float, text: str, size: float = 8, **style: Any) -> None:
         """Write text downwards from y. A $ in it stays a $."""
         text, families = lettering(text)
@@ -82,6 +87,7 @@ class Sheet:
         if wrong:
             self._crosses.append((x + side, y))
 
+    @default_settings()
     def marks(self, places: Any, marker: str, colour: str, size: float = 7) -> None:
         """Put markers over everything else."""
         x, y = np.reshape(places, (-1, 2)).T
@@ -94,6 +100,7 @@ class Sheet:
         axes.tick_params(labelsize=6.5, length=2, pad=2)
         return axes
 
+    @default_settings()
     def finish(self, bottom: float) -> Figure:
         """Cut the sheet off below `bottom`."""
         frames = PolyCollection(

@@ -32,7 +32,11 @@ def lettering(text: str) -> Lettering:
 def fit_id(id: str, width: int) -> str:
     """Break an id over two lines of `width` characters. If it is longer, keep its end."""
     id = fit(id, 2 * width)
-    return id if len(id) <= width else f"{id[:width]}\n{id[width:]}"
+    if len(id) <= width:
+        return id
+    breaks = (k for k in range(width, len(id) - width - 1, -1) if k and id[k - 1] in "/-_")
+    at = next(breaks, width)
+    return f"{id[:at]}\n{id[at:]}"
 
 
 def fit(name: Any, width: int = 20) -> str:
@@ -54,7 +58,8 @@ def _family_with(character: str) -> str | None:
         font.name
         for font in fontManager.ttflist
         # matplotlib's other fonts hold mathematical signs and placeholders.
-        if font.weight == 400 and not font.fname.startswith(get_data_path())
+        if (font.weight, font.style) == (400, "normal")
+        and not font.fname.startswith(get_data_path())
     }
     families = [FAMILY, *sorted(installed)]
     return next((family for family in families if ord(character) in _characters(family)), None)

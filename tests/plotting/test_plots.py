@@ -1,69 +1,224 @@
+import io
+from dataclasses import replace
+
 import numpy as np
 import pytest
-from helpers import texts
+from helpers import ROOT, texts
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
-from digitfuzz import analyze, load
-from digitfuzz.analysis._pictures import Album
-from digitfuzz.plotting import plot_digit, plot_gallery, plot_preview, plot_review, plot_spheres
-from digitfuzz.plotting._style import portrait
+from digitfuzz import analyze, load, load_run
+from digitfuzz.plotting import (
+    plot_digit,
+    plot_gallery,
+    plot_mistakes,
+    plot_pair,
+    plot_preview,
+    plot_review,
+    plot_spheres,
+    plot_style,
+    plot_writer,
+)
+from digitfuzz.plotting._text import fit_id
+from digitfuzz.plotting._thumbnails import Thumbnails
+from digitfuzz.preprocessing import DigitNormalizer, GradientFeatures
 
 
-def test_the_gallery_is_exactly_the_band_in_order(demo):
-    band = demo.samples.query("0 < decision < 1").sort_values(["label", "decision"])
-    figure = plot_gallery(demo)
-    words = texts(figure)
-    at = [k for k, word in enumerate(words) if word.startswith("train-")]
-    assert [words[k] for k in at] == list(band.id)
-    assert [float(words[k - 1]) for k in at] == pytest.approx(list(band.decision), abs=1e-3)
-    assert len(figure.axes[0].images) == 60
-    assert len(figure.axes[0].lines) == (band.decision < 0.5).sum() > 0  # the crosses
+@pytest.fixture(scope="module")
+def planted(sample):
+    """2s and 7s by ten writers, with six wrong labels; a model errs on those and on ten more."""
+    digits = sample.select(2, 7).subset(slice(300))
+    labels, answers = digits.labels.copy(), digits.labels.copy()
+    labels[:6], answers[6:16] = 9 - labels[:6], 9 - answers[6:16]
+    digits = replace(digits, labels=labels, writers=np.array([f"w{k % 10}" for k in range(300)]))
+    X = GradientFeatures().transform(DigitNormalizer().transform(digits.images))
+    mine = dict(zip(digits.ids.tolist(), answers.tolist(), strict=True))
+    return analyze(
+        digits, review=0.1, params={"C": 3, "gamma": 0.5}, predictions=mine, features=X
+    ), X
 
 
-def test_a_full_or_empty_gallery_says_so(demo, sample):
-    assert any(
-        word.startswith("50 of the 60 digits in the band are left out")
-        for word in texts(plot_gallery(demo, most=5))
+@pytest.fixture
+def result(planted):
+    return planted[0]
+
+
+def words(figure):
+    return " ".join(texts(figure))
+
+
+def ids(figure, result):
+    """The ids that are written on a figure, in order."""
+    known = set(result.samples.id)
+    return [text for text in (text.replace("\n", "") for text in texts(figure)) if text in known]
+
+
+def thumbnails(figure):
+    return figure.findobj(Thumbnails)[0].shown
+
+
+def changed(result, **columns):
+    return replace(result, samples=result.samples.assign(**columns))
+
+
+def rows_drawn(figure, result):
+    row_of = {result.picture(row).tobytes(): row for row in result.samples.index}
+    return [row_of[shown.picture.tobytes()] for shown in thumbnails(figure)]
+
+
+def test_the_gallery_is_exactly_the_band_in_order(result):
+    band = result.samples.query("0 < decision < 1").sort_values(["label", "decision"])
+    figure = plot_gallery(result)
+    values = [float(text) for text in texts(figure) if text.startswith("0.")]
+    assert ids(figure, result) == list(band.id) and rows_drawn(figure, result) == list(band.index)
+    assert values == pytest.approx(list(band.decision), abs=1e-3)
+    assert len(figure.axes[0].lines[0].get_xdata()) == (band.decision < 0.5).sum() > 0  # crosses
+
+
+def test_a_full_or_empty_gallery_says_so(result):
+    n = len(result.samples.query("0 < decision < 1"))
+    assert f"{n - 4} of the {n} digits in the band are left" in words(plot_gallery(result, most=2))
+    empty = changed(result, decision=1.0)
+    assert "The band is empty" in words(plot_gallery(empty))
+    assert "nothing to check" not in words(plot_gallery(empty))
+    assert "nothing to check" in words(plot_gallery(changed(empty, verdict="clear")))
+
+
+@pytest.mark.parametrize(("n", "prefix"), [(30, ""), (140, ""), (300, ""), (300, "long/" * 8)])
+def test_a_page_is_filled_and_never_overrun(result, n, prefix):
+    decision = np.where(np.arange(300) < n, 0.7, 1)
+    figure = plot_gallery(
+        changed(result, decision=decision, id=prefix + result.samples.id), page=True
     )
-    assert "The band is empty" in " ".join(
-        texts(plot_gallery(analyze(sample.subset(slice(400)), (0, 1), review=0)))
+    shown = len(thumbnails(figure))
+    assert figure.get_figheight() <= 9.5
+    assert shown == n if n < 300 else (figure.get_figheight() > 7.5 and shown > 90)
+    assert (f"{n - shown} of the {n} digits" in words(figure)) == (shown < n)
+
+
+def test_the_review_curve_passes_through_what_the_summary_reports(result):
+    share, error = plot_review(result).axes[0].lines[0].get_data()
+    train = result.summary["train"]
+    assert error[0] == train["error"]
+    assert error[np.searchsorted(share, train["band_share"])] == train["error_outside_band"]
+
+
+def test_the_map_puts_wrong_labels_on_the_side_of_their_true_class(result):
+    for pair, right in (((2, 7), 7), ((7, 2), 2)):
+        figure = plot_pair(result, pair)
+        figure.savefig(io.BytesIO(), dpi=20)  # which places the axes
+        axes = figure.axes[0].child_axes[0]
+        to_map = figure.axes[0].transData + axes.transData.inverted()
+        leaders = to_map.transform(
+            [line[0] for line in figure.axes[0].collections[0].get_segments()]
+        )
+        drawn = result.samples.loc[rows_drawn(figure, result)]
+        assert leaders[:, 1] == pytest.approx(drawn.membership.to_numpy())
+        assert list(leaders[:, 0] > 0) == list(drawn.predicted == right)
+        assert len(set(drawn.index) & set(range(6))) >= 5 and "clear" not in set(drawn.verdict)
+        assert len({(shown.x, shown.y) for shown in thumbnails(figure)}) == len(drawn)
+        inside = drawn.decision.between(0, 1, "neither").to_numpy()
+        assert 0 < abs(leaders[inside, 0]).max() <= -axes.patches[0].get_x() < 1.5
+
+
+def test_a_digit_is_shown_with_its_true_neighbours_and_its_writer(planted):
+    (result, X), row = planted, 20
+    samples, order = result.samples, cdist(X[[row]], X)[0].argsort()[1:]
+    shown = samples.set_index("id").loc[ids(plot_digit(result, samples.id[row]), result)]
+    own, rival = samples.label[row], 9 - samples.label[row]
+    nearest = [samples.id[order[samples.label[order] == label][0]] for label in (own, rival)]
+    assert list(shown.index[[0, 5]]) == nearest
+    assert list(shown.label[10:]) == [own] * 5 + [rival] * 5
+    assert set(shown.writer[10:]) == {"w0"} and samples.id[row] not in shown.index
+
+
+def test_a_digit_has_its_chances_and_cause_and_no_bar_for_a_disowned_sphere(result):
+    told = changed(result, p_wrong_label=0.83, p_misread=0.25, cause="clipped")
+    vars(told)["spheres"] = result.spheres.assign(disowned=result.spheres.sphere == 0)
+    figure = plot_digit(told, told.samples.id[0])
+    for fact in ("label is wrong: 83%", "reading is wrong: 25%", "picture: clipped"):
+        assert fact in words(figure)
+    bars = sum(len(axes.patches) for axes in figure.axes[0].child_axes[1:])
+    assert bars == len(result.spheres) - 1
+
+
+def test_styles_are_shown_without_strays(result):
+    first = result.samples["style"][100]
+    told = changed(result, verdict=np.where(result.samples.membership < 0.6, "outlier", "clear"))
+    vars(told)["spheres"] = result.spheres.assign(disowned=result.spheres.sphere == first)
+    drawn = told.samples.loc[rows_drawn(plot_spheres(told), told)]
+    assert set(drawn.verdict) == {"clear"} and first not in set(drawn["style"])
+    assert "not a style" in words(plot_style(told, first))
+
+
+def test_a_style_shows_each_of_its_digits_once(result):
+    for n in (0, 1, 2, 41):
+        told = changed(result, style=(np.arange(300) >= n).astype(int))
+        assert sorted(rows_drawn(plot_style(told, 0), told)) == list(range(n))
+    best = told.samples[:41].query("verdict == 'clear'").membership.idxmax()
+    assert rows_drawn(plot_style(told, 0), told)[0] == best
+
+
+def test_a_writer_and_a_model_show_their_own_digits(result):
+    assert sorted(rows_drawn(plot_writer(result, "w3"), result)) == list(range(3, 300, 10))
+    plain = [row for row in range(6, 16) if result.samples.verdict[row] == "clear"]
+    assert sorted(rows_drawn(plot_mistakes(result), result)) == plain and len(plain) > 5
+    assert not thumbnails(plot_mistakes(changed(result, blame="label")))
+
+
+@pytest.mark.parametrize(
+    ("plot", "argument", "message"),
+    [
+        (plot_pair, (2, 3), "3"),
+        (plot_pair, (2, "2"), "two different classes"),
+        (plot_gallery, 2, "two different classes"),
+        (plot_style, -1, "no style -1"),
+        (plot_style, 999, "no style 999"),
+        (plot_style, "a", "no style 'a'"),
+        (plot_writer, "nobody", "no writer 'nobody'"),
+    ],
+)
+def test_a_wrong_name_is_refused(result, plot, argument, message):
+    with pytest.raises(ValueError, match=message):
+        plot(result, argument)
+
+
+def test_a_run_of_format_1_is_drawn_without_what_it_lacks():
+    old = load_run(next(ROOT.glob("tests/**/format-1")))
+    for figure in (plot_gallery(old), plot_pair(old), plot_spheres(old), plot_style(old, 0)):
+        assert thumbnails(figure)
+    assert "Chance" not in words(plot_digit(old, old.samples.id[0]))
+    with pytest.raises(ValueError, match="writers are unknown"):
+        plot_writer(old, "anyone")
+    with pytest.raises(ValueError, match="no predictions"):
+        plot_mistakes(old)
+
+
+def test_memberships_may_be_equal_or_missing(result):
+    assert "the same membership" in words(plot_pair(changed(result, membership=1.0)))
+    some = changed(result, membership=result.samples.membership.where(result.samples.index < 150))
+    dots = plot_pair(some).axes[0].child_axes[0].lines[1:]
+    assert sum(np.isfinite(line.get_ydata()).sum() for line in dots) == sum(
+        some.samples.verdict == "clear"
     )
-
-
-def test_a_one_on_a_large_page_is_drawn_as_written():
-    page = np.full((256, 256), 255, np.uint8)
-    page[60:180, 100:112] = 0
-    ink = portrait(Album.of([page], 1), 0) < 128
-    assert (ink.any(axis=1).sum(), ink.any(axis=0).sum()) == (60, 6)
-
-
-def test_the_review_curve_passes_through_what_the_summary_reports(demo):
-    share, error = plot_review(demo).axes[0].lines[0].get_data()
-    assert error[0] == demo.summary["train"]["error"]
-    assert error[np.searchsorted(share, 0.05)] == demo.summary["train"]["error_outside_band"]
-
-
-def test_a_digit_is_shown_with_its_true_neighbours(demo, twos_and_sevens):
-    X, y = twos_and_sevens
-    order = cdist(X[:1], X)[0].argsort()[1:]
-    shown = [
-        word for word in texts(plot_digit(demo, demo.samples.id[0])) if word in set(demo.samples.id)
-    ]
-    assert [shown[0], shown[5]] == [
-        demo.samples.id[order[y[order] == label][0]] for label in (y[0], 9 - y[0])
-    ]
+    assert thumbnails(plot_spheres(some)) and thumbnails(plot_style(some, 0))
 
 
 @pytest.mark.parametrize("suffix", ["png", "svg", "pdf"])
-def test_odd_names_are_drawn_as_text_in_every_format(awkward, tmp_path, suffix):
+def test_odd_names_are_drawn_as_text_in_every_format(awkward, suffix):
     data, result, _ = awkward
-    figures = [plot_gallery(result), plot_spheres(result, "$7$"), plot_preview(load(data), 6)]
-    figures += [
-        plot_digit(result, id) for id in ("four/$\\no$.png", "$7$/0.png", "four/broken.png")
-    ]
+    figures = [plot_digit(result, id) for id in ("four/$\\no$.png", "four/broken.png")]
+    figures += [plot_gallery(result), plot_pair(result, ("$7$", "=nine"))]
+    figures += [plot_preview(load(data), 3)]
     for figure in figures:
-        figure.savefig(
-            path := tmp_path / f"figure.{suffix}", dpi=50
-        )  # as mathematics, \no would raise
-        assert path.stat().st_size > 1000
-    assert texts(figures[3])[0].startswith("four/$\\no$.png, labelled four")
+        figure.savefig(file := io.BytesIO(), format=suffix, dpi=40)  # as mathematics, \no raises
+        assert file.tell() > 1000
+    assert texts(figures[0])[0].startswith("four/$\\no$.png, labelled four")
+
+
+@given(st.text("ab/-_.", max_size=30), st.integers(2, 14))
+def test_an_id_keeps_its_end_and_fits_its_column(id, width):
+    lines = fit_id(id, width).split("\n")
+    assert len(lines) <= 2 and max(map(len, lines)) <= width
+    assert "".join(lines) == (id if len(id) <= 2 * width else "…" + id[1 - 2 * width :])

@@ -7,6 +7,7 @@ import pandas as pd
 import parameter_effects
 import pytest
 import stock_trends
+import sweep
 import tabular_benchmarks
 import vague_sigmoid
 from _indicators import indicators, read_prices
@@ -15,6 +16,8 @@ from _tabular import load_table
 from helpers import ROOT
 from pandas.testing import assert_frame_equal
 from PIL import Image
+
+from digitfuzz import FuzzyHyperplaneSVC
 
 QUICK, IBM = ["--quick", "--jobs", "1"], ROOT / "data/stocks/IBM.csv"
 
@@ -58,8 +61,22 @@ def test_table_1_is_the_same_on_dask(run, cluster):
 
 def test_table_2_for_another_pair(run):
     tables = run(confused_digits, "--pair", 3, 8, "--splits", 1, *QUICK)
-    assert len(tables["table2-digits-3-8"]) == 21 and len(tables["fig8-band-3-8"]) == 4
-    assert tables["table2-digits-3-8"].test_mean[:7].min() > 90
+    assert len(tables["table2-digits-3-8"]) == 24 and len(tables["fig8-band-3-8"]) == 4
+    assert tables["table2-digits-3-8"].test_mean[:8].min() > 90
+    errors = tables["error-by-cost-3-8"].query("C == 100").groupby("flipped").error.mean()
+    assert errors[0] < 10 < errors[30]
+
+
+def test_a_wider_fuzzy_zero_holds_more_and_changes_no_prediction(run):
+    table = run(sweep, "--data", ROOT / "data/digits", "--values", 0.8, 1.6)["sweep-zero_width"]
+    assert table.in_band[0] < table.in_band[1] and table.errors[0] == table.errors[1]
+
+
+def test_plain_kernels_follow_the_packages_rule_for_many_classes():
+    X, y = load_table("iris")
+    plain = vague_sigmoid.PlainKernelSVC("rbf", C=2, gamma=0.5).fit(X, y)
+    crisp = FuzzyHyperplaneSVC(C=1, gamma=0.5, margin_width=0).fit(X, y)
+    assert plain.decision_function(X) == pytest.approx(crisp.decision_function(X), abs=0.02)
 
 
 def test_table_3(run):

@@ -1,0 +1,115 @@
+"""What is drawn, pixel by pixel, and that the user's matplotlib has no say in it."""
+
+import base64
+import io
+import os
+import re
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import matplotlib
+import numpy as np
+import pytest
+from helpers import texts
+from matplotlib.text import Text
+from PIL import Image
+
+from digitfuzz import plotting
+from digitfuzz.plotting._style import DPI, Sheet
+from digitfuzz.plotting._words import Words
+
+THEIRS = {
+    "image.origin": "lower",
+    "text.usetex": True,
+    "text.color": "white",
+    "font.family": ["serif"],
+    "font.weight": "bold",
+    "figure.facecolor": "black",
+    "axes.facecolor": "black",
+    "axes.grid": True,
+    "xtick.direction": "in",
+    "figure.autolayout": True,
+    "savefig.bbox": "tight",
+    "savefig.transparent": True,
+}
+
+
+def pixels(figure, **options):
+    figure.savefig(file := io.BytesIO(), **options)
+    return np.asarray(Image.open(file).convert("L"))
+
+
+def corner():
+    """A wide picture whose top left quarter is black, in the square from 1 to 2 inches."""
+    picture, sheet = np.full((10, 20), 200, np.uint8), Sheet()
+    picture[:5, :10] = 0
+    sheet.digit(1, 1, 1, picture)
+    return sheet.finish(2)
+
+
+@pytest.mark.parametrize("dpi", [50, DPI])
+def test_a_picture_is_upright_undistorted_and_in_its_frame(dpi):
+    rows, columns = np.nonzero(pixels(corner(), dpi=dpi) < 60)
+    box = np.array([rows.min(), rows.max() + 1, columns.min(), columns.max() + 1]) / dpi
+    assert box == pytest.approx([1.28, 1.5, 1.06, 1.5], abs=0.025)
+
+
+def test_a_picture_has_its_size_and_resolution_in_svg():
+    corner().savefig(file := io.StringIO(), format="svg")
+    data, width = re.search(r'base64,([^"]*)".*?width="([\d.]+)"', file.getvalue(), re.S).groups()
+    assert float(width) / 72 == pytest.approx(0.88, abs=0.01)
+    assert Image.open(io.BytesIO(base64.b64decode(data))).width == round(0.88 * DPI)
+
+
+@pytest.mark.parametrize("ha", ["left", "center", "right"])
+def test_quick_text_lies_where_matplotlib_would_put_it(ha, monkeypatch):
+    def ink():
+        sheet = Sheet()
+        sheet.text(3, 0.2, "0.125 in the band\nsix", 8, ha=ha, weight="bold")
+        drawn = 255 - pixels(sheet.finish(0.6))
+        rows, columns = np.nonzero(drawn > 128)
+        return np.array([rows.min(), rows.max(), columns.min(), columns.max()]), int(drawn.sum())
+
+    box, amount = ink()
+    monkeypatch.setattr(Words, "draw", Text.draw)
+    assert box == pytest.approx(ink()[0], abs=5) and amount == pytest.approx(ink()[1], rel=0.15)
+
+
+@pytest.mark.parametrize("suffix", ["png", "svg", "pdf"])
+def test_any_script_is_drawn_or_spelt_out_without_a_warning(suffix, caplog):
+    sheet = Sheet()
+    for text in ("二", "七", "٣ ७ 😀", "a\tb\udcff\U0010fffd"):
+        sheet.text(1, 0.2, text, weight="bold")
+    sheet.finish(0.5).savefig(io.BytesIO(), format=suffix)
+    written = texts(sheet.figure)
+    assert written[0] in ("二", r"\u4e8c") and written[3] == r"a\tb\udcff\U0010fffd"
+    assert not [record for record in caplog.records if record.levelname == "WARNING"]
+
+
+def test_the_users_settings_neither_leak_in_nor_change(awkward):
+    result = awkward[1]
+    plots = [
+        lambda: plotting.plot_review(result),
+        lambda: plotting.plot_pair(result),
+        lambda: plotting.plot_spheres(result, "four"),
+        lambda: plotting.plot_digit(result, "four/0.png"),
+        lambda: plotting.plot_gallery(result, most=1),
+    ]
+    expected = [pixels(plot(), dpi=40) for plot in plots]
+    with matplotlib.rc_context(THEIRS), ThreadPoolExecutor(4) as threads:
+        drawn = list(threads.map(lambda plot: pixels(plot(), dpi=40), plots))
+        with pytest.raises(ValueError):
+            plotting.plot_style(result, -1)
+        assert {key: matplotlib.rcParams[key] for key in THEIRS} == THEIRS
+    assert [np.array_equal(*both) for both in zip(drawn, expected, strict=True)] == [True] * 5
+
+
+def test_a_foreign_backend_may_be_named_in_the_environment():
+    code = (
+        "from digitfuzz.plotting import plot_review; import os, matplotlib as m;"
+        "print(os.environ['MPLBACKEND'], m.get_backend(auto_select=False))"
+    )
+    environment = os.environ | {"MPLBACKEND": "foreign"}
+    done = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True)
+    assert done.stdout.decode().split() == ["foreign", "None"], done.stderr
