@@ -89,9 +89,10 @@ def test_rows_whose_crossing_lines_have_faded_are_kept(glyphs):
 
 
 def test_a_rule_one_row_above_the_grid_adds_no_row(glyphs):
-    sheet = compose(glyphs, replace(GRID, notes=True))
+    sheet = compose(glyphs, replace(GRID, rows=9, jitter=0.02))
     grey = pixels(sheet)
     grey[8:10] = 40
+    grey[line_at(0)] = grey[line_at(1)] = grey[line_at(2)] = 240  # so the next line is far off
     assert_whole(sheet, grey, "grid")
 
 
