@@ -80,8 +80,8 @@ def test_a_small_clean_cell_loses_its_box(sample, light):
 
 
 def test_an_underline_from_the_same_pen_is_removed():
-    picture = photographed(drawn(FOUR, [(30, 108), (100, 109)]))
-    assert_finds(picture, drawn(FOUR))
+    picture = photographed(drawn(FOUR, [(30, 108), (100, 109)], width=2))
+    assert_finds(picture, drawn(FOUR, width=2))
     assert "an underline" in find_ink(picture).removed
 
 
