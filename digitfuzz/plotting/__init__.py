@@ -4,10 +4,10 @@ Each function returns a matplotlib `Figure`, and needs no display. Save it with
 ``figure.savefig("name.png")``, or as SVG or PDF. Your matplotlib settings do not affect it.
 """
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from .._lazy import importer
-from ._backend import import_matplotlib
+from ._backend import survive_foreign_backend
 
 if TYPE_CHECKING:
     from ._digit import plot_digit
@@ -30,7 +30,7 @@ __all__ = [
     "plot_writer",
 ]
 __dir__ = __all__.copy
-_find = importer(
+__getattr__ = importer(
     __name__,
     {
         "_digit": "plot_digit",
@@ -43,8 +43,4 @@ _find = importer(
     },
 )
 
-
-def __getattr__(name: str) -> Any:
-    if name in __all__:
-        import_matplotlib()
-    return _find(name)
+survive_foreign_backend()

@@ -2,24 +2,20 @@
 
 import os
 import sys
-import threading
 from contextlib import suppress
 
-_importing = threading.Lock()
 
-
-def import_matplotlib() -> None:
-    """Import it although MPLBACKEND, as inherited from a notebook, names one that is not here.
+def survive_foreign_backend() -> None:
+    """Keep MPLBACKEND, as inherited from a notebook, from stopping matplotlib's import.
 
     No figure needs a backend. A usable one is still set, for the caller's own figures.
     """
-    with _importing:
-        if "matplotlib" in sys.modules or not os.environ.get("MPLBACKEND"):
-            return
-        backend = os.environ.pop("MPLBACKEND")
-        try:
-            import matplotlib
-        finally:
-            os.environ["MPLBACKEND"] = backend
-        with suppress(ValueError):
-            matplotlib.rcParams["backend"] = backend
+    if "matplotlib" in sys.modules or not os.environ.get("MPLBACKEND"):
+        return
+    backend = os.environ.pop("MPLBACKEND")
+    try:
+        import matplotlib
+    finally:
+        os.environ["MPLBACKEND"] = backend
+    with suppress(ValueError):
+        matplotlib.rcParams["backend"] = backend

@@ -105,11 +105,12 @@ def test_the_users_settings_neither_leak_in_nor_change(awkward):
     assert [np.array_equal(*both) for both in zip(drawn, expected, strict=True)] == [True] * 5
 
 
-def test_a_foreign_backend_may_be_named_in_the_environment():
+@pytest.mark.parametrize(("backend", "set_to"), [("foreign", "None"), ("svg", "svg")])
+def test_any_backend_may_be_named_in_the_environment(backend, set_to):
     code = (
-        "from digitfuzz.plotting import plot_review; import os, matplotlib as m;"
+        "import digitfuzz.plotting, os, matplotlib as m;"
         "print(os.environ['MPLBACKEND'], m.get_backend(auto_select=False))"
     )
-    environment = os.environ | {"MPLBACKEND": "foreign"}
+    environment = os.environ | {"MPLBACKEND": backend}
     done = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True)
-    assert done.stdout.decode().split() == ["foreign", "None"], done.stderr
+    assert done.stdout.decode().split() == [backend, set_to], done.stderr
