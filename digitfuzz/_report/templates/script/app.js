@@ -47,6 +47,7 @@ function tab(entry) {
 
 function progress() {
   const left = undecided().length;
+  if (flagged.length && !left) return ["0 left: ", link("a", { view: "finish" }, "Finish the review")];
   return [
     h("span", flagged.length ? `${count(left)} of ${count(flagged.length)} left` : "Nothing to check"),
     flagged.length > 0 && h("span.bar", h("i", { style: `width: ${100 - (100 * left) / flagged.length}%` })),

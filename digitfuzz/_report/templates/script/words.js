@@ -23,7 +23,7 @@ export const VERDICTS = {
 };
 
 export const BLAMES = {
-  model: ["Its own mistakes", "The digit is clear and the label looks right. Train on more like these."],
+  model: ["Plain mistakes", "The digit is clear and the label looks right. Train on more like these."],
   label: ["Wrong labels", "The label is probably wrong, so your model may well be right."],
   ambiguous: ["Ambiguous digits", "The digit could be either of two classes."],
   picture: ["Bad pictures", "The picture is blank, damaged or unlike any digit."],

@@ -1,0 +1,97 @@
+import shutil
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from helpers import save_png
+from playwright.sync_api import sync_playwright
+
+from digitfuzz import analyze, load
+from digitfuzz._report import render_report
+
+QUIET = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+]
+PATTERN = "{writer}/{label}/*"
+
+
+def paper(image):
+    return 255 - np.pad(image, 4)
+
+
+@pytest.fixture(scope="session")
+def publish(tmp_path_factory):
+    """Write a result's report, and return its address."""
+
+    def publish(result):
+        path = tmp_path_factory.mktemp("report") / "report.html"
+        path.write_text(render_report(result), "utf-8")
+        return path.as_uri()
+
+    return publish
+
+
+@pytest.fixture(scope="session")
+def forms(sample, tmp_path_factory, publish):
+    """4s, 7s and 9s by six writers, with test digits, predictions and one of each fault."""
+    root = tmp_path_factory.mktemp("private folder")
+    data, images = root / "forms", {n: sample.select(n).images for n in (4, 7, 9)}
+    for label in images:
+        for k in range(60):
+            save_png(data / f"w{k % 6}/{label}/{k}.png", paper(images[label][k]))
+            if k < 8:
+                save_png(root / f"more/w6/{label}/{k}.png", paper(images[label][100 + k]))
+    for k in range(3):
+        save_png(data / f"w{k}/7/planted-{k}.png", paper(images[4][200 + k]))
+    shutil.copy(data / "w0/4/0.png", data / "w1/9/copy.png")
+    shutil.copy(data / "w2/7/2.png", data / "w3/7/copy.png")
+    save_png(data / "w0/4/blank.png", np.full((28, 28), 255))
+    (root / "more/w6/4/broken.png").write_bytes(b"\x89PNG no more")
+
+    digits, test = load(data, pattern=PATTERN), load(root / "more", pattern=PATTERN)
+    theirs = dict(zip(digits.ids, digits.labels, strict=True))
+    theirs |= {f"w{k}/9/{k}.png": 7 for k in range(5)}
+    result = analyze(digits, test=test, review=0.1, predictions=theirs, jobs=1)
+    options = ["--pattern", PATTERN, "--test", str(root / "more")]
+    return SimpleNamespace(data=data, options=options, result=result, url=publish(result))
+
+
+@pytest.fixture(scope="session")
+def odd(sample, tmp_path_factory, publish):
+    """Classes and files with names that could be taken for markup, formulas or decisions."""
+    data = tmp_path_factory.mktemp("odd") / "<i>data"
+    long = "چهار " + "long" * 20
+    for name, digit in ((long, 4), ("=nine", 9), ("keep", 7)):
+        for k, image in enumerate(sample.select(digit).images[:15]):
+            save_png(data / name / f"{k}.png", paper(image))
+    ids = ["=nine/<img src=x>.png", 'keep/a,"b" & #c%20.png', "keep/<!--<script>.png"]
+    for id, image in zip(ids, sample.select(4).images[50:], strict=False):
+        save_png(data / id, paper(image))
+    result = analyze(data, jobs=1)
+    return SimpleNamespace(data=data, ids=ids, long=long, result=result, url=publish(result))
+
+
+@pytest.fixture(scope="package")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("needs chromium on the PATH")
+    with sync_playwright() as playwright:
+        yield (browser := playwright.chromium.launch(executable_path=chromium, args=QUIET))
+        browser.close()
+
+
+@pytest.fixture
+def page(browser):
+    """A fresh browser, offline. The report must ask it for nothing and raise nothing."""
+    context, trouble = browser.new_context(offline=True), []
+    context.set_default_timeout(20_000)
+    context.on("weberror", lambda error: trouble.append(error.error))
+    context.on("console", lambda message: trouble.append(message.text))
+    local = ("file:", "data:", "blob:")
+    context.on("request", lambda asked: asked.url.startswith(local) or trouble.append(asked.url))
+    yield context.new_page()
+    context.close()
+    assert trouble == []

@@ -1,0 +1,202 @@
+"""Looking around: whatever counts digits must list just those."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from helpers import ROOT
+from report_user import find, listed, open_digit, press, reload, tab, visit
+
+from digitfuzz import load_run
+from digitfuzz._report import _explanations, _pictures
+
+
+def ids(result, query):
+    return sorted(result.samples.query(query).id)
+
+
+def test_it_opens_with_the_findings_and_each_leads_to_its_digits(page, forms):
+    visit(page, forms.url)
+    assert page.title().startswith("forms: 211 digits of 3 classes")
+    assert page.locator(".findings span").all_text_contents() == str(forms.result).splitlines()
+    for words, query in (
+        ("probably wrong", "verdict == 'mislabelled'"),
+        ("To check", "verdict != 'clear'"),
+        ("Test digits", "split == 'test' and (label != predicted or verdict == 'unreadable')"),
+        ("Your model gets", "blame == 'model'"),
+    ):
+        page.locator(".findings li", has_text=words).get_by_role("link").click()
+        assert sorted(listed(page)) == ids(forms.result, query) != []
+        page.go_back()
+
+
+def test_a_cell_lists_what_it_counts(page, forms):
+    visit(page, forms.url, view="confusion")
+    counts = forms.result.readable.value_counts(["label", "predicted"])
+    assert page.locator(".matrix a").count() == len(counts) > 3
+    for (label, predicted), n in counts.items():
+        page.get_by_role("link", name=f"{n} labelled {label} and read as {predicted}").click()
+        assert sorted(listed(page)) == ids(
+            forms.result, f"label == {label} and predicted == {predicted}"
+        )
+        page.go_back()
+
+
+def test_pairs_styles_writers_and_copies_open_their_digits(page, forms):
+    result = forms.result
+    visit(page, forms.url, view="confusion")
+    page.locator(".tile").first.click()
+    assert len(listed(page)) == result.pairs.errors[0]
+
+    tab(page, "Styles")
+    styles = result.spheres.query("not disowned and size > 0")
+    assert page.locator(".tile").count() == len(styles)
+    page.locator(".tile", has_text=f"style {styles.sphere.iloc[-1]}").click()
+    assert sorted(listed(page)) == ids(result, f"style == {styles.sphere.iloc[-1]}")
+
+    tab(page, "Writers")
+    page.locator(".tile").first.click()
+    assert sorted(listed(page)) == ids(result, f"writer == '{result.writers.writer[0]}'")
+
+    tab(page, "Your model")
+    page.locator(".tile", has_text="7 and 9").click()
+    assert sorted(listed(page)) == [f"w{k}/9/{k}.png" for k in range(5)]
+
+    tab(page, "Copies")
+    disputed = page.locator(".group", has_text="labels differ")
+    assert disputed.locator(".id").all_text_contents() == ["w0/4/0.png", "w1/9/copy.png"]
+    page.get_by_role("button", name="Select the spare copies").click()
+    assert page.locator(".card:has(:checked) .id").all_text_contents() == ["w3/7/copy.png"]
+
+
+def test_filters_add_up_and_survive_reload_and_back(page, forms):
+    visit(page, forms.url, view="digits")
+    assert sorted(listed(page)) == sorted(forms.result.samples.id)
+    page.get_by_label("Label", exact=True).select_option("7")
+    page.get_by_label("Writer").select_option("w1")
+    page.get_by_label("First by").select_option("least typical")
+    reload(page)
+    samples = forms.result.samples.set_index("id")
+    assert sorted(listed(page)) == ids(forms.result, "label == 7 and writer == 'w1'")
+    assert samples.membership[listed(page)].round(2).is_monotonic_increasing
+    assert page.locator(".status .chip").all_text_contents() == ["labelled 7", "by w1"]
+    page.go_back()
+    page.go_back()
+    assert page.get_by_label("Writer").input_value() == ""
+    assert sorted(listed(page)) == ids(forms.result, "label == 7")
+
+
+def test_a_digit_is_explained_and_its_neighbours_open(page, forms):
+    visit(page, forms.url)
+    find(page, id := "w1/7/planted-1.png")
+    reload(page)
+    row = forms.result.find(id)
+    assert page.text_content(".headline") == "Labelled 7, read as 4"
+    assert page.text_content(".reason") == forms.result.samples.reason[row]
+
+    def shown(heading):
+        links = page.locator("dialog section", has_text=heading).get_by_role("link")
+        return [link.get_attribute("title").split(",")[0] for link in links.all()]
+
+    assert [other[:4] for other in shown("same writer")] == ["w1/7"] * 5 + ["w1/4"] * 5
+    assert id not in shown("same writer")
+    nearest = forms.result.samples.id[forms.result.surroundings([row]).neighbours.ravel()].tolist()
+    assert shown("Most alike") == nearest
+    page.locator("dialog section", has_text="Most alike").get_by_role("link").last.click()
+    assert open_digit(page) == nearest[-1]
+    page.go_back()
+    assert open_digit(page) == id
+
+
+def test_pictures_are_the_digits_own(page, forms):
+    read = """canvas => canvas.width > 1 && [...canvas.getContext("2d")
+        .getImageData(0, 0, canvas.width, canvas.height).data].filter((_, i) => i % 4 == 0)"""
+    samples = forms.result.samples
+    # The least suspicious digit lies in a later sheet.
+    for row in (forms.result.find("w1/7/planted-1.png"), samples.suspicion.idxmin()):
+        visit(page, forms.url, digit=samples.id[row])
+        for view in ("portrait", "normalised"):
+            canvas = page.query_selector(f".{view} canvas")
+            drawn = page.wait_for_function(read, arg=canvas).json_value()
+            assert np.abs(np.array(drawn) - forms.result.picture(row, view).ravel()).max() < 16
+
+
+def test_the_map_puts_a_wrong_label_on_the_other_side(page, forms):
+    visit(page, forms.url, view="digits", pair="4|7")
+    band = page.locator(".map rect.band").bounding_box()
+    pin = page.locator(".pin[title*=planted][title*=mislabelled]").first
+    assert pin.bounding_box()["x"] < band["x"]
+    pin.click()
+    assert "planted" in open_digit(page)
+
+
+def test_a_digit_whose_picture_is_left_out_has_a_record(page, forms, publish, monkeypatch):
+    monkeypatch.setattr(_pictures, "_MOST_PICTURES", 60)
+    monkeypatch.setattr(_explanations, "_MOST_EXPLAINED", 2)
+    visit(page, url := publish(forms.result))
+    assert "all 211 digits, the pictures of 60 and the neighbours of 2" in page.text_content("main")
+    tab(page, "Digits")
+    assert page.get_by_text("picture left out").count() == 0  # flagged digits come first
+    visit(page, url, view="digits", verdict="clear")
+    page.locator(".card", has_text="picture left out").first.click()
+    assert page.text_content(".reason").startswith("clearly")
+
+
+def test_a_run_of_format_1_has_every_view(page, publish):
+    result = load_run(ROOT / "tests/analysis/stored/format-1")
+    visit(page, publish(result))
+    for name in page.locator(".top nav a").all_text_contents():
+        tab(page, name)
+        assert not re.search("null|undefined|NaN", page.inner_text("main"))
+    find(page, result.readable.id.iloc[0])
+    assert "Suspicion" in (text := page.inner_text("dialog"))
+    assert "Chance" not in text
+
+
+def test_digits_without_a_membership_are_still_on_the_map(page, forms, publish):
+    result = replace(forms.result, samples=forms.result.samples.assign(membership=np.nan))
+    visit(page, publish(result), view="digits", pair="4|7")
+    zero = page.locator(".y-tick").first.bounding_box()
+    assert page.locator(".pin").first.bounding_box()["y"] > zero["y"]
+
+
+def test_an_address_that_fits_nothing_says_so(page, forms):
+    visit(page, forms.url, view="digits", pair="x", style="constructor", page="9", digit="gone")
+    assert "No digit fits" in page.text_content("main")
+    assert "no digit with the id gone" in page.text_content(".notice")
+
+
+def test_the_first_digit_is_a_few_keys_away(page, forms):
+    visit(page, forms.url)
+    press(page, "Tab", "Enter", "ArrowRight", "Enter")
+    assert open_digit(page) == listed(page)[1]
+    press(page, "ArrowRight", "Escape")
+    assert page.text_content(".card:focus-within .id") == listed(page)[2]
+
+
+@pytest.mark.parametrize("collection", ["forms", "odd"])
+def test_nothing_is_cut_off_on_a_phone(page, collection, request):
+    page.set_viewport_size({"width": 390, "height": 600})
+    visit(page, request.getfixturevalue(collection).url)
+    for name in page.locator(".top nav a").all_text_contents():
+        tab(page, name)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 390, name
+    tab(page, "Digits")
+    page.locator(".card").first.click()
+    behind = page.evaluate("scrollY")
+    page.mouse.move(200, 200)
+    page.mouse.wheel(0, 5000)
+    page.wait_for_function("() => document.querySelector('.dialog-body').scrollTop > 0")
+    assert page.evaluate("scrollY") == behind
+    for name in ("Close", "Drop"):
+        box = page.get_by_role("button", name=name, exact=True).bounding_box()
+        assert 0 <= box["y"] <= 600 - box["height"] and box["x"] + box["width"] <= 390
+
+
+def test_the_theme_follows_the_system(page, forms):
+    visit(page, forms.url)
+    for scheme, is_dark in (("light", False), ("dark", True)):
+        page.emulate_media(color_scheme=scheme)
+        colour = page.evaluate("getComputedStyle(document.documentElement).backgroundColor")
+        assert (int(re.search(r"\d+", colour)[0]) < 128) == is_dark
