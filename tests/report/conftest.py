@@ -65,7 +65,7 @@ def odd(sample, tmp_path_factory, publish):
     data = tmp_path_factory.mktemp("odd") / "<i>data"
     long = "چهار " + "long" * 20
     for name, digit in ((long, 4), ("=nine", 9), ("keep", 7)):
-        for k, image in enumerate(sample.select(digit).images[:15]):
+        for k, image in enumerate(sample.select(digit).images[:30]):
             save_png(data / name / f"{k}.png", paper(image))
     ids = ["=nine/<img src=x>.png", 'keep/a,"b" & #c%20.png', "keep/<!--<script>.png"]
     for id, image in zip(ids, sample.select(4).images[50:], strict=False):

@@ -80,7 +80,7 @@ def test_decisions_survive_a_reload_and_download(firefox, forms, tmp_path):
     firefox.ask("Navigate", url=f"{forms.url}#view=digits&q=planted&sort=order")
     firefox.on(".card a", "ElementClick")
     firefox.on("dialog .portrait canvas:not([width='1'])", "IsElementDisplayed")
-    firefox.press("4dku")
+    firefox.press("4kud")
     firefox.ask("Refresh")
     assert (
         firefox.on("#digit-title", "GetElementProperty", name="textContent") == "w2/7/planted-2.png"
