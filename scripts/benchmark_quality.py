@@ -137,7 +137,7 @@ def strays(args: argparse.Namespace) -> None:
         digits = replace(
             digits, labels=np.where(stray, rng.choice(pair, 600), np.asarray(digits.labels))
         )
-        X, y = ToneFeatures().fit_transform(digits.images), 1 * (digits.labels == pair[1])
+        X, y = ToneFeatures().fit_transform(digits.images), np.where(digits.labels == pair[1], 1, 0)
         ranks = {
             "suspicion": analyze(digits).samples.suspicion,
             "cleanlab's label quality": -get_label_quality_scores(y, svc_probabilities(X, y)),

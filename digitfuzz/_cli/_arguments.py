@@ -132,7 +132,7 @@ def _export(command: ArgumentParser) -> None:
 
 def _compare(command: ArgumentParser) -> None:
     command.add_argument("before", **_RUN)
-    command.add_argument("after", **_RUN | {"help": "a later one"})
+    command.add_argument("after", type=Path, metavar="RUN", help="a later one")
 
 
 def _predict(command: ArgumentParser) -> None:

@@ -47,14 +47,14 @@ def arrays_of(findings: Findings) -> dict[str, Any]:
 
 def read_model(arrays: Arrays) -> Model:
     """Return what prediction needs."""
-    yardstick = Yardstick(**{name: arrays[f"model.yardstick.{name}"][()] for name in _YARDSTICK})
+    scales: dict[str, Any] = {name: arrays[f"model.yardstick.{name}"][()] for name in _YARDSTICK}
     kernels = tuple(map(_kernel, json.loads(arrays["model.kernels"].item())))
     return Model(
         arrays["model.classes"],
         read_describer(arrays),
         read_hyperplanes(arrays, kernels),
         read_styles(arrays),
-        Calibration(yardstick, arrays["model.sharpness"].item()),
+        Calibration(Yardstick(**scales), arrays["model.sharpness"].item()),
         arrays["model.zero_width"].item(),
     )
 

@@ -1,14 +1,15 @@
 """Step 2, judge: from a model's evidence to chances and verdicts."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
 
 from ..preprocessing._causes import SEVERAL
-from ..svm._contests import ByRow
+from ..svm._contests import ByRow, Outputs
 from ._band import decision_values, in_band
-from ._chances import Count, chance_at_rate, class_chances, fit_chances
+from ._chances import Count, LabelChances, chance_at_rate, class_chances, fit_chances
 from ._evidence import Evidence
 from ._strangeness import Company, Yardstick, company_of
 from ._swaps import Swap, find_swaps
@@ -82,25 +83,21 @@ def judge(evidence: Evidence, context: Context) -> Judgement:
     yardstick = Yardstick.measure(evidence[learnt])
     strangeness = _strangeness(yardstick, evidence, context.causes)
 
-    p_wrong, variance, swaps, sharpness = np.zeros(len(label)), 0.0, [], None
     # Each split has its own rate of wrong labels, and only the training split has a say in T.
-    for split in filter(np.any, (train, context.is_test)):
-        found = find_swaps(outputs, context.writers, split, context.counted)
-        witnesses = context.counted.copy()
-        for swap in found:
-            witnesses[swap.rows] = False
-        fit = fit_chances(
-            outputs.scores[split], strangeness[split], label[split], witnesses[split], sharpness
+    splits = [_labels(outputs, context, strangeness, train)]
+    calibration = Calibration(yardstick, splits[0].chances.sharpness)
+    if context.is_test.any():
+        splits.append(
+            _labels(outputs, context, strangeness, context.is_test, calibration.sharpness)
         )
-        p_wrong[split], sharpness = fit.p_wrong, fit.sharpness
-        for swap in found:
-            p_wrong[swap.rows] = swap.p_wrong(outputs.scores, sharpness)
-        variance, swaps = variance + fit.variance, swaps + found
-    calibration = Calibration(yardstick, sharpness or 0.0)
+    p_wrong = np.concatenate([split.chances.p_wrong for split in splits])
+    swaps = [swap for split in splits for swap in split.swaps]
+    for swap in swaps:
+        p_wrong[swap.rows] = swap.p_wrong(outputs.scores, calibration.sharpness)
 
     too_weak = _too_weak(calibration, evidence[learnt])
     unchecked = ~context.reviewed
-    wrong_labels = Count.of(float(p_wrong @ unchecked), variance)
+    wrong_labels = Count.of(float(p_wrong @ unchecked), sum(s.chances.variance for s in splits))
     p_wrong = np.minimum(p_wrong, 0.5 if too_weak else 1) * unchecked  # if so, none is accused
     company = company_of(context.neighbours, evidence, yardstick, learnt)
     doubt = chance_at_rate(outputs.scores, calibration.sharpness, label, _RANKING_RATE)
@@ -131,6 +128,29 @@ def verdicts(
     doubtful = in_band(decision) | (decision == 0) | (labelled.own != predicted.own)
     tests = np.broadcast_arrays(reviewed, np.greater(p_wrong_label, 0.5), outlier, doubtful)
     return np.select(tests, ["clear", "mislabelled", "outlier", "ambiguous"], "clear")
+
+
+class _Labels(NamedTuple):
+    swaps: list[Swap]
+    chances: LabelChances
+
+
+def _labels(
+    outputs: Outputs,
+    context: Context,
+    strangeness: np.ndarray,
+    split: np.ndarray,
+    sharpness: float | None = None,
+) -> _Labels:
+    """Find one split's swaps, and fit its chances to the digits that no swap touches."""
+    swaps = find_swaps(outputs, context.writers, split, context.counted)
+    witnesses = context.counted.copy()
+    for swap in swaps:
+        witnesses[swap.rows] = False
+    scores, codes = outputs.scores[split], outputs.labelled.own[split]
+    return _Labels(
+        swaps, fit_chances(scores, strangeness[split], codes, witnesses[split], sharpness)
+    )
 
 
 def _is_stray(company: Company, yardstick: Yardstick, evidence: Evidence) -> np.ndarray:

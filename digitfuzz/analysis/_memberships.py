@@ -79,6 +79,8 @@ def _fit(
     if membership is not None:
         fitted = clone(membership)
         fitted.fit(X, labels)
-    is_spheres = type(fitted) is SphereMembership
-    styles, placing = geometry(fitted if is_spheres else default_membership(seed).fit(X, labels))
+    spheres = (
+        fitted if type(fitted) is SphereMembership else default_membership(seed).fit(X, labels)
+    )
+    styles, placing = geometry(spheres)
     return Memberships(used, styles, placing.reach, fitted)

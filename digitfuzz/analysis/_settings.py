@@ -12,7 +12,7 @@ from .._checks import check_choice
 from .._solvers import squared_norms
 from ..membership._spheres import rbf_gamma
 from ..svm import FuzzyHyperplaneSVC
-from ..svm._folds import Weighting, check_parameters, contrast, held_out_margins, pose
+from ..svm._folds import PairFolds, Weighting, check_parameters, contrast, held_out_margins, pose
 from ._chances import surprise
 from ._folds import TrainingSet
 from ._memberships import FoldMemberships, default_membership
@@ -124,7 +124,7 @@ class _Trials:
         ]
         by_task = self.runner.map(title, _losses, tasks, len(tasks))
         losses = np.reshape(by_task, (len(candidates), len(self.pairs), -1)).sum(axis=1)
-        which = np.argmax(losses.min(axis=1) <= (1 + _AS_GOOD) * losses.min())
+        which = int(np.argmax(losses.min(axis=1) <= (1 + _AS_GOOD) * losses.min()))
         return losses[which].min(), candidates[which].set_params(
             C=costs[which][losses[which].argmin()]
         )
@@ -140,8 +140,8 @@ class _Trials:
         unit = contrast(problem, data.X[rows], data.codes[rows] == data.codes[rows[-1]])
         return [cost * 2.0 ** -round(np.log2(2 * unit)) for cost in _COSTS]
 
-    def _batches(self, classifier: FuzzyHyperplaneSVC, rows: np.ndarray) -> list[tuple]:
-        """Return the arguments of `held_out_margins` for one pair's rows."""
+    def _batches(self, classifier: FuzzyHyperplaneSVC, rows: np.ndarray) -> list[PairFolds]:
+        """Return one pair's rows, with the folds that share their features."""
         data, batches = self.data, []
         for X, folds in data.batches():
             weightings = [
@@ -151,11 +151,11 @@ class _Trials:
             problems = [pose(classifier, X, data.classes, data.codes, one) for one in weightings]
             held = [data.folds.of[rows] == fold for fold in folds]
             is_second = data.codes[rows] == data.codes[rows[-1]]
-            batches.append((X[rows], is_second, [one.of(rows) for one in problems], held))
+            batches.append(PairFolds(X[rows], is_second, [one.of(rows) for one in problems], held))
         return batches
 
 
-def _losses(batches: list[tuple], costs: list[float], megabytes: float) -> np.ndarray:
+def _losses(batches: list[PairFolds], costs: list[float], megabytes: float) -> np.ndarray:
     """Return the loss of each C. A count of errors would be mostly ties, and blurred by noise."""
-    margins = np.hstack([held_out_margins(*batch, costs, megabytes) for batch in batches])
+    margins = np.hstack([held_out_margins(batch, costs, megabytes) for batch in batches])
     return np.array([surprise(own) for own in margins])

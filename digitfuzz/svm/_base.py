@@ -186,7 +186,7 @@ class KernelClassifier(ClassifierMixin, BaseEstimator):
         self.support_ = np.flatnonzero(training.kept)[used]
         self.support_vectors_ = training.X[used]
         self.dual_coef_ = coef[used]
-        self.intercept_ = solution.b
+        self.intercept_: Any = solution.b
         self.objective_ = solution.objective
         self.n_iter_ = solution.n_iter
 

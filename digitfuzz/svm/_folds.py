@@ -57,17 +57,20 @@ def fit_folds(
     return [assemble(fits, X, codes) for fits in by_problem]
 
 
-def held_out_margins(
-    X: np.ndarray,
-    is_second: np.ndarray,
-    problems: Sequence[Problem],
-    held: Sequence[np.ndarray],
-    costs: Sequence[float],
-    megabytes: float,
-) -> np.ndarray:
-    """Return, for two classes and each C, the margins of the rows that each problem holds out."""
-    solver, margins = PairSolver(X, is_second, megabytes), []
-    for fold, (problem, rows) in enumerate(zip(problems, held, strict=True)):
+@dataclass(frozen=True)
+class PairFolds:
+    """The rows of two classes, a problem for each fold, and the rows that each holds out."""
+
+    X: np.ndarray
+    is_second: np.ndarray
+    problems: Sequence[Problem]
+    held: Sequence[np.ndarray]
+
+
+def held_out_margins(folds: PairFolds, costs: Sequence[float], megabytes: float) -> np.ndarray:
+    """Return, for each C, the margins of the rows that are held out."""
+    solver, margins = PairSolver(folds.X, folds.is_second, megabytes), []
+    for fold, (problem, rows) in enumerate(zip(folds.problems, folds.held, strict=True)):
         rough = replace(problem, tol=max(problem.tol, _ROUGH))
         turn = 1 if fold % 2 else -1  # up and down the costs, so that each start is near
         centres = [solver.solve(replace(rough, C=C)).centre for C in costs[::turn]][::turn]

@@ -40,7 +40,8 @@ def test_the_sharpness_and_the_count_are_recovered(k, look_alike, rate):
     assert found.sharpness == pytest.approx(4, rel=0.3)
     assert count.low <= wrong.sum() <= count.high < 1.15 * wrong.sum() + 30
     accused = found.p_wrong > 0.5
-    assert wrong[accused].mean() == pytest.approx(found.p_wrong[accused].mean(), abs=0.1)
+    stated = found.p_wrong[accused]
+    assert abs(wrong[accused].sum() - stated.sum()) < 3 * np.sqrt(np.sum(stated * (1 - stated)))
     assert accused[wrong].mean() > 0.6
 
 
