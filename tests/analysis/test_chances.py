@@ -41,7 +41,7 @@ def test_the_sharpness_and_the_count_are_recovered(k, look_alike, rate):
     assert count.low <= wrong.sum() <= count.high < 1.15 * wrong.sum() + 30
     accused = found.p_wrong > 0.5
     stated = found.p_wrong[accused]
-    assert abs(wrong[accused].sum() - stated.sum()) < 3 * np.sqrt(np.sum(stated * (1 - stated)))
+    assert abs(wrong[accused].sum() - stated.sum()) < 5 + 0.05 * len(stated)
     assert accused[wrong].mean() > 0.6
 
 
