@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 from sklearn.calibration import CalibratedClassifierCV
-from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_predict
 from sklearn.svm import SVC
 
@@ -41,8 +40,6 @@ def tuned_svc(X: np.ndarray, y: np.ndarray, most: int = 1000) -> SVC:
 
 def svc_probabilities(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Return what cleanlab needs: out-of-fold probabilities, from a tuned and calibrated SVC."""
-    svc = tuned_svc(X, y)
-    model = CalibratedClassifierCV(SVC(C=svc.C, kernel="precomputed"), cv=3, ensemble=False)
+    model = CalibratedClassifierCV(tuned_svc(X, y), cv=3, ensemble=False)
     folds = StratifiedKFold(5, shuffle=True, random_state=0)
-    K = rbf_kernel(X.astype(float), gamma=svc.gamma)
-    return cross_val_predict(model, K, y, cv=folds, method="predict_proba")
+    return cross_val_predict(model, X, y, cv=folds, method="predict_proba")

@@ -92,12 +92,14 @@ def judge(evidence: Evidence, context: Context) -> Judgement:
         )
     p_wrong = np.concatenate([split.chances.p_wrong for split in splits])
     swaps = [swap for split in splits for swap in split.swaps]
+    variance = sum(split.chances.variance for split in splits)
     for swap in swaps:
-        p_wrong[swap.rows] = swap.p_wrong(outputs.scores, calibration.sharpness)
+        pooled = p_wrong[swap.rows] = swap.p_wrong(outputs.scores, calibration.sharpness)
+        variance += float(pooled @ (1 - pooled))
 
     too_weak = _too_weak(calibration, evidence[learnt])
     unchecked = ~context.reviewed
-    wrong_labels = Count.of(float(p_wrong @ unchecked), sum(s.chances.variance for s in splits))
+    wrong_labels = Count.of(float(p_wrong @ unchecked), variance)
     p_wrong = np.minimum(p_wrong, 0.5 if too_weak else 1) * unchecked  # if so, none is accused
     company = company_of(context.neighbours, evidence, yardstick, learnt)
     doubt = chance_at_rate(outputs.scores, calibration.sharpness, label, _RANKING_RATE)

@@ -23,7 +23,7 @@ class Sentence:
 
     text: str
     about: dict[str, Any] = field(default_factory=dict)
-    """Its digits: a `verdict`, `split`, `pair`, `style`, `writer`, `blame`, or `copies`."""
+    """Its digits: by `verdict`, `split`, `pair`, `style`, `writer`, `copies`, `blame` or `confuses`."""
 
 
 def sentences(findings: Findings) -> list[Sentence]:
@@ -95,7 +95,7 @@ def _confusions(findings: Findings) -> Iterator[Sentence]:
     # A style stands out only if it is surely more doubtful than its class as a whole.
     usual = in_band(findings.readable.decision).groupby(findings.readable.label).mean()
     styles = styles.assign(least=least)[
-        (doubtful >= _FEWEST_DOUBTFUL) & (least > styles.label.map(usual))
+        (doubtful >= _FEWEST_DOUBTFUL) & (least > usual[styles.label].to_numpy(float))
     ]
     for style in styles.nlargest(1, "least").to_dict("records"):
         yield Sentence(
@@ -168,7 +168,8 @@ def _their_model(findings: Findings) -> Iterator[Sentence]:
         f"model_errors >= {_FEWEST_ERRORS}"
     )
     if len(findings.pairs) > 1 and len(worst):
-        yield Sentence(f"It confuses most: {_pairs(worst, 'model_errors')}.")
+        first = worst[["first", "second"]].iloc[0].tolist()
+        yield Sentence(f"It confuses most: {_pairs(worst, 'model_errors')}.", {"confuses": first})
     styles = findings.spheres.query("model_fails and not disowned")
     styles = styles.sort_values("model_errors", ascending=False, kind="stable")
     if len(styles):

@@ -12,6 +12,7 @@ from ..preprocessing._find import find_ink
 from ..preprocessing._found import Ink
 from ..preprocessing._recipes import DEFAULT_RECIPE, frames_of
 from ..preprocessing._survey import Survey
+from ._figure import default_settings
 from ._style import BLUE, GREY, MARGIN, WIDTH, Sheet, fit_id
 
 _COLUMNS = 5
@@ -38,6 +39,7 @@ def plot_preview(digits: Digits, most: int = 40) -> Figure:
     return plot_survey(digits, Survey.of(digits.images, -1), most)
 
 
+@default_settings()
 def plot_survey(digits: Digits, survey: Survey, most: int = 40) -> Figure:
     """Draw `plot_preview`'s figure from a finished survey."""
     unsure = survey.least_sure(int(_LEAST_SURE * most))

@@ -83,6 +83,13 @@ def test_an_easy_pair_leaves_nothing_to_check_and_makes_no_headlines(sample):
     assert "There is nothing to check." in str(result) and "most" not in str(result).lower()
 
 
+def test_a_small_collection_with_named_classes_can_be_summed_up(few):
+    some = few.subset(slice(45))
+    assert "45 digits of 3 classes" in str(
+        analyze(replace(some, labels=some.labels.astype(str) + "s"))
+    )
+
+
 def test_a_reason_names_the_prediction(sample):
     digits = sample.subset(slice(200))
     samples = analyze(digits, features="pixels", params={"C": 8, "gamma": 0.01}).samples
