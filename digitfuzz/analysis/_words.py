@@ -23,7 +23,7 @@ class Sentence:
 
     text: str
     about: dict[str, Any] = field(default_factory=dict)
-    """Its digits: by `verdict`, `split`, `pair`, `style`, `writer`, `copies`, `blame` or `confuses`."""
+    """Which digits the report should link it to, such as those of a `verdict` or a `writer`."""
 
 
 def sentences(findings: Findings) -> list[Sentence]:

@@ -87,4 +87,8 @@ def test_ids_as_people_type_them():
     ids = ["2/cafe\u0301.png", "2/caf\\xe9.png", "a/b.png", "a\\b.png"]
     assert IdIndex(ids).find("2\\caf\u00e9.png") == ids[0]
     assert IdIndex(ids).find("2/caf\udce9.png") == ids[1]
-    assert [IdIndex(ids).find(id) for id in ("a\\b.png", "./a/b.png", "c.png")] == [ids[3], None, None]
+    assert [IdIndex(ids).find(id) for id in ("a\\b.png", "./a/b.png", "c.png")] == [
+        ids[3],
+        None,
+        None,
+    ]

@@ -15,7 +15,7 @@ from helpers import texts
 from matplotlib.text import Text
 from PIL import Image
 
-from digitfuzz import plotting
+from digitfuzz import load, plotting
 from digitfuzz.plotting._style import DPI, Sheet
 from digitfuzz.plotting._words import Words
 
@@ -95,6 +95,7 @@ def test_the_users_settings_neither_leak_in_nor_change(awkward):
         lambda: plotting.plot_spheres(result, "four"),
         lambda: plotting.plot_digit(result, "four/0.png"),
         lambda: plotting.plot_gallery(result, most=1),
+        lambda: plotting.plot_preview(load(awkward[0]), 2),
     ]
     expected = [pixels(plot(), dpi=40) for plot in plots]
     with matplotlib.rc_context(THEIRS), ThreadPoolExecutor(4) as threads:
@@ -102,7 +103,7 @@ def test_the_users_settings_neither_leak_in_nor_change(awkward):
         with pytest.raises(ValueError):
             plotting.plot_style(result, -1)
         assert {key: matplotlib.rcParams[key] for key in THEIRS} == THEIRS
-    assert [np.array_equal(*both) for both in zip(drawn, expected, strict=True)] == [True] * 5
+    assert [np.array_equal(*both) for both in zip(drawn, expected, strict=True)] == [True] * 6
 
 
 @pytest.mark.parametrize(("backend", "set_to"), [("foreign", "None"), ("svg", "svg")])
