@@ -126,6 +126,21 @@ def one_fold(
         }
 
 
+def draw_table(table: pd.DataFrame) -> Figure:
+    """Draw each kernel's accuracy, time and positive eigenvalues on each set."""
+    figure, grid = panels(
+        1, 3, 1.2 + 0.45 * table.data.nunique(), sharey=True, width_ratios=[2, 1, 1]
+    )
+    dot_plot(grid[0], table, "data", "accuracy", "accuracy_se")
+    dot_plot(grid[1], table, "data", "cpu_ms")
+    dot_plot(grid[2], table, "data", "positive_eigenvalues")
+    grid[0].set(xlabel="Accuracy, % (± standard error)")
+    time_axis(grid[1], "CPU time, ms")
+    grid[2].set(xlabel="Positive eigenvalues, %")
+    legend_below(figure, 5)
+    return figure
+
+
 def draw_regions(seed: int) -> Figure:
     """Draw the literal form's regions, and its t and f, for two overlapping classes."""
     X, y = make_blobs(120, centers=[[1.4, 0], [-1.4, 0]], cluster_std=0.8, random_state=seed)
@@ -185,15 +200,7 @@ def main(argv: list[str] | None = None) -> None:
         f"{stem}-table1",
         pd.DataFrame(sizes, columns=["data", "samples", "features", "classes"]),
     )
-    figure, grid = panels(1, 3, 1.2 + 0.45 * len(sets), sharey=True, width_ratios=[2, 1, 1])
-    dot_plot(grid[0], table, "data", "accuracy", "accuracy_se")
-    dot_plot(grid[1], table, "data", "cpu_ms")
-    dot_plot(grid[2], table, "data", "positive_eigenvalues")
-    grid[0].set(xlabel="Accuracy, % (± standard error)")
-    time_axis(grid[1], "CPU time, ms")
-    grid[2].set(xlabel="Positive eigenvalues, %")
-    legend_below(figure, 5)
-    save(args.out, f"{stem}-table2", table, figure)
+    save(args.out, f"{stem}-table2", table, draw_table(table))
     save(args.out, "vague-regions", draw_regions(args.seed))
 
 
