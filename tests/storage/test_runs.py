@@ -54,6 +54,20 @@ def test_a_run_stored_in_format_1_still_opens_whole(tmp_path):
     assert run.classifier.C == 16 and run.classifier.support_vectors_.shape == (15, 392)
 
 
+def test_a_run_stored_in_format_2_still_opens_whole(tmp_path):
+    """Never rebuild this fixture either."""
+    run, expected = load_run(STORED / "format-2"), pd.read_csv(STORED / "format-2-predictions.csv")
+    found, texts = run.predict(ROOT / "data/digits"), ["id", "predicted", "rival", "verdict"]
+    assert found[texts].to_numpy().tolist() == expected[texts].to_numpy().tolist()
+    assert_allclose(
+        found[["decision", "p_misread"]], expected[["decision", "p_misread"]], atol=2e-3
+    )
+    run.save(tmp_path)
+    for name in ("samples", "pairs", "spheres", "writers", "decisions"):
+        old = pd.read_csv(STORED / f"format-2/{name}.csv")
+        assert_frame_equal(pd.read_csv(tmp_path / f"{name}.csv").iloc[:, : old.shape[1]], old)
+
+
 def test_a_format_1_run_is_replaced_only_if_nobody_has_edited_it(demo, tmp_path):
     run = shutil.copytree(STORED / "format-1", tmp_path / "run")
     written = (run / "samples.csv").read_text()
