@@ -6,22 +6,27 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from digitfuzz import analyze, load_sample
+from digitfuzz import analyze, load
 
-TARGET = Path(__file__).parents[1] / "figures" / "report.png"
+ROOT = Path(__file__).parents[1]
 
 
 def main() -> None:
-    """Analyse the bundled sample, and open its most suspicious digit."""
+    """File a 7 among the 1s, and open the most suspicious digit."""
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        analyze(load_sample()).save(run := Path(folder, "run"))
+        data, run = (
+            shutil.copytree(ROOT / "data/writers", Path(folder, "writers")),
+            Path(folder, "run"),
+        )
+        min(data.glob("writer-01/7/*")).rename(data / "writer-01/1/misfiled.png")
+        analyze(load(data, pattern="{writer}/{label}/*")).save(run)
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1280, "height": 900}, offline=True)
+        page = browser.new_page(viewport={"width": 1200, "height": 860}, offline=True)
         page.goto((run / "report.html").as_uri())
         page.get_by_role("link", name="Start reviewing").click()
         page.mouse.move(0, 0)
         page.wait_for_function("() => !document.querySelector('canvas[width=\"1\"]')")
-        page.screenshot(path=TARGET)
+        page.screenshot(path=ROOT / "figures/report.png")
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from ._pictures import choose_pictures
 from ._records import records
 
 _MOST_BYTES = 14_000_000  # of records and pictures, so that the page can still go by mail
-_PICTURE_BYTES = 2_000_000  # that pictures get, however much the records take
+_PICTURE_BYTES = 1_500_000  # that pictures get, however much the records take
 
 
 def render_report(result: Findings) -> str:

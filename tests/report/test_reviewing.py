@@ -123,13 +123,27 @@ def test_a_pair_takes_other_labels_and_its_decisions_fit_no_other_data(
     assert corrections(path) == {first: "3", second: "5"}
     assert export(digits, tmp_path / "clean", path).relabelled == 2
 
-    mirrored = replace(digits, images=[image[:, ::-1] for image in digits.images])
+    mirrored = replace(load([x[:, ::-1] for x in digits.images], digits.labels), ids=digits.ids)
     with pytest.raises(ValueError, match="made for other data"):
         export(mirrored, tmp_path / "other", path)
     renamed = replace(result, summary=result.summary | {"source": "another"})
-    for other, found in ((result, 2), (analyze(mirrored, pair=(2, 7), jobs=1), 0), (renamed, 0)):
+    namesake = analyze(replace(mirrored, source=digits.source), pair=(2, 7), jobs=1)
+    for other, found in ((result, 2), (namesake, 0), (renamed, 0)):
         visit(page, publish(other), view="digits")
         assert len(marks(page)) == found
+
+
+def test_a_label_of_two_numerals_is_typed_whole(page, sample, publish):
+    images = [image for n in range(3) for image in sample.select(n).images[:30]]
+    visit(
+        page,
+        publish(analyze(load(images, [1] * 30 + [7] * 30 + [17] * 30))),
+        view="digits",
+        label=1,
+    )
+    page.locator(".card a").first.focus()
+    press(page, "1", "7", "Enter", "d")
+    assert marks(page) == ["relabelled 17", "dropped"]
 
 
 def test_two_tabs_lose_nothing_of_each_other(page, forms):

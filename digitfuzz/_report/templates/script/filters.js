@@ -4,7 +4,7 @@ import { isDecided } from "report/decisions.js";
 import { digits, isFlagged, isInBand, isMisread, opponent, pairOf, rows } from "report/run.js";
 import { BLAMES } from "report/words.js";
 
-const PAGE = 120;
+const PAGE = 72; // few enough to draw at once, and whole rows at most widths
 
 const equals = (column) => (value) => (row) => digits[column][row] === value;
 const plain = (id) => id.trim().normalize().toLowerCase().replaceAll("\\", "/");

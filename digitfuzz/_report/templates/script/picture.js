@@ -23,10 +23,11 @@ function paint(canvas, sheet, slot, perSheet) {
   const [height, width] = sheet.subarray(2 * slot);
   if (!height || !width) return canvas.replaceWith(h("span.picture.absent", "no picture"));
   const image = new ImageData(width, height);
+  const bytes = image.data.fill(255);
   for (let i = 0; i < width * height; i++) {
     const at = start + i;
     const grey = 17 * (at % 2 ? sheet[at >> 1] & 15 : sheet[at >> 1] >> 4);
-    image.data.fill(grey, 4 * i, 4 * i + 3)[4 * i + 3] = 255;
+    bytes[4 * i] = bytes[4 * i + 1] = bytes[4 * i + 2] = grey;
   }
   Object.assign(canvas, { width, height });
   // Kept in memory rather than on the graphics card, which hundreds of canvases would swamp.
