@@ -89,7 +89,8 @@ def test_filters_add_up_and_survive_reload_and_back(page, forms):
 
 def test_a_digit_is_explained_and_its_neighbours_open(page, forms):
     visit(page, forms.url)
-    find(page, id := "w1/7/planted-1.png")
+    planted = forms.result.samples.query("id.str.contains('planted') and predicted == 4")
+    find(page, id := planted.id.iloc[0])
     reload(page)
     row = forms.result.find(id)
     assert page.text_content(".headline") == "Labelled 7, read as 4"
@@ -99,7 +100,7 @@ def test_a_digit_is_explained_and_its_neighbours_open(page, forms):
         links = page.locator("dialog section", has_text=heading).get_by_role("link")
         return [link.get_attribute("title").split(",")[0] for link in links.all()]
 
-    assert [other[:4] for other in shown("same writer")] == ["w1/7"] * 5 + ["w1/4"] * 5
+    assert [other[:4] for other in shown("same writer")] == [id[:3] + n for n in "7777744444"]
     assert id not in shown("same writer")
     nearest = forms.result.samples.id[forms.result.surroundings([row]).neighbours.ravel()].tolist()
     assert shown("Most alike") == nearest
