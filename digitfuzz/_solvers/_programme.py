@@ -61,7 +61,7 @@ class Programme:
         """Find how far a point is from optimal, given its `outputs`."""
         score = np.empty(len(a))
         data = self.linear, self.group, self.lower, self.upper
-        found = _assess(*data, float(self.coupling), float(self.budget), a, outputs, score)
+        found = assess_point(*data, float(self.coupling), float(self.budget), a, outputs, score)
         point = Point(a, outputs, score, *found)
         check_overflow(point.objective)
         return point
@@ -119,7 +119,7 @@ def _add_by_sample(a: np.ndarray, group: np.ndarray, sums: np.ndarray) -> None:
 
 
 @compiled
-def _assess(
+def assess_point(
     linear: np.ndarray,
     group: np.ndarray,
     lower: np.ndarray,

@@ -19,7 +19,7 @@ MAX_ITER = 10_000_000
 _NEWCOMERS = 512  # violators admitted in a round; more while most of them move
 _ROUND_WORK = 10**8  # steps × variables between returns to Python, where Ctrl-C is heard
 _TINY = 256  # variables, which are solved at once and to full precision in under a millisecond
-_TINY_STEPS = 10_000  # a few milliseconds; what needs more goes on in the ordinary way
+TINY_STEPS = 10_000  # a few milliseconds; what needs more goes on in the ordinary way
 # The least tolerances that float32 and float64 rows can be asked for, above their rounding.
 _FINEST_SINGLE, _FINEST_DOUBLE = 1e-6, 1e-11
 
@@ -28,8 +28,13 @@ def solve_smo(p: Programme, tol: float = 1e-3, max_iter: int = MAX_ITER) -> Solu
     """Solve until no pair of variables violates optimality by more than `tol`."""
     if len(p.start) > min(_TINY, p.K.largest_block):
         return _solve_checked(p, tol, max_iter)
-    solution = _solve_whole(p, tol, min(max_iter, _TINY_STEPS))
+    solution = _solve_whole(p, tol, min(max_iter, TINY_STEPS))
     return solution if solution.converged else _go_on(p.in_double(), solution, tol, max_iter)
+
+
+def tiny_goal(dtype: np.dtype, tol: float) -> float:
+    """Return the tolerance to which a tiny programme is solved, since steps cost it so little."""
+    return min(tol / 2, _FINEST_DOUBLE if dtype == np.float64 else _FINEST_SINGLE)
 
 
 def _solve_whole(p: Programme, tol: float, max_steps: int) -> Solution:
@@ -44,9 +49,8 @@ def _solve_whole(p: Programme, tol: float, max_steps: int) -> Solution:
     def block(gram: Gram, samples: np.ndarray) -> np.ndarray:
         return gram.whole().take(samples, 0).take(samples, 1).astype(gram.X.dtype, copy=False)
 
-    finest = _FINEST_DOUBLE if p.K.X.dtype == np.float64 else _FINEST_SINGLE
     point, steps = assess(p.start.copy()), 0
-    if point.violation >= (goal := min(tol / 2, finest)):
+    if point.violation >= (goal := tiny_goal(p.K.X.dtype, tol)):
         a, steps = _improve(p, point, p.lower < p.upper, block, goal, max_steps)
         point = assess(a)
     return p.conclude(point, steps, tol)

@@ -17,6 +17,7 @@ from ._spheres import Spheres
 
 _PASSES = 8
 _AXES = 16  # principal axes in which to look for gaps
+_FEWEST = 8  # rows in which a gap can be told from chance
 
 
 def grow(X: np.ndarray, gamma: float, outside: float) -> Spheres:
@@ -77,6 +78,8 @@ def _clouds(X: np.ndarray) -> np.ndarray:
     """Label the pieces that remain when no piece can be cut any more."""
     from sklearn.utils.extmath import randomized_svd  # here, so that prediction does not wait
 
+    if len(X) < _FEWEST:
+        return np.zeros(len(X), int)
     points = X - X.mean(axis=0)
     if X.shape[1] > _AXES:  # also for a few rows: a cut takes time cubic in the columns
         count = min(_AXES, len(X))
@@ -99,7 +102,7 @@ def _cut(points: np.ndarray) -> np.ndarray | None:
     n = len(points)
     points = points - points.mean(axis=0)
     variances, axes = np.linalg.eigh(points.T @ points)
-    if n < 8 or variances[-1] < 1e-20:
+    if n < _FEWEST or variances[-1] < 1e-20:
         return None
     main = np.flatnonzero(variances > variances[-1] / 4)[-3:]
     along = points @ axes[:, main]

@@ -11,11 +11,12 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
+from ._all_pairs import Map, assemble, fit_pairs
 from ._base import class_factors, warn_unless_converged
 from ._hyperplane_svc import FuzzyHyperplaneSVC
 from ._hyperplanes import Hyperplanes
 from ._kernel_choice import choose_kernel
-from ._pairs import Map, PairSolver, Problem, assemble, fit_pairs
+from ._pairs import PairSolver, Problem
 from ._vague_kernel import for_two_classes
 
 _ROUGH = 0.02  # a tolerance that is enough to compare settings

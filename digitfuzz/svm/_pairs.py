@@ -1,29 +1,18 @@
-"""Training the fuzzy hyperplanes, a pair of classes at a time.
+"""Training the fuzzy hyperplane of one pair of classes.
 
 A row of zero weight gets a box of zero, which is the same as leaving it out. So all folds of
 a pair, and all values of C, can share one cache of kernel rows and start from one another.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations, starmap
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._solvers import Gram, Kernel, Solution, fuzzy_dual, solve_cvxopt, solve_smo
-from ._hyperplanes import Hyperplanes
 from ._vague_kernel import for_two_classes
 
 _CONVEX = ("linear", "rbf", "poly")  # the last unless coef0 is negative
-
-Map = Callable[[Callable[..., Any], Iterable[tuple], int], Iterable[Any]]
-"""Takes a function, its tasks and their number, and gives the results in order."""
-
-
-def in_turn(function: Callable[..., Any], tasks: Iterable[tuple], total: int) -> Iterable[Any]:
-    """The `Map` that runs one task after another."""
-    return starmap(function, tasks)
 
 
 @dataclass(frozen=True)
@@ -46,22 +35,21 @@ class Problem:
         return self.C * self.membership * self.weight
 
     @property
-    def budget(self) -> float:
+    def budget(self) -> Any:
         """V = C·N·v."""
-        return self.C * self.weight.sum() * self.vagueness
+        return self.C * self.weight.sum(axis=-1) * self.vagueness
 
-    def of(self, rows: np.ndarray) -> "Problem":
-        """Return the same problem on some of the rows."""
+    def of(self, rows: np.ndarray | int) -> "Problem":
+        """Return the same problem on some of the rows, or on each of a stack of such sets."""
         return replace(self, weight=self.weight[rows], membership=self.membership[rows])
 
 
-@dataclass(frozen=True)
-class PairFit:
+class PairFit(NamedTuple):
     """One pair's hyperplane, whose centre is positive for the second class."""
 
     kernel: Kernel
     used: np.ndarray
-    """The support vectors, among the pair's rows."""
+    """Rows that include all support vectors."""
     alphas: np.ndarray
     """Their α₁ and α₂, in two rows."""
     budget: float
@@ -123,55 +111,3 @@ class PairSolver:
             forms = [self.X] if self.X.min() >= 0 else [self.X, np.abs(self.X)]
             self._grams = [Gram(X, kernel, self.megabytes / len(forms)) for X in forms]
         return self._grams[0], self._grams[-1]
-
-
-def pair_rows(codes: np.ndarray) -> Iterator[tuple[int, int, np.ndarray]]:
-    """Yield each pair of classes with its rows, in the order of `itertools.combinations`."""
-    for first, second in combinations(range(codes.max() + 1), 2):
-        yield first, second, np.flatnonzero((codes == first) | (codes == second))
-
-
-def fit_pairs(
-    X: np.ndarray, codes: np.ndarray, problems: Sequence[Problem], megabytes: float, run: Map
-) -> list[Sequence[PairFit]]:
-    """Return, for each problem, the fit of every pair."""
-    tasks = (
-        (X[rows], codes[rows] == second, [problem.of(rows) for problem in problems], megabytes)
-        for _, second, rows in pair_rows(codes)
-    )
-    k = codes.max() + 1
-    return list(zip(*run(_fit_pair, tasks, k * (k - 1) // 2), strict=True))
-
-
-def _fit_pair(
-    X: np.ndarray, is_second: np.ndarray, problems: Sequence[Problem], megabytes: float
-) -> list[PairFit]:
-    return list(map(PairSolver(X, is_second, megabytes).fit, problems))
-
-
-def multipliers(fits: Sequence[PairFit], codes: np.ndarray) -> np.ndarray:
-    """Return α₁ and α₂, by row and by opposing class."""
-    alphas = np.zeros((2, len(codes), codes.max() + 1))
-    for fit, (first, second, rows) in zip(fits, pair_rows(codes), strict=True):
-        used = rows[fit.used]
-        alphas[:, used, first + second - codes[used]] = fit.alphas
-    return alphas
-
-
-def assemble(fits: Sequence[PairFit], X: np.ndarray, codes: np.ndarray) -> Hyperplanes:
-    """Gather the pairs' fits, so that each kernel value is computed once for all."""
-    alphas, k = multipliers(fits, codes), codes.max() + 1
-    used = alphas.any(axis=(0, 2))
-    (alpha1, alpha2), owner = alphas[:, used], codes[used]
-    b, d, inverse = tables = np.zeros((3, k, k))
-    tables[:, *np.triu_indices(k, 1)] = np.transpose([(f.b, f.d, 1 / f.budget) for f in fits])
-    kernels = tuple(fit.kernel for fit in fits)
-    return Hyperplanes(
-        kernels[:1] if all(kernel == kernels[0] for kernel in kernels) else kernels,
-        X[used],
-        owner,
-        alpha1 + alpha2,
-        (alpha1 - alpha2) * (inverse + inverse.T)[owner],
-        b.T - b,
-        d + d.T,
-    )
