@@ -70,6 +70,7 @@ def _compiler() -> Callable[[Callable[..., Any]], Any]:
     """Import and set up numba, and return our decorator."""
     import numba
     from numba.core import caching, event
+    from numba.core.runtime import rtsys
     from numba.extending import typeof_impl
 
     class Announcer(event.Listener):
@@ -83,9 +84,12 @@ def _compiler() -> Callable[[Callable[..., Any]], Any]:
     class ForgivingCache(caching.FunctionCache):
         """A damaged file or a full disk costs a compilation, and nothing else."""
 
-        def load_overload(self, *key: Any) -> Any:
+        def load_overload(self, signature: Any, context: Any) -> Any:
             try:
-                return super().load_overload(*key)
+                # numba's own method first imports all that it could compile, which is slow.
+                # Finished code needs only the runtime.
+                rtsys.initialize(context)
+                return self._load_overload(signature, context)
             except Exception:  # unpickling rubbish can raise anything
                 with suppress(OSError):
                     self.flush()
