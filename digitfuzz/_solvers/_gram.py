@@ -1,4 +1,4 @@
-"""A kernel matrix that is never formed: rows are computed in blocks and kept in a ring."""
+"""A kernel matrix that need not be formed: rows are computed in blocks and kept in a ring."""
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from ._smo import MOST_IN_BLOCK
 
 _MOST_ROWS = 256  # at once; enough for BLAS, and soon back in Python for Ctrl-C
 _FEWEST_ROWS = 16  # that are worth a pass over all samples before they are needed
+_MOST_FORMED = 2048  # samples, whose whole matrix takes 32 MB
 
 
 class Gram:
@@ -22,7 +23,7 @@ class Gram:
         entries = megabytes * 2**20 / X.itemsize
         self.largest_block = int(min(max((entries / 8) ** 0.5, 16), MOST_IN_BLOCK))
         self._n_slots = int(min(max(0.75 * entries / len(X), 1), len(X)))
-        self._ring: _Ring | None = None
+        self._store: _Ring | _Table | None = None
         self._whole: np.ndarray | None = None
 
     @classmethod
@@ -41,9 +42,18 @@ class Gram:
         """Return the same matrix with float64 rows."""
         return Gram(self.X.astype(np.float64), self.kernel, self.megabytes)
 
+    def part(self, samples: np.ndarray) -> "Gram":
+        """Return the matrix of some samples. The parts of a small matrix share its values."""
+        part = Gram(self.X[samples], self.kernel, self.megabytes)
+        if len(self) <= _MOST_FORMED:
+            part._store = _Table(self.whole(), samples)
+        return part
+
     def whole(self) -> np.ndarray:
         """Return the matrix of a few samples, in float64 whatever X's precision."""
-        if self._whole is None:
+        if self._whole is None and isinstance(self._store, _Table):
+            self._whole = self._store.block(np.arange(len(self)))
+        elif self._whole is None:
             X = self.X.astype(np.float64, copy=False)
             self._whole = self.kernel(X, X)
         return self._whole
@@ -56,10 +66,24 @@ class Gram:
         """Return two rows of weights @ the rows of the distinct `samples`, summed in float64."""
         return self._rows().combine(samples, weights)
 
-    def _rows(self) -> "_Ring":
-        if self._ring is None:
-            self._ring = _Ring(self.X, self.kernel, self._n_slots)
-        return self._ring
+    def _rows(self) -> "_Ring | _Table":
+        if self._store is None:
+            self._store = _Ring(self.X, self.kernel, self._n_slots)
+        return self._store
+
+
+class _Table:
+    """Some samples' part of a matrix that has been formed."""
+
+    def __init__(self, matrix: np.ndarray, places: np.ndarray) -> None:
+        self._matrix, self._places = matrix, places
+
+    def block(self, samples: np.ndarray) -> np.ndarray:
+        places = self._places[samples]
+        return self._matrix.take(places[:, None] * len(self._matrix) + places)
+
+    def combine(self, samples: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        return (weights @ self._matrix[self._places[samples]]).take(self._places, axis=1)
 
 
 class _Ring:

@@ -12,8 +12,8 @@ from functools import cache
 
 import numpy as np
 
-from .._solvers import Kernel
-from ._spheres import Spheres
+from .._solvers import Gram, Kernel
+from ._spheres import Spheres, enclose
 
 _PASSES = 8
 _AXES = 16  # principal axes in which to look for gaps
@@ -24,8 +24,7 @@ def grow(X: np.ndarray, gamma: float, outside: float) -> Spheres:
     """Return the spheres of X, the most populous first."""
     cells = _clouds(X)
     fit = _fitter(X, gamma, outside)
-    spheres = fit(cells)
-    distance = spheres.distances(X)
+    spheres, distance = fit(cells)
     low, high = np.quantile((distance / spheres.radii)[np.arange(len(X)), cells], [0.25, 0.75])
     vigilance = max(high + 3 * (high - low), 1.1)  # in radii: Tukey's fence for "far out"
     validity = (
@@ -44,24 +43,38 @@ def grow(X: np.ndarray, gamma: float, outside: float) -> Spheres:
         if moved == 0:
             break
         cells = np.unique(choice, return_inverse=True)[1]
-        spheres = fit(cells)
-        distance = spheres.distances(X)
+        spheres, distance = fit(cells)
         if moved < 0.01:
             break
     counts = np.bincount(distance.argmin(axis=1), minlength=len(spheres.radii))
     return spheres.select(np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)])
 
 
-def _fitter(X: np.ndarray, gamma: float, outside: float) -> Callable[[np.ndarray], Spheres]:
-    """Return a function from cells to their spheres, which fits an unchanged cell only once."""
+def _fitter(
+    X: np.ndarray, gamma: float, outside: float
+) -> Callable[[np.ndarray], tuple[Spheres, np.ndarray]]:
+    """Return a function from cells to their spheres, and all rows' distances from these.
+
+    It fits an unchanged cell only once, and all cells share their kernel values.
+    """
+    gram = Gram(X, Kernel("rbf", gamma))
+    everyone = gram.part(np.arange(len(X)))
 
     @cache
-    def around(members: bytes) -> Spheres:
-        return Spheres.around(X[np.frombuffer(members, bool)], gamma, outside)
+    def around(mask: bytes) -> tuple[Spheres, np.ndarray]:
+        members = np.flatnonzero(np.frombuffer(mask, bool))
+        part = gram.part(members)
+        found = enclose(part, outside)
+        sphere, used = Spheres.of_solution(part.X, gamma, found), found.a > 0
+        overlap = everyone.combine(members[used], np.array([found.u[used], found.t[used]]))[0]
+        return sphere, sphere.distances_at(overlap)
 
-    return lambda cells: Spheres.join(
-        [around((cells == k).tobytes()) for k in range(cells.max() + 1)]
-    )
+    def fit(cells: np.ndarray) -> tuple[Spheres, np.ndarray]:
+        masks = ((cells == k).tobytes() for k in range(cells.max() + 1))
+        spheres, distances = zip(*map(around, masks), strict=True)
+        return Spheres.join(spheres), np.transpose(distances)
+
+    return fit
 
 
 def _new_cells(X: np.ndarray, gamma: float, reach: float) -> np.ndarray:

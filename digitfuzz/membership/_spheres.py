@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .._checks import check_choice, check_number
-from .._solvers import Gram, Kernel, expand, solve_smo, sphere_dual, squared_norms
+from .._solvers import Gram, Kernel, Solution, expand, solve_smo, sphere_dual, squared_norms
 
 _LEAST_RADIUS = 1e-4  # a sphere of identical rows still gives memberships above 0
 
@@ -25,8 +25,12 @@ class Spheres:
     @classmethod
     def around(cls, X: np.ndarray, gamma: float, outside: float) -> "Spheres":
         """Fit the smallest single sphere that leaves at most a share `outside` of X out."""
-        furthest = np.argsort(-squared_norms(X - X.mean(axis=0)), kind="stable")
-        solution = solve_smo(sphere_dual(Gram(X, Kernel("rbf", gamma)), outside, furthest), 1e-5)
+        gram = Gram(X, Kernel("rbf", gamma))
+        return cls.of_solution(X, gamma, enclose(gram, outside))
+
+    @classmethod
+    def of_solution(cls, X: np.ndarray, gamma: float, solution: Solution) -> "Spheres":
+        """Return the single sphere that `enclose` found for the rows of X."""
         used, norm = solution.a > 0, -2 * solution.objective
         radius = np.sqrt(max(1 + 2 * solution.b + norm, _LEAST_RADIUS**2))  # D where β is free
         return cls(gamma, X[used], solution.a[used, None], np.array([norm]), np.array([radius]))
@@ -52,9 +56,18 @@ class Spheres:
 
     def distances(self, X: np.ndarray) -> np.ndarray:
         """Return D from each row to each centre."""
-        overlap = expand(Kernel("rbf", self.gamma), X, self.vectors, self.beta)
+        return self.distances_at(expand(Kernel("rbf", self.gamma), X, self.vectors, self.beta))
+
+    def distances_at(self, overlap: np.ndarray) -> np.ndarray:
+        """Return D, given each row's inner product with each centre."""
         squared = 1 - 2 * overlap + self.norms
         return np.sqrt(np.where(squared > 1e-12, squared, 0))  # the root would magnify rounding
+
+
+def enclose(gram: Gram, outside: float) -> Solution:
+    """Solve for the smallest sphere that leaves at most a share `outside` of the samples out."""
+    furthest = np.argsort(-squared_norms(gram.X - gram.X.mean(axis=0)), kind="stable")
+    return solve_smo(sphere_dual(gram, outside, furthest), 1e-5)
 
 
 def grade(reach: np.ndarray, lambda1: float) -> np.ndarray:

@@ -68,3 +68,19 @@ def test_weights_too_small_to_learn_from_are_reported(model, labels, argument):
     with pytest.warns(UserWarning, match="never predicts class"):
         model.fit(X, labels, **{argument: np.full(120, 1e-4)})
     assert len(set(model.predict(X))) == 1
+
+
+@pytest.mark.parametrize("shift", [0, 3], ids=["signed", "positive"])
+def test_tiny_pairs_solved_in_stacks_agree_with_cvxopt(shift):
+    rng = np.random.default_rng(0)
+    labels = rng.permutation(np.repeat(range(5), [4, 4, 4, 6, 6]))
+    rows = rng.normal(size=(len(labels), 3)) + shift
+    given = {"sample_weight": rng.uniform(0.5, 2, 24), "memberships": rng.uniform(0.2, 1, 24)}
+    ours, theirs = (
+        FuzzyHyperplaneSVC(C=3, gamma=0.5, tol=1e-7, solver=solver).fit(rows, labels, **given)
+        for solver in ("smo", "cvxopt")
+    )
+    assert_allclose(ours.objective_, theirs.objective_, rtol=1e-6)
+    assert_allclose(ours.fuzzy_width_, theirs.fuzzy_width_, atol=1e-3)
+    assert_allclose(ours.decision_function(rows), theirs.decision_function(rows), atol=1e-3)
+    assert_allclose(ours.spread(rows), theirs.spread(rows), atol=1e-3)
