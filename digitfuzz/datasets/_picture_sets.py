@@ -9,15 +9,15 @@ from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
-from joblib import Parallel, delayed
 
 from ._decode import is_picture
 from ._digits import Digits
 from ._ids import printable
 from ._labels import as_labels, as_texts
+from ._many_files import checked, read_files
 from ._names import require_split, split_named
 from ._pattern import Pattern
-from ._pictures import Page, Pictures, read_pages
+from ._pictures import Pictures
 from ._tree import Folder
 
 _TABLES = (".csv", ".tsv", ".json", ".jsonl", ".xml", ".xlsx", ".npy")
@@ -36,9 +36,9 @@ class Listed:
 def read_pictures(root: Path, listed: Listed) -> Digits:
     """Read files by their paths from `root`. A page is a digit, and a failure keeps its row."""
     base = str(root.absolute())
-    files = [read_pages(os.path.join(base, name)) for name in listed.names]  # noqa: PTH118 (speed)
+    files = read_files([os.path.join(base, name) for name in listed.names])  # noqa: PTH118 (speed)
     counts = [len(pages) for pages in files]
-    pages = _checked([page for pages in files for page in pages])
+    pages = checked([page for pages in files for page in pages])
     ids, seen = [], Counter[str]()
     for name, count in zip(map(printable, listed.names), counts, strict=True):
         for _ in range(count):
@@ -127,14 +127,6 @@ def _class_of(folders: tuple[str, ...]) -> str | None:
             f"{'/'.join(folders)!r}; say which with --pattern, such as '{{writer}}/{{label}}/*'"
         )
     return parts[0] if parts else None
-
-
-def _checked(pages: list[Page]) -> list[Page]:
-    """Find which large pictures are damaged. Threads would only slow the small ones."""
-    large = [page for page in pages if page.pixels is None]
-    done = Parallel(-1, require="sharedmem")(delayed(Page.checked)(page) for page in large)
-    checked = dict(zip(large, done, strict=True))
-    return [checked.get(page, page) for page in pages]
 
 
 def _skipped(names: list[str], why: str) -> tuple[str, ...]:
