@@ -10,6 +10,7 @@ from .._compile import compiled
 
 KERNELS = ("linear", "rbf", "poly", "sigmoid", "fuzzy_sigmoid")
 _BLOCK = 2**21  # entries of a kernel block in prediction
+_MOST_ROWS = 512  # in such a block: enough for BLAS, and more would leave the processor's cache
 _FEW, _SLAB = 40, 32  # rows; measured with OpenBLAS, where 4 to 32 rows take 40% to 70% as long
 
 
@@ -76,7 +77,7 @@ def expand(kernel: Kernel, X: np.ndarray, vectors: np.ndarray, weights: np.ndarr
     vectors = vectors.astype(dtype, copy=False)
     norms = squared_norms(vectors)
     result = np.empty((len(X), *weights.shape[1:]))
-    step = max(1, _BLOCK // max(len(vectors), X.shape[1]))
+    step = min(max(1, _BLOCK // max(len(vectors), X.shape[1])), _MOST_ROWS)
     for i in range(0, len(X), step):
         result[i : i + step] = (
             kernel(X[i : i + step].astype(dtype, copy=False), vectors, norms) @ weights

@@ -10,8 +10,8 @@ from ._batches import each_picture
 from ._causes import SEVERAL
 from ._find import find_ink
 from ._found import Ink
-from ._frames import SIZE
-from ._recipes import VIEWS, check_recipe, frames_of
+from ._framer import Framer
+from ._recipes import check_recipe
 
 _SMALL_ON_PAGE = 0.4  # of the picture's longer side
 _SURROUNDINGS = 0.3  # of the digit's size, shown on each side of it in a close-up
@@ -39,25 +39,22 @@ class Album:
     def of(cls, images: Any, recipe: str, jobs: int | None) -> "Album":
         """Find the ink of each picture and frame it for a recipe, reading the picture once."""
         check_recipe(recipe)
-        frames = np.zeros((len(images), VIEWS[recipe], SIZE, SIZE), np.uint8)
         causes, is_light = [""] * len(images), np.zeros(len(images), int)
         thumbnails = [np.empty((0, 0), np.uint8)] * len(images)
         close_ups: dict[int, np.ndarray] = {}
 
         def keep(row: int, image: np.ndarray) -> None:
             ink = find_ink(image)
-            frames[row], causes[row], is_light[row] = (
-                frames_of(ink, recipe),
-                ink.cause,
-                ink.is_light,
-            )
+            framer.add(row, ink)
+            causes[row], is_light[row] = ink.cause, ink.is_light
             thumbnails[row] = thumbnail(image)
             if thumbnails[row].size < image.size and _is_small_on_page(ink, image.shape):
                 around = ink.box.grown(round(_SURROUNDINGS * ink.box.size), image.shape)
                 close_ups[row] = thumbnail(image[around.slices]).copy()
 
-        each_picture(keep, images, jobs)
-        rows = sorted(close_ups)
+        with Framer(len(images), recipe) as framer:
+            each_picture(keep, images, jobs)
+        frames, rows = framer.frames, sorted(close_ups)
         pixels, places = _end_to_end(thumbnails + [close_ups[row] for row in rows])
         portraits = np.c_[places[: len(frames)], is_light]
         portraits[rows, :3] = places[len(frames) :]

@@ -29,18 +29,28 @@ def binary_frame(mask: np.ndarray, deslant: bool, out: np.ndarray) -> None:
 
 
 @compiled
-def tone_frames(ink: np.ndarray, out: np.ndarray) -> None:
-    """Draw ink from 0 to 1 into two zeroed squares: upright and widened, and as it leans."""
-    at = moments(ink)
-    change = _change_of_outline(at)
-    if change:
-        ink = _move_outline(ink, change, np.bool_(True))  # a literal would be compiled anew
+def tone_frames(pixels: np.ndarray, shapes: np.ndarray, out: np.ndarray) -> None:
+    """Draw each ink, from 0 to 1, into two zeroed squares: upright and widened, and as it leans.
+
+    The inks lie end to end in `pixels`.
+    """
+    start = 0
+    for n in range(len(shapes)):
+        ink = np.zeros((shapes[n, 0], shapes[n, 1]), np.float32)
+        for y in range(ink.shape[0]):
+            for x in range(ink.shape[1]):
+                ink[y, x] = pixels[np.uintp(start + x)]
+            start += ink.shape[1]
         at = moments(ink)
-    blur = max(_EXTENT * max(at.height, at.width) / _DETAIL, 1.0)
-    for view in range(2):
-        is_first = view == 0
-        extent = _EXTENT if is_first else _LEANING_EXTENT
-        draw(ink, at, is_first, is_first, extent, blur, out[view])
+        change = _change_of_outline(at)
+        if change:
+            ink = _move_outline(ink, change, np.bool_(True))  # a literal would be compiled anew
+            at = moments(ink)
+        blur = max(_EXTENT * max(at.height, at.width) / _DETAIL, 1.0)
+        for view in range(2):
+            is_first = view == 0
+            extent = _EXTENT if is_first else _LEANING_EXTENT
+            draw(ink, at, is_first, is_first, extent, blur, out[n, view])
 
 
 @compiled

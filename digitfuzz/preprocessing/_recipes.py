@@ -29,11 +29,23 @@ def check_recipe(name: str) -> None:
 
 def frames_of(ink: Ink, recipe: str) -> np.ndarray:
     """Return the views of some ink that a recipe describes, as bytes."""
-    frames = np.zeros((VIEWS[recipe], SIZE, SIZE), np.float32)
     if ink.tone.size and recipe == "tone":
-        tone_frames(ink.tone, frames)
-    elif ink.tone.size:
+        return frames_of_tones([ink.tone])[0]
+    frames = np.zeros((VIEWS[recipe], SIZE, SIZE), np.float32)
+    if ink.tone.size:
         binary_frame(ink.binary(), True, frames[0])
+    return _as_bytes(frames)
+
+
+def frames_of_tones(tones: list[np.ndarray]) -> np.ndarray:
+    """Return the recipe "tone"'s views of many inks, none of them empty."""
+    frames = np.zeros((len(tones), VIEWS["tone"], SIZE, SIZE), np.float32)
+    pixels = np.concatenate(tones, axis=None, dtype=np.float32)
+    tone_frames(pixels, np.array([tone.shape for tone in tones]), frames)
+    return _as_bytes(frames)
+
+
+def _as_bytes(frames: np.ndarray) -> np.ndarray:
     frames *= 255
     frames += 0.5
     return frames.astype(np.uint8)
