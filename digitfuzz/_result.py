@@ -39,7 +39,8 @@ class Analysis(Findings):
     summary : dict
         The settings, the band, the wrong labels and the error of each split.
     classifier : FuzzyHyperplaneSVC
-        The final fitted estimator.
+        The final fitted estimator. That of a stored run predicts, but has lost what it knew of
+        single training digits, and any membership or kernel of your own.
     """
 
     def __repr__(self) -> str:

@@ -78,6 +78,7 @@ def test_rounds_of_review_add_up_and_end_in_a_clean_copy(tmp_path, capsys):
 
     with pytest.warns(UserWarning, match="2 decisions of the earlier run"):
         analyze(DIGITS, corrections="two.csv").save("digitfuzz-run")
+    assert len(pd.read_csv("digitfuzz-run/earlier-run-1/decisions.csv")) == 3
 
 
 def test_a_writer_a_style_and_a_pair_are_drawn(tmp_path, capsys):

@@ -15,7 +15,7 @@ from ..analysis._model import Model
 from ..datasets._csv import to_csv, unescape
 from . import _folder, _format1, _format2
 from ._archive import read_archive, write_archive
-from ._contents import FORMAT
+from ._contents import FORMAT, keep_copies
 from ._swap import HEADER
 
 _FORMATS = {1: _format1, 2: _format2}
@@ -55,7 +55,7 @@ def write_run(findings: Findings, folder: Path, draw: Callable[[Path], None]) ->
         tables["decisions"] = findings.decisions
     arrays = _format2.arrays_of(findings)
     check_target(folder)
-    _warn_of_undone_decisions(findings, folder)
+    _keep_undone_decisions(findings, folder)
     # Compressing releases the interpreter, so it costs no time beside the drawing.
     with _folder.replacing(folder, _as_first_written) as new, ThreadPoolExecutor(1) as pool:
         archived = pool.submit(write_archive, new, _format2.VERSION, arrays)
@@ -65,12 +65,13 @@ def write_run(findings: Findings, folder: Path, draw: Callable[[Path], None]) ->
         archived.result()
 
 
-def _warn_of_undone_decisions(findings: Findings, folder: Path) -> None:
+def _keep_undone_decisions(findings: Findings, folder: Path) -> None:
     if path := stored_decisions(folder):
         earlier = pd.read_csv(path, dtype=str, keep_default_na=False).id.map(unescape)
         if undone := len(set(earlier) - set(findings.decisions.id)):
             warnings.warn(
-                f"{folder}: {undone:,} decisions of the earlier run are not in the new one",
+                f"{undone:,} decisions of the earlier run are not in the new one; they are kept "
+                f"in {keep_copies(folder, [path.name])}",
                 stacklevel=4,
             )
 

@@ -32,8 +32,9 @@ class Comparison:
             "in the second.",
             *(
                 f"Error on the {row.digits:,} {row.Index} digits that both have: "
-                f"{row.before:.2%} -> {row.after:.2%} (the first run, by the second's labels: "
-                f"{row.before_relabelled:.2%})."
+                f"{row.before:.2%} -> {row.after:.2%}."
+                + f" By the new labels, the first run had {row.before_relabelled:.2%}."
+                * (row.before_relabelled != row.before)
                 for row in self.errors.itertuples()
             ),
             "Verdicts: "

@@ -80,7 +80,7 @@ class Findings:
 
     @cached_property
     def classifier(self) -> Any:
-        """The final `FuzzyHyperplaneSVC`. That of a stored run can predict, and no more."""
+        """The final `FuzzyHyperplaneSVC`. That of a stored run is only for predicting."""
         from ..svm._folds import restore  # here, so that opening a run does not import it
 
         unfitted = classifier_from(self.summary["settings"])
@@ -92,6 +92,8 @@ class Findings:
         index, parts = IdIndex(ids), id.replace("\\", "/").split("/")
         ends = ("/".join(parts[k:]) for k in range(1, len(parts)))
         if (found := next(filter(None, map(index.find, [id, *ends])), None)) is None:
+            if id in self.decisions.query("correction == 'drop'").id.tolist():
+                raise ValueError(f"'{id}' was dropped in review, and is not in this run")
             raise ValueError(
                 f"no digit has the id '{id}'; ids are as in samples.csv, such as '{ids[0]}'"
             )

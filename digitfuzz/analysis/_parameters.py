@@ -26,6 +26,8 @@ def classifier_from(settings: Mapping[str, Any]) -> Any:
             value = svm.VagueSigmoidKernel()
         elif name == "class_weight" and isinstance(value, list):
             value = dict(value)
+        elif isinstance(value, list):
+            value = tuple(value)
         if name in classifier.get_params():
             classifier.set_params(**{name: value})
     return classifier

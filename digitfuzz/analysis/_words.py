@@ -43,11 +43,10 @@ def _labels(findings: Findings) -> Iterator[Sentence]:
         )
     elif wrong := summary.get("wrong_labels"):
         count = wrong["estimate"]
-        verdict = {0: "no label is", 1: "about 1 label is"}.get(
-            count, f"about {count:,} labels are"
-        )
+        few = {0: "Probably no label is wrong", 1: "About 1 label is probably wrong"}
+        verdict = few.get(count, f"About {count:,} labels are probably wrong")
         interval = f"{CONFIDENCE:.0%} interval {wrong['low']:,} to {wrong['high']:,}"
-        text = f"Of {digits}, {verdict} probably wrong ({interval})."
+        text = f"{verdict} ({interval}), among {digits}."
         yield Sentence(text, {"verdict": "mislabelled"} if count else {})
     else:
         yield Sentence(f"{digits}.")

@@ -93,7 +93,13 @@ def draw_blocks(
     for block in blocks:
         n = len(block.digits)
         left_out = f" ({n - grid.most:,} left out)" if n > grid.most else ""
-        sheet.text(MARGIN, top + 0.1, f"{block.title}: {n:,}{left_out}", 8.5, weight="bold")
+        sheet.text(
+            MARGIN,
+            top + 0.1,
+            f"{block.title}: {n:,} digit{'s' * (n != 1)}{left_out}",
+            8.5,
+            weight="bold",
+        )
         for k, digit in enumerate(block.digits.head(grid.most).itertuples()):
             x = MARGIN + (k % grid.columns + 0.5) * grid.pitch
             y = top + _TITLE + k // grid.columns * grid.row_height

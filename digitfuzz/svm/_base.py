@@ -222,6 +222,14 @@ def class_factors(
     """Return the factor by which `class_weight` multiplies the weights of each class."""
     if class_weight is None:
         return np.ones(len(classes))
+    named, known = (
+        set(class_weight if isinstance(class_weight, dict) else ()),
+        set(classes.tolist()),
+    )
+    if (unknown := named - known) and known - named:  # a class under a wrong name, most likely
+        raise ValueError(
+            f"class_weight names {unknown.pop()!r}, and the classes are {classes.tolist()}"
+        )
     factors = compute_class_weight(
         class_weight, classes=classes, y=classes[codes], sample_weight=weight
     )

@@ -51,7 +51,7 @@ def test_flipped_labels_are_found_and_do_little_harm(sample):
     mu, wrong = result.samples.membership[:600], result.summary["wrong_labels"]
     assert mu[~flipped].median() >= 0.8 and mu[flipped].median() <= 0.25
     assert wrong["low"] <= 120 <= wrong["high"] and abs(wrong["estimate"] - 120) <= 10
-    assert f"about {wrong['estimate']} labels are probably wrong" in str(result).splitlines()[0]
+    assert f"About {wrong['estimate']} labels are probably wrong" in str(result).splitlines()[0]
     assert result.summary["test"]["band_share"] == pytest.approx(0.1, abs=0.03)
     accused = result.samples.verdict == "mislabelled"
     assert accused.equals(result.samples.p_wrong_label > 0.5)
