@@ -34,10 +34,13 @@ class Describer:
         if self.recipe is not None:
             return self.recipe.features(album.frames[rows], jobs)
         if self.transformer is None:
+            remedy = {
+                ARRAY: "give the new digits' features, by --features FILE.npy or features=",
+                TRANSFORMER: "predict with the result of analyze itself",
+            }
             raise ValueError(
                 f"this run was trained on features from your own {self.name}, which it does not "
-                "hold, so it cannot predict from pictures alone; give the new digits' features "
-                "with --features FILE.npy or predict(digits, features=...)"
+                f"hold, so it cannot predict from pictures alone; {remedy[self.name]}"
             )
         inputs = _inputs(self.transformer, digits, album, rows)
         return as_features(self.transformer.transform(inputs), [len(rows)])
@@ -60,6 +63,8 @@ def interpret(features: Any, collection: Collection) -> tuple[Describer, np.ndar
     if isinstance(features, str) and not features.lower().endswith(".npy"):
         check_recipe(features)
         return Describer(features), None
+    if features is None or isinstance(features, type):
+        raise ValueError(f"features must be a recipe's name, a transformer or an array: {features}")
     if hasattr(features, "fit") and hasattr(features, "transform"):
         return Describer(TRANSFORMER, transformer=features), None
     loaded, digits = collection.loaded, collection.digits

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ._intervals import count_named, units
+
 FEWEST_WRITERS = 3  # with two, each model would know a single hand
 _FEW = 2000  # digits, up to which ten folds are cheap, and five would withhold too much
-_FEWEST_KEPT = 2  # digits of a class that every fold must leave to learn from
+_LEAST_KEPT = 1 / 3  # of a class, which every fold must leave to learn from
 
 
 @dataclass(frozen=True)
@@ -59,14 +61,15 @@ def assign_folds(codes: np.ndarray, leaders: np.ndarray, writers: np.ndarray, se
     rows, group = np.unique(leaders, return_inverse=True)
     rng, count = np.random.default_rng(seed), 10 if len(rows) <= _FEW else 5
     codes, scattered = codes[rows], np.empty(0, int)
-    by_writer = len(np.unique(writers[rows])) >= FEWEST_WRITERS
+    by_writer = count_named(writers[rows]) >= FEWEST_WRITERS
     if not by_writer:
         folds = _deal_digits(codes, count, rng)
     else:
-        folds = _deal_writers(writers[rows], count, rng)
+        folds = _deal_writers(units(writers[rows]), count, rng)
         table = np.zeros((codes.max() + 1, folds.max() + 1), int)
         np.add.at(table, (codes, folds), 1)
-        scattered = np.flatnonzero(table.sum(axis=1) - table.max(axis=1) < _FEWEST_KEPT)
+        sizes = table.sum(axis=1)
+        scattered = np.flatnonzero(sizes - table.max(axis=1) < _LEAST_KEPT * sizes)
         loose = np.isin(codes, scattered)
         folds[loose] = _deal_digits(codes[loose], folds.max() + 1, rng)
     return Folds(np.unique(folds, return_inverse=True)[1][group], by_writer, scattered)

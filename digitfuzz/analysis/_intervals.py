@@ -5,6 +5,19 @@ from numpy.typing import ArrayLike
 from scipy.special import betaincinv, ndtri, stdtrit
 
 CONFIDENCE = 0.95
+_ANONYMOUS = 20  # groups into which digits without a writer are dealt
+
+
+def units(writers: np.ndarray) -> np.ndarray:
+    """Number the writers. Digits whose writer is "" are not one person's, so they are dealt out."""
+    names, unit = np.unique(writers, return_inverse=True)
+    unit[writers == ""] = len(names) + np.arange(np.sum(writers == "")) % _ANONYMOUS
+    return unit
+
+
+def count_named(writers: np.ndarray) -> int:
+    """Return how many different writers are known."""
+    return int(np.count_nonzero(np.unique(writers)))
 
 
 def error_interval(
@@ -35,7 +48,7 @@ def design_effect(errors: np.ndarray, digits: np.ndarray) -> np.ndarray:
 
 def effect_of(wrong: np.ndarray, writers: np.ndarray) -> float:
     """Return the design effect for some digits, which is 1 if their writers are unknown."""
-    names, writer = np.unique(writers, return_inverse=True)
-    if len(names) < 2:
+    if count_named(writers) < 2:
         return 1.0
+    writer = units(writers)
     return float(design_effect(np.bincount(writer, wrong), np.bincount(writer)))

@@ -9,7 +9,7 @@ import pandas as pd
 from ..membership._styles import Styles
 from ._band import in_band
 from ._blame import model_failures
-from ._intervals import design_effect, error_interval
+from ._intervals import design_effect, error_interval, units
 
 
 def confusion(rows: pd.DataFrame, column: str, classes: np.ndarray) -> np.ndarray:
@@ -20,11 +20,11 @@ def confusion(rows: pd.DataFrame, column: str, classes: np.ndarray) -> np.ndarra
 def pair_table(scored: pd.DataFrame, classes: np.ndarray) -> pd.DataFrame:
     """Return the pairs of classes, most confused first."""
     i, j = np.triu_indices(len(classes), 1)
-    writer = pd.factorize(scored.get("writer", scored.index * 0), use_na_sentinel=False)[0]
     confused = confusion(scored, "predicted", classes)
     n, errors = _pair_counts(confused, i, j)
     effect: Any = 1.0
-    if writer.max() > 0:
+    if "writer" in scored and scored.writer.nunique() > 1:
+        writer = units(scored.writer.fillna("").to_numpy(str))
         by_writer = _confusion_by_writer(scored, "predicted", classes, writer)
         effect = design_effect(*_pair_counts(by_writer, i, j)[::-1])
     low, high = error_interval(errors, n, effect=effect)

@@ -61,7 +61,7 @@ def _errors(findings: Findings) -> Iterator[Sentence]:
         if not (part := findings.summary[split]):
             continue
         text = f"{name}: {part['errors']:,} of {part['digits']:,} wrong ({part['error']:.2%}). "
-        text += f"The fuzzy band holds {part['in_band']:,} digits ({part['band_share']:.1%})"
+        text += f"The fuzzy band holds {part['in_band']:,} of them ({part['band_share']:.1%})"
         if part["errors"] and part["error_outside_band"] is not None:
             text += f" and {part['errors_in_band']:,} of the errors"
             text += f"; the error outside it is {part['error_outside_band']:.2%}"
@@ -112,13 +112,13 @@ def _writers(findings: Findings) -> Iterator[Sentence]:
         return
     if not settings["folds_by_writer"]:
         yield Sentence(
-            f"Folds by writer need at least {FEWEST_WRITERS} writers to train on, so digits were "
-            "dealt at random instead, and new writers may fare worse than this."
+            f"Folds by writer need {FEWEST_WRITERS} known writers in the training split, so digits "
+            "were dealt at random instead, and new writers may fare worse than this."
         )
     elif scattered := settings["classes_not_by_writer"]:
         yield Sentence(
-            f"Folds keep each writer whole, except in class {_some(scattered)}: with too few "
-            "writers, those digits were dealt at random instead."
+            f"Folds keep each writer whole, except in class {_some(scattered)}: with most of it "
+            "by one or two writers, those digits were dealt at random instead."
         )
     for writer in writers[writers.swapped.notna()].itertuples():
         yield Sentence(
@@ -159,10 +159,10 @@ def _their_model(findings: Findings) -> Iterator[Sentence]:
         return
     counts = samples.blame.value_counts()
     text = f"Your model gets {counts.sum():,} of {samples.model_predicted.count():,} digits wrong"
-    whose = ("its own mistakes", "wrong labels", "ambiguous digits", "bad pictures")
+    whose = ("to the model", "to the label", "to true ambiguity", "to the picture")
     if shares := [f"{counts[b]:,} {w}" for b, w in zip(BLAMES, whose, strict=True) if b in counts]:
-        text += f": {', '.join(shares)}"
-    yield Sentence(text.replace(" its own", " of its own") + ".", {"blame": "model"})
+        text += f". The blame goes: {', '.join(shares)}"
+    yield Sentence(text + ".", {"blame": "model"})
     worst = findings.pairs.nsmallest(_NAMED, "model_rank").query(
         f"model_errors >= {_FEWEST_ERRORS}"
     )

@@ -84,6 +84,14 @@ def test_too_few_writers_and_writers_in_both_splits_are_told(digits):
     assert "dealt at random instead" in words and "In both splits" in words
 
 
+@pytest.mark.parametrize("most", ["", "me"])
+def test_a_few_digits_by_others_do_not_become_all_the_training_data(digits, most):
+    writers = np.array(["a"] * 6 + ["b"] * 6 + ["c"] * 6 + [most] * 222)
+    result = analyze(replace(digits, writers=writers), params=QUICK)
+    assert result.summary["train"]["error"] < 0.03
+    assert ("dealt at random instead" in str(result)) == bool(most)
+
+
 def test_a_group_of_copies_counts_once(digits):
     alone = analyze(load(list(digits.images), digits.labels), params=QUICK)
     images, labels = (
