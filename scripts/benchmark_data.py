@@ -39,7 +39,7 @@ def foreign(run: Analysis, path: Path) -> None:
     """Print the error of a run on digits from elsewhere, and how many it finds strange."""
     digits = read(path)
     found = run.predict(digits)
-    share(f"bundled sample → {path}, wrong", is_wrong(found, digits.labels))
+    share(f"bundled sample → {path}, wrong", is_wrong(found, np.asarray(digits.labels)))
     share(f"bundled sample → {path}, outliers", found.verdict == "outlier")
 
 

@@ -94,7 +94,7 @@ def errors_by_cost(clean: Problem, splits: list[Split], args: Namespace) -> pd.D
         for noise, k in keys
     ]
     rows = [
-        (noise, CURVES[setting["membership"]], setting["C"], 100 - result["accuracy"])
+        (noise, CURVES[str(setting["membership"])], setting["C"], 100 - result["accuracy"])
         for (noise, _), results in zip(keys, run_all(evaluate, tasks, args), strict=True)
         for setting, result in zip(settings, results, strict=True)
     ]

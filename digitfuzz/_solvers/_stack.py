@@ -53,7 +53,7 @@ class Stack:
 
         limits = tiny_goal(self.dtype, tol), int(min(max_iter, TINY_STEPS))
         duals = zip(self._curvature(coupling), a, score, lower, upper, budget, strict=True)
-        n_iter = np.array([smo(H, 0.0, n, *rest, *limits) for H, *rest in duals])
+        n_iter = np.array([smo(dual[0], 0.0, n, *dual[1:], *limits) for dual in duals])
 
         minus, plus = a[:, :n], a[:, n:]
         Ku, At = (plus + minus)[:, None] @ self.K, (plus - minus)[:, None] @ self.A

@@ -25,6 +25,7 @@ _USUAL_SHARPNESS, _SHARPNESS_SPREAD = 3.0, 0.8  # a log-normal's median and devi
 _RATES = expit(np.linspace(logit(1e-5), logit(0.45), 80))
 _RATE_PRIOR = 0.25 * np.log(_RATES) + 4 * np.log1p(-_RATES)  # Beta(¼, 4): most labels are right
 _PAIR_PRIORS = (0.1, 0.5, 2.0, 10.0, 1e6)  # slips' worth of belief that all pairs are alike
+_FIRST_PAIR_PRIOR = 0.5
 _MISFIT = 0.03  # of a count. Its variance is doubled too, since W is taken as known and is not
 _GLANCE = 5000  # digits
 _BIN = 0.1  # of log-odds: digits that are this alike are fitted as one
@@ -76,7 +77,10 @@ def fit_chances(
     typical = max(float(np.median(np.abs(scores[witnesses].max(axis=1)))), 1e-9)
     grid = _SHARPNESS / typical if sharpness is None else np.array([sharpness])
     prior = -0.5 * (np.log(grid * typical / _USUAL_SHARPNESS) / _SHARPNESS_SPREAD) ** 2
-    slips = _without_own(np.full(scores.shape, 1 / (scores.shape[1] - 1)), codes)
+    # Begun from even slips, many between look-alikes would pass for the errors of a weak model.
+    read = np.eye(scores.shape[1])[scores.argmax(axis=1)]
+    plain = witnesses & (scores.max(axis=1) > typical)
+    slips = _slips(_without_own(read * plain[:, None], codes), codes, _FIRST_PAIR_PRIOR)
     seen = scores[witnesses], strangeness[witnesses], codes[witnesses]
     if len(codes) > 2 * _GLANCE:  # a sample soon rules out most of the grid
         some = np.flatnonzero(witnesses)[:: len(codes) // _GLANCE]
@@ -84,7 +88,7 @@ def fit_chances(
         best = np.array([_fit_rates(T, *sampled)[0].max() for T in grid])
         likely = softmax(best) > _NEGLIGIBLE
         grid, prior = grid[likely], prior[likely]
-    for _ in range(2):  # with even slips, and then with those that the first pass found
+    for _ in range(2):  # with the plain slips, and then with all that the first pass found
         fits = [_fit_rates(T, *seen, slips[witnesses]) for T in grid]
         likelihood, count, variance = np.swapaxes(fits, 0, 1)
         belief = softmax(likelihood + prior[:, None] + _RATE_PRIOR)
@@ -93,7 +97,7 @@ def fit_chances(
         p = class_chances(scores, T, strangeness)
         origins = rate * p * slips
         origins /= (origins.sum(axis=1) + (1 - rate) * _own(p, codes) + _TINY)[:, None]
-        slips = _pair_slips(origins, p, codes, witnesses, rate)
+        slips = _likeliest_slips(origins, p, codes, witnesses, rate)
         likely = belief.sum(axis=1) > _NEGLIGIBLE
         grid, prior = grid[likely], prior[likely]
     spread = variance + (count - np.sum(belief * count)) ** 2
@@ -142,20 +146,24 @@ def _fit_rates(
     return np.array([likelihood, expit(odds) @ counts, expit(odds) * expit(-odds) @ counts])
 
 
-def _pair_slips(
-    origins: np.ndarray, p: np.ndarray, codes: np.ndarray, witnesses: np.ndarray, rate: float
-) -> np.ndarray:
-    """Estimate W, since real slips favour look-alike classes.
+def _slips(origins: np.ndarray, codes: np.ndarray, prior: float) -> np.ndarray:
+    """Estimate W, from the chance `origins[i, c]` that digit i slipped from class c.
 
-    `origins[i, c]` is the chance that digit i slipped from class c. No digit counts towards its
-    own W, so the likelihood can also choose how far W is drawn towards even slips.
+    No digit counts towards its own W.
     """
-    k, origins = p.shape[1], origins * witnesses[:, None]
+    k = origins.shape[1]
     found = np.zeros((k, k))
     np.add.at(found, codes, origins)
-    others, lost = (found[codes] - origins).clip(0), found.sum(axis=0)
+    others = (found[codes] - origins).clip(0)
+    return _without_own((others + prior) / (found.sum(axis=0) + prior * (k - 1)), codes)
+
+
+def _likeliest_slips(
+    origins: np.ndarray, p: np.ndarray, codes: np.ndarray, witnesses: np.ndarray, rate: float
+) -> np.ndarray:
+    """Return W, drawn towards even slips as far as the likelihood prefers."""
     unslipped = (1 - rate) * _own(p, codes) + _TINY
     return max(
-        (_without_own((others + a) / (lost + a * (k - 1)), codes) for a in _PAIR_PRIORS),
+        (_slips(origins * witnesses[:, None], codes, prior) for prior in _PAIR_PRIORS),
         key=lambda slips: np.log(unslipped + rate * np.vecdot(p, slips))[witnesses].sum(),
     )

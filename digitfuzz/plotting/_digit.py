@@ -87,8 +87,9 @@ def _draw_output(sheet: Sheet, y: float, digit: pd.Series, zero_width: float) ->
     axes.fill(own, [0, 1, 0], color=BLUE, alpha=0.8, label="this digit")
     reach = 1.15 * max(abs(own).max(), zero_width, 1)
     axes.set(xlim=(-reach, reach), ylim=(0, 1.05), yticks=[0, 1])
-    corner = "upper left" if digit.centre > 0 else "upper right"
-    axes.legend(fontsize=6.5, frameon=False, loc=corner)
+    axes.legend(
+        fontsize=6.5, frameon=False, loc="upper left" if digit.centre > 0 else "upper right"
+    )
     sheet.text(_CHART_X, y + 1.47, f"← read as {rival}", 7)
     sheet.text(_CHART_X + _CHART_WIDTH, y + 1.47, f"read as {label} →", 7, ha="right")
 

@@ -39,7 +39,7 @@ def default_settings() -> Iterator[None]:
 
 
 class _Canvas(FigureCanvasAgg):
-    def print_png(
+    def print_png(  # type: ignore[override]
         self, file: Any, *, metadata: Any = None, pil_kwargs: Any = None, **_: Any
     ) -> None:
         """Compress lightly: a figure is mostly white, so its file hardly grows."""

@@ -129,8 +129,8 @@ def _draw_ground(axes: Axes, digits: pd.DataFrame, reach: float, zero_width: flo
         axes.text(0, _HIGHEST + 0.005, "fuzzy band", size=7, color=GREY, ha="center", va="bottom")
     axes.axvline(0, color=GREY, linestyle=":", linewidth=0.7)
     for side, clear in digits[digits.verdict == "clear"].groupby("side"):
-        dots = {"color": _COLOURS[side], "ms": 2.2, "mew": 0, "alpha": 0.45, "rasterized": True}
-        axes.plot(clear.across.to_numpy(), clear.up.to_numpy(), "o", **dots)
+        x, y = clear.across.to_numpy(), clear.up.to_numpy()
+        axes.plot(x, y, "o", color=_COLOURS[side], ms=2.2, mew=0, alpha=0.45, rasterized=True)
     ticks = {height: f"{height:g}" for height in (0, 0.25, 0.5, 0.75, 1)}
     if digits.membership.isna().any():
         ticks[_UNKNOWN] = "none"

@@ -42,7 +42,7 @@ class Words(Text):
         context.set_snap(False)
         for k, line in enumerate(text.splitlines()):
             if line:
-                outline = _outline(line, weight, _SHIFTS[self.get_horizontalalignment()])
+                outline = _outline(line, str(weight), _SHIFTS[self.get_horizontalalignment()])
                 place = (
                     Affine2D().scale(em).translate(x, round(top - em * (_ASCENT + k * _LEADING)))
                 )

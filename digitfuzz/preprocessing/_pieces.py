@@ -141,9 +141,9 @@ def _flood(mask: np.ndarray, labels: np.ndarray, stack: np.ndarray, table: np.nd
         while depth:
             depth, area = depth - 1, area + 1
             here = stack[depth]
-            x: Any = np.uint32(here) % np.uint32(row)  # much quicker than in 64 bits
+            at: Any = np.uint32(here) % np.uint32(row)  # much quicker than in 64 bits
             last = here if here > last else last
-            left, right = (x if x < left else left), (x if x > right else right)
+            left, right = (at if at < left else left), (at if at > right else right)
             for middle in (here - row, here + 0, here + row):
                 for near in (middle - 1, middle, middle + 1):
                     if labels[np.uintp(near)] < 0:

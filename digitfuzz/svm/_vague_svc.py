@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from itertools import combinations
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -139,7 +139,8 @@ class VagueSigmoidSVC(OneAgainstOne):
             In the per-feature form, the mean over the features.
         """
         rows = self._rows(X)
-        values = np.stack([kernel.vague_values(rows).mean(axis=1) for kernel in self.kernels_], 1)
+        kernels: list[Any] = self.kernels_
+        values = np.stack([kernel.vague_values(rows).mean(axis=1) for kernel in kernels], 1)
         return values[:, 0] if len(self.kernels_) == 1 else values
 
     def _machine(self) -> FuzzySVC:

@@ -59,6 +59,16 @@ def test_a_slip_between_look_alikes_is_believed_sooner():
     assert usual > 0.5 > unusual
 
 
+def test_many_slips_to_the_runner_up_do_not_pass_for_a_weak_model():
+    """Trained on such labels, a model has small margins, and the wrong label comes second."""
+    rng, truth = np.random.default_rng(0), np.arange(6000) % 10
+    margin, rows = rng.normal(1, 0.35, 6000), np.arange(6000)
+    scores = rng.normal(-3, 0.3, (6000, 10))
+    scores[rows, truth], scores[rows, truth ^ 1] = margin, -margin
+    wrong = rng.random(6000) < 0.2
+    assert np.mean((fit(scores, truth ^ wrong).p_wrong > 0.5) == wrong) > 0.98
+
+
 def test_a_strange_picture_is_no_witness_against_its_label():
     scores, labels, wrong = drawn(1000, 10, 6.0, 0.05)
     first = np.arange(1000) == wrong.argmax()
