@@ -1,5 +1,6 @@
 """From a collection to what the classifier learns from: ink, copies, features and folds."""
 
+import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from ..datasets._digits import labels_of
+from ..datasets._labels import list_classes
 from ..preprocessing._album import Album
-from ._collection import Collection, check_classes
+from ._collection import FEWEST_DIGITS, Collection, check_classes
 from ._copies import find_copies
 from ._features import TRANSFORMER, Describer, interpret
 from ._folds import TrainingSet, assign_folds
@@ -43,10 +45,11 @@ def describe(collection: Collection, features: Any, seed: int, jobs: int) -> Des
     reviewed = pd.Index(digits.ids[rows]).isin(collection.decisions["id"])
     writers = np.full(len(rows), "") if digits.writers is None else digits.writers[rows]
 
+    check_classes(collection, rows[~is_test], " readable")
     leaders = _leaders(2 * groups[rows] + is_test, codes, reviewed)
+    leaders = _enough_leaders(leaders, codes, ~is_test, classes)
     counted, train = leaders == np.arange(len(rows)), slice(np.count_nonzero(~is_test))
     learnt = rows[counted & ~is_test]
-    check_classes(collection, learnt, " distinct, readable")
     folds = assign_folds(codes[train], leaders[train], writers[train], seed)
 
     describer = unfitted.fitted(digits, album, learnt, jobs)
@@ -69,3 +72,18 @@ def _leaders(groups: np.ndarray, codes: np.ndarray, reviewed: np.ndarray) -> np.
     _, kind, sizes = np.unique(groups * (codes.max(initial=0) + 1) + codes, False, True, True)
     order = np.lexsort((-sizes[kind], ~reviewed, groups))
     return order[np.searchsorted(groups[order], groups)]
+
+
+def _enough_leaders(
+    leaders: np.ndarray, codes: np.ndarray, is_train: np.ndarray, classes: np.ndarray
+) -> np.ndarray:
+    """Let every digit stand for itself in a class that would otherwise be too small to learn."""
+    everyone = np.arange(len(leaders))
+    distinct = np.bincount(codes[is_train & (leaders == everyone)], minlength=len(classes))
+    if (short := distinct < FEWEST_DIGITS).any():
+        warnings.warn(
+            f"class {list_classes(classes[short])} has under {FEWEST_DIGITS} pictures that are not "
+            "copies of each other, so each copy counts, and the error will look too low",
+            stacklevel=2,
+        )
+    return np.where(is_train & short[codes], everyone, leaders)

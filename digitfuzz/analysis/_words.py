@@ -184,7 +184,11 @@ def _their_model(findings: Findings) -> Iterator[Sentence]:
 def _to_do(findings: Findings) -> Iterator[Sentence]:
     counts = findings.samples.verdict.value_counts()
     flagged = ("mislabelled", "outlier", "ambiguous", "unreadable")
-    todo = [f"{counts[verdict]:,} {verdict}" for verdict in flagged if verdict in counts]
+    todo = [
+        f"{counts[verdict]:,} {verdict}{'s' * int(verdict == 'outlier' and counts[verdict] > 1)}"
+        for verdict in flagged
+        if verdict in counts
+    ]
     if todo:
         yield Sentence(f"To check: {', '.join(todo)}.", {"verdict": "flagged"})
     else:

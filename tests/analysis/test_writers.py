@@ -107,6 +107,15 @@ def test_a_group_of_copies_counts_once(digits):
     )
 
 
+def test_a_class_of_nothing_but_copies_is_analysed_with_a_warning(digits):
+    twos = digits.select(2)
+    with pytest.warns(UserWarning, match="class 3 has under 5 pictures that are not copies"):
+        result = analyze(
+            load([*twos.images[:6], *[digits.select(3).images[0]] * 6], [2] * 6 + [3] * 6)
+        )
+    assert len(result.duplicates) == 6 and result.samples.predicted.notna().all()
+
+
 def test_the_test_error_is_also_given_without_leaked_digits(digits, sample):
     others = sample.select(2, 3, 4).subset(slice(-8, None))
     labels = [*digits.labels[:12], *others.labels[:7], 2 + (others.labels[7] == 2)]
