@@ -3,17 +3,18 @@
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from joblib import Parallel, delayed
+from joblib import Parallel, cpu_count, delayed
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 from threadpoolctl import ThreadpoolController
 
+from .._solvers._warm_up import warming_up
 from ._cluster import cluster
 
 
@@ -38,9 +39,10 @@ class Runner:
 
     @contextmanager
     def step(self, title: str) -> Iterator[None]:
-        """Show one piece of work that runs here."""
+        """Show one piece of work that runs here. On a first run, another core compiles."""
         task = self.progress.add_task(title, total=1)
-        yield
+        with warming_up() if self.jobs != 1 and cpu_count() > 1 else nullcontext():
+            yield
         self.progress.advance(task)
 
 
