@@ -37,6 +37,12 @@ def on_compiling(callback: Callable[[], object]) -> Iterator[None]:
             _to_tell.remove(callback)
 
 
+def load_numba() -> None:
+    """Import numba now, which is worth while if there is something else to wait for."""
+    with _preparing:
+        _compiler()
+
+
 class _Compiled:
     """Stands for a numba function, both to Python and to other compiled functions."""
 

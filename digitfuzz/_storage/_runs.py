@@ -10,6 +10,7 @@ from typing import Any
 
 import pandas as pd
 
+from .._compile import load_numba
 from ..analysis._findings import F, Findings
 from ..analysis._model import Model
 from ..datasets._csv import to_csv, unescape
@@ -30,7 +31,7 @@ def read_run(folder: Path, kind: type[F]) -> F:
 def read_model(folder: Path) -> Model:
     """Open only what prediction needs, which is much less."""
     readers = {n: module.read_model for n, module in _FORMATS.items()}
-    return _folder.reading(folder, partial(read_archive, readers=readers))
+    return _folder.reading(folder, partial(read_archive, readers=readers, meanwhile=load_numba))
 
 
 def check_target(folder: Path, also: Collection[str] = ()) -> None:

@@ -15,12 +15,16 @@ from pathlib import Path
 HEADER = "model.json"
 SCRATCH = ".incoming-"  # how the names of scratch folders, and of the lock, begin
 LOCK = f"{SCRATCH}lock"
+_BLOCK = 2**23  # bytes; between blocks, a thread that hashes must queue for the interpreter
 
 
 def digest(path: Path) -> str:
     """Return a file's SHA-256."""
+    total = hashlib.sha256()
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        while block := file.read(_BLOCK):
+            total.update(block)
+    return total.hexdigest()
 
 
 @contextmanager
