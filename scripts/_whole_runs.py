@@ -46,6 +46,7 @@ class Version:
         self.folder.mkdir(exist_ok=True)
         cache = tempfile.mkdtemp(dir=self.folder) if first else self.folder / "compiled"
         environment = os.environ | {"PYTHONPATH": str(self.source), "NUMBA_CACHE_DIR": str(cache)}
+        environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an install has bytecode
         # A fresh process reports the peak, which would otherwise start from this one's.
         code = (
             "import sys; from digitfuzz._cli import main; assert not main(sys.argv[1:]); "

@@ -1,6 +1,7 @@
 """Score, judge and tabulate. Start at `_investigate.py`.
 
-The way in is `digitfuzz.analyze`, which adds storage and the pictures to what is found here.
+`_train.py` runs `_score.py` and then `_judge.py`, twice if many labels are wrong; `_samples.py` and
+`_tables.py` tabulate. The way in is `digitfuzz.analyze`, which adds storage and the pictures.
 """
 
 __all__: list[str] = []

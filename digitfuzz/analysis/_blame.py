@@ -11,18 +11,13 @@ _FEWEST_ERRORS = 3
 
 def with_blame(samples: pd.DataFrame, predictions: pd.Series) -> pd.DataFrame:
     """Add the columns `model_predicted` and `blame`."""
-    whole = predictions.dtype.kind == "i"
-    theirs = (
-        samples.id.map(predictions)
-        .astype("Int64" if whole else str)
-        .where(samples.id.isin(predictions.index))
-    )
-    if whole != (
-        samples.label.dtype.kind == "i"
-    ):  # some classes have gone, and the rest are numbers
-        theirs = theirs.where(theirs.str.fullmatch(r"-?\d+").astype(bool)).astype("Int64")
-    if theirs.isna().all():
+    given = samples.id.map(predictions.astype(object))
+    if given.isna().all():
         raise ValueError("predictions: none of them is for a digit that is analysed")
+    # As text, since the classes become numbers if a review drops the last one that was not.
+    wrong = given.notna() & (given.map(str) != samples.label.map(str))
+    if samples.label.dtype.kind == "i":
+        given = pd.to_numeric(given, errors="coerce").astype("Int64")
     blame = np.select(
         [
             samples.verdict == "mislabelled",
@@ -33,8 +28,9 @@ def with_blame(samples: pd.DataFrame, predictions: pd.Series) -> pd.DataFrame:
         ["label", "picture", "picture", "ambiguous"],
         "model",
     )
-    wrong = (theirs != samples.label).astype("boolean").fillna(False) & theirs.notna()
-    return samples.assign(model_predicted=theirs, blame=pd.Series(blame).where(wrong))
+    return samples.assign(
+        model_predicted=given.infer_objects(), blame=pd.Series(blame).where(wrong)
+    )
 
 
 def model_failures(samples: pd.DataFrame, by: str) -> pd.DataFrame:

@@ -46,7 +46,8 @@ def describe(collection: Collection, features: Any, seed: int, jobs: int) -> Des
     writers = np.full(len(rows), "") if digits.writers is None else digits.writers[rows]
 
     check_classes(collection, rows[~is_test], " readable")
-    leaders = _leaders(2 * groups[rows] + is_test, codes, reviewed)
+    groups_in_split = 2 * groups[rows] + is_test
+    leaders = _leaders(groups_in_split, codes, reviewed)
     leaders = _enough_leaders(leaders, codes, ~is_test, classes)
     counted, train = leaders == np.arange(len(rows)), slice(np.count_nonzero(~is_test))
     learnt = rows[counted & ~is_test]
@@ -69,7 +70,8 @@ def describe(collection: Collection, features: Any, seed: int, jobs: int) -> Des
 
 def _leaders(groups: np.ndarray, codes: np.ndarray, reviewed: np.ndarray) -> np.ndarray:
     """Return who stands for each digit's group: a reviewed copy, or one with the usual label."""
-    _, kind, sizes = np.unique(groups * (codes.max(initial=0) + 1) + codes, False, True, True)
+    group_and_label = groups * (codes.max(initial=0) + 1) + codes
+    _, kind, sizes = np.unique(group_and_label, return_inverse=True, return_counts=True)
     order = np.lexsort((-sizes[kind], ~reviewed, groups))
     return order[np.searchsorted(groups[order], groups)]
 

@@ -79,6 +79,8 @@ def _fit(
     if membership is not None:
         fitted = clone(membership)
         fitted.fit(X, labels)
+        if not hasattr(fitted, "memberships_"):
+            raise ValueError(f"membership: the fit of {type(fitted).__name__} sets no memberships_")
     spheres = (
         fitted if type(fitted) is SphereMembership else default_membership(seed).fit(X, labels)
     )

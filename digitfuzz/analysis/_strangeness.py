@@ -14,10 +14,8 @@ _FAR = 4.0  # robust standard deviations beyond a class's usual distance from it
 _LONELY = 1.75  # times the usual isolation; a digit of a rare style has look-alikes within that
 _STEEPNESS = 3.0  # log-odds of being strange, for each deviation
 _LEAST_VARIATION = 0.1  # of the usual distance
-_NEIGHBOURS, _POOL = (
-    4,
-    3000,
-)  # that are a digit's company, and the digits among which they are sought
+_NEIGHBOURS = 4  # that are a digit's company
+_POOL = 3000  # training digits among which they are sought
 _DISTANCE, _DISCORD = 0.1, 3.0  # their weights beside a lost margin
 _OWN_SHARE, _ROUNDS = 0.2, 20  # in blending a digit's value with its company's
 _MAD_TO_DEVIATION = 1.4826

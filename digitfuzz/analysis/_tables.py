@@ -44,7 +44,7 @@ def pair_table(scored: pd.DataFrame, classes: np.ndarray) -> pd.DataFrame:
         }
     )
     if "blame" in scored:
-        covered = scored[scored.model_predicted.notna()]
+        covered = scored[scored.model_predicted.notna() & (scored.blame != "label")]
         theirs = confusion(covered, "model_predicted", classes)
         sizes = np.bincount(_codes(covered.label, classes), minlength=len(classes))
         table["model_errors"] = theirs[i, j] + theirs[j, i]

@@ -142,7 +142,7 @@ def _copies(findings: Findings) -> Iterator[Sentence]:
     groups = copies.group.nunique()
     text = f"{len(copies):,} pictures are copies of each other, in {groups:,} group"
     text += "s" * (groups > 1)
-    if "too_weak" in findings.summary:  # runs of format 1 trained on every copy
+    if "copies" in findings.summary["train"]:  # runs of format 1 trained on every copy
         text += "; a group counts once in training"
     if disputed := copies.two_labels.sum():
         text += f". {disputed:,} of them carry different labels"

@@ -50,7 +50,7 @@ class FuzzyHyperplaneSVC(KernelClassifier):
     membership : estimator or None, default=None
         Cloned and fitted inside `fit`. Its ``memberships_`` scale each row's cost.
     solver : {"smo", "cvxopt"}, default="smo"
-        "cvxopt" is a slow, dense reference for at most 4,000 rows. It ignores `tol`.
+        "cvxopt" is a slow, dense reference for at most 4,000 rows.
     tol : float, default=1e-3
         The largest violation of optimality that may remain, over all rows.
     max_iter : int, default=10_000_000
