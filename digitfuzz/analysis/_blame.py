@@ -11,11 +11,11 @@ _FEWEST_ERRORS = 3
 
 def with_blame(samples: pd.DataFrame, predictions: pd.Series) -> pd.DataFrame:
     """Add the columns `model_predicted` and `blame`."""
-    given = samples.id.map(predictions.astype(object))
+    given = samples.id.map(predictions.map(str))
     if given.isna().all():
         raise ValueError("predictions: none of them is for a digit that is analysed")
     # As text, since the classes become numbers if a review drops the last one that was not.
-    wrong = given.notna() & (given.map(str) != samples.label.map(str))
+    wrong = given.notna() & (given != samples.label.map(str))
     if samples.label.dtype.kind == "i":
         given = pd.to_numeric(given, errors="coerce").astype("Int64")
     blame = np.select(
@@ -28,9 +28,7 @@ def with_blame(samples: pd.DataFrame, predictions: pd.Series) -> pd.DataFrame:
         ["label", "picture", "picture", "ambiguous"],
         "model",
     )
-    return samples.assign(
-        model_predicted=given.infer_objects(), blame=pd.Series(blame).where(wrong)
-    )
+    return samples.assign(model_predicted=given, blame=pd.Series(blame).where(wrong))
 
 
 def model_failures(samples: pd.DataFrame, by: str) -> pd.DataFrame:
