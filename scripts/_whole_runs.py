@@ -49,7 +49,7 @@ class Version:
         environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an install has bytecode
         # A fresh process reports the peak, which would otherwise start from this one's.
         code = (
-            "import sys; from digitfuzz._cli import main; assert not main(sys.argv[1:]); "
+            "from digitfuzz._cli import main; assert not main(); "
             "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
         )
         start = time.perf_counter()

@@ -1,5 +1,7 @@
 """The digitfuzz command: arguments in, one library call, text out."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -11,12 +13,17 @@ from importlib import import_module
 from .._compile import on_compiling
 from ._arguments import parser
 
+_GARBAGE = 100_000  # new objects between collections, which would take a fifth of the imports
+
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command, and return its exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # a console may lack a label's letters
         sys.stdout.reconfigure(errors="backslashreplace")
     args = parser().parse_args(argv)
+    if argv is None:  # the process is ours, and nearly all its objects are modules that never die
+        gc.set_threshold(_GARBAGE)
+        atexit.register(gc.freeze)
     try:
         return _run(args) or 0
     except BrokenPipeError:  # as in `digitfuzz predict ... | head`

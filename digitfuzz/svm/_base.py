@@ -181,7 +181,7 @@ class KernelClassifier(ClassifierMixin, BaseEstimator):
     ) -> None:
         """Set the fitted attributes, from each row's coefficient and whether it is used."""
         warn_unless_converged([solution], self.tol)
-        self._warn_if_too_light(training, solution.centre, training.codes)
+        self._warn_if_too_light(training, np.sort(solution.centre)[None, [0, -1]])
         self._kept = self._kept | {"a": solution.a} if self.warm_start else {}
         self.support_ = np.flatnonzero(training.kept)[used]
         self.support_vectors_ = training.X[used]
@@ -190,17 +190,22 @@ class KernelClassifier(ClassifierMixin, BaseEstimator):
         self.objective_ = solution.objective
         self.n_iter_ = solution.n_iter
 
-    def _warn_if_too_light(self, training: Training, centre: np.ndarray, codes: np.ndarray) -> None:
-        """Warn if a hyperplane never chooses one of its two classes, whose rows weigh little."""
-        if centre.min() <= 0 < centre.max():
-            return
-        lost = codes.min() if centre.min() > 0 else codes.max()
-        own = training.codes == lost
-        weight = np.mean(training.weight[own] * training.membership[own])
-        if weight < _FAINT and self.class_weight is None:  # a class weight is meant to do this
+    def _warn_if_too_light(self, training: Training, extremes: np.ndarray) -> None:
+        """Warn if one class wins everywhere, and the rows of the others weigh little.
+
+        `extremes` has the least and the greatest centre of each pair of classes.
+        """
+        first, second = np.triu_indices(len(self.classes_), 1)
+        outright = np.r_[first[extremes[:, 1] <= 0], second[extremes[:, 0] > 0]]
+        sweeps = np.bincount(outright, minlength=1)
+        if sweeps.max() < len(self.classes_) - 1 or self.class_weight is not None:
+            return  # a class weight may be meant to do this
+        weight = np.mean((training.weight * training.membership)[training.codes != sweeps.argmax()])
+        if weight < _FAINT:
             warnings.warn(
-                f"the model never predicts class {self.classes_[lost]}: weights and memberships "
-                f"multiply C, and that class's average {weight:.2g}; scale them up, or raise C",
+                f"the model predicts only one class, {self.classes_[sweeps.argmax()]}: weights and "
+                f"memberships multiply C, and the other rows' average {weight:.2g}; scale them up, "
+                "or raise C",
                 stacklevel=4,
             )
 

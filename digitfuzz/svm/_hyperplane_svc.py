@@ -1,7 +1,6 @@
 """The classifier of "Support vector classification with fuzzy hyperplane"."""
 
 from collections.abc import Sequence
-from itertools import combinations
 from typing import Any, Self
 
 import numpy as np
@@ -256,8 +255,7 @@ class FuzzyHyperplaneSVC(KernelClassifier):
             fits = fit_pairs(data.X, data.codes, [problem], self.cache_size, run)[0]
         self._kept = self._kept if self.warm_start else {}
         warn_unless_converged(fits, self.tol)
-        for fit, pair in zip(fits, combinations(range(len(self.classes_)), 2), strict=True):
-            self._warn_if_too_light(data, fit.extremes, np.array(pair))
+        self._warn_if_too_light(data, np.array([fit.extremes for fit in fits]))
         alphas = multipliers(fits, data.codes)
         self._adopt(assemble(fits, data.X, data.codes))
         self.support_ = np.flatnonzero(data.kept)[alphas.any(axis=(0, 2))]

@@ -65,7 +65,7 @@ def test_a_pair_that_did_not_converge_is_reported():
 )
 @pytest.mark.parametrize("argument", ["sample_weight", "memberships"])
 def test_weights_too_small_to_learn_from_are_reported(model, labels, argument):
-    with pytest.warns(UserWarning, match="never predicts class"):
+    with pytest.warns(UserWarning, match="predicts only one class"):
         model.fit(X, labels, **{argument: np.full(120, 1e-4)})
     assert len(set(model.predict(X))) == 1
 
