@@ -90,6 +90,8 @@ def _band_for_error(contest: Contest, wrong: np.ndarray, target: float, effect: 
     allowed[: counts.argmin()] = False  # below the spreads, the band widens again
     widths, outside = widths[allowed], len(wrong) - counts[allowed]
     missed = wrong.sum() - _held(contest[wrong], widths)
+    # Writers differ by a factor, so rarer errors cluster less, in proportion.
+    effect = 1 + (effect - 1) * target / max(wrong.mean(), target)
     bounds = error_interval(missed, outside, 2 * CONFIDENCE - 1, effect)[1]
     if not len(enough := np.flatnonzero(bounds <= target)):
         fallback = _width_for_share(contest, FALLBACK_SHARE)
