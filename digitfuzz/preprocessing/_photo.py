@@ -99,7 +99,7 @@ def _is_no_digit(strokes: Strokes, contrast: Contrast) -> bool:
         is_strip = box.size > _FLAT * min(box.height, box.width)
         if is_strip or box.size < _DETAILED or (in_box and box.touches_border(shape)):
             return True
-    is_small = box.size < min(_SMALL * max(shape), np.inf if in_box else _DETAILED / 2)
+    is_small = box.size < min(_SMALL * max(shape), _DETAILED if in_box else _DETAILED / 2)
     is_framed = in_box or CLUTTER in contrast.removed  # so the camera could see darker marks
     return box.size < _DUST or strokes.level < (_DARK if is_small else _SMUDGE * is_framed)
 
