@@ -11,7 +11,7 @@ demo: $(VENV)/.installed
 	$(BIN)/digitfuzz analyze --pair 2 7
 
 test: $(VENV)/.installed-test
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 lint: $(VENV)/.installed-test $(VENV)/.installed-lint
 	$(BIN)/ruff check .

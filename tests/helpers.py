@@ -7,6 +7,7 @@ from PIL import Image
 from sklearn.utils.estimator_checks import check_estimator
 
 ROOT = Path(__file__).parents[1]
+QUICK = {"C": 8.0, "gamma": 1.0, "membership__lambda1": -0.96}  # spares the search for them
 
 
 def save_png(path, pixels):

@@ -47,7 +47,11 @@ LAYERS = [
     "_analyze",
     "_cli",
 ]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), ROOT / "tests/manual-1.0.md"]
+PAGES = [
+    ROOT / "README.md",
+    *sorted(ROOT.glob("docs/*.md")),
+    *sorted(ROOT.glob("tests/manual-1.0/*")),
+]
 
 
 def imports():
@@ -88,7 +92,7 @@ def test_imports_go_one_way():
     assert "_solvers" not in {layer for layer, _, name in found if name.startswith("sklearn")}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_the_manuals_links_and_examples(page, tmp_path, monkeypatch):
     text, names = page.read_text("utf-8"), {}
     for link in re.findall(r"\]\((?!http|#)([^)#]+)", text):

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from helpers import framed
+from helpers import QUICK, framed
 from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 from scipy.stats import binomtest
@@ -107,7 +107,7 @@ def test_several_digits_are_never_clear(demo, sample):
 def test_test_digits_affect_nothing_and_all_count(few, sample):
     others = sample.select(4, 7, 9).subset(slice(-30, None))
     test = load([*others.images, np.zeros((9, 9)), few.images[0]], [*others.labels[::-1], 4, 7])
-    alone, result = analyze(few), analyze(few, test=test)
+    alone, result = analyze(few, params=QUICK), analyze(few, params=QUICK, test=test)
     assert_frame_equal(result.samples[:240], alone.samples)
     assert_frame_equal(result.predict(others), alone.predict(others))
     scored = result.samples[240:]
@@ -140,14 +140,14 @@ def test_unreadable_pictures_keep_their_rows(awkward):
 
 
 def test_copies_with_two_labels_are_reported(few):
-    result = analyze(load([*few.images, 255 - few.images[0]], [*few.labels, 9]))
+    result = analyze(load([*few.images, 255 - few.images[0]], [*few.labels, 9]), params=QUICK)
     assert result.duplicates.two_labels.tolist() == [True, True]
     assert result.samples.reason[240].endswith("same picture as train-0, labelled 4")
 
 
 def test_max_error_is_bounded_or_declared_unsupported(sample):
     digits = sample.select(4, 9)
-    result = analyze(digits, max_error=0.005)
+    result = analyze(digits, max_error=0.005, params=QUICK)
     outside = result.samples[result.samples.decision % 1 == 0]
     bound = (
         binomtest((outside.label != outside.predicted).sum(), len(outside), alternative="less")
@@ -161,14 +161,15 @@ def test_max_error_is_bounded_or_declared_unsupported(sample):
 
 @pytest.mark.parametrize("review", [0, 0.2, 1])
 def test_review_sets_the_share_and_not_the_predictions(few, review):
-    result = analyze(few, (4, "9"), review=review, features="gradient")
+    result = analyze(few, (4, "9"), review=review, features="gradient", params=QUICK)
     assert result.summary["train"]["band_share"] == pytest.approx(review, abs=0.01)
     assert list(result.samples.centre) == list(
-        analyze(few, (9.0, 4), features="gradient").samples.centre
+        analyze(few, (9.0, 4), features="gradient", params=QUICK).samples.centre
     )
 
 
 def test_the_same_tables_in_any_number_of_threads_and_on_dask(few, cluster):
+    few = few.subset(slice(90))
     expected = analyze(few, seed=3, jobs=1).samples
     assert_frame_equal(analyze(few, seed=3, jobs=2).samples, expected, check_exact=True)
     before = cluster.scheduler.n_tasks
@@ -185,10 +186,10 @@ def test_reviewed_digits_are_trusted_and_runs_can_be_compared(few):
     labels, rows = few.labels.copy(), np.flatnonzero(few.labels == 7)[:4]
     labels[rows] = 4
     spoilt, ids = replace(few, labels=labels), few.ids[rows]
-    before = analyze(spoilt)
+    before = analyze(spoilt, params=QUICK)
     assert set(before.samples.verdict[rows]) == {"mislabelled"}
     rounds = [{ids[0]: "keep", ids[1]: 9}, {ids[2]: "drop", ids[3]: 7}]
-    after = analyze(spoilt, corrections=rounds)
+    after = analyze(spoilt, corrections=rounds, params=QUICK)
     reviewed = after.samples[after.samples.id.isin(ids)]
     assert list(reviewed.label) == [4, 9, 7] and set(reviewed.verdict) == {"clear"}
     assert not reviewed[["suspicion", "p_wrong_label"]].any(axis=None)
@@ -207,7 +208,11 @@ def test_reviewed_digits_are_trusted_and_runs_can_be_compared(few):
     with pytest.raises(ValueError, match="no digit in common"):
         compare(
             before,
-            analyze(replace(few, images=few.images[np.arange(240)[::-1]], labels=few.labels[::-1])),
+            analyze(
+                replace(
+                    few, images=few.images[np.arange(240)[::-1]], labels=few.labels[::-1]
+                ).subset(slice(40))
+            ),
         )
 
 

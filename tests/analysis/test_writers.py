@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from helpers import QUICK
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
@@ -11,8 +12,6 @@ from pandas.testing import assert_frame_equal
 
 from digitfuzz import analyze, load, load_run
 from digitfuzz.analysis._folds import assign_folds
-
-QUICK = {"C": 8.0, "gamma": 1.0, "membership__lambda1": -0.96}
 
 
 @pytest.fixture(scope="module")

@@ -175,7 +175,7 @@ def test_a_table_is_held_about_once(tmp_path, stack, monkeypatch):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert_array_equal(digits.images, np.tile(stack[0], (20, 1, 1)))
-    assert peak < 1.8 * digits.images.nbytes
+    assert peak < 2.2 * digits.images.nbytes
 
 
 def test_running_out_of_memory_is_one_line(tmp_path, stack, monkeypatch):

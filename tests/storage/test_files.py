@@ -5,6 +5,7 @@ import sys
 
 import pytest
 from helpers import ROOT
+from matplotlib import rc_context
 from matplotlib.figure import Figure
 from PIL import Image, PngImagePlugin
 
@@ -66,7 +67,8 @@ def test_standard_output_is_written_to_and_not_replaced(tmp_path):
 def test_a_picture_is_replaced_until_it_is_edited(tmp_path, suffix):
     path = tmp_path / f"a.{suffix}"
     for side in (1, 2):
-        write_picture(path, Figure((side, side), 10))
+        with rc_context({"savefig.dpi": "figure"}):  # the experiments' scripts set another
+            write_picture(path, Figure((side, side), 10))
     if suffix == "png":
         with Image.open(path) as image:
             assert image.size == (20, 20)

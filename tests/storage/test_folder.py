@@ -71,13 +71,13 @@ def test_a_kill_at_any_point_leaves_a_whole_run(run, tmp_path, is_first):
     states = []
     for point in count():
         folder = shutil.copytree(run, tmp_path / str(point))
-        died = killed_at(point, lambda: save(folder, "new", "pair.png"))  # noqa: B023
+        died = killed_at(point, lambda: save(folder, "new", "mistakes.png"))  # noqa: B023
         recover(folder)
         states.append(contents(folder))
         if not died:
             break
     old, new = contents(run), states[-1]
-    assert set(new) == {*USUAL, "pair.png", *([] if is_first else ["notes.txt"])}
+    assert set(new) == {*USUAL, "mistakes.png", *([] if is_first else ["notes.txt"])}
     assert all(b'"new"' in new[name] for name in USUAL)
     assert states.count(old) > 20 and states.count(old) + states.count(new) == len(states)
 
@@ -94,7 +94,7 @@ def stop_exchange(monkeypatch, folder, renames):
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(Path, "replace", replace)
         patch.setattr(_folder, "clear", lambda *_: None)
-        save(folder, "new", "pair.png")
+        save(folder, "new", "mistakes.png")
 
 
 @forks
