@@ -18,10 +18,11 @@ from scipy.special import expit, gammaincinv, logit, softmax
 
 from ._intervals import CONFIDENCE
 
-# T is sought on this grid, in units of the typical winning score. Without a prior, a few dozen
-# digits with no error would drive it to infinity. Fits to real collections lie around the centre.
+# T is sought on this grid, in units of the typical winning score.
 _SHARPNESS = np.geomspace(0.1, 40, 40)
-_USUAL_SHARPNESS, _SHARPNESS_SPREAD = 3.0, 0.8  # a log-normal's median and deviation
+_EXPECTED_SHARPNESS = 1.0, 8.0  # the range of fits to real collections, from weak models to strong
+_SHARPNESS_SPREAD = 0.6  # the deviation of the log-normal prior
+_QUARTILES_TO_DEVIATION = 1.349
 _RATES = expit(np.linspace(logit(1e-5), logit(0.45), 80))
 _RATE_PRIOR = 0.25 * np.log(_RATES) + 4 * np.log1p(-_RATES)  # Beta(¼, 4): most labels are right
 _PAIR_PRIORS = (0.1, 0.5, 2.0, 10.0, 1e6)  # slips' worth of belief that all pairs are alike
@@ -76,7 +77,8 @@ def fit_chances(
     witnesses = witnesses if witnesses.any() else ~witnesses
     typical = max(float(np.median(np.abs(scores[witnesses].max(axis=1)))), 1e-9)
     grid = _SHARPNESS / typical if sharpness is None else np.array([sharpness])
-    prior = -0.5 * (np.log(grid * typical / _USUAL_SHARPNESS) / _SHARPNESS_SPREAD) ** 2
+    expected = _expected_sharpness(scores[witnesses].max(axis=1)) / typical
+    prior = -0.5 * (np.log(grid / expected) / _SHARPNESS_SPREAD) ** 2
     # Begun from even slips, many between look-alikes would pass for the errors of a weak model.
     read = np.eye(scores.shape[1])[scores.argmax(axis=1)]
     plain = witnesses & (scores.max(axis=1) > typical)
@@ -107,9 +109,9 @@ def fit_chances(
 def chance_at_rate(
     scores: np.ndarray, sharpness: float, codes: np.ndarray, rate: float
 ) -> np.ndarray:
-    """Return the chance that each label is wrong, were the slips even and at a given rate."""
+    """Return the chance that each label is wrong, if labels slipped to a rival at a given rate."""
     right = _own(softmax(sharpness * scores, axis=1), codes)
-    slipped = rate * (1 - right) / (scores.shape[1] - 1)
+    slipped = rate * (1 - right)
     return slipped / (slipped + (1 - rate) * right)
 
 
@@ -119,6 +121,17 @@ def surprise(margins: np.ndarray) -> float:
     right = expit(_SHARPNESS[::2, None] / typical * margins).astype(np.float32)
     losses = [-np.log(rate + (1 - 2 * rate) * right).sum(axis=1) for rate in _RATES[::-6].tolist()]
     return float(np.min(losses))
+
+
+def _expected_sharpness(winning: np.ndarray) -> float:
+    """Return the T that the scores suggest without any label, in units of the typical one.
+
+    Where all margins are alike, the labels cannot tell wrong labels from errors. But Gaussian
+    classes whose margins have mean m and deviation σ have T·m = (m/σ)².
+    """
+    low, middle, high = np.quantile(winning, [0.25, 0.5, 0.75])
+    deviation = max((high - low) / _QUARTILES_TO_DEVIATION, 1e-9)
+    return float(np.clip((middle / deviation) ** 2, *_EXPECTED_SHARPNESS))
 
 
 def _own(p: np.ndarray, codes: np.ndarray) -> np.ndarray:

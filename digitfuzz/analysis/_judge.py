@@ -19,7 +19,7 @@ _TOO_WEAK = 0.12  # expected share of misreadings, beyond which they can pass fo
 _NEAR_GUESSING, _TOO_NOISY = 0.7, 0.35  # of a guess's errors, and of all labels: no better than it
 _STRAY_DISCORD, _STRAY_EXCESS = 0.2, 1.0  # a stray has both, and lies beyond _ODD_COMPANY
 _ODD_COMPANY, _ODD_SCALE = 1.0, 0.25  # where company begins to raise suspicion, and how gently
-_RANKING_RATE = 0.05  # of wrong labels, assumed so that even a clean collection can be ranked
+_RANKING_RATE = 0.05  # of slips for each rival, assumed so that a clean collection is ranked too
 _OUTLIER_TRUST, _LEAST_TRUST = 0.25, 0.001
 
 
@@ -102,7 +102,8 @@ def judge(evidence: Evidence, context: Context) -> Judgement:
     wrong_labels = Count.of(float(p_wrong @ unchecked), variance)
     p_wrong = np.minimum(p_wrong, 0.5 if too_weak else 1) * unchecked  # if so, none is accused
     company = company_of(context.neighbours, evidence, yardstick, learnt)
-    doubt = chance_at_rate(outputs.scores, calibration.sharpness, label, _RANKING_RATE)
+    rate = min(_RANKING_RATE * (outputs.scores.shape[1] - 1), 0.5)
+    doubt = chance_at_rate(outputs.scores, calibration.sharpness, label, rate)
     oddness = np.maximum(strangeness, expit((company.doubt - _ODD_COMPANY) / _ODD_SCALE))
     return Judgement(
         calibration,
