@@ -23,6 +23,8 @@ from ._summary import measure
 from ._tasks import Runner
 from ._train import Trained, train
 
+_TESTED = 2560  # digits in one task
+
 
 @dataclass(frozen=True)
 class Request:
@@ -44,8 +46,8 @@ def investigate(collection: Collection, request: Request, runner: Runner, kind: 
         described = describe(collection, request.features, request.seed, runner.jobs)
     trained = train(classifier, request.params, described, request.band, request.seed, runner)
 
+    evidence, judgement = _with_test_digits(trained, described, runner)
     with runner.step("Verdicts"):
-        evidence, judgement = _with_test_digits(trained, described)
         scores = _scores(trained, described, evidence, judgement)
         samples = sample_table(collection.digits, scores, described.album.causes, described.groups)
         samples = samples if theirs is None else with_blame(samples, theirs)
@@ -64,15 +66,18 @@ def investigate(collection: Collection, request: Request, runner: Runner, kind: 
     return found._holding(trained.classifier, described.X)
 
 
-def _with_test_digits(trained: Trained, described: Described) -> tuple[Evidence, Judgement]:
+def _with_test_digits(
+    trained: Trained, described: Described, runner: Runner
+) -> tuple[Evidence, Judgement]:
     """Score the test digits by the final model. They change nothing for the training digits."""
     model, is_test = trained.model, described.context.is_test
     if not is_test.any():
         return trained.evidence, trained.judgement
-    tested = examine(
-        model.hyperplanes, model.styles, described.X[is_test], described.codes[is_test]
-    )
-    evidence = Evidence.join([trained.evidence, tested])
+    X, codes = described.X[is_test], described.codes[is_test]
+    parts = [slice(start, start + _TESTED) for start in range(0, len(X), _TESTED)]
+    tasks = ((model.hyperplanes, model.styles, X[part], codes[part]) for part in parts)
+    tested = runner.map("Test digits", examine, tasks, len(parts))
+    evidence = Evidence.join([trained.evidence, *tested])
     return evidence, judge(evidence, described.context)
 
 

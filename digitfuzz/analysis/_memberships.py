@@ -15,6 +15,8 @@ from ..svm._folds import Weighting
 from ._folds import TrainingSet
 from ._tasks import Runner
 
+_GROWN_ON = 600  # digits of a class; each fold grows spheres, in time that goes as the square
+
 
 @dataclass(frozen=True)
 class Memberships:
@@ -50,7 +52,7 @@ class FoldMemberships:
 
 def default_membership(seed: int) -> SphereMembership:
     """Return the spheres that describe styles, whatever membership the classifier has."""
-    return SphereMembership(random_state=seed, min_share=0.0)
+    return SphereMembership(random_state=seed, min_share=0.0, max_samples=_GROWN_ON)
 
 
 def unseen_memberships(membership: Any, reach: np.ndarray) -> np.ndarray:

@@ -20,11 +20,13 @@ from ._tasks import Runner
 
 _MEMBERSHIPS = [name for name in memberships.__all__ if name.endswith("Membership")]
 _COSTS = (0.5, 2.0, 8.0, 32.0, 128.0)  # for a kernel whose values lie between 0 and 1
-_WIDTHS = (1.0, 2.0, 4.0)  # times the spheres' gamma
+# Times the spheres' gamma. Twice as much again gains a little in the folds, but can double the
+# error on another collection's digits.
+_WIDTHS = (1.0, 2.0)
 _SLOPES = (0.125, 0.25, 0.5)  # of a kernel of x·x′, times 1/‖x‖²; a sigmoid is flat beyond 1
 _STEEP = -0.98  # λ₁ at which a typical digit's membership is 0.9, and a flipped one's 0.15
 _GENTLE, _CLEAR_GAIN = 0.0, 0.7  # the paper's λ₁, and the share of the loss that earns it a place
-_AS_GOOD = 0.05  # of the least loss; within it a wider kernel wins, as it needs fewer vectors
+_AS_GOOD = 0.05  # of the least loss; within it a larger C wins, as rare styles need one
 _PAIRS, _ROWS = 4, 3000  # on which to search, and digits in each
 _CACHE = 500  # megabytes for each task
 
@@ -115,7 +117,7 @@ class _Trials:
     def best(
         self, title: str, candidates: Sequence[FuzzyHyperplaneSVC]
     ) -> tuple[float, FuzzyHyperplaneSVC]:
-        """Return the first candidate that is about as good as any, after its loss."""
+        """Return the best candidate, after its loss."""
         costs = [self._costs(candidate) for candidate in candidates]
         tasks = [
             (self._batches(candidate, rows), own, candidate.cache_size)
@@ -124,10 +126,9 @@ class _Trials:
         ]
         by_task = self.runner.map(title, _losses, tasks, len(tasks))
         losses = np.reshape(by_task, (len(candidates), len(self.pairs), -1)).sum(axis=1)
-        which = int(np.argmax(losses.min(axis=1) <= (1 + _AS_GOOD) * losses.min()))
-        return losses[which].min(), candidates[which].set_params(
-            C=costs[which][losses[which].argmin()]
-        )
+        least, which = losses.min(), int(losses.min(axis=1).argmin())
+        as_good = np.flatnonzero(losses[which] <= (1 + _AS_GOOD) * least)
+        return least, candidates[which].set_params(C=costs[which][as_good[-1]])
 
     def _costs(self, classifier: FuzzyHyperplaneSVC) -> list[float]:
         if not self.vary_C:
