@@ -75,7 +75,7 @@ def find_copies(album: Album, jobs: int | None = -1) -> np.ndarray:
     inked = np.flatnonzero(album.has_ink())
     pictures = [album.original(row) for row in inked.tolist()]
     prints = _Prints.of(pictures)
-    frames = np.array([hash(album.normalised[row].tobytes()) for row in inked], np.int64)
+    frames = np.array([hash(frame.tobytes()) for frame in album.normalised], np.int64)[inked]
     repeats = np.unique(np.r_[_repeats(prints.codes), _repeats(frames)], axis=0)
     is_exact = np.array([np.array_equal(pictures[a], pictures[b]) for a, b in repeats], bool)
     exact, others = repeats[is_exact], repeats[~is_exact]

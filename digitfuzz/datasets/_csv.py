@@ -13,10 +13,12 @@ def to_csv(table: pd.DataFrame) -> str:
     """Write a table, with an apostrophe before any text that a spreadsheet would run."""
     table = table.rename(columns=_escape)
     for name in table.select_dtypes(exclude=["number", "bool"]):
-        table[name] = table[name].astype(object).map(_escape)
+        cells = table[name].astype(object)
+        table[name] = cells.map(_escape) if any(map(_is_risky, cells.unique())) else cells
     # The writer quotes only the line breaks that it ends rows with, so it must use both.
-    text = table.to_csv(index=False, lineterminator="\r\n")
-    return re.sub(r'("[^"]*")|\r(?=\n)', r"\1", text)
+    parts = table.to_csv(index=False, lineterminator="\r\n").split('"')
+    parts[::2] = [unquoted.replace("\r\n", "\n") for unquoted in parts[::2]]
+    return '"'.join(parts)
 
 
 def unescape(cell: str) -> str:
@@ -25,4 +27,8 @@ def unescape(cell: str) -> str:
 
 
 def _escape(cell: Any) -> Any:
-    return f"'{cell}" if isinstance(cell, str) and _RISKY.match(cell) else cell
+    return f"'{cell}" if _is_risky(cell) else cell
+
+
+def _is_risky(cell: Any) -> bool:
+    return isinstance(cell, str) and bool(_RISKY.match(cell))

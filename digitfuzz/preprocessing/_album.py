@@ -71,7 +71,7 @@ class Album:
 
     def original(self, row: int) -> np.ndarray:
         """Return one thumbnail."""
-        return self._picture(*self.places[row])
+        return self._picture(*self.places[row].tolist())
 
     def portrait(self, row: int) -> np.ndarray:
         """Return a digit as it was written, for display: dark on white, and closer if small."""
@@ -79,10 +79,11 @@ class Album:
             picture = self.original(row)
             is_light = find_ink(picture).is_light
         else:
-            picture, is_light = self._picture(*self.portraits[row, :3]), self.portraits[row, 3]
-        if not picture.any():
+            *place, is_light = self.portraits[row].tolist()
+            picture = self._picture(*place)
+        if not (top := picture.max(initial=0)):
             return 255 - picture
-        bright = np.rint(picture * (255 / picture.max())).astype(np.uint8)
+        bright = picture if top == 255 else np.rint(picture * (255 / top)).astype(np.uint8)
         return 255 - bright if is_light else bright
 
     def _picture(self, start: int, height: int, width: int) -> np.ndarray:
