@@ -51,9 +51,14 @@ class Stack:
         lower, upper = np.minimum(bound, 0.0), np.maximum(bound, 0.0)
         a, score = np.zeros_like(linear), linear.copy()
 
-        limits = tiny_goal(self.dtype, tol), int(min(max_iter, TINY_STEPS))
+        goal, steps = tiny_goal(self.dtype, tol), int(min(max_iter, TINY_STEPS))
         duals = zip(self._curvature(coupling), a, score, lower, upper, budget, strict=True)
-        n_iter = np.array([smo(dual[0], 0.0, n, *dual[1:], *limits) for dual in duals])
+        n_iter = np.array(
+            [
+                smo(H, 0.0, n, point, slope, low, high, slack, goal, steps)
+                for H, point, slope, low, high, slack in duals
+            ]
+        )
 
         minus, plus = a[:, :n], a[:, n:]
         Ku, At = (plus + minus)[:, None] @ self.K, (plus - minus)[:, None] @ self.A

@@ -9,7 +9,9 @@ from digitfuzz.analysis._tasks import running
 
 
 def blas_threads():
-    return {found["num_threads"] for found in threadpool_info() if found["user_api"] == "blas"}
+    # cvxopt's own BLAS, once another test has loaded it, never has more than one thread.
+    threaded = (found for found in threadpool_info() if found.get("threading_layer") != "disabled")
+    return {found["num_threads"] for found in threaded if found["user_api"] == "blas"}
 
 
 def test_overlapping_runs_hold_blas_at_one_thread_and_then_give_it_back():
