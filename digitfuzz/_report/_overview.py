@@ -7,18 +7,17 @@ import numpy as np
 import pandas as pd
 
 from ..analysis._findings import Findings
+from ..analysis._payoff import Payoff, payoffs
 from ..analysis._words import sentences
 from ._paths import source_name, without_folders
 
 _CLASS_COLUMNS = ("first", "second", "label", "rival", "confused", "read_as")
 _CURVE_POINTS = 200
-_CURVE_REACH, _LEAST_REACH = 3, 0.1  # a curve runs to so many times the band's share, or to this
 
 
 def overview(result: Findings) -> dict[str, Any]:
     """Return everything but the digits' own records and pictures."""
     summary = result.summary
-    splits = [split for split in ("train", "test") if (result.readable.split == split).any()]
     return {
         "name": source_name(summary["source"]),
         "title": _title(result),
@@ -30,7 +29,7 @@ def overview(result: Findings) -> dict[str, Any]:
         "pairs": _rows(result.pairs),
         "styles": _rows(result.spheres.astype({"sphere": str})),
         "writers": [] if result.writers is None else _rows(result.writers),
-        "curves": [_curve(result, split) for split in splits],
+        "curves": list(map(_curve, payoffs(result))),
         "earlier": _rows(result.decisions),
     }
 
@@ -63,22 +62,9 @@ def _rows(table: pd.DataFrame) -> list[dict[str, Any]]:
     return json.loads(table.assign(**texts).to_json(orient="records"))
 
 
-def _curve(result: Findings, split: str) -> dict[str, Any]:
-    """Return the error among the other digits as more and more are reviewed."""
-    digits = result.readable[result.readable.split == split]
-    wrong = (digits.label != digits.predicted).to_numpy(bool)
-    outputs, band = result.unlabelled.loc[digits.index], result.summary[split]["band_share"]
-    reach = min(max(_CURVE_REACH * band, _LEAST_REACH) * len(wrong) + 1, len(wrong) - 1)
-    reviewed = np.unique(np.linspace(0, reach, _CURVE_POINTS).astype(int))
-
-    def errors(doubt: pd.Series) -> list[float]:
-        caught = np.r_[0, wrong[np.argsort(doubt.to_numpy(), kind="stable")].cumsum()]
-        return ((wrong.sum() - caught[reviewed]) / (len(wrong) - reviewed)).round(6).tolist()
-
-    return {
-        "split": split,
-        "band": band,
-        "shares": (reviewed / len(wrong)).round(6).tolist(),
-        "fuzzy": errors(outputs.centre.abs() + outputs.spread),
-        "plain": errors(outputs.centre.abs()),
+def _curve(payoff: Payoff) -> dict[str, Any]:
+    some = np.unique(np.linspace(0, len(payoff.shares) - 1, _CURVE_POINTS).astype(int))
+    lines = {"shares": payoff.shares, "fuzzy": payoff.fuzzy, "plain": payoff.plain}
+    return {"split": payoff.split, "band": payoff.band} | {
+        name: line[some].round(6).tolist() for name, line in lines.items()
     }

@@ -1,11 +1,11 @@
-"""What reviewing buys: the error that remains, against the share reviewed."""
+"""The error that remains, plotted against the share reviewed."""
 
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from ..analysis._findings import Findings
+from ..analysis._payoff import Payoff, payoffs
 from ._figure import PlainFigure, default_settings
 from ._style import BLUE, DPI, GREY, ORANGE, WIDTH
 
@@ -25,13 +25,12 @@ def plot_review(result: Findings) -> Figure:
     -------
     Figure
     """
-    splits = [split for split in _TITLES if (result.readable.split == split).any()]
-    figure = PlainFigure((WIDTH, 2.8), DPI)
-    panels = figure.subplots(1, len(splits), sharey=True, squeeze=False, gridspec_kw=_EDGES)[0]
-    for split, axes in zip(splits, panels, strict=True):
-        _draw_curves(axes, result, split)
+    figure, curves = PlainFigure((WIDTH, 2.8), DPI), payoffs(result)
+    panels = figure.subplots(1, len(curves), sharey=True, squeeze=False, gridspec_kw=_EDGES)[0]
+    for payoff, axes in zip(curves, panels, strict=True):
+        _draw_curves(axes, payoff)
         # Given their places, the words need not be measured against the ticks, which is slow.
-        axes.set_title(_TITLES[split], size=9, y=1)
+        axes.set_title(_TITLES[payoff.split], size=9, y=1)
         axes.set_xlabel("Share of digits reviewed", size=8)
         axes.xaxis.set_label_coords(0.5, -0.13)
         axes.tick_params(labelsize=7.5)
@@ -45,19 +44,11 @@ def plot_review(result: Findings) -> Figure:
     return figure
 
 
-def _draw_curves(axes: Axes, result: Findings, split: str) -> None:
-    digits = result.readable.loc[result.readable.split == split, ["label", "predicted"]]
-    wrong = (digits.label != digits.predicted).to_numpy(bool)
-    read, used = result.unlabelled.loc[digits.index], result.summary[split]["band_share"]
-    widest = min(max(3 * used, 0.1), 1)
-    # Beyond the plot, a last wrong digit would stretch the scale to 100%.
-    reviewed = np.arange(min(int(widest * len(digits)) + 2, len(digits)))
-    for name, key, colour, dashes in (
-        ("Fuzzy band", read.centre.abs() + read.spread, BLUE, "-"),
-        ("Plain margin", read.centre.abs(), ORANGE, "--"),
+def _draw_curves(axes: Axes, payoff: Payoff) -> None:
+    for name, errors, colour, dashes in (
+        ("Fuzzy band", payoff.fuzzy, BLUE, "-"),
+        ("Plain margin", payoff.plain, ORANGE, "--"),
     ):
-        left = wrong[np.argsort(key.to_numpy())][::-1].cumsum()[::-1][reviewed]
-        share, error = reviewed / len(digits), left / (len(digits) - reviewed)
-        axes.plot(share, error, dashes, color=colour, label=name, drawstyle="steps-post")
-    axes.axvline(used, color=GREY, linestyle=":", label="This run's band")
-    axes.set_xlim(0, widest)
+        axes.plot(payoff.shares, errors, dashes, color=colour, label=name, drawstyle="steps-post")
+    axes.axvline(payoff.band, color=GREY, linestyle=":", label="This run's band")
+    axes.set_xlim(0, payoff.reach)

@@ -185,3 +185,7 @@ def test_a_solve_that_stops_short_is_reported(digits, X):
 def test_a_wrong_setting_is_named(digits, arguments, cause):
     with pytest.raises(ValueError, match=cause):
         analyze(digits, **arguments)
+
+
+def test_clean_digits_get_the_large_cost_that_rare_styles_need(sample):
+    assert analyze(sample.select(3, 8).subset(slice(120))).classifier.C == 128

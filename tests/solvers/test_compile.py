@@ -10,6 +10,7 @@ from helpers import ROOT
 
 from digitfuzz._compile import on_compiling
 from digitfuzz._solvers._smo import smo
+from digitfuzz._solvers._warm_up import warming_up
 
 SOURCE = """
 from digitfuzz._compile import compiled
@@ -61,3 +62,17 @@ def test_importing_the_solvers_loads_nothing_heavy():
     assert (
         subprocess.check_output([sys.executable, "-c", code], env=environment).strip() == b"set()"
     )
+
+
+def test_only_a_first_run_starts_a_helper_to_compile_the_solver(announcements, monkeypatch):
+    helpers, start = [], subprocess.Popen
+
+    def record(*arguments, **options):
+        helpers.append(start(*arguments, **options))
+        return helpers[-1]
+
+    monkeypatch.setattr(subprocess, "Popen", record)
+    for _ in range(2):
+        with warming_up():
+            announcements()
+        assert [helper.returncode for helper in helpers] == [0]

@@ -1,0 +1,46 @@
+"""What reviewing buys: the error that remains as more and more digits are reviewed."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ._findings import Findings
+
+_REACH, _LEAST_REACH = 3, 0.1  # a curve runs to so many times the band's share, or to this
+
+
+class Payoff(NamedTuple):
+    """The error among the digits left, after each of the `shares` is reviewed."""
+
+    split: str
+    band: float
+    """The share in the run's own band."""
+    reach: float
+    """The share up to which the curves are worth drawing."""
+    shares: np.ndarray
+    fuzzy: np.ndarray
+    """In the order in which a widening band takes the digits."""
+    plain: np.ndarray
+    """In the order of their margins."""
+
+
+def payoffs(result: Findings) -> list[Payoff]:
+    """Return the curves of each split that has readable digits."""
+    splits = [split for split in ("train", "test") if (result.readable.split == split).any()]
+    return [_payoff(result, split) for split in splits]
+
+
+def _payoff(result: Findings, split: str) -> Payoff:
+    digits = result.readable.loc[result.readable.split == split, ["label", "predicted"]]
+    wrong, n = (digits.label != digits.predicted).to_numpy(bool), len(digits)
+    read, band = result.unlabelled.loc[digits.index], result.summary[split]["band_share"]
+    reach = min(max(_REACH * band, _LEAST_REACH), 1)
+    reviewed = np.arange(min(int(reach * n) + 2, n))  # further on, a last error would be 100%
+
+    def errors(sureness: pd.Series) -> np.ndarray:
+        caught = np.r_[0, wrong[np.argsort(sureness.to_numpy(), kind="stable")].cumsum()]
+        return (wrong.sum() - caught[reviewed]) / (n - reviewed)
+
+    margin = read.centre.abs()
+    return Payoff(split, band, reach, reviewed / n, errors(margin + read.spread), errors(margin))
