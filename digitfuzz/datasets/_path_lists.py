@@ -87,7 +87,10 @@ def _body(rows: list[Row], folder: Path) -> tuple[list[str], list[Row], int]:
         return [], rows[start:], column  # nothing above, or a title
     if (folder / above.cells[column]).is_file():
         raise ValueError(f"{above.place}: '{above.cells[column]}' is not named as a picture")
-    return list(map(heading, above.cells)), rows[start:], column
+    # A row of units or remarks may stand between the headings and the paths.
+    headers = [list(map(heading, row.cells)) for row in reversed(rows[:start])]
+    named = (one for one in headers if len(one) == len(above.cells) and set(one) & set(LABEL_NAMES))
+    return next(named, headers[0]), rows[start:], column
 
 
 def _split_column(header: list[str], rows: list[Row], others: list[int]) -> int | None:

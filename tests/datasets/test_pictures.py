@@ -170,6 +170,7 @@ def test_large_pictures_are_not_all_held(tmp_path):
     [
         "image,label\nimg/a b.png,2\nimg/c.png,7\n",
         "img/a b.png,2\nimg/c.png,7",
+        "path,label\n,-\nimg/a b.png,2\nimg/c.png,7",
         '\ufeffLabel;File\r\n2,0;"img\\a b.png"\r\n7,0;img\\c.png\r\n;\r\n',
         "My digits\n\nwriter\tpath\tclass\nx\t./img/a b.png\t2\ny\timg/c.png\t7\n",
         ",file,digit\n0,img/a b.png,2.0\n1,img/c.png,7.0\n",
