@@ -26,9 +26,9 @@ _WIDTHS = (1.0, 2.0)
 _SLOPES = (0.125, 0.25, 0.5)  # of a kernel of x·x′, times 1/‖x‖²; a sigmoid is flat beyond 1
 _STEEP = -0.98  # λ₁ at which a typical digit's membership is 0.9, and a flipped one's 0.15
 _GENTLE, _CLEAR_GAIN = 0.0, 0.7  # the paper's λ₁, and the share of the loss that earns it a place
-# A larger C wins within this share of the least loss, or these nats. Rare styles need one, and
-# they often lie in the pairs that are not searched.
-_AS_GOOD, _NO_EVIDENCE = 0.05, 3.0
+# A larger C wins within so many nats of the least loss, since rare styles need one, and often lie
+# in the pairs that are not searched. Among many wrong labels, ten nats would let it learn them.
+_AS_GOOD = 3.0
 _PAIRS, _ROWS = 4, 3000  # on which to search, and digits in each
 _CACHE = 500  # megabytes for each task
 
@@ -129,7 +129,7 @@ class _Trials:
         by_task = self.runner.map(title, _losses, tasks, len(tasks))
         losses = np.reshape(by_task, (len(candidates), len(self.pairs), -1)).sum(axis=1)
         least, which = losses.min(), int(losses.min(axis=1).argmin())
-        as_good = np.flatnonzero(losses[which] <= least + max(_AS_GOOD * least, _NO_EVIDENCE))
+        as_good = np.flatnonzero(losses[which] <= least + _AS_GOOD)
         return least, candidates[which].set_params(C=costs[which][as_good[-1]])
 
     def _costs(self, classifier: FuzzyHyperplaneSVC) -> list[float]:
