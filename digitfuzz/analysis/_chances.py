@@ -26,7 +26,6 @@ _QUARTILES_TO_DEVIATION = 1.349
 _RATES = expit(np.linspace(logit(1e-5), logit(0.45), 80))
 _RATE_PRIOR = 0.25 * np.log(_RATES) + 4 * np.log1p(-_RATES)  # Beta(¼, 4): most labels are right
 _PAIR_PRIORS = (0.1, 0.5, 2.0, 10.0, 1e6)  # slips' worth of belief that all pairs are alike
-_FIRST_PAIR_PRIOR = 0.5
 _MISFIT = 0.03  # of a count. Its variance is doubled too, since W is taken as known and is not
 _GLANCE = 5000  # digits
 _BIN = 0.1  # of log-odds: digits that are this alike are fitted as one
@@ -82,7 +81,7 @@ def fit_chances(
     # Begun from even slips, many between look-alikes would pass for the errors of a weak model.
     read = np.eye(scores.shape[1])[scores.argmax(axis=1)]
     plain = witnesses & (scores.max(axis=1) > typical)
-    slips = _slips(_without_own(read * plain[:, None], codes), codes, _FIRST_PAIR_PRIOR)
+    slips = _likeliest_slips(_without_own(read.copy(), codes), read, codes, plain, rate=0.5)
     seen = scores[witnesses], strangeness[witnesses], codes[witnesses]
     if len(codes) > 2 * _GLANCE:  # a sample soon rules out most of the grid
         some = np.flatnonzero(witnesses)[:: len(codes) // _GLANCE]

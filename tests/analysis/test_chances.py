@@ -99,3 +99,8 @@ def test_intervals_cover_the_error_of_new_writers_only_if_writers_are_the_units(
         covered.append([low < 1 / 33 < high for low, high in ends])
     by_digit, by_writer = np.mean(covered, axis=0)
     assert by_digit < 0.75 and by_writer > 0.88
+
+
+def test_many_wrong_labels_on_very_plain_digits_do_not_pass_for_a_weak_model():
+    scores, labels, wrong = drawn(1200, 9, 8.0, 0.2, blur=0.05)
+    assert np.mean((fit(scores, labels).p_wrong > 0.5) == wrong) > 0.995
