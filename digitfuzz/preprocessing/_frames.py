@@ -16,6 +16,7 @@ _MOST_THINNING = 1 / 5  # of the width, on each side: more would break the narro
 _DETAIL = 28  # ink is blurred to this many pixels across, so sharp and soft edges look alike
 
 
+@compiled
 def binary_frame(mask: np.ndarray, deslant: bool, out: np.ndarray) -> None:
     """Draw binary ink into the zeroed square `out`."""
     if not mask.any():
@@ -23,8 +24,10 @@ def binary_frame(mask: np.ndarray, deslant: bool, out: np.ndarray) -> None:
     ink = mask.astype(np.float32)
     at = moments(ink)
     change = _change_of_outline(at)
-    if abs(change) >= 0.5 and (adjusted := _move_outline(ink, change, False)).any():
-        ink, at = adjusted, moments(adjusted)
+    if abs(change) >= 0.5:
+        adjusted = _move_outline(ink, change, np.bool_(False))
+        if adjusted.any():
+            ink, at = adjusted, moments(adjusted)
     draw(ink, at, deslant, True, _EXTENT, 1.0, out)
 
 

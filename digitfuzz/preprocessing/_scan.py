@@ -85,27 +85,34 @@ def _ramp(grey: np.ndarray, zero: float, scale: float) -> np.ndarray:
 
 def _binary(grey: np.ndarray, threshold: float, is_light: bool) -> np.ndarray:
     """Threshold after enlargement, which keeps what grey edges know of the outline."""
-    depth = grey - threshold if is_light else threshold - grey
-    box = Box.of(depth > 0)
-    factor = -(-_ENLARGED // box.size)
-    crop = depth[box.grown(1, depth.shape).slices].copy()
-    wide = np.empty((crop.shape[1] * factor, crop.shape[0]), np.float32)
-    _stretch(crop.T.copy(), wide)
-    large = np.empty((crop.shape[0] * factor, len(wide)), np.float32)
-    _stretch(wide.T.copy(), large)
-    pieces = Pieces.of(large > 0)
+    mask = _enlarged(grey - threshold if is_light else threshold - grey)
+    pieces = Pieces.of(mask)
     if len(pieces.table) == 2:
-        return large > 0
+        return mask
     return (pieces.areas > _SPECK * pieces.areas.max())[pieces.labels]
 
 
 @compiled
-def _stretch(values: np.ndarray, out: np.ndarray) -> None:
-    """Fill the taller `out` by linear interpolation between rows."""
+def _enlarged(depth: np.ndarray) -> np.ndarray:
+    """Crop to the positive pixels and a margin of one, enlarge, and say where it is positive."""
+    top, bottom, left, right = depth.shape[0], 0, depth.shape[1], 0
+    for y in range(depth.shape[0]):
+        for x in range(depth.shape[1]):
+            if depth[y, x] > 0:
+                top, bottom, left, right = min(top, y), y + 1, min(left, x), max(right, x + 1)
+    factor = -(-_ENLARGED // max(bottom - top, right - left))
+    crop = depth[max(top - 1, 0) : bottom + 1, max(left - 1, 0) : right + 1]
+    return _stretched(_stretched(crop, factor), factor) > 0
+
+
+@compiled
+def _stretched(values: np.ndarray, factor: int) -> np.ndarray:
+    """Interpolate linearly along the rows, and transpose, so that two calls enlarge both ways."""
     height, width = values.shape
-    factor = len(out) // height
-    for y in range(len(out)):
-        at = min(max((y + 0.5) / factor - 0.5, 0.0), height - 1.0)
-        near, far, share = int(at), min(int(at) + 1, height - 1), np.float32(at - int(at))
-        for x in range(width):
-            out[y, x] = values[near, x] + share * (values[far, x] - values[near, x])
+    out = np.zeros((width * factor, height), np.float32)
+    for x in range(len(out)):
+        at = min(max((x + 0.5) / factor - 0.5, 0.0), width - 1.0)
+        near, far, share = int(at), min(int(at) + 1, width - 1), np.float32(at - int(at))
+        for y in range(height):
+            out[x, y] = values[y, near] + share * (values[y, far] - values[y, near])
+    return out
