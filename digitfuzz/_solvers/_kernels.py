@@ -11,7 +11,6 @@ from .._compile import compiled
 KERNELS = ("linear", "rbf", "poly", "sigmoid", "fuzzy_sigmoid")
 _BLOCK = 2**21  # entries of a kernel block in prediction
 _MOST_ROWS = 512  # in such a block: enough for BLAS, and more would leave the processor's cache
-_FEW, _SLAB = 40, 32  # rows; measured with OpenBLAS, where 4 to 32 rows take 40% to 70% as long
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ class Kernel:
         if callable(self.form):
             out[:] = self.form(X, Y)
             return out
-        _dots(X, Y, out)
+        np.matmul(X, Y.T, out=out)
         if self.form == "linear":
             return out
         if self.form == "rbf":
@@ -52,16 +51,6 @@ class Kernel:
         if self.form == "poly":
             return np.power(out, self.degree, out=out)
         return np.tanh(out, out=out) if self.form == "sigmoid" else sigmoid_like(out)
-
-
-def _dots(X: np.ndarray, Y: np.ndarray, out: np.ndarray) -> None:
-    """Write X @ Y.T. For a few rows, BLAS would spend most of its time repacking all of Y."""
-    done = 0
-    if 1 < len(X) <= _FEW and len(Y) >= 16 * _SLAB:
-        done = len(Y) - len(Y) % _SLAB
-        slabs = Y[:done].reshape(-1, _SLAB, Y.shape[1])
-        out[:, :done] = (slabs @ np.ascontiguousarray(X.T)).reshape(done, -1).T
-    np.matmul(X, Y[done:].T, out=out[:, done:])
 
 
 def sigmoid_like(z: np.ndarray) -> np.ndarray:
