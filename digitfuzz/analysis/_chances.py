@@ -81,6 +81,7 @@ def fit_chances(
     # Begun from even slips, many between look-alikes would pass for the errors of a weak model.
     read = np.eye(scores.shape[1])[scores.argmax(axis=1)]
     plain = witnesses & (scores.max(axis=1) > typical)
+    # With all belief on one class, any rate prefers the same W.
     slips = _likeliest_slips(_without_own(read.copy(), codes), read, codes, plain, rate=0.5)
     seen = scores[witnesses], strangeness[witnesses], codes[witnesses]
     if len(codes) > 2 * _GLANCE:  # a sample soon rules out most of the grid

@@ -65,7 +65,7 @@ def _change_of_outline(at: Moments) -> float:
 
 
 @compiled
-def _move_outline(ink: np.ndarray, by: float, soft: bool | np.bool_) -> np.ndarray:
+def _move_outline(ink: np.ndarray, by: float, soft: np.bool_) -> np.ndarray:
     """Dilate ink with a disc, or erode it if `by` is negative. A soft disc has a graded rim."""
     reach, sign = int(abs(by) + (1.0 if soft else 0.5)), np.float32(1 if by > 0 else -1)
     height, width = ink.shape[0] + 2 * reach, ink.shape[1] + 2 * reach

@@ -95,6 +95,7 @@ def _binary(grey: np.ndarray, threshold: float, is_light: bool) -> np.ndarray:
 @compiled
 def _enlarged(depth: np.ndarray) -> np.ndarray:
     """Crop to the positive pixels and a margin of one, enlarge, and say where it is positive."""
+    # `Box` cannot be compiled, and with it a small scan's frame takes a third longer.
     top, bottom, left, right = depth.shape[0], 0, depth.shape[1], 0
     for y in range(depth.shape[0]):
         for x in range(depth.shape[1]):
