@@ -4,11 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ._checks import check_number
+from ._parallel import running
 from ._result import Analysis, as_digits
-from .analysis._band import BandRequest
-from .analysis._collection import gather
-from .analysis._investigate import Request, investigate
-from .analysis._tasks import running
+from .analysis import BandRequest, Request, gather, investigate
 
 
 def analyze(

@@ -8,6 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 
+class InputError(ValueError):
+    """A fault in what the user gave. The command shows it as one line, and a bug in full."""
+
+
 def check_number(
     name: str,
     value: object,
@@ -31,13 +35,13 @@ def check_number(
     limits = {"above": above, "at least": least, "below": below, "at most": most}
     wanted = " and ".join(f"{word} {at:g}" for word, at in limits.items() if at is not None)
     kind = "a whole number" if whole else "a finite number"
-    raise ValueError(f"{name} must be {f'{kind} {wanted}'.strip()}; got {value!r}")
+    raise InputError(f"{name} must be {f'{kind} {wanted}'.strip()}; got {value!r}")
 
 
 def check_choice(name: str, value: object, choices: Collection[str]) -> None:
     """Refuse all but one of the named choices."""
     if not isinstance(value, str) or value not in choices:
-        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}; got {value!r}")
+        raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}; got {value!r}")
 
 
 def check_weights(name: str, values: ArrayLike | None, n: int, most: float = np.inf) -> np.ndarray:
@@ -48,11 +52,11 @@ def check_weights(name: str, values: ArrayLike | None, n: int, most: float = np.
     if weights.ndim == 0:
         weights = np.full(n, weights)
     if weights.shape != (n,):
-        raise ValueError(f"{name} must have one value for each of {n} rows; got {weights.shape}")
+        raise InputError(f"{name} must have one value for each of {n} rows; got {weights.shape}")
     if not np.isfinite(weights).all():
-        raise ValueError(f"{name} contains NaN or infinity")
+        raise InputError(f"{name} contains NaN or infinity")
     if weights.min() < 0:
-        raise ValueError(f"{name} must not be negative")
+        raise InputError(f"{name} must not be negative")
     if weights.max() > most:
-        raise ValueError(f"{name} must be at most {most:g}; got {weights.max():g}")
+        raise InputError(f"{name} must be at most {most:g}; got {weights.max():g}")
     return weights

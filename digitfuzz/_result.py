@@ -6,10 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from ._storage._runs import read_run, write_run
-from .analysis._compare import Comparison, compare_findings
-from .analysis._findings import Findings
-from .analysis._words import sentences
+from ._storage import read_run, write_run
+from .analysis import Comparison, Findings, compare_findings, sentences
 from .datasets import Digits, load
 
 

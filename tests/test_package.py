@@ -32,17 +32,22 @@ LAYERS = [
     "__version__",
     "_checks",
     "_compile",
-    "_lazy",
+    "_output",
     "datasets",
     "preprocessing",
     "_sheets",
     "_solvers",
     "membership",
     "svm",
+    "_parallel",
+    "_fields",
+    "_copies",
+    "_statistics",
     "analysis",
     "_storage",
     "plotting",
     "_report",
+    "experiments",
     "_result",
     "_analyze",
     "_cli",
@@ -85,6 +90,9 @@ def test_imports_go_one_way():
     for layer, file, name in found:
         if name.startswith("digitfuzz."):
             assert LAYERS.index(name.split(".")[1]) <= LAYERS.index(layer), (file, name)
+            # Another package is used only through the names that its __init__ lists.
+            assert name.split(".")[1] == layer or name.count(".") <= 2, (file, name)
+            assert name.split(".")[1] == layer or "._" not in name.split(".", 1)[1], (file, name)
         else:
             assert "._" not in name, (file, name)
     assert {file for _, file, name in found if name.startswith("cvxopt")} == {"_cvxopt.py"}

@@ -1,7 +1,5 @@
 """The digitfuzz command: arguments in, one library call, text out."""
 
-import atexit
-import gc
 import io
 import os
 import sys
@@ -10,10 +8,9 @@ from argparse import Namespace
 from collections.abc import Sequence
 from importlib import import_module
 
+from .._checks import InputError
 from .._compile import on_compiling
 from ._arguments import parser
-
-_GARBAGE = 100_000  # new objects between collections, which would take a fifth of the imports
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -21,9 +18,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a console may lack a label's letters
         sys.stdout.reconfigure(errors="backslashreplace")
     args = parser().parse_args(argv)
-    if argv is None:  # the process is ours, and nearly all its objects are modules that never die
-        gc.set_threshold(_GARBAGE)
-        atexit.register(gc.freeze)
     try:
         return _run(args) or 0
     except BrokenPipeError:  # as in `digitfuzz predict ... | head`
@@ -31,7 +25,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 141
     except OSError as error:
         _say(f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}")
-    except ValueError as error:
+    except InputError as error:
         _say(f"error: {error}")
     except MemoryError:
         _say("error: out of memory; try fewer digits, or a lower --jobs")

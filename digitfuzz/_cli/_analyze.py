@@ -6,7 +6,8 @@ from pathlib import Path
 from rich.console import Console
 
 from .._analyze import analyze
-from .._storage._runs import check_target, stored_decisions
+from .._checks import InputError
+from .._storage import check_target, stored_decisions
 from ..datasets import load_sample
 from ._data import read_data, read_test
 
@@ -16,7 +17,7 @@ _OUTPUTS = {"Gallery": "gallery.png", "Report": "report.html", "Digits": "sample
 def run(args: Namespace) -> None:
     """Analyse, save and sum up."""
     if args.data is None and (args.labels or args.writers or args.pattern):
-        raise ValueError("--labels, --writers and --pattern go with DATA")
+        raise InputError("--labels, --writers and --pattern go with DATA")
     digits = load_sample() if args.data is None else read_data(args)
     optional = {
         "writers.csv": digits.writers is not None,

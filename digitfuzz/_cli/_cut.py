@@ -3,12 +3,18 @@
 import sys
 from argparse import Namespace
 
-from .._sheets._cut import cut_each
-from .._sheets._folder import LIST, OVERVIEW, new_folder, write_list, write_pictures
-from .._sheets._labels import counted
-from .._sheets._sources import list_sources
-from .._storage._files import is_drawn, write_picture
-from ..plotting._cuts import plot_cuts
+from .._sheets import (
+    LIST,
+    OVERVIEW,
+    counted,
+    cut_each,
+    list_sources,
+    new_folder,
+    write_list,
+    write_pictures,
+)
+from .._storage import is_drawn, write_picture
+from ..plotting import plot_cuts
 
 
 def run(args: Namespace) -> int:

@@ -4,7 +4,8 @@ from argparse import Namespace
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from ..analysis._samples import why_unreadable
+from .._checks import InputError
+from ..analysis import why_unreadable
 from ..datasets import Digits, load
 
 _LISTED = 10
@@ -19,7 +20,7 @@ def read_test(args: Namespace) -> Digits | None:
     """Load the data of --test, if there is any."""
     if args.test is None:
         if args.test_labels or args.test_writers:
-            raise ValueError("--test-labels and --test-writers go with --test")
+            raise InputError("--test-labels and --test-writers go with --test")
         return None
     return _load(args.test, args.test_labels, args.test_writers, args)
 

@@ -3,7 +3,7 @@
 import sys
 from argparse import Namespace
 
-from ..analysis._collection import with_test
+from ..analysis import with_test
 from ..datasets import export
 from ._data import problems, read_data, read_test
 

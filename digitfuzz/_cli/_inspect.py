@@ -9,7 +9,7 @@ import pandas as pd
 
 from .. import plotting
 from .._result import Analysis, load_run
-from .._storage._files import check_picture, write_picture
+from .._storage import check_picture, write_picture
 
 
 class _View(NamedTuple):

@@ -3,10 +3,9 @@
 import sys
 from argparse import Namespace
 
-from .._storage._files import check_predictions, write_file
-from .._storage._runs import read_model
-from ..datasets._csv import to_csv
-from ..preprocessing._causes import CAUSES
+from .._storage import check_predictions, read_model, write_file
+from ..datasets import to_csv
+from ..preprocessing import CAUSES
 from ._data import counts, problems, read_data
 
 

@@ -5,9 +5,9 @@ from argparse import Namespace
 import numpy as np
 from rich.console import Console
 
-from .._storage._files import check_picture, write_picture
-from ..plotting._preview import plot_survey
-from ..preprocessing._survey import Survey
+from .._storage import check_picture, write_picture
+from ..plotting import plot_survey
+from ..preprocessing import Survey
 from ._data import problems, read_data
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..analysis._findings import Findings
+from ..analysis import Findings
 
 _MOST_EXPLAINED = 2000  # over an hour of reviewing; each costs a search among all the digits
 _NEIGHBOURS, _STYLES = 5, 2  # of the label, and of the rival

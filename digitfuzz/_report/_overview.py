@@ -6,9 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..analysis._findings import Findings
-from ..analysis._payoff import Payoff, payoffs
-from ..analysis._words import sentences
+from ..analysis import Findings, Payoff, payoffs, sentences
 from ._paths import source_name, without_folders
 
 _CLASS_COLUMNS = ("first", "second", "label", "rival", "confused", "read_as")

@@ -7,7 +7,7 @@ from importlib.resources.abc import Traversable
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from ..analysis._findings import Findings
+from ..analysis import Findings
 from ._explanations import explain
 from ._overview import overview
 from ._packing import pack_json, packed_size

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
-from ..analysis._findings import Findings
+from ..analysis import Findings
 from ._explanations import Explanations, by_suspicion
 from ._packing import number_column, pack, packed_size
 

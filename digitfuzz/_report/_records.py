@@ -4,8 +4,8 @@ from typing import Any
 
 import pandas as pd
 
-from ..analysis._findings import Findings
-from ..datasets._thumbnails import check_code
+from ..analysis import Findings
+from ..datasets import check_code
 from ._packing import number_column, text_column
 from ._paths import without_folders
 

@@ -1,5 +1,5 @@
 """From a page to `Digits`."""
 
-from ._cut import cut
+import lazy_loader
 
-__all__ = ["cut"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -7,10 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ..datasets import Digits
-from ..datasets._ids import printable
-from ..datasets._labels import as_labels
-from ..datasets._pictures import Pictures, read_pages
+from .._checks import InputError
+from ..datasets import Digits, Pictures, as_labels, printable, read_pages
 from ._cells import Layout
 from ._labels import SKIP, counted
 from ._layout import KINDS, find_layout
@@ -106,7 +104,7 @@ def cut(
         (refusals if sheet.refusal else notes).append(str(sheet))
     if not cuttings:
         others = f" (and {len(refusals) - 1} more refused)" * (len(refusals) > 1)
-        raise ValueError(refusals[0] + others)
+        raise InputError(refusals[0] + others)
     for refusal in refusals:
         warnings.warn(refusal, UserWarning, stacklevel=2)
     labels = [cutting.label for cutting in cuttings]
@@ -125,7 +123,7 @@ def cut(
 def cut_each(sources: Sequence[Source], kind: str | None) -> Iterator[Sheet]:
     """Cut page after page, so that only one is in memory."""
     if kind not in (None, *KINDS):
-        raise ValueError(f"layout must be one of {', '.join(KINDS)}; got {kind!r}")
+        raise InputError(f"layout must be one of {', '.join(KINDS)}; got {kind!r}")
     taken = {source.name.casefold() for source in sources}
     for source in sources:
         pages = read_pages(str(source.path))

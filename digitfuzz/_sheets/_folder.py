@@ -12,7 +12,8 @@ from pathlib import Path
 import pandas as pd
 from PIL import Image
 
-from ..datasets._csv import to_csv
+from .._checks import InputError
+from ..datasets import to_csv
 from ._cut import Cutting
 
 LIST = "digits.csv"
@@ -71,7 +72,7 @@ def _save(folder: Path, cutting: Cutting) -> None:
 def _check(folder: Path, is_ours: Callable[[Path], bool]) -> None:
     blocker = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     if not blocker.is_dir():
-        raise ValueError(f"{blocker}: this is a file; give a folder for the digits")
+        raise InputError(f"{blocker}: this is a file; give a folder for the digits")
     for entry in folder.glob("[!.]*"):
         if not (entry.name == OVERVIEW and entry.is_dir() and all(map(is_ours, entry.iterdir()))):
-            raise ValueError(f"{folder}: it already holds {entry.name}; give a new or empty folder")
+            raise InputError(f"{folder}: it already holds {entry.name}; give a new or empty folder")

@@ -8,9 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ..datasets._files import reading
-from ..datasets._labels import label_text
-from ..datasets._rows import read_rows
+from .._checks import InputError
+from ..datasets import label_text, read_rows, reading
 from ._cells import Layout
 
 SKIP = "-"
@@ -31,7 +30,7 @@ class RowLabels:
         labels = [] if isinstance(given, str) else [label_text(label) for label in given]
         unsplit = len(labels) == 1 and re.fullmatch(r"\d+([-. ;]+\d+)+|0\d{2,}", labels[0])
         if not labels or not all(labels) or unsplit:
-            raise ValueError("list the row labels one by one, as in 0,1,2; '-' skips a row")
+            raise InputError("list the row labels one by one, as in 0,1,2; '-' skips a row")
         return cls(labels)
 
     def fit(self, layout: Layout) -> list[list[str]]:
@@ -40,7 +39,7 @@ class RowLabels:
         found, period = len(written), len(self.labels)
         used = found - written[::-1].index(True)  # a form may have rows to spare
         if found % period and used % period:
-            raise ValueError(
+            raise InputError(
                 f"found {counted(found, 'row')}, which {counted(period, 'row label')} do not fit"
             )
         labels = [self.labels[row % period] for row in range(found)]
@@ -48,7 +47,7 @@ class RowLabels:
             full for full, label in zip(written[:used], labels, strict=False) if label != SKIP
         ]
         if filled and (not filled[0] or filled.count(False) > _MOST_EMPTY_ROWS * len(filled)):
-            raise ValueError(
+            raise InputError(
                 f"found {counted(found, 'row')} for {counted(period, 'row label')}, but only "
                 f"{sum(written)} with digits; give '-' for each row that is to be skipped"
             )
@@ -68,7 +67,7 @@ class Key:
         with reading(path):
             rows = [[label_text(cell) or SKIP for cell in row.cells] for row in read_rows(path)]
             if not rows:
-                raise ValueError("the key is empty")
+                raise InputError("the key is empty")
         return cls(path.name, rows)
 
     def fit(self, layout: Layout) -> list[list[str]]:
@@ -77,10 +76,10 @@ class Key:
         rows = self._folded(found)
         given = [len(row) for row in rows]
         if len(found) != len(given) or (found != given and len({*found}) == len({*given}) == 1):
-            raise ValueError(f"found {_shape(found)}, but {self.name} has {_shape(given)}")
+            raise InputError(f"found {_shape(found)}, but {self.name} has {_shape(given)}")
         for number, (cells, labels) in enumerate(zip(found, given, strict=True), 1):
             if cells != labels:
-                raise ValueError(
+                raise InputError(
                     f"found {counted(cells, 'cell')} in row {number}, but {self.name} has "
                     f"{labels} there ({sum(found)} and {sum(given)} in all)"
                 )
@@ -100,7 +99,7 @@ class Key:
         labelled = np.array([label != SKIP for row in rows for label in row])
         missing, unexpected = (empty & labelled).sum(), (~empty & ~labelled).sum()
         if min(missing, unexpected) > max(1, _MISMATCH * labelled.sum()):
-            raise ValueError(
+            raise InputError(
                 f"{self.name} labels {missing} cells that are empty and skips {unexpected} that "
                 "are not; is it this sheet's key, and is the sheet upright?"
             )

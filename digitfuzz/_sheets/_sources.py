@@ -11,9 +11,8 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from ..datasets._decode import decode, is_picture, reason
-from ..datasets._pictures import Page
-from ..datasets._tree import Folder
+from .._checks import InputError
+from ..datasets import Folder, Page, decode, is_picture, reason
 from ._labels import Key, RowLabels, counted
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
@@ -34,13 +33,13 @@ def list_sources(
 ) -> list[Source]:
     """Check all that the user named, before any sheet is cut."""
     if row_labels is not None and key is not None:
-        raise ValueError("give row labels or a key, not both")
+        raise InputError("give row labels or a key, not both")
     paths = [picture for path in _paths(sheets) for picture in _pictures(path)]
     if not paths:
-        raise ValueError("there are no sheets to cut")
+        raise InputError("there are no sheets to cut")
     for path, count in Counter(path.resolve() for path in paths).items():
         if count > 1:
-            raise ValueError(f"{path}: this sheet is given twice")
+            raise InputError(f"{path}: this sheet is given twice")
     labels: list[RowLabels | Key | None] = [None] * len(paths)
     if key is not None:
         labels = [Key.read(path) for path in _keys(_paths(key), paths)]
@@ -52,14 +51,14 @@ def list_sources(
 def read_whole(page: Page) -> np.ndarray:
     """Return all of a page's pixels; a large JPEG of one digit would be read at a smaller scale."""
     if page.problem:
-        raise ValueError(page.problem)
+        raise InputError(page.problem)
     if page.offset is not None:
         return page.read()
     try:
         with Image.open(page.path) as image:
             return decode(image, side=max(image.size))
     except Exception as error:  # damaged files raise all sorts in Pillow's decoders
-        raise ValueError(reason(error, page.path)) from None
+        raise InputError(reason(error, page.path)) from None
 
 
 def _paths(given: Paths) -> list[Path]:
@@ -71,24 +70,24 @@ def _pictures(path: Path) -> list[Path]:
         return [path]
     pictures = [path / name for name in Folder(path).files if is_picture(name)]
     if not pictures:
-        raise ValueError(f"{path}: this folder holds no pictures")
+        raise InputError(f"{path}: this folder holds no pictures")
     return pictures
 
 
 def _keys(keys: list[Path], sheets: list[Path]) -> list[Path]:
     """Return the key of each sheet: one for all, one each, or its namesake in a folder."""
     if len(keys) not in (1, len(sheets)):
-        raise ValueError(
+        raise InputError(
             f"there are {counted(len(keys), 'key')} for {counted(len(sheets), 'sheet')}"
         )
     for key in keys:
         if not key.exists():
-            raise ValueError(f"{key}: there is no such key")
+            raise InputError(f"{key}: there is no such key")
     if len(keys) > 1 or not keys[0].is_dir():
         return keys * (len(sheets) // len(keys))
     stem, count = Counter(sheet.stem for sheet in sheets).most_common(1)[0]
     if count > 1:
-        raise ValueError(
+        raise InputError(
             f"{keys[0]}: it cannot hold a key for each of {count} sheets called {stem}"
         )
     return [_namesake(keys[0], sheet) for sheet in sheets]
@@ -97,7 +96,7 @@ def _keys(keys: list[Path], sheets: list[Path]) -> list[Path]:
 def _namesake(folder: Path, sheet: Path) -> Path:
     found = [path for end in _KEY_SUFFIXES if (path := folder / (sheet.stem + end)).is_file()]
     if len(found) != 1:
-        raise ValueError(
+        raise InputError(
             f"{folder}: it has {counted(len(found), 'key')} for {sheet.name}, and needs one, "
             f"such as {sheet.stem}.txt"
         )

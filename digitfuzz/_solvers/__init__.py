@@ -6,6 +6,7 @@ from ._gram import Gram
 from ._kernels import KERNELS, Kernel, expand, sigmoid_like, squared_norms
 from ._programme import Programme, Solution
 from ._stack import MOST_STACKED, Stack
+from ._warm_up import warming_up
 from ._working_set import MAX_ITER, solve_smo
 
 __all__ = [
@@ -26,4 +27,5 @@ __all__ = [
     "solve_smo",
     "sphere_dual",
     "squared_norms",
+    "warming_up",
 ]

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from .._checks import InputError
 from ._kernels import check_overflow
 from ._programme import Programme, Solution
 from ._working_set import solve_smo
@@ -21,7 +22,7 @@ def solve_cvxopt(p: Programme, max_iter: int = _MOST_STEPS, tol: float = 1e-3) -
     live = np.flatnonzero(p.lower < p.upper)
     m = len(live)
     if m > MOST_VARIABLES:
-        raise ValueError(
+        raise InputError(
             f"solver='cvxopt' holds dense matrices, and takes at most {MOST_VARIABLES:,} "
             f"variables (two a sample); this problem has {m:,}. Use solver='smo'"
         )
@@ -82,7 +83,7 @@ def _semidefinite(K: np.ndarray) -> np.ndarray:
     check_overflow(K.sum())
     lowest = eigvalsh(K, subset_by_index=[0, 0])[0]
     if lowest < -1e-11 * len(K) * max(abs(K).max(), 1):
-        raise ValueError(
+        raise InputError(
             f"the kernel matrix is indefinite (it has the eigenvalue {lowest:.3g}), so the "
             "problem is not convex and solver='cvxopt' cannot solve it. Use solver='smo'"
         )

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .._checks import InputError
 from .._compile import compiled
 
 KERNELS = ("linear", "rbf", "poly", "sigmoid", "fuzzy_sigmoid")
@@ -83,7 +84,7 @@ def _mild(kernel: Kernel, vectors: np.ndarray, weights: np.ndarray) -> bool:
 def check_overflow(total: float) -> None:
     """Refuse a sum of kernel values that is not finite."""
     if not math.isfinite(total):
-        raise ValueError("the kernel overflows: scale the features, or lower gamma or degree")
+        raise InputError("the kernel overflows: scale the features, or lower gamma or degree")
 
 
 def squared_norms(X: np.ndarray) -> np.ndarray:

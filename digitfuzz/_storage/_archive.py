@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
+from .._checks import InputError
 from ._contents import FORMAT
 from ._swap import HEADER, digest
 
@@ -38,33 +39,33 @@ def read_archive(
     """
     if not (folder / HEADER).is_file():
         cause = f"it has no {HEADER}" if folder.is_dir() else "there is no such folder"
-        raise ValueError(f"{folder}: not a digitfuzz run: {cause}")
+        raise InputError(f"{folder}: not a digitfuzz run: {cause}")
     try:
         header = json.loads((folder / HEADER).read_text("utf-8"))
         if header["format"] != FORMAT or header["version"] < 1:
-            raise ValueError(f"{HEADER} is not digitfuzz's")
+            raise InputError(f"{HEADER} is not digitfuzz's")
         if header["version"] in readers:
             with ThreadPoolExecutor(1) as pool:
                 checksum = pool.submit(digest, folder / "model.npz")
                 meanwhile()
             if checksum.result() != header["sha256"]:
-                raise ValueError("model.npz does not match its checksum")
+                raise InputError("model.npz does not match its checksum")
             with np.load(folder / "model.npz", allow_pickle=False) as arrays:
                 return readers[header["version"]](arrays)
     except UnknownRecipe as error:
-        raise ValueError(f"{folder}: {error}; upgrade to a newer digitfuzz") from None
+        raise InputError(f"{folder}: {error}; upgrade to a newer digitfuzz") from None
     except (OSError, ValueError, KeyError, TypeError, zipfile.BadZipFile) as error:
         cause = f"missing: {error.args[0]}" if isinstance(error, KeyError) else str(error)
-        raise ValueError(
+        raise InputError(
             f"{folder}: the run is damaged ({cause}); analyse the digits again"
         ) from None
-    raise ValueError(
+    raise InputError(
         f"{folder}: the run has format version {header['version']}, and this digitfuzz reads up to "
         f"version {max(readers)}; upgrade to a newer digitfuzz"
     )
 
 
-class UnknownRecipe(ValueError):
+class UnknownRecipe(InputError):
     """A whole run names features that this version cannot compute."""
 
 

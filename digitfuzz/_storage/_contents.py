@@ -9,6 +9,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from .._checks import InputError
 from ._files import is_drawn
 from ._swap import HEADER, digest
 
@@ -62,7 +63,7 @@ def earlier_run(folder: Path, original: Original | None, incoming: Collection[st
     names = [name for name in RUN_FILES if name in claimed and (folder / name).is_file()]
     for name in incoming:
         if (folder / name).exists() and name not in names:
-            raise ValueError(
+            raise InputError(
                 f"{folder}: it holds a {name} that is not from a digitfuzz run; "
                 "rename it, or give another folder"
             )
@@ -88,7 +89,7 @@ def _lines(text: bytes) -> list[bytes]:
 def _refuse_edits(folder: Path, edited: list[str]) -> None:
     if edited:
         advice = "and give it to --corrections" if edited[0] == "samples.csv" else "or delete it"
-        raise ValueError(
+        raise InputError(
             f"{folder / edited[0]}: it has changed since digitfuzz wrote it, and a new run would "
             f"replace it; rename it, {advice}"
         )

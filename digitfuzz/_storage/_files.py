@@ -14,6 +14,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from .._checks import InputError
+
 # A picture's metadata holds this name and the digest of the picture, taken with zeros in the
 # digest's place. Editors tend to keep metadata, so the name alone does not show it untouched.
 _CREATOR = b"digitfuzz-command"
@@ -64,7 +66,7 @@ def write_file(path: Path, data: bytes) -> None:
 def check_picture(path: Path) -> None:
     """Refuse to draw over a file that the command did not draw, or that has been edited."""
     if _holds_something(path) and not is_drawn(path):
-        raise ValueError(f"{path}: this file would be overwritten; give another name with --out")
+        raise InputError(f"{path}: this file would be overwritten; give another name with --out")
 
 
 def write_picture(path: Path, figure: Any) -> None:
@@ -92,13 +94,13 @@ def check_predictions(path: Path, causes: Collection[str] = ()) -> None:
         return
     text = path.read_bytes().decode("utf-8", "replace")
     if not text.startswith("id,predicted,"):
-        raise ValueError(
+        raise InputError(
             f"{path}: this file holds something other than predictions; give another name"
         )
     if not _is_as_predicted(
         text, _PREDICTIONS | {"cause": "|".join(["", *map(re.escape, causes)])}
     ):
-        raise ValueError(f"{path}: these predictions have been edited; give another name")
+        raise InputError(f"{path}: these predictions have been edited; give another name")
 
 
 def _is_as_predicted(text: str, patterns: dict[str, str]) -> bool:
@@ -135,5 +137,5 @@ def _is_stream(path: Path) -> bool:
 
 def _holds_something(path: Path) -> bool:
     if path.is_dir():
-        raise ValueError(f"{path}: this is a folder; give a file's name with --out")
+        raise InputError(f"{path}: this is a folder; give a file's name with --out")
     return path.is_file() and not _is_stream(path) and path.stat().st_size > 0

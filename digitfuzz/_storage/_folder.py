@@ -7,8 +7,16 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from ._contents import FORMAT as FORMAT
-from ._contents import USUAL, Original, earlier_run, inspected, keep_copies, record_digests
+from .._checks import InputError
+from ._contents import (
+    FORMAT as FORMAT,
+    USUAL,
+    Original,
+    earlier_run,
+    inspected,
+    keep_copies,
+    record_digests,
+)
 from ._swap import HEADER, LOCK, SCRATCH, clear, exchange, locked
 
 _PATIENCE = 600  # seconds to wait for another process; all of MNIST is saved in about ten
@@ -26,7 +34,7 @@ def check_target(
     """
     blocker = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     if not blocker.is_dir():
-        raise ValueError(f"{blocker}: this is a file; give a folder for the run")
+        raise InputError(f"{blocker}: this is a file; give a folder for the run")
     reading(folder, lambda folder: earlier_run(folder, original, [*USUAL, *also]))
 
 
@@ -70,7 +78,7 @@ def recover(folder: Path) -> None:
         with _alone_in(folder):
             pass
     except OSError as error:
-        raise ValueError(
+        raise InputError(
             f"{folder}: a save was interrupted, and cannot be undone ({error.strerror}); "
             "make the folder writable, or use a copy of it"
         ) from None
@@ -91,7 +99,7 @@ def reading(folder: Path, read: Callable[[Path], T]) -> T:
         else:
             if _identity(folder / HEADER) == before:
                 return result
-    raise ValueError(f"{folder}: another process keeps saving runs here")
+    raise InputError(f"{folder}: another process keeps saving runs here")
 
 
 def _identity(path: Path) -> tuple[int, int] | None:
@@ -110,7 +118,7 @@ def _alone_in(folder: Path) -> Iterator[None]:
         try:
             stack.enter_context(locked(folder, _PATIENCE))
         except TimeoutError:
-            raise ValueError(f"{folder}: another process is still saving a run here") from None
+            raise InputError(f"{folder}: another process is still saving a run here") from None
         _clear_all(folder)
         yield
 

@@ -6,17 +6,19 @@ import numpy as np
 import pandas as pd
 
 from .._solvers import Kernel
-from ..analysis._band import decision_values
-from ..analysis._chances import fit_chances
-from ..analysis._collection import no_decisions
-from ..analysis._findings import F, Findings
-from ..analysis._judge import Calibration
-from ..analysis._model import Model
-from ..analysis._samples import text_column
-from ..analysis._strangeness import Yardstick
-from ..preprocessing._album import Album
-from ..preprocessing._causes import BLANK
-from ..svm._contests import Contest
+from ..analysis import (
+    Calibration,
+    F,
+    Findings,
+    Model,
+    Yardstick,
+    decision_values,
+    fit_chances,
+    no_decisions,
+    text_column,
+)
+from ..preprocessing import BLANK, Album
+from ..svm import Contest
 from ._archive import Arrays, read_table
 from ._shared import read_describer, read_hyperplanes, read_styles
 

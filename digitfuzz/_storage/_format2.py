@@ -9,12 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from .._checks import InputError
 from .._solvers import Kernel
-from ..analysis._findings import F, Findings
-from ..analysis._judge import Calibration
-from ..analysis._model import Model
-from ..analysis._strangeness import Yardstick
-from ..preprocessing._album import Album
+from ..analysis import Calibration, F, Findings, Model, Yardstick
+from ..preprocessing import Album
 from ._archive import Arrays, read_table, table_arrays
 from ._shared import read_describer, read_hyperplanes, read_styles, shared_arrays
 
@@ -95,7 +93,7 @@ def _kernel(entry: dict[str, Any]) -> Kernel:
 
 
 def _lost_kernel(X: np.ndarray, Y: np.ndarray) -> np.ndarray:
-    raise ValueError(
+    raise InputError(
         "this run was trained with your own kernel function, which it does not hold, so it "
         "cannot predict; use the result of analyze itself"
     )

@@ -11,9 +11,8 @@ from typing import Any
 import pandas as pd
 
 from .._compile import load_numba
-from ..analysis._findings import F, Findings
-from ..analysis._model import Model
-from ..datasets._csv import to_csv, unescape
+from ..analysis import F, Findings, Model
+from ..datasets import to_csv, unescape
 from . import _folder, _format1, _format2
 from ._archive import read_archive, write_archive
 from ._contents import FORMAT, keep_copies

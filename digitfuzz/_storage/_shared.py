@@ -3,11 +3,10 @@
 from typing import Any
 
 from .._solvers import Kernel
-from ..analysis._features import ARRAY, TRANSFORMER, Describer
-from ..membership._spheres import Spheres
-from ..membership._styles import Styles
-from ..preprocessing._recipes import RECIPES, Recipe
-from ..svm._hyperplanes import Hyperplanes
+from ..analysis import ARRAY, TRANSFORMER, Describer
+from ..membership import Spheres, Styles
+from ..preprocessing import RECIPES, Recipe
+from ..svm import Hyperplanes
 from ._archive import Arrays, UnknownRecipe
 
 _HYPERPLANES = ("vectors", "owner", "u", "t", "b", "d")

@@ -4,4 +4,8 @@
 `_tables.py` tabulate. The way in is `digitfuzz.analyze`, which adds storage and the pictures.
 """
 
-__all__: list[str] = []
+import lazy_loader
+
+__all__ = []
+__dir__ = __all__.copy
+__getattr__ = lazy_loader.attach_stub(__name__, __file__)[0]

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from .._checks import check_number
-from ..svm._contests import Contest, fuzzy_degree
+from .._checks import InputError, check_number
+from ..svm import Contest, fuzzy_degree
 from ._intervals import CONFIDENCE, error_interval
 
 REAL_CHANCE = 0.02  # of a misreading; digits above it held 85–95% of errors in trials
@@ -29,7 +29,7 @@ class BandRequest:
     def __post_init__(self) -> None:
         given = [name for name, value in vars(self).items() if value is not None]
         if len(given) > 1:
-            raise ValueError(f"give either {given[0]} or {given[1]}, not both")
+            raise InputError(f"give either {given[0]} or {given[1]}, not both")
         if self.review is not None:
             check_number("review, a share such as 0.05,", self.review, least=0, most=1)
         if self.max_error is not None:

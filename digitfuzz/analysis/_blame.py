@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtrc
 
+from .._checks import InputError
+
 BLAMES = ("model", "label", "ambiguous", "picture")
 _FALSE_ALARM = 0.05  # the chance of naming any group, where errors have nothing to do with groups
 _FEWEST_ERRORS = 3
@@ -13,7 +15,7 @@ def with_blame(samples: pd.DataFrame, predictions: pd.Series) -> pd.DataFrame:
     """Add the columns `model_predicted` and `blame`."""
     given = samples.id.map(predictions.map(str))
     if given.isna().all():
-        raise ValueError("predictions: none of them is for a digit that is analysed")
+        raise InputError("predictions: none of them is for a digit that is analysed")
     # As text, since the classes become numbers if a review drops the last one that was not.
     wrong = given.notna() & (given != samples.label.map(str))
     if samples.label.dtype.kind == "i":

@@ -8,10 +8,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..datasets import Digits
-from ..datasets._corrections import apply_corrections, read_corrections
-from ..datasets._digits import concatenate, labels_of
-from ..datasets._labels import label_text, list_classes
+from .._checks import InputError
+from ..datasets import (
+    Digits,
+    apply_corrections,
+    concatenate,
+    label_text,
+    labels_of,
+    list_classes,
+    read_corrections,
+)
 
 MOST_CLASSES = 100
 FEWEST_DIGITS = 5  # in a class
@@ -57,11 +63,11 @@ def gather(
 ) -> Collection:
     """Return the corrected digits of the chosen classes."""
     if pair is not None and np.shape(pair) != (2,):
-        raise ValueError(
+        raise InputError(
             "pair must be two classes; for arrays and labels, analyze(load(images, labels))"
         )
     if pair is not None and len(set(map(label_text, pair))) < 2:
-        raise ValueError("pair names one class twice; give two different classes")
+        raise InputError("pair names one class twice; give two different classes")
     labels_of(digits)
     digits = loaded = with_test(digits, test)
     decisions, corrected = no_decisions(), None
@@ -82,19 +88,19 @@ def check_classes(collection: Collection, training: np.ndarray, kind: str = "") 
     source, classes = collection.digits.source, collection.classes
     if not 2 <= len(classes) <= MOST_CLASSES:
         found = f"only the class {classes[0]}" if len(classes) == 1 else f"{len(classes):,} classes"
-        raise ValueError(
+        raise InputError(
             f"{source}: found {found}; from 2 to {MOST_CLASSES} different classes are needed"
             + ". If the labels are elsewhere, give --pattern or --labels" * (len(classes) == 1)
         )
     codes = np.searchsorted(classes, labels_of(collection.digits)[training])
     counts = np.bincount(codes, minlength=len(classes))
     if not counts.min() and not kind:
-        raise ValueError(
+        raise InputError(
             f"the class '{classes[counts.argmin()]}' occurs only among the test digits; "
             f"{source} trains on {list_classes(classes[counts > 0])}"
         )
     if counts.min() < FEWEST_DIGITS:
-        raise ValueError(
+        raise InputError(
             f"{source}: class {classes[counts.argmin()]} is too small: it has "
             f"{counts.min()}{kind} training digits, and at least {FEWEST_DIGITS} are needed"
         )

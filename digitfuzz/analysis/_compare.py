@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from .._checks import InputError
 from ._findings import Findings
 from ._judge import VERDICTS
 
@@ -65,7 +66,7 @@ def compare_findings(before: Findings, after: Findings) -> Comparison:
         for first, second in zip(both.row_before, both.row_after, strict=True)
     ]
     if not any(same):
-        raise ValueError("the two runs have no digit in common, with the same id and picture")
+        raise InputError("the two runs have no digit in common, with the same id and picture")
     both = both[same]
     columns = [name + suffix for name in ("label", "predicted", "verdict") for suffix in suffixes]
     differs = (both[columns[::2]].to_numpy() != both[columns[1::2]].to_numpy()).any(axis=1)

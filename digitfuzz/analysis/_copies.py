@@ -12,7 +12,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from ..preprocessing._album import Album
+from ..preprocessing import Album
 from ._likeness import TOLERANCE, are_copies, is_moved, misfit, stroke_codes
 from ._nearest import near_pairs, pairs_with
 from ._spectra import spectrum

@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..datasets._digits import labels_of
-from ..datasets._labels import list_classes
-from ..preprocessing._album import Album
+from ..datasets import labels_of, list_classes
+from ..preprocessing import Album
 from ._collection import FEWEST_DIGITS, Collection, check_classes
 from ._copies import find_copies
 from ._features import TRANSFORMER, Describer, interpret

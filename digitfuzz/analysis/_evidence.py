@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._solvers import squared_norms
-from ..membership._styles import Styles
-from ..svm._contests import ByRow, Outputs
-from ..svm._hyperplanes import Hyperplanes
+from ..membership import Styles
+from ..svm import ByRow, Hyperplanes, Outputs
 
 _BLOCK = 2**21  # distances held at once
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .._checks import InputError
 from ..datasets import Digits
-from ..preprocessing._album import Album
-from ..preprocessing._recipes import DEFAULT_RECIPE, RECIPES, Recipe, check_recipe
+from ..preprocessing import DEFAULT_RECIPE, RECIPES, Album, Recipe, check_recipe
 from ._collection import Collection
 
 TRANSFORMER, ARRAY = "transformer", "array"  # what a run calls features that are the user's own
@@ -38,7 +38,7 @@ class Describer:
                 ARRAY: "give the new digits' features, by --features FILE.npy or features=",
                 TRANSFORMER: "predict with the result of analyze itself",
             }
-            raise ValueError(
+            raise InputError(
                 f"this run was trained on features from your own {self.name}, which it does not "
                 f"hold, so it cannot predict from pictures alone; {remedy[self.name]}"
             )
@@ -64,7 +64,7 @@ def interpret(features: Any, collection: Collection) -> tuple[Describer, np.ndar
         check_recipe(features)
         return Describer(features), None
     if features is None or isinstance(features, type):
-        raise ValueError(f"features must be a recipe's name, a transformer or an array: {features}")
+        raise InputError(f"features must be a recipe's name, a transformer or an array: {features}")
     if hasattr(features, "fit") and hasattr(features, "transform"):
         return Describer(TRANSFORMER, transformer=features), None
     loaded, digits = collection.loaded, collection.digits
@@ -80,15 +80,15 @@ def as_features(given: Any, counts: list[int]) -> np.ndarray:
         X = np.asarray(given) if where == "features" else np.load(given, allow_pickle=False)
         X = np.ascontiguousarray(X, np.float32 if X.dtype == np.float32 else np.float64)
     except (ValueError, TypeError, EOFError, AttributeError):
-        raise ValueError(f"{where}: this is not a dense array of numbers") from None
+        raise InputError(f"{where}: this is not a dense array of numbers") from None
     if X.ndim != 2 or len(X) not in counts or not X.shape[1]:
-        raise ValueError(
+        raise InputError(
             f"{where}: a row is needed for each of the {counts[0]:,} digits, test digits last; "
             f"the shape is {X.shape}"
         )
     if not np.isfinite(X).all():
         row = np.flatnonzero(~np.isfinite(X).all(axis=1))[0]
-        raise ValueError(f"{where}: row {row} contains NaN or infinity")
+        raise InputError(f"{where}: row {row} contains NaN or infinity")
     return X
 
 

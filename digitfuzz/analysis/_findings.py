@@ -8,12 +8,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from .._checks import check_choice, check_number
-from ..datasets._ids import IdIndex
-from ..datasets._labels import list_classes
-from ..membership._neighbours import nearest
-from ..membership._spheres import grade
-from ..preprocessing._album import Album
+from .._checks import InputError, check_choice, check_number
+from ..datasets import IdIndex, list_classes
+from ..membership import grade, nearest
+from ..preprocessing import Album
 from ._model import Model
 from ._parameters import classifier_from
 from ._tables import confusion, copy_table, pair_table, sphere_table, writer_table
@@ -81,7 +79,7 @@ class Findings:
     @cached_property
     def classifier(self) -> Any:
         """The final `FuzzyHyperplaneSVC`. That of a stored run is only for predicting."""
-        from ..svm._folds import restore  # here, so that opening a run does not import it
+        from ..svm import restore  # here, so that opening a run does not import it
 
         unfitted = classifier_from(self.summary["settings"])
         return restore(unfitted, self._model.classes, self._model.hyperplanes)
@@ -93,8 +91,8 @@ class Findings:
         ends = ("/".join(parts[k:]) for k in range(1, len(parts)))
         if (found := next(filter(None, map(index.find, [id, *ends])), None)) is None:
             if id in self.decisions.query("correction == 'drop'").id.tolist():
-                raise ValueError(f"'{id}' was dropped in review, and is not in this run")
-            raise ValueError(
+                raise InputError(f"'{id}' was dropped in review, and is not in this run")
+            raise InputError(
                 f"no digit has the id '{id}'; ids are as in samples.csv, such as '{ids[0]}'"
             )
         return ids.index(found)
@@ -102,10 +100,10 @@ class Findings:
     def find_writer(self, name: str) -> int:
         """Return a writer's row in `writers`."""
         if self.writers is None:
-            raise ValueError("this run's writers are unknown; analyse with --writers or --pattern")
+            raise InputError("this run's writers are unknown; analyse with --writers or --pattern")
         names = self.writers.writer.tolist()
         if (found := IdIndex(names).find(str(name))) is None:
-            raise ValueError(f"there is no writer '{name}'; the writers are {list_classes(names)}")
+            raise InputError(f"there is no writer '{name}'; the writers are {list_classes(names)}")
         return names.index(found)
 
     def picture(self, row: int, view: str = "portrait") -> np.ndarray:

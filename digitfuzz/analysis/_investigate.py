@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..datasets._predictions import read_predictions
+from .._parallel import Runner
+from ..datasets import read_predictions
 from ._band import BandRequest, decision_values
 from ._blame import with_blame
 from ._collection import Collection
@@ -20,7 +21,6 @@ from ._parameters import parameters_of
 from ._samples import sample_table, score_table
 from ._settings import classifier_with
 from ._summary import measure
-from ._tasks import Runner
 from ._train import Trained, train
 
 _TESTED = 2560  # digits in one task

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from ..preprocessing._causes import SEVERAL
-from ..svm._contests import ByRow, Outputs
+from ..preprocessing import SEVERAL
+from ..svm import ByRow, Outputs
 from ._band import decision_values, in_band
 from ._chances import Count, LabelChances, chance_at_rate, class_chances, fit_chances
 from ._evidence import Evidence

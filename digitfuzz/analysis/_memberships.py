@@ -6,14 +6,11 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from .._checks import check_weights
-from ..membership import SphereMembership
-from ..membership._sphere_membership import geometry
-from ..membership._spheres import grade
-from ..membership._styles import Styles
-from ..svm._folds import Weighting
+from .._checks import InputError, check_weights
+from .._parallel import Runner
+from ..membership import SphereMembership, Styles, geometry, grade
+from ..svm import Weighting
 from ._folds import TrainingSet
-from ._tasks import Runner
 
 _GROWN_ON = 600  # digits of a class; each fold grows spheres, in time that goes as the square
 
@@ -82,7 +79,7 @@ def _fit(
         fitted = clone(membership)
         fitted.fit(X, labels)
         if not hasattr(fitted, "memberships_"):
-            raise ValueError(f"membership: the fit of {type(fitted).__name__} sets no memberships_")
+            raise InputError(f"membership: the fit of {type(fitted).__name__} sets no memberships_")
     spheres = (
         fitted if type(fitted) is SphereMembership else default_membership(seed).fit(X, labels)
     )

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .._checks import InputError
 from ..datasets import Digits
-from ..membership._styles import Styles
-from ..preprocessing._album import Album
-from ..svm._hyperplanes import Hyperplanes
+from ..membership import Styles
+from ..preprocessing import Album
+from ..svm import Hyperplanes
 from ._band import decision_values
 from ._evidence import examine
 from ._features import Describer, as_features
@@ -39,7 +40,7 @@ class Model:
         else:
             X = np.empty((0, width))
         if X.shape[1] != width:
-            raise ValueError(f"the run was trained on {width} features, not {X.shape[1]}")
+            raise InputError(f"the run was trained on {width} features, not {X.shape[1]}")
         evidence = examine(self.hyperplanes, self.styles, X)
         predicted = evidence.outputs.predicted
         strangeness = self.calibration.strangeness(evidence, album.causes[rows])

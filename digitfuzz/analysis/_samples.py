@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from ..datasets import Digits
-from ..membership._styles import Placing
-from ..preprocessing._causes import BLANK, CAUSES, SEVERAL
+from ..membership import Placing
+from ..preprocessing import BLANK, CAUSES, SEVERAL
 from ._band import decision_values
 from ._evidence import Evidence
 from ._judge import Context, Judgement, verdicts

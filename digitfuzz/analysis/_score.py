@@ -4,12 +4,11 @@ from functools import partial
 
 import numpy as np
 
-from ..svm import FuzzyHyperplaneSVC
-from ..svm._folds import fit_final, fit_folds, pose
+from .._parallel import Runner
+from ..svm import FuzzyHyperplaneSVC, fit_final, fit_folds, pose
 from ._evidence import Evidence, examine
 from ._folds import TrainingSet
 from ._memberships import FoldMemberships, Memberships
-from ._tasks import Runner
 
 
 def fold_scores(

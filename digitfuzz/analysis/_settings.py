@@ -8,15 +8,22 @@ import numpy as np
 from sklearn.base import clone
 
 from .. import membership as memberships
-from .._checks import check_choice
+from .._checks import InputError, check_choice
+from .._parallel import Runner
 from .._solvers import squared_norms
-from ..membership._spheres import rbf_gamma
-from ..svm import FuzzyHyperplaneSVC
-from ..svm._folds import PairFolds, Weighting, check_parameters, contrast, held_out_margins, pose
+from ..membership import rbf_gamma
+from ..svm import (
+    FuzzyHyperplaneSVC,
+    PairFolds,
+    Weighting,
+    check_parameters,
+    contrast,
+    held_out_margins,
+    pose,
+)
 from ._chances import surprise
 from ._folds import TrainingSet
 from ._memberships import FoldMemberships, default_membership
-from ._tasks import Runner
 
 _MEMBERSHIPS = [name for name in memberships.__all__ if name.endswith("Membership")]
 _COSTS = (0.5, 2.0, 8.0, 32.0, 128.0)  # for a kernel whose values lie between 0 and 1
@@ -41,7 +48,7 @@ def classifier_with(params: Mapping[str, Any], seed: int) -> FuzzyHyperplaneSVC:
     for name, value in sorted(params.items(), key=lambda item: "__" in str(item[0])):
         if name not in classifier.get_params():
             names = ", ".join(classifier.get_params())
-            raise ValueError(f"there is no parameter {name!r}; the parameters are {names}")
+            raise InputError(f"there is no parameter {name!r}; the parameters are {names}")
         classifier.set_params(**{name: _membership(value) if name == "membership" else value})
         classifier = clone(classifier)  # so that the user's objects are never changed
     check_parameters(classifier)
@@ -53,7 +60,7 @@ def _membership(given: Any) -> Any:
         check_choice("membership", given.replace("None", "none"), ("none", *_MEMBERSHIPS))
         return None if given.lower() == "none" else getattr(memberships, given)()
     if given is not None and (isinstance(given, type) or not hasattr(given, "get_params")):
-        raise ValueError(
+        raise InputError(
             "membership must be an instance of a scikit-learn estimator whose fit(X, y) sets "
             f"memberships_, a built-in one's name, or None; got {given!r}"
         )

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from ..membership._neighbours import nearest
-from ..preprocessing._batches import map_rows
+from ..membership import nearest
+from ..preprocessing import map_rows
 from ._evidence import Evidence
 
 # Both rules were set on MNIST's training digits, by looking at what they flag.

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtrc, expit, logit
 
-from ..svm._contests import Outputs
+from ..svm import Outputs
 
 _FALSE_ALARM = 0.01  # the chance of naming anybody, where errors have nothing to do with writers
 

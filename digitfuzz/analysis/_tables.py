@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..membership._styles import Styles
+from ..membership import Styles
 from ._band import in_band
 from ._blame import model_failures
 from ._intervals import design_effect, error_interval, units

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..svm import FuzzyHyperplaneSVC
-from ..svm._folds import hyperplanes_of
+from .._parallel import Runner
+from ..svm import FuzzyHyperplaneSVC, hyperplanes_of
 from ._band import Band, BandRequest, set_band
 from ._describe import Described
 from ._evidence import Evidence
@@ -16,7 +16,6 @@ from ._memberships import fit_memberships
 from ._model import Model
 from ._score import final_classifier, fold_scores
 from ._settings import choose_settings
-from ._tasks import Runner
 
 # With this share of wrong labels, the final model differs enough from the folds' to need its own.
 _RESCORE = 0.005

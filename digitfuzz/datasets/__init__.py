@@ -1,8 +1,7 @@
 """From files to `Digits` and back, and the bundled sample."""
 
-from ._digits import Digits
-from ._export import export
-from ._load import load
-from ._sample import load_sample
+import lazy_loader
 
 __all__ = ["Digits", "export", "load", "load_sample"]
+__dir__ = __all__.copy
+__getattr__ = lazy_loader.attach_stub(__name__, __file__)[0]

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from .._checks import InputError
 from ._array_files import no_pickle
 from ._arrays import from_arrays, per_picture
 from ._digits import Digits, concatenate, renamed, with_splits, with_writers
@@ -31,7 +32,7 @@ def read_npz_column(path: Path, what: str) -> np.ndarray:
         fits = holds_labels if what == "label" else holds_writers
         names = [name for name in archive if fits(name) or len(archive) == 1]
         if len(names) != 1:
-            raise ValueError(f"it holds {', '.join(archive)}; expected one array of {what}s")
+            raise InputError(f"it holds {', '.join(archive)}; expected one array of {what}s")
         return no_pickle(archive.get, names[0])
 
 
@@ -56,7 +57,7 @@ def from_named(
     pairs = _pairs(names)
     splits = {split_of(name) or split: name for name in pairs}
     if not pairs or len(splits) < len(pairs):
-        raise ValueError(
+        raise InputError(
             f"it holds {', '.join(names) or 'nothing'}; expected images and labels, or "
             "x_train, y_train, x_test and y_test"
         )
@@ -69,7 +70,7 @@ def from_named(
             parts[-1] = with_writers(parts[-1], per_picture(get(writers[part]), "writer"))
             used.add(writers[part])
     if len({part.labels is None for part in parts}) > 1:
-        raise ValueError("one of its splits has labels and the other has none")
+        raise InputError("one of its splits has labels and the other has none")
     digits = concatenate(parts)
     whole = {writers.get(None): with_writers, "splits": with_splits, "original_ids": renamed}
     for key, attach in whole.items():
@@ -102,9 +103,9 @@ def _load_mat(path: Path) -> dict[str, Any]:
             try:
                 return read(file)
             except NotImplementedError:
-                raise ValueError("MATLAB 7.3 files are not read: save it with '-v7'") from None
+                raise InputError("MATLAB 7.3 files are not read: save it with '-v7'") from None
             except Exception as error:  # damaged files raise all sorts in SciPy's reader
-                raise ValueError(f"not a MATLAB file, or damaged ({error})") from None
+                raise InputError(f"not a MATLAB file, or damaged ({error})") from None
 
     listed = attempt(whosmat)
     check_size(sum(math.prod(shape) * _MAT_BYTES.get(kind, 1) for _, shape, kind in listed))

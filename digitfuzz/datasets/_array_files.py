@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from .._checks import InputError
 from ._arrays import from_arrays
 from ._decode import is_picture
 from ._digits import Digits
@@ -51,13 +52,13 @@ def no_pickle(read: Any, *args: Any, **kwargs: Any) -> np.ndarray:
     try:
         return np.asarray(read(*args, **kwargs))
     except MemoryError:
-        raise ValueError("damaged: its header promises more than it can hold") from None
+        raise InputError("damaged: its header promises more than it can hold") from None
     except ValueError as error:
         if "pickle" in str(error):
-            raise ValueError(
+            raise InputError(
                 "it holds pickled Python objects, which are never read; save plain arrays"
             ) from None
-        raise ValueError(f"truncated or damaged ({error})") from None
+        raise InputError(f"truncated or damaged ({error})") from None
 
 
 def _read_array(path: Path) -> np.ndarray:
@@ -66,16 +67,16 @@ def _read_array(path: Path) -> np.ndarray:
             return no_pickle(np.lib.format.read_array, file, allow_pickle=False)
         head = file.read(4)
         if len(head) < 4 or head[:2] != b"\0\0" or head[2] not in _IDX_TYPES or not head[3]:
-            raise ValueError("not an IDX file")
+            raise InputError("not an IDX file")
         if len(sizes := file.read(4 * head[3])) < 4 * head[3]:
-            raise ValueError("truncated within its header")
+            raise InputError("truncated within its header")
         shape, dtype = struct.unpack(f">{head[3]}I", sizes), np.dtype(_IDX_TYPES[head[2]])
         check_size(size := math.prod(shape) * dtype.itemsize)
         data = file.read(size)
         if len(data) < size:
-            raise ValueError(
+            raise InputError(
                 f"truncated: its header promises {size:,} bytes, and {len(data):,} follow"
             )
         if file.read(1):
-            raise ValueError(f"it is longer than the {size:,} bytes that its header promises")
+            raise InputError(f"it is longer than the {size:,} bytes that its header promises")
         return np.frombuffer(data, dtype).reshape(shape).astype(dtype.newbyteorder("="))

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from .._checks import InputError
 from ._decode import to_grey, upright
 from ._digits import Digits, numbered
 from ._files import MOST_PIXELS, Options
@@ -40,26 +41,26 @@ def per_picture(source: Any, what: str = "label") -> list[Any]:
     if values.ndim == 2 and is_one_hot(values):
         values = values.argmax(axis=1)
     if values.ndim == 0 or max(values.shape) != values.size > 0:
-        raise ValueError(f"{what}s of shape {values.shape} are neither one a picture nor one-hot")
+        raise InputError(f"{what}s of shape {values.shape} are neither one a picture nor one-hot")
     found = ["" if v is None or str(v) in ("nan", "<NA>") else v for v in values.ravel().tolist()]
     if what == "label" and "" in found:
-        raise ValueError(f"picture {found.index('')} has no label")
+        raise InputError(f"picture {found.index('')} has no label")
     return found
 
 
 def _stack(array: np.ndarray, options: Options) -> np.ndarray:
     """Return (n, height, width) from flat rows, or from pictures with or without channels."""
     if array.dtype.kind not in "buif" or not 2 <= array.ndim <= 4 or not array.size:
-        raise ValueError(
+        raise InputError(
             f"an array of shape {array.shape} and type {array.dtype} does not hold pictures"
         )
     if array.dtype.kind == "f" and not (finite := np.isfinite(array)).all():
-        raise ValueError(f"picture {np.argwhere(~finite)[0, 0]} contains NaN or infinity")
+        raise InputError(f"picture {np.argwhere(~finite)[0, 0]} contains NaN or infinity")
     if array.ndim == 2:
         if options.shape == array.shape:
             return array[None]
         if array.shape[0] == array.shape[1] and not options.shape:
-            raise ValueError(
+            raise InputError(
                 f"shape {array.shape} could be one picture or many flat ones; put one picture in "
                 "a list, or give --shape HEIGHTxWIDTH"
             )
@@ -75,12 +76,12 @@ def _stack(array: np.ndarray, options: Options) -> np.ndarray:
     if options.shape != (height, width) and (
         width <= 4 < height or (n == height and width > 2 * height)
     ):
-        raise ValueError(
+        raise InputError(
             f"shape {array.shape} does not look like (pictures, height, width); if it is, give "
             f"--shape {height}x{width}"
         )
     if height * width > MOST_PIXELS:
-        raise ValueError(f"its pictures exceed the limit of {MOST_PIXELS:,} pixels")
+        raise InputError(f"its pictures exceed the limit of {MOST_PIXELS:,} pixels")
     return array
 
 
@@ -93,9 +94,9 @@ def _one_picture(picture: Any) -> np.ndarray:
     if array.dtype.kind not in "buif" or not (
         array.ndim == 2 or (array.ndim == 3 and array.shape[2] <= 4)
     ):
-        raise ValueError(f"an array of shape {array.shape} and type {array.dtype} is not a picture")
+        raise InputError(f"an array of shape {array.shape} and type {array.dtype} is not a picture")
     if not np.isfinite(array).all():
-        raise ValueError("a picture contains NaN or infinity")
+        raise InputError("a picture contains NaN or infinity")
     if array.ndim == 2 or array.shape[2] == 1:
         return array.reshape(array.shape[:2])
     if array.dtype != np.uint8:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .._checks import InputError
 from ._archives import read_npz_column
 from ._array_files import is_array_file, read_columns
 from ._arrays import per_picture
@@ -44,7 +45,7 @@ def read_column(source: Any, ids: Sequence[str], what: str) -> list[Any]:
         else:
             values = per_picture(source, what)
         if len(values) != len(ids):
-            raise ValueError(f"there are {len(ids):,} images but {len(values):,} {what}s")
+            raise InputError(f"there are {len(ids):,} images but {len(values):,} {what}s")
     return values
 
 
@@ -73,7 +74,7 @@ def _from_rows(rows: list[Row], ids: Sequence[str], what: str, has_header: bool)
         return _values(Keyed(rows[0].cells if start else [], -1, rows[start:]), what)
     keys = [row.cell(table.id_at) for row in table.rows]
     if table.names[table.id_at] and not has_header and not counts_up(numbers(keys)):
-        raise ValueError(f"none of its ids, such as {keys[0]!r}, is a digit's, such as {ids[0]!r}")
+        raise InputError(f"none of its ids, such as {keys[0]!r}, is a digit's, such as {ids[0]!r}")
     return _values(table, what)  # its ids only number the rows
 
 
@@ -109,11 +110,11 @@ def _values(table: Keyed, what: str) -> list[str]:
     if len(columns := named if len(named) == 1 else others) == 1:
         values = [unescape(row.cell(columns[0])) for row in table.rows]
         if what == "label" and "" in values:
-            raise ValueError(f"{table.rows[values.index('')].place} has no label")
+            raise InputError(f"{table.rows[values.index('')].place} has no label")
         return values
     flags = np.array([numbers([row.cell(i) for i in others]) for row in table.rows])
     if flags.ndim != 2 or not is_one_hot(flags):
-        raise ValueError(f"it needs one column, a column named '{what}', or one-hot columns")
+        raise InputError(f"it needs one column, a column named '{what}', or one-hot columns")
     names = [table.names[i] for i in others if table.names]
     names = numbering(names) or names
     return [names[k] if names else str(k) for k in flags.argmax(axis=1)]
@@ -125,9 +126,9 @@ def _by_id(table: Keyed, ids: Sequence[str], what: str) -> list[str]:
     for row, value in zip(table.rows, _values(table, what), strict=True):
         id = known.find(row.cell(table.id_at))
         if id is not None and found.setdefault(id, value) != value:
-            raise ValueError(f"{row.place}: {id!r} already has the {what} {found[id]}")
+            raise InputError(f"{row.place}: {id!r} already has the {what} {found[id]}")
     if missing := [id for id in ids if id not in found or (what == "label" and not found[id])]:
-        raise ValueError(f"{len(missing):,} digits have no {what}, such as {missing[0]!r}")
+        raise InputError(f"{len(missing):,} digits have no {what}, such as {missing[0]!r}")
     return [found[id] for id in ids]
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .._checks import InputError
 from ._csv import unescape
 from ._digits import Digits
 from ._ids import IdIndex
@@ -94,9 +95,9 @@ class _Review:
                 for id, word in self._decisions(row, table.id_at, explicit, label_at):
                     self._check(id, word, row.cell(check_at))
                     if found.setdefault(id, word) != word:
-                        raise ValueError(f"{id!r} was already corrected to '{found[id]}'")
+                        raise InputError(f"{id!r} was already corrected to '{found[id]}'")
         if not explicit and not found and table.width > 2:
-            raise ValueError(
+            raise InputError(
                 "its 'label' column changes nothing; name the column of new labels 'correction'"
             )
         for column in set(table.others()) - {*explicit, label_at} if table.names else ():
@@ -130,14 +131,14 @@ class _Review:
         if (word := cell.strip().lower()) in (DROP, KEEP):
             return word
         if (named := self._classes.find(_class_of(cell))) is None:
-            raise ValueError(
+            raise InputError(
                 f"{cell!r} is not 'keep', and neither 'drop' nor a class: {self._classes}"
             )
         return _spelt(named)
 
     def _check(self, id: str, word: str, code: str) -> None:
         if code.lower().startswith("p") and code.lower() != self.code(id):
-            raise ValueError(f"it was made for other data: {id!r} is now a different picture")
+            raise InputError(f"it was made for other data: {id!r} is now a different picture")
         if not code and word in (DROP, KEEP) and self._classes.has_word(word):
             _warn(f"'{word}' is taken as the decision; for the class, write '{_CLASS}{word}'")
 
@@ -158,13 +159,13 @@ def _columns(table: Keyed) -> tuple[list[int], int | None]:
     """Return the columns of corrections, and the column of labels that may have been edited."""
     if not table.names:
         if table.width == 1:
-            raise ValueError(f"{table.rows[0].place} needs an id and then a label or 'drop'")
+            raise InputError(f"{table.rows[0].place} needs an id and then a label or 'drop'")
         return [1], None
     explicit, labels = table.columns(CORRECTION_NAMES), table.columns("labels?")
     if explicit or labels:
         return explicit, next(iter(labels), None)
     if len(others := [i for i in table.others() if i not in table.columns("check")]) != 1:
-        raise ValueError("no column is named 'correction', 'new label' or 'label'")
+        raise InputError("no column is named 'correction', 'new label' or 'label'")
     return others, None
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
 
+from .._checks import InputError
 from ._files import MOST_PIXELS
 
 # HEIC is listed although Pillow cannot read it, so that such a photo is reported, not skipped.
@@ -49,7 +50,7 @@ def to_grey(image: Image.Image) -> np.ndarray:
     if image.mode.startswith(("I", "F")):  # convert("L") would clip these
         grey = np.asarray(image)
         if not np.isfinite(grey).all():
-            raise ValueError("it contains NaN or infinity")
+            raise InputError("it contains NaN or infinity")
         return grey.astype(grey.dtype.newbyteorder("="))
     if not image.has_transparency_data:
         if image.mode == "L":

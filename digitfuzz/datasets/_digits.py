@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .._checks import InputError
 from ._labels import as_labels, as_texts, find_class
 from ._names import require_split
 from ._pictures import Pictures
@@ -101,21 +102,21 @@ class Digits:
         1200
         """
         if split not in (None, "train", "test"):
-            raise ValueError(f"split must be 'train' or 'test'; got {split!r}")
+            raise InputError(f"split must be 'train' or 'test'; got {split!r}")
         keep = (self.splits == split) | (split is None)
         if classes:
             labels = labels_of(self)
             try:
                 keep &= np.isin(labels, [find_class(wanted, labels) for wanted in classes])
             except ValueError as error:
-                raise ValueError(f"{self.source}: {error}") from None
+                raise InputError(f"{self.source}: {error}") from None
         return self.subset(keep)
 
 
 def labels_of(digits: Digits) -> np.ndarray:
     """Return the labels, or raise an error that says how to give some."""
     if digits.labels is None:
-        raise ValueError(
+        raise InputError(
             f"{digits.source}: the digits have no labels; if they are in another file, give "
             "--labels FILE, and if in the files' names, --pattern such as '{label}_*'"
         )
@@ -127,7 +128,7 @@ def numbered(images: Any, labels: Any, split: str, note: str) -> Digits:
     if labels is not None:
         _check_count(images, labels, "labels")
     if not len(images):
-        raise ValueError("there are no images")
+        raise InputError("there are no images")
     ids = np.array([f"{split}-{row}" for row in range(len(images))])
     return Digits(
         images,
@@ -157,7 +158,7 @@ def renamed(digits: Digits, ids: Sequence[str]) -> Digits:
     """Give the digits other ids."""
     _check_count(digits, ids, "ids")
     if len(set(ids)) < len(ids) or "" in ids:
-        raise ValueError("its original ids are not all filled in and distinct; remove them")
+        raise InputError("its original ids are not all filled in and distinct; remove them")
     new = dict(zip(digits.ids.tolist(), map(str, ids), strict=True))
     unreadable = {new[id]: why for id, why in digits.unreadable.items()}
     return replace(digits, ids=np.array(ids, str), unreadable=unreadable)
@@ -213,4 +214,4 @@ def _joined_writers(parts: Sequence[Digits]) -> np.ndarray | None:
 
 def _check_count(images: Sized, values: Sized, what: str) -> None:
     if len(values) != len(images):
-        raise ValueError(f"there are {len(images):,} images but {len(values):,} {what}")
+        raise InputError(f"there are {len(images):,} images but {len(values):,} {what}")

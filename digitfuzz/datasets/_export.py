@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .._checks import InputError
 from ._corrections import DROP, KEEP, apply_corrections, read_corrections
 from ._csv import to_csv
 from ._digits import Digits
@@ -84,7 +85,7 @@ def export(digits: Any, out: str | os.PathLike, corrections: Any = None) -> Expo
     corrected = apply_corrections(digits, decisions)
     clean = corrected.subset(_writable(corrected, as_npz))
     if not len(clean):
-        raise ValueError("no digits are left to export")
+        raise InputError("no digits are left to export")
     changes = _changes(digits, decisions, clean)
 
     # Made on the target's own disk, so that a rename can put it in place whole.
@@ -104,14 +105,14 @@ def export(digits: Any, out: str | os.PathLike, corrections: Any = None) -> Expo
 
 def _check_target(out: Path, log: Path, digits: Digits) -> None:
     if out.suffix.lower() in _OTHER_FORMATS:
-        raise ValueError(f"{out}: an export is a folder, or a file whose name ends in .npz")
+        raise InputError(f"{out}: an export is a folder, or a file whose name ends in .npz")
     folders = {os.path.dirname(page.path) for page in pages_of(digits) if page}  # noqa: PTH120
     sources = {printable(str(Path(name).resolve())) for name in (digits.source, *folders)}
     for path in (out.resolve(), *out.resolve().parents):
         if printable(str(path)) in sources:
-            raise ValueError(f"{out}: an export is never written into its source; go outside it")
+            raise InputError(f"{out}: an export is never written into its source; go outside it")
         if path != out.resolve() and path.is_file():
-            raise ValueError(f"{out}: {path.name} is a file, not a folder")
+            raise InputError(f"{out}: {path.name} is a file, not a folder")
     _check_free(out, log)
 
 
@@ -119,7 +120,7 @@ def _check_free(out: Path, log: Path) -> None:
     for path in (out, log):
         is_empty_folder = path == log.parent and path.is_dir() and not any(path.iterdir())
         if path.is_symlink() or (path.exists() and not is_empty_folder):
-            raise ValueError(f"{path}: it exists, and is never overwritten; give a new name")
+            raise InputError(f"{path}: it exists, and is never overwritten; give a new name")
 
 
 def _writable(digits: Digits, as_npz: bool) -> np.ndarray:

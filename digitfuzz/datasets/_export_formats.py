@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
+from .._checks import InputError
 from ._csv import to_csv
 from ._decode import is_picture
 from ._digits import Digits
@@ -34,7 +35,7 @@ def write_npz(digits: Digits, path: Path) -> None:
     if not isinstance(images, np.ndarray):
         shape = images[0].shape
         if odd := next((image.shape for image in images if image.shape != shape), None):
-            raise ValueError(
+            raise InputError(
                 f"an .npz file needs pictures of one size, and these are {shape[0]}×{shape[1]} and "
                 f"{odd[0]}×{odd[1]}; export to a folder"
             )

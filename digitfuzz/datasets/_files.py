@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, cast
 
+from .._checks import InputError
 from ._ids import printable
 
 MOST_PIXELS = 150_000_000  # in one picture; A4 at 1200 dpi has 139 million
@@ -38,7 +39,7 @@ class Options:
     """Whether labels are given apart, so that the source need not have any."""
 
 
-class FileError(ValueError):
+class FileError(InputError):
     """An error that already names its file."""
 
 
@@ -60,7 +61,7 @@ def reading(path: object) -> Iterator[None]:
 def check_size(size: float) -> None:
     """Refuse what would unpack to more than the limit."""
     if size > MOST_BYTES:
-        raise ValueError(
+        raise InputError(
             f"it unpacks to more than the limit of {MOST_BYTES / 2**30:g} GiB; split it up"
         )
 
@@ -80,7 +81,7 @@ def unread_suffix(path: Path) -> str | None:
 def check_format(path: Path) -> None:
     """Refuse such a file, and say what to do."""
     if suffix := unread_suffix(path):
-        raise ValueError(f"{suffix} files are not read: {_UNREAD[suffix]}")
+        raise InputError(f"{suffix} files are not read: {_UNREAD[suffix]}")
 
 
 def need(module: str, extra: str) -> Any:
@@ -88,7 +89,7 @@ def need(module: str, extra: str) -> Any:
     try:
         return importlib.import_module(module)
     except ImportError:
-        raise ValueError(
+        raise InputError(
             f"reading it needs {module.partition('.')[0]}: pip install 'digitfuzz[{extra}]'"
         ) from None
 

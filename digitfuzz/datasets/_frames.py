@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
+from .._checks import InputError
 from ._arrays import from_arrays
 from ._decode import decode, reason
 from ._digits import Digits, with_splits, with_writers
@@ -28,7 +29,7 @@ def from_frame(frame: pd.DataFrame, options: Options, split: str, path: Path) ->
     holders = [i for i, cell in enumerate(first) if _holds_picture(cell)]
     if len(holders) > 1:
         names = " or ".join(str(frame.columns[i]) for i in holders[:5])
-        raise ValueError(f"the column {names} could be the pictures; keep only one")
+        raise InputError(f"the column {names} could be the pictures; keep only one")
     if holders:
         return _from_picture_column(frame, holders[0], options, split, path.name)
     if lists_pictures(list(frame_rows(frame[:1]))):
@@ -46,7 +47,7 @@ def read_parquet(path: Path, options: Options, split: str) -> Digits:
             check_size(sum(group.total_byte_size for group in groups))
             table = stored.read()
         except OSError as error:
-            raise ValueError(f"truncated or damaged ({error})") from None
+            raise InputError(f"truncated or damaged ({error})") from None
     frame = table.to_pandas()
     about = json.loads((table.schema.metadata or {}).get(b"huggingface", "{}"))
     for column, feature in about.get("info", {}).get("features", {}).items():

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from functools import cached_property
 
+from .._checks import InputError
 from ._csv import unescape
 
 
@@ -31,7 +32,7 @@ class IdIndex:
     def require(self, typed: str) -> str:
         """As `find`, but an unknown id is an error."""
         if (id := self.find(typed)) is None:
-            raise ValueError(f"no digit has the id {typed!r}")
+            raise InputError(f"no digit has the id {typed!r}")
         return id
 
     @cached_property

@@ -10,6 +10,7 @@ from typing import Any
 
 import pandas as pd
 
+from .._checks import InputError
 from ._files import check_format, reading
 from ._names import heading
 from ._rows import Row, frame_rows, read_rows
@@ -59,7 +60,7 @@ def keyed_table(source: Any, what: str, column: str) -> Iterator[Keyed]:
         if is_file:
             check_format(path := Path(source).expanduser())
             if not (rows := list(read_rows(path))):
-                raise ValueError("it is empty")
+                raise InputError("it is empty")
             yield Keyed.of(rows)
         elif isinstance(source, pd.DataFrame):
             yield Keyed.of(frame_rows(source))
@@ -70,13 +71,13 @@ def keyed_table(source: Any, what: str, column: str) -> Iterator[Keyed]:
             ]
             yield Keyed(["id", column], 0, rows)
         else:
-            raise ValueError(f"expected a file, a DataFrame or a dict; got {type(source).__name__}")
+            raise InputError(f"expected a file, a DataFrame or a dict; got {type(source).__name__}")
 
 
 def check_width(row: Row, width: int) -> None:
     """Refuse a row that is wider than its table."""
     if len(row.cells) > width:
-        raise ValueError(f"{row.place} has more than {width} columns")
+        raise InputError(f"{row.place} has more than {width} columns")
 
 
 @contextmanager
@@ -86,4 +87,4 @@ def at(row: Row, width: int) -> Iterator[None]:
     try:
         yield
     except ValueError as error:
-        raise ValueError(f"{row.place}: {error}") from None
+        raise InputError(f"{row.place}: {error}") from None

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from .._checks import InputError
 from ._ids import printable
 
 # As programs and spreadsheets write a whole number. "007" and "1e3" are names, and stay so.
@@ -66,7 +67,7 @@ class Classes:
     def require(self, wanted: Any) -> Any:
         """As `find`, but an unknown class is an error that lists the classes."""
         if (label := self.find(wanted)) is None:
-            raise ValueError(f"there is no class {label_text(wanted)}; the classes are {self}")
+            raise InputError(f"there is no class {label_text(wanted)}; the classes are {self}")
         return label
 
     def has_word(self, word: str) -> bool:

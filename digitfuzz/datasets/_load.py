@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .._checks import check_number
+from .._checks import InputError, check_number
 from ._columns import read_column, with_labels
 from ._digits import Digits, with_writers
 from ._files import Options, reading
@@ -72,7 +72,7 @@ def load(
     """
     options = Options(label_column, _checked_shape(shape), has_labels=labels is not None)
     if pattern is not None and not (_is_path(source) and _existing(source).is_dir()):
-        raise ValueError("a pattern goes with a folder of pictures")
+        raise InputError("a pattern goes with a folder of pictures")
     if _is_path(source):
         apart = frozenset(_existing(file).resolve() for file in (labels, writers) if _is_path(file))
         digits = _read_path(_existing(source), options, pattern, apart)
@@ -101,7 +101,7 @@ def _checked_shape(shape: Any) -> tuple[int, int] | None:
     if shape is None:
         return None
     if np.shape(shape) != (2,):
-        raise ValueError(f"shape must be (height, width); got {shape!r}")
+        raise InputError(f"shape must be (height, width); got {shape!r}")
     for side in shape:
         check_number("each side of shape", side, least=1, whole=True)
     height, width = shape

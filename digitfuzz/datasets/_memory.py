@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
+from .._checks import InputError
 from ._archives import from_named
 from ._arrays import from_arrays, is_image
 from ._columns import with_labels
@@ -42,7 +43,7 @@ def _items(source: Any) -> list[Any]:
         return list(source)
     if hasattr(source, "__len__") and hasattr(source, "__getitem__"):  # a PyTorch data set
         return [source[row] for row in range(len(source))]
-    raise ValueError(f"a {type(source).__name__} does not hold pictures; give a path or arrays")
+    raise InputError(f"a {type(source).__name__} does not hold pictures; give a path or arrays")
 
 
 def _from_items(items: list[Any], options: Options, split: str) -> Digits:

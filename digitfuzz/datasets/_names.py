@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from itertools import chain
 
+from .._checks import InputError
+
 LABEL_NAMES = {"label", "labels", "class", "digit", "target", "y"}
 WRITER_NAMES = {"writer", "writers", "writer id"}
 CORRECTION_NAMES = r"corrections?|corrected|(new|correct|corrected) ?(labels?|class)"
@@ -43,7 +45,7 @@ def split_named(name: str) -> str | None:
 def require_split(name: str) -> str:
     """As `split_of`, for a value that must name a split."""
     if (split := split_of(name)) is None:
-        raise ValueError(f"the split {name!r} is neither train nor test")
+        raise InputError(f"the split {name!r} is neither train nor test")
     return split
 
 
@@ -73,5 +75,5 @@ def pair_up(names: Iterable[str]) -> dict[str, str | None]:
         # A file and its own .gz often lie side by side.
         if len({tuple(w for w in words(name) if w != "gz") for name in rivals}) > 1:
             role = "labels" if holds_labels(rivals[0]) else "pictures"
-            raise ValueError(f"{' or '.join(rivals)} could be the {role}; keep only one")
+            raise InputError(f"{' or '.join(rivals)} could be the {role}; keep only one")
     return {images[0]: labels[0] if labels else None for images, labels in pairs}

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
+from .._checks import InputError
 from ._csv import unescape
 from ._decode import is_picture
 from ._digits import Digits, renamed
@@ -40,14 +41,14 @@ def read_path_list(rows: list[Row], path: Path, options: Options, split: str) ->
     label_at = label_column(header, [i for i in others if i not in (writer_at, split_at)], options)
     for row in rows:
         if len(row.cells) > width or not is_picture(row.cell(column)):
-            raise ValueError(
+            raise InputError(
                 f"{row.place} does not have {width} columns with a picture's path in column "
                 f"{column + 1}: it has {row.cells}"
             )
         if label_at is not None and not row.cell(label_at):
-            raise ValueError(f"{row.place} has no label")
+            raise InputError(f"{row.place} has no label")
         if split_at is not None and not split_of(said := row.cell(split_at)):
-            raise ValueError(f"{row.place}: the split {said!r} is neither train nor test")
+            raise InputError(f"{row.place}: the split {said!r} is neither train nor test")
 
     def cells(at: int | None) -> list[str] | None:
         return None if at is None else [unescape(row.cell(at)) for row in rows]
@@ -72,10 +73,10 @@ def label_column(header: list[str], others: list[int], options: Options) -> int 
     if len(named) == 1:
         return named[0]
     if wanted:
-        raise ValueError(f"no column is named '{options.label_column}'")
+        raise InputError(f"no column is named '{options.label_column}'")
     others = [i for i in others if not header or header[i] not in _NO_LABELS]
     if len(others) > 1:
-        raise ValueError("several columns could be the label; name one with --label-column")
+        raise InputError("several columns could be the label; name one with --label-column")
     return others[0] if others else None
 
 
@@ -86,7 +87,7 @@ def _body(rows: list[Row], folder: Path) -> tuple[list[str], list[Row], int]:
     if not start or len((above := rows[start - 1]).cells) < len(rows[start].cells):
         return [], rows[start:], column  # nothing above, or a title
     if (folder / above.cells[column]).is_file():
-        raise ValueError(f"{above.place}: '{above.cells[column]}' is not named as a picture")
+        raise InputError(f"{above.place}: '{above.cells[column]}' is not named as a picture")
     # A row of units or remarks may stand between the headings and the paths.
     headers = [list(map(heading, row.cells)) for row in reversed(rows[:start])]
     named = (one for one in headers if len(one) == len(above.cells) and set(one) & set(LABEL_NAMES))
@@ -104,7 +105,7 @@ def _paths(cells: list[str], folder: Path) -> list[str]:
         _as_stored(PurePosixPath(cell.replace("\\", "/")).as_posix(), folder) for cell in cells
     ]
     if not any((folder / name).exists() for name in names):
-        raise ValueError(
+        raise InputError(
             f"none of its pictures exists, such as {names[0]!r}; paths are taken from the table's "
             "own folder. Or give the pictures' folder, and this file as --labels"
         )

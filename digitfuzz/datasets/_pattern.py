@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from .._checks import InputError
+
 _FIELDS = ("label", "writer", "split")
 _WILD = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 
@@ -15,7 +17,7 @@ class Pattern:
         spelt = unicodedata.normalize("NFC", str(text)).replace("\\", "/").removeprefix("./")
         self.fields = re.findall(r"\{(.*?)\}", spelt)
         if len(set(self.fields).intersection(_FIELDS)) < len(self.fields):
-            raise ValueError(
+            raise InputError(
                 f"the pattern {text!r} may hold {{label}}, {{writer}} and {{split}}, once each"
             )
         parts = re.split(r"(\{.*?\}|\*\*/?|[*?])", spelt)

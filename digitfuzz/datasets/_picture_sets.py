@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from .._checks import InputError
 from ._decode import is_picture
 from ._digits import Digits
 from ._ids import printable
@@ -61,7 +62,7 @@ def read_by_pattern(folder: Folder, pattern: Pattern) -> Digits:
     found = {name: said for name in pictures if (said := pattern.match(name)) is not None}
     if not found:
         example = f"its paths are like {pictures[0]!r}" if pictures else "it has none"
-        raise ValueError(f"no picture fits the pattern {pattern.text!r}; {example}")
+        raise InputError(f"no picture fits the pattern {pattern.text!r}; {example}")
     fields = {field: [said[field] for said in found.values()] for field in pattern.fields}
     splits = [require_split(name) for name in fields.get("split", ())] or [
         split_in([part for part in name.split("/")[:-1] if part not in said.values()]) or "train"
@@ -110,7 +111,7 @@ def _labels(inside: dict[str, tuple[str, ...]], files: list[str]) -> dict[str, s
         return {}
     tables = [name for name in files if name.lower().endswith(_TABLES)]
     if tables and not (only := classes.pop()).isdigit():
-        raise ValueError(
+        raise InputError(
             f"all its pictures are in {only!r}, which is hardly a class; if {tables[0]} holds the "
             "labels, give them to --labels as a CSV of file names and labels; else give that folder"
         )
@@ -122,7 +123,7 @@ def _class_of(folders: tuple[str, ...]) -> str | None:
     parts = [part for part in folders if not split_named(part)]
     # 7/ann/a.png is a 7. In 2024/7/a.png or 1/7/a.png, the outer folder may be a batch.
     if len(set(parts)) > 1 and set(parts) & set(string.digits) != {parts[0]}:
-        raise ValueError(
+        raise InputError(
             f"either {parts[0]!r} or {parts[-1]!r} could be the class of the pictures in "
             f"{'/'.join(folders)!r}; say which with --pattern, such as '{{writer}}/{{label}}/*'"
         )

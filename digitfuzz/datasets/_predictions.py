@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .._checks import InputError
 from ._csv import unescape
 from ._digits import Digits, labels_of
 from ._ids import IdIndex
@@ -40,9 +41,9 @@ def read_predictions(source: Any, digits: Digits) -> pd.Series:
                 if name := _class_in(row, columns):
                     label = classes.require(name)
                     if found.setdefault(id, label) != label:
-                        raise ValueError(f"{id!r} was already predicted as {found[id]}")
+                        raise InputError(f"{id!r} was already predicted as {found[id]}")
         if not found:
-            raise ValueError("it holds no predictions")
+            raise InputError("it holds no predictions")
     ids = pd.Index(list(found), name="id")
     return pd.Series(np.array(list(found.values()), labels.dtype), ids, name="predicted")
 
@@ -58,7 +59,7 @@ def _columns(table: Keyed, classes: Classes) -> int | dict[int, str]:
         return others[0] if others else 1
     if not table.names and len(others) == len(classes.labels):
         return dict(zip(others, map(str, classes.labels), strict=True))
-    raise ValueError(
+    raise InputError(
         "it needs a column 'id', and a column 'predicted' or one of probabilities named for each "
         f"class: {classes}"
     )
@@ -95,5 +96,5 @@ def _probability(cell: str) -> float:
     except ValueError:
         value = np.nan
     if np.isnan(value):
-        raise ValueError(f"{cell!r} is not a probability")
+        raise InputError(f"{cell!r} is not a probability")
     return value

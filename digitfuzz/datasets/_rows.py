@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 from charset_normalizer import from_bytes
 
+from .._checks import InputError
 from ._files import check_archive, need, open_bytes, read_bytes
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # all that Excel writes in the West
@@ -70,7 +71,7 @@ def _encoding(path: Path) -> str:
         preemptive_behaviour=False,
     ).best()
     if match is None or (b"\0" in data and match.encoding != "utf_16"):
-        raise ValueError("not text; if it is a table, save it as 'CSV UTF-8'")
+        raise InputError("not text; if it is a table, save it as 'CSV UTF-8'")
     return match.encoding
 
 
@@ -94,7 +95,7 @@ def _text_rows(lines: Iterator[str], spaces: bool) -> Iterator[tuple[str, list[s
             number += len(record)
             record.clear()
     except csv.Error as error:
-        raise ValueError(f"line {number}: a quotation mark may be unclosed ({error})") from None
+        raise InputError(f"line {number}: a quotation mark may be unclosed ({error})") from None
 
 
 def _delimiter(sample: str) -> str | None:
@@ -118,11 +119,11 @@ def _workbook_rows(path: Path) -> Iterator[tuple[str, list[str]]]:
             used = [sheet for sheet in book.worksheets if any(map(any, _values(sheet)))]
             if len(used) > 1:
                 names = ", ".join(sheet.title for sheet in used)
-                raise ValueError(f"it has several sheets ({names}); save the right one as CSV")
+                raise InputError(f"it has several sheets ({names}); save the right one as CSV")
             for sheet in used:
                 yield from ((f"line {n}", cells) for n, cells in enumerate(_values(sheet), 1))
         except (KeyError, SyntaxError, OSError) as error:  # a missing part, or broken XML
-            raise ValueError(f"not a workbook, or damaged ({error})") from None
+            raise InputError(f"not a workbook, or damaged ({error})") from None
 
 
 def _values(sheet: Any) -> Iterator[list[str]]:

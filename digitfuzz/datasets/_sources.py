@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
+from .._checks import InputError
 from ._archives import read_mat, read_npz
 from ._array_files import is_array_file, read_array_files
 from ._data_files import data_files
@@ -37,7 +38,7 @@ def read_file(path: Path, options: Options, split: str | None = None) -> Digits:
         beside = filter(holds_labels, filter(is_array_file, Folder(path.parent).files))
         pairs = pair_up([path.name, *beside])
         if path.name not in pairs:
-            raise ValueError("by its name it holds labels; give the file of images, or the folder")
+            raise InputError("by its name it holds labels; give the file of images, or the folder")
         labels = pairs[path.name]
         return read_array_files(path, path.with_name(labels) if labels else None, options, split)
 
@@ -55,7 +56,7 @@ def read_folder(folder: Folder, options: Options, split: str | None = None) -> D
             digits = read_folder(folder.folders[0], options, split)
             return _join([digits], [f"{folder.prefix}{name}: not read" for name in folder.files])
         if not folder.has_pictures:
-            raise ValueError("no pictures, tables or arrays of digits are in this folder")
+            raise InputError("no pictures, tables or arrays of digits are in this folder")
         return read_picture_folder(folder, split or "train", options.has_labels)
 
 
@@ -102,7 +103,7 @@ def _read_sources(folder: Folder, names: list[str], options: Options, split: str
     unused = [name for name in folder.files if folder.prefix + name not in used]
     if not (options.has_labels or folder.has_pictures) and all(p.labels is None for p in parts):
         for name in filter(holds_labels, filter(_LABEL_FILE.search, unused)):
-            raise ValueError(f"if {name} holds the labels of {names[0]}, give it to --labels")
+            raise InputError(f"if {name} holds the labels of {names[0]}, give it to --labels")
     skipped = [f"{folder.prefix}{name}: not read as digits" for name in unused]
     for one in folder.folders:
         if one not in rest and (left := [name for name in one.walk() if name not in used]):
@@ -117,7 +118,7 @@ def _by_split(names: list[str], split: str | None) -> dict[str, list[str]]:
         sets.setdefault(_SHARD.sub("", name), []).append(name)
     by_split = {split or split_of(name) or "train": shards for name, shards in sets.items()}
     if len(by_split) < len(sets):
-        raise ValueError(
+        raise InputError(
             f"it holds several data files ({', '.join(names[:6])}); give one, and another with "
             "--test or --labels"
         )
@@ -139,7 +140,7 @@ def _listed_files(parts: list[Digits], root: Path) -> set[str]:
 
 def _join(parts: list[Digits], skipped: list[str]) -> Digits:
     if not parts:
-        raise ValueError("its train and test folders are empty")
+        raise InputError("its train and test folders are empty")
     parts = sorted(parts, key=lambda part: bool((part.splits == "test").all()))
     labelled = [part for part in parts if part.labels is not None] or parts
     skipped += [

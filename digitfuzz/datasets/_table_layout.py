@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .._checks import InputError
 from ._files import Options
 from ._labels import is_one_hot
 from ._names import LABEL_NAMES, WRITER_NAMES, heading
@@ -69,7 +70,7 @@ def find_labels(table: PixelTable, columns: list[int], options: Options) -> tupl
     if len(named) == 1:
         return named, f"labels in the column '{table.header[named[0]]}'"
     if choice not in (None, "first", "last", "one-hot", "none"):
-        raise ValueError(
+        raise InputError(
             f"no column is named '{choice}'; --label-column takes a name, first, last, one-hot or "
             "none"
         )
@@ -92,7 +93,7 @@ def find_labels(table: PixelTable, columns: list[int], options: Options) -> tupl
             if is_one_hot(table.values[:, some]):
                 return some, f"{extra} one-hot label columns {side}"
     fit = "×".join(map(str, options.shape)) + " pictures" if options.shape else "square pictures"
-    raise ValueError(
+    raise InputError(
         f"{n} columns are not {fit} with no label, one label or one-hot labels; "
         "give --shape HEIGHTxWIDTH and --label-column"
     )
@@ -118,7 +119,7 @@ def _first_or_last(values: np.ndarray, columns: list[int]) -> str:
             ).sum() / len(levels)
     other, best = sorted(strangeness, key=strangeness.__getitem__)
     if strangeness[best] < max(0.4, 2 * strangeness[other]):
-        raise ValueError(
+        raise InputError(
             "the label could be the first or the last column; give --label-column first or last"
         )
     return best

@@ -8,6 +8,7 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
+from .._checks import InputError
 from ._csv import unescape
 from ._digits import Digits, numbered
 from ._files import Options
@@ -32,7 +33,7 @@ def read_table(rows: Iterator[Row], options: Options, split: str, name: str) -> 
 def read_frame(frame: pd.DataFrame, options: Options, split: str, name: str) -> Digits:
     """Read a DataFrame as `read_table` would read it from a file."""
     if frame.shape[1] < FEWEST_PIXELS or frame.empty:
-        raise ValueError(
+        raise InputError(
             f"a table of shape {frame.shape} holds neither pictures nor rows of pixels"
         )
     header = list(map(str, frame.columns))
@@ -51,13 +52,13 @@ def picture_shape(n_pixels: int, options: Options) -> tuple[int, int]:
     """Return the shape of pictures that are given as flat rows."""
     height, width = options.shape or (math.isqrt(n_pixels),) * 2
     if options.shape and height * width != n_pixels:
-        raise ValueError(f"a row has {n_pixels} pixels, which is not {height}×{width}")
+        raise InputError(f"a row has {n_pixels} pixels, which is not {height}×{width}")
     if height * width != n_pixels:
-        raise ValueError(
+        raise InputError(
             f"rows of {n_pixels} values are not square pictures; give --shape HEIGHTxWIDTH"
         )
     if not options.shape and height < _SMALLEST_SIDE:
-        raise ValueError(
+        raise InputError(
             f"{n_pixels} values are too few for a picture: {_ELSE_FEATURES}; if they are pixels, "
             f"give --shape {height}x{width}"
         )
@@ -72,7 +73,7 @@ def _digits(table: PixelTable, options: Options, split: str, name: str) -> Digit
     label_columns, where = find_labels(table, columns, options)
     columns = in_order([i for i in columns if i not in label_columns], table.header)
     for column in np.compress(np.isnan(np.fmax.reduce(table.values)[columns]), columns)[:1]:
-        raise ValueError(f"column {column + 1} holds neither pixels nor the labels; remove it")
+        raise InputError(f"column {column + 1} holds neither pixels nor the labels; remove it")
     shape = picture_shape(len(columns), options)
     labels = _labels(table, label_columns)
     images = _take_pixels(table, columns).reshape(-1, *shape)
@@ -92,7 +93,7 @@ def _digits(table: PixelTable, options: Options, split: str, name: str) -> Digit
 def _labels(table: PixelTable, columns: list[int]) -> Sequence[str] | np.ndarray | None:
     if len(columns) > 1:
         if not is_one_hot(table.values[:, columns]):
-            raise ValueError("the label columns are not one-hot: each row needs one 1 among 0s")
+            raise InputError("the label columns are not one-hot: each row needs one 1 among 0s")
         chosen = table.values[:, columns].argmax(axis=1)
         names = _class_names([table.header[i] for i in columns if table.header])
         return [names[k] for k in chosen] if names else chosen
@@ -100,9 +101,9 @@ def _labels(table: PixelTable, columns: list[int]) -> Sequence[str] | np.ndarray
         return None
     labels = table.texts[columns[0]]
     if "" in labels:
-        raise ValueError(f"{table.places[labels.index('')]} has no label")
+        raise InputError(f"{table.places[labels.index('')]} has no label")
     if all(map(split_named, labels)):
-        raise ValueError(f"column {columns[0] + 1} holds splits, not labels; remove it")
+        raise InputError(f"column {columns[0] + 1} holds splits, not labels; remove it")
     return labels
 
 
@@ -121,7 +122,7 @@ def _take_pixels(table: PixelTable, columns: list[int]) -> np.ndarray:
         block = table.values[start : start + _BLOCK, columns]
         for row, column in np.argwhere(~np.isfinite(block))[:1]:
             place = table.places[start + row]
-            raise ValueError(f"{place}, column {columns[column] + 1} is not a number")
+            raise InputError(f"{place}, column {columns[column] + 1} is not a number")
         pixels[start : start + _BLOCK] = block
     return pixels
 
@@ -143,7 +144,7 @@ def _parse(rows: Iterator[Row], options: Options) -> PixelTable:
     places, data, decimal_commas = [], bytearray(), False
     for row in rows if header else chain([first], rows):
         if not least <= len(row.cells) <= width:
-            raise ValueError(
+            raise InputError(
                 f"the table is ragged: {row.place} has {len(row.cells)} values, and {first.place} "
                 f"has {width}"
             )
@@ -155,10 +156,10 @@ def _parse(rows: Iterator[Row], options: Options) -> PixelTable:
             data += numbers(part).data
         places.append(row.place)
     if not places:
-        raise ValueError("the table has a header and no rows")
+        raise InputError("the table has a header and no rows")
     values = np.frombuffer(data, np.float32).reshape(-1, width)
     if decimal_commas and np.nanmax(values[:, 2:-2]) > 255:
-        raise ValueError(
+        raise InputError(
             "its commas could mark decimals or thousands; save it without digit grouping"
         )
     return PixelTable(header, places, values, texts)
@@ -170,8 +171,8 @@ def _first_row(rows: Iterator[Row]) -> Row:
         if len(row.cells) >= FEWEST_PIXELS:
             return row
         if np.isfinite(numbers(row.cells)).mean() > 0.5:
-            raise ValueError(f"not a table of digits: {row.place} has too few values")
-    raise ValueError("not a table of digits: no line holds a row of pixels")
+            raise InputError(f"not a table of digits: {row.place} has too few values")
+    raise InputError("not a table of digits: no line holds a row of pixels")
 
 
 def _is_header(cells: list[str]) -> bool:

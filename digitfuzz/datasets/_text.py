@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from .._checks import InputError
 from ._digits import Digits, numbered
 from ._files import Options, check_size
 from ._numbers import FEWEST_PIXELS
@@ -64,20 +65,20 @@ def _read_bitmaps(lines: Iterable[str], split: str, name: str) -> Digits:
         elif line and rows:
             model = images[0] if images else rows
             if len(rows) != len(model) or {len(row) for row in rows} != {len(model[0])}:
-                raise ValueError(
+                raise InputError(
                     f"the bitmap that ends at line {number} is not {len(model)}×{len(model[0])}"
                 )
             images.append(rows)
             labels.append(line)
             rows = []
         elif line and images:
-            raise ValueError(f"line {number} is neither part of a bitmap nor its label")
+            raise InputError(f"line {number} is neither part of a bitmap nor its label")
         elif count := re.fullmatch(r"ntot\s*=\s*(\d+)", line):
             promised = int(count[1])
     if rows:
-        raise ValueError("truncated: the last bitmap has no label")
+        raise InputError("truncated: the last bitmap has no label")
     if promised not in (None, len(images)):
-        raise ValueError(f"its header says ntot = {promised}, but it holds {len(images)} bitmaps")
+        raise InputError(f"its header says ntot = {promised}, but it holds {len(images)} bitmaps")
     bits = np.frombuffer("".join(map("".join, images)).encode(), np.uint8) - ord("0")
     pictures = bits.reshape(len(images), len(images[0]), -1)
     return numbered(
@@ -93,14 +94,14 @@ def _read_libsvm(lines: Iterable[str], options: Options, split: str, name: str) 
             io.BytesIO("\n".join(map(str.rstrip, lines)).encode()), dtype=np.float32
         )
     except (ValueError, OverflowError) as error:
-        raise ValueError(f"not valid LIBSVM text ({error})") from None
+        raise InputError(f"not valid LIBSVM text ({error})") from None
     n, used = sparse.shape
     check_size(4 * n * max(used, math.prod(options.shape or (0,))))
     if not np.isfinite(sparse.data).all():
-        raise ValueError("it contains NaN or infinity")
+        raise InputError("it contains NaN or infinity")
     shape = options.shape or (_side(np.ravel(abs(sparse).mean(axis=0))),) * 2
     if used > math.prod(shape):
-        raise ValueError(f"it uses {used} columns, more than {shape[0]}×{shape[1]}")
+        raise InputError(f"it uses {used} columns, more than {shape[0]}×{shape[1]}")
     sparse.resize(n, math.prod(shape))
     return numbered(
         sparse.toarray().reshape(n, *shape),
@@ -127,7 +128,7 @@ def _side(mean: np.ndarray) -> int:
     )
     second, best = np.argsort(contrast)[-2:]
     if contrast[best] <= 1.5 * contrast[second] or contrast[best] < 0.15 * mean.var():
-        raise ValueError(
+        raise InputError(
             f"its {len(mean)} columns do not show the pictures' shape; give --shape HEIGHTxWIDTH"
         )
     return int(sides[best])

@@ -1,20 +1,6 @@
 """Ways to give each training sample a membership of its class."""
 
-from typing import TYPE_CHECKING
-
-from .._lazy import importer
-
-if TYPE_CHECKING:
-    from ._classical import (
-        AffinityMembership,
-        ClassCentreMembership,
-        KernelTargetMembership,
-        NeighbourMembership,
-        s_curve,
-    )
-    from ._clustering import MultiSphereClustering
-    from ._cmeans import FuzzyCMeans
-    from ._sphere_membership import SphereMembership
+import lazy_loader
 
 __all__ = [
     "AffinityMembership",
@@ -26,14 +12,5 @@ __all__ = [
     "SphereMembership",
     "s_curve",
 ]
-__getattr__ = importer(
-    __name__,
-    {
-        "_classical": "AffinityMembership ClassCentreMembership KernelTargetMembership "
-        "NeighbourMembership s_curve",
-        "_clustering": "MultiSphereClustering",
-        "_cmeans": "FuzzyCMeans",
-        "_sphere_membership": "SphereMembership",
-    },
-)
 __dir__ = __all__.copy
+__getattr__ = lazy_loader.attach_stub(__name__, __file__)[0]

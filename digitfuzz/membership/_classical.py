@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._checks import check_number
+from .._checks import InputError, check_number
 from .._solvers import Kernel, expand
 from ._base import Membership
 from ._neighbours import agreement
@@ -163,7 +163,7 @@ def s_curve(changes: ArrayLike, low: float = 0.0, high: float | None = None) -> 
     """
     size = np.abs(np.asarray(changes, dtype=float))
     if not np.isfinite(size).all():
-        raise ValueError("changes contains NaN or infinity")
+        raise InputError("changes contains NaN or infinity")
     high = float(np.median(size)) if high is None else high
     check_number("low", low, least=0)
     check_number("high", high, least=low)

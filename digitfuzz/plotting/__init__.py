@@ -4,19 +4,9 @@ Each function returns a matplotlib `Figure`, and needs no display. Save it with
 ``figure.savefig("name.png")``, or as SVG or PDF. Your matplotlib settings do not affect it.
 """
 
-from typing import TYPE_CHECKING
+import lazy_loader
 
-from .._lazy import importer
 from ._backend import survive_foreign_backend
-
-if TYPE_CHECKING:
-    from ._digit import plot_digit
-    from ._gallery import plot_gallery
-    from ._groups import plot_mistakes, plot_writer
-    from ._pair import plot_pair
-    from ._preview import plot_preview
-    from ._review import plot_review
-    from ._spheres import plot_spheres, plot_style
 
 __all__ = [
     "plot_digit",
@@ -30,17 +20,5 @@ __all__ = [
     "plot_writer",
 ]
 __dir__ = __all__.copy
-__getattr__ = importer(
-    __name__,
-    {
-        "_digit": "plot_digit",
-        "_gallery": "plot_gallery",
-        "_groups": "plot_mistakes plot_writer",
-        "_pair": "plot_pair",
-        "_preview": "plot_preview",
-        "_review": "plot_review",
-        "_spheres": "plot_spheres plot_style",
-    },
-)
-
+__getattr__ = lazy_loader.attach_stub(__name__, __file__)[0]
 survive_foreign_backend()

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from ..analysis._findings import Findings
+from ..analysis import Findings
 from ._style import GREY, MARGIN, WIDTH, Sheet
 from ._text import fit, fit_id
 

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ..analysis._findings import Findings
-from ..datasets._labels import find_class
+from .._checks import InputError
+from ..analysis import Findings
+from ..datasets import find_class
 
 
 def find_label(result: Findings, label: Any) -> Any:
@@ -18,5 +19,5 @@ def find_pair(result: Findings, pair: Sequence[Any]) -> tuple[Any, Any]:
     """Return two of the run's classes."""
     labels = [find_label(result, label) for label in (pair if np.iterable(pair) else [pair])]
     if len(labels) != 2 or labels[0] == labels[1]:
-        raise ValueError(f"pair must be two different classes, not {pair!r}")
+        raise InputError(f"pair must be two different classes, not {pair!r}")
     return labels[0], labels[1]

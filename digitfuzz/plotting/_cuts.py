@@ -9,9 +9,7 @@ from typing import IO
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont, PngImagePlugin
 
-from .._sheets._cells import Cell
-from .._sheets._cut import Sheet
-from .._sheets._labels import SKIP
+from .._sheets import SKIP, Cell, Sheet
 
 # From Okabe and Ito's palette. Rows alternate, so that a digit in the wrong row stands out.
 _ROW_COLOURS = ("#0072B2", "#009E73")

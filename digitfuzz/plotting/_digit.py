@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..analysis._findings import Findings
+from ..analysis import Findings
 from ._blocks import is_misread
 from ._figure import default_settings
 from ._style import BLUE, GREY, MARGIN, ORANGE, Sheet

@@ -8,8 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from .._checks import check_number
-from ..analysis._band import in_band
-from ..analysis._findings import Findings
+from ..analysis import Findings, in_band
 from ._blocks import Block, Grid, draw_blocks
 from ._classes import find_pair
 from ._style import MARGIN, Sheet

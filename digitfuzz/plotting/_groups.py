@@ -5,7 +5,8 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ..analysis._findings import Findings
+from .._checks import InputError
+from ..analysis import Findings
 from ._blocks import Block, Grid, draw_blocks, finding, is_misread, misreadings
 from ._style import Sheet
 from ._text import count, fit
@@ -72,7 +73,7 @@ def plot_mistakes(result: Findings) -> Figure:
     """
     samples = result.samples
     if "blame" not in samples:
-        raise ValueError("this run has no predictions of your model; analyse with --predictions")
+        raise InputError("this run has no predictions of your model; analyse with --predictions")
     plain = samples[samples.blame == "model"].sort_values("centre", ascending=False, kind="stable")
     errors, sheet = int(samples.blame.count()), Sheet()
     note = f"Your model gets {errors:,} of {samples.model_predicted.count():,} digits wrong."

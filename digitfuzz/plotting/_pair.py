@@ -10,8 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
-from ..analysis._band import in_band
-from ..analysis._findings import Findings
+from ..analysis import Findings, in_band
 from ._classes import find_pair
 from ._figure import default_settings
 from ._style import BLUE, GREY, ORANGE, Frame, Sheet

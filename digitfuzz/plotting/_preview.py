@@ -8,10 +8,7 @@ from PIL import Image
 
 from .._checks import check_number
 from ..datasets import Digits
-from ..preprocessing._find import find_ink
-from ..preprocessing._found import Ink
-from ..preprocessing._recipes import DEFAULT_RECIPE, frames_of
-from ..preprocessing._survey import Survey
+from ..preprocessing import DEFAULT_RECIPE, Ink, Survey, find_ink, frames_of
 from ._figure import default_settings
 from ._style import BLUE, GREY, MARGIN, WIDTH, Sheet, fit_id
 

@@ -4,8 +4,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from ..analysis._findings import Findings
-from ..analysis._payoff import Payoff, payoffs
+from ..analysis import Findings, Payoff, payoffs
 from ._figure import PlainFigure, default_settings
 from ._style import BLUE, DPI, GREY, ORANGE, WIDTH
 

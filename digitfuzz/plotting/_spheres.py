@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ..analysis._findings import Findings
+from .._checks import InputError
+from ..analysis import Findings
 from ._blocks import Block, Grid, draw_blocks, finding, is_misread, misreadings
 from ._classes import find_label
 from ._figure import default_settings
@@ -63,7 +64,7 @@ def plot_style(result: Findings, style: int) -> Figure:
     """
     if not isinstance(style, Integral) or not 0 <= style < len(result.spheres):
         last = len(result.spheres) - 1
-        raise ValueError(f"there is no style {style!r}; the styles are numbered 0 to {last}")
+        raise InputError(f"there is no style {style!r}; the styles are numbered 0 to {last}")
     sphere, ranked = result.spheres.loc[style], _typical_first(result)
     members = ranked[ranked["style"] == style]
     clear, flagged = members[members.verdict == "clear"], members[members.verdict != "clear"]

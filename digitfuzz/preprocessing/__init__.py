@@ -1,12 +1,7 @@
 """From a picture to its ink, to frames, to features."""
 
-from typing import TYPE_CHECKING
-
-from .._lazy import importer
-
-if TYPE_CHECKING:
-    from ._transformers import DigitNormalizer, GradientFeatures, ToneFeatures
+import lazy_loader
 
 __all__ = ["DigitNormalizer", "GradientFeatures", "ToneFeatures"]
-__getattr__ = importer(__name__, {"_transformers": "DigitNormalizer GradientFeatures ToneFeatures"})
 __dir__ = __all__.copy
+__getattr__ = lazy_loader.attach_stub(__name__, __file__)[0]

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..datasets._thumbnails import thumbnail
+from ..datasets import thumbnail
 from ._batches import each_picture
 from ._causes import SEVERAL
 from ._find import find_ink

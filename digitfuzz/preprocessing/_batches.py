@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from joblib import Parallel, delayed
 
+from .._checks import InputError
+
 _ROWS = 256  # frames at a time: few enough to stay in the processor's cache
 _WORTH_THREADS = 200 * 200  # pixels; on smaller pictures, threads only queue for the interpreter
 
@@ -41,10 +43,10 @@ def _picture(item: Any, row: int) -> np.ndarray:
     if image.ndim == 1 and (side := math.isqrt(image.size)) ** 2 == image.size:
         image = image.reshape(side, side)
     if image.ndim != 2 or image.dtype.kind not in "buif":
-        raise ValueError(
+        raise InputError(
             f"picture {row} has shape {image.shape} and type {image.dtype}; give a sequence of "
             "2-D grey arrays, such as digitfuzz.load(...).images"
         )
     if image.dtype.kind == "f" and not np.isfinite(image).all():
-        raise ValueError(f"picture {row} contains NaN or infinity")
+        raise InputError(f"picture {row} contains NaN or infinity")
     return image

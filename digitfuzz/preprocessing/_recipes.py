@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from .._checks import InputError
 from ._batches import map_rows
 from ._found import Ink
 from ._frames import SIZE, binary_frame, tone_frames
@@ -24,7 +25,7 @@ _NEGLIGIBLE = 1e-8  # a variance that is only rounding, in descriptions of unit 
 def check_recipe(name: str) -> None:
     """Raise a ValueError unless `name` is a recipe's."""
     if name not in RECIPES:
-        raise ValueError(f"there is no recipe {name!r}; choose from {', '.join(RECIPES)}")
+        raise InputError(f"there is no recipe {name!r}; choose from {', '.join(RECIPES)}")
 
 
 def frames_of(ink: Ink, recipe: str) -> np.ndarray:
@@ -69,7 +70,7 @@ class Recipe:
         rows = np.random.default_rng(0).permutation(len(frames))[:_LEARNT_FROM]
         some = frames[rows][frames[rows].any(axis=(1, 2, 3))]
         if not len(some):
-            raise ValueError("no picture has any ink to learn from")
+            raise InputError("no picture has any ink to learn from")
         return cls(name, _whitening(map_rows(_both_views, some, jobs)))
 
     def features(self, frames: np.ndarray, jobs: int | None) -> np.ndarray:

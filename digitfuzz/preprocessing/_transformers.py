@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted
 
-from .._checks import check_number
+from .._checks import InputError, check_number
 from ._album import Album
 from ._batches import each_picture, map_rows
 from ._find import find_ink
@@ -212,7 +212,7 @@ class GradientFeatures(_PictureTransformer):
         pixels = check_array(X, dtype=np.float32, order="C", allow_nd=True, input_name="X")
         size = math.isqrt(pixels[0].size)
         if pixels.shape[1:] not in {(size * size,), (size, size)}:
-            raise ValueError(
+            raise InputError(
                 f"GradientFeatures needs square pictures, not shape {pixels.shape[1:]}; "
                 "put DigitNormalizer before it"
             )

@@ -14,7 +14,7 @@ from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from .._checks import check_number, check_weights
+from .._checks import InputError, check_number, check_weights
 from .._solvers import Gram, Solution, expand
 from ._contests import winners
 from ._kernel_choice import choose_kernel
@@ -131,7 +131,7 @@ class KernelClassifier(ClassifierMixin, BaseEstimator):
             rows, labels, weight = rows[kept], labels[kept], weight[kept]
 
         if memberships is not None and self.membership is not None:
-            raise ValueError(
+            raise InputError(
                 "give either the `membership` estimator or ready `memberships`, not both"
             )
         if self.membership is None:
@@ -140,12 +140,12 @@ class KernelClassifier(ClassifierMixin, BaseEstimator):
             self.membership_ = clone(self.membership).fit(rows, labels)
             mu = check_weights("memberships", self.membership_.memberships_, len(rows), most=1)
         else:
-            raise ValueError(
+            raise InputError(
                 "membership must be an estimator; give ready values to fit(memberships=...)"
             )
         for label in self.classes_:
             if not mu[labels == label].any():
-                raise ValueError(f"class {label} is empty: all its memberships are zero")
+                raise InputError(f"class {label} is empty: all its memberships are zero")
 
         codes = np.searchsorted(self.classes_, labels)
         weight = weight * class_factors(self.class_weight, self.classes_, codes, weight)[codes]
@@ -232,7 +232,7 @@ def class_factors(
         set(classes.tolist()),
     )
     if (unknown := named - known) and known - named:  # a class under a wrong name, most likely
-        raise ValueError(
+        raise InputError(
             f"class_weight names {unknown.pop()!r}, and the classes are {classes.tolist()}"
         )
     factors = compute_class_weight(
@@ -246,13 +246,13 @@ def class_factors(
 def _classes(labels: np.ndarray, kept: np.ndarray, many: bool) -> np.ndarray:
     classes = np.unique(labels[kept])
     if len(classes) > 2 and not many:
-        raise ValueError(
+        raise InputError(
             f"Only binary classification is supported, and y has {len(classes)} classes; "
             "FuzzyHyperplaneSVC takes any number"
         )
     if len(classes) < 2:
         emptied = np.setdiff1d(labels, classes)
         if len(emptied):
-            raise ValueError(f"class {emptied[0]} is empty: all its sample weights are zero")
-        raise ValueError(f"two classes are needed, and y has only one class ({classes[0]})")
+            raise InputError(f"class {emptied[0]} is empty: all its sample weights are zero")
+        raise InputError(f"two classes are needed, and y has only one class ({classes[0]})")
     return classes

@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._checks import check_number
+from .._checks import InputError, check_number
 from .._solvers import MAX_ITER, Gram, margin_dual, parametric_dual, solve_smo
 from ._base import KernelClassifier, Training
 
@@ -116,7 +116,7 @@ class WithinClassScatterSVC(KernelClassifier):
         check_number("beta", self.beta, least=0)
         data = self._prepare(X, y, None, memberships)
         if len(data.y) > _MOST_DENSE:
-            raise ValueError(f"WithinClassScatterSVC takes at most {_MOST_DENSE:,} rows")
+            raise InputError(f"WithinClassScatterSVC takes at most {_MOST_DENSE:,} rows")
         if self._kept.get("beta") != self.beta:
             self._kept |= {"beta": self.beta, "shrunk": self._shrunk_kernel(data)}
         gram, inverse = self._kept["shrunk"]
@@ -190,7 +190,7 @@ class ParametricMarginSVC(KernelClassifier):
         least, start = self.C * len(data.y) * self.nu, np.zeros(len(data.y))
         for members in (data.y > 0, data.y < 0):
             if self.nu > 2 * members.mean():
-                raise ValueError(
+                raise InputError(
                     f"nu={self.nu:g} is infeasible: these classes allow at most "
                     f"{2 * members.mean():.3g}"
                 )

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .._checks import check_choice, check_number
+from .._checks import InputError, check_choice, check_number
 from .._solvers import KERNELS, Kernel
 from ._vague_kernel import VagueSigmoidKernel
 
@@ -26,7 +26,7 @@ def choose_kernel(classifier: Any, X: np.ndarray, weight: np.ndarray) -> Kernel:
     if form in ("sigmoid", "fuzzy_sigmoid"):
         some = X[:: len(X) // 500 + 1].astype(float)
         if np.ptp(kernel(some, some)) < 1e-12 and np.ptp(some, axis=0).any():
-            raise ValueError(
+            raise InputError(
                 f"the {form} kernel is constant on these data with gamma={gamma:g} and "
                 f"coef0={coef0:g}; bring gamma·x·x′ + coef0 nearer to 0"
             )

@@ -13,7 +13,7 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.utils import check_array, check_X_y
 from sklearn.utils.validation import check_is_fitted
 
-from .._checks import check_choice, check_number
+from .._checks import InputError, check_choice, check_number
 from .._compile import compiled
 from .._solvers import Kernel, sigmoid_like
 from ..membership import FuzzyCMeans
@@ -39,7 +39,7 @@ def vague_points(values: ArrayLike) -> np.ndarray:
     """
     low, high = np.moveaxis(np.asarray(values, dtype=float), -1, 0)
     if not np.all((low >= 0) & (low <= high) & (high <= 1)):
-        raise ValueError("a vague value is an interval [t, 1 − f] within [0, 1]")
+        raise InputError("a vague value is an interval [t, 1 − f] within [0, 1]")
     hesitation = high - low
     return np.stack([low * (1 + hesitation), (1 - high) * (1 + hesitation), hesitation**2], -1)
 
@@ -59,7 +59,7 @@ def vague_similarity(first: ArrayLike, second: ArrayLike) -> np.ndarray:
     """
     P, Q = (points.reshape(len(points), -1, 3) for points in map(vague_points, (first, second)))
     if P.shape[1] != Q.shape[1]:
-        raise ValueError(f"the samples have {P.shape[1]} and {Q.shape[1]} vague values each")
+        raise InputError(f"the samples have {P.shape[1]} and {Q.shape[1]} vague values each")
     return _similarity(P, np.ascontiguousarray(Q.transpose(1, 2, 0)))
 
 
@@ -112,13 +112,13 @@ class VagueSigmoidKernel(BaseEstimator):
         self.gamma_ = 1 / rows.shape[1] if self.gamma == "auto" else float(self.gamma)
         check_number("coef0", self.coef0)
         if not -1 - self.gamma_ < self.coef0 < 1:
-            raise ValueError(
+            raise InputError(
                 f"coef0={self.coef0:g} makes the vague sigmoid kernel constant; "
                 f"it must lie between {-1 - self.gamma_:g} and 1"
             )
         self.classes_, codes = np.unique(labels, return_inverse=True)
         if len(self.classes_) != 2:
-            raise ValueError(f"vague values need two classes; y has {len(self.classes_)}")
+            raise InputError(f"vague values need two classes; y has {len(self.classes_)}")
         self.centres_ = np.array([rows[codes == k].mean(axis=0) for k in (0, 1)])
         if self.form == "literal":
             clusters = FuzzyCMeans(2, random_state=self.random_state).fit(rows)
@@ -143,7 +143,7 @@ class VagueSigmoidKernel(BaseEstimator):
         check_is_fitted(self)
         rows = check_array(X, dtype=float)
         if rows.shape[1] != self.centres_.shape[1]:
-            raise ValueError(f"X has {rows.shape[1]} features, not {self.centres_.shape[1]}")
+            raise InputError(f"X has {rows.shape[1]} features, not {self.centres_.shape[1]}")
         q, p = (self._distances(rows, k) / np.maximum(self.radii_[k], 1e-12) for k in (0, 1))
         lean = np.divide(q, p + q, out=np.full_like(p, 0.5), where=p + q > 0)
         if self.form == "literal":

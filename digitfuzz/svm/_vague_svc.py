@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from .._checks import InputError
 from .._solvers import MAX_ITER
 from ._baselines import FuzzySVC
 from ._contests import against, strongest_rivals, winners
@@ -25,7 +26,7 @@ class OneAgainstOne(ClassifierMixin, BaseEstimator):
         check_classification_targets(labels)
         self.classes_, codes = np.unique(labels, return_inverse=True)
         if len(self.classes_) < 2:
-            raise ValueError(f"two classes are needed, and y has only one class ({labels[0]})")
+            raise InputError(f"two classes are needed, and y has only one class ({labels[0]})")
         pairs = combinations(range(len(self.classes_)), 2)
         self.estimators_ = [
             self._machine().fit(rows[members], codes[members])

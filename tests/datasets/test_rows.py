@@ -2,8 +2,7 @@ import sys
 
 import pandas as pd
 import pytest
-from hypothesis import example, given
-from hypothesis import strategies as st
+from hypothesis import example, given, strategies as st
 
 from digitfuzz.datasets._csv import to_csv
 from digitfuzz.datasets._ids import IdIndex

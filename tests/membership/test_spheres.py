@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 from helpers import failed_checks
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from numpy.testing import assert_allclose
 from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score, average_precision_score

@@ -4,8 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from helpers import ROOT, texts
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from scipy.spatial.distance import cdist
 
 from digitfuzz import analyze, load, load_run

@@ -3,8 +3,7 @@
 import numpy as np
 import pytest
 from helpers import framed, texts
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_array_equal
 from PIL import Image, ImageDraw

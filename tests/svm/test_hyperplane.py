@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 from helpers import failed_checks
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.datasets import make_moons
 from sklearn.model_selection import GridSearchCV

@@ -5,7 +5,7 @@ import scipy.linalg  # noqa: F401 (its BLAS is to be limited too)
 from distributed import Client
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from digitfuzz.analysis._tasks import running
+from digitfuzz._parallel import running
 
 
 def blas_threads():

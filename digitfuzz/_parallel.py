@@ -1,21 +1,27 @@
-"""Running independent tasks through joblib, with the same results wherever they run."""
+"""Running independent tasks on threads or on Dask, with the same results wherever they run."""
 
 import sys
 import threading
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import lru_cache
+from pkgutil import resolve_name
 from typing import Any
 
-from joblib import Parallel, cpu_count, delayed
+from joblib import Parallel, cpu_count, delayed, parallel_config
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 from threadpoolctl import ThreadpoolController
 
-from .._solvers._warm_up import warming_up
-from ._cluster import cluster
+from . import __version__
+from ._checks import InputError
+from ._solvers import warming_up
+
+# What a task imports. The scheduler unpickles tasks too.
+_NEEDED = ("digitfuzz", "numba", "numpy", "pandas", "scipy", "sklearn")
 
 
 @dataclass(frozen=True)
@@ -56,7 +62,7 @@ def running(jobs: int, scheduler: str | None, show: bool) -> Iterator[Runner]:
         redirect_stdout=False,
         redirect_stderr=show,
     )
-    with cluster(scheduler), _one_thread(), progress:
+    with _cluster(scheduler), _one_thread(), progress:
         try:
             yield Runner(-1 if scheduler else jobs, progress, scheduler is not None)
         except BaseException:
@@ -114,3 +120,61 @@ def _alone(function: Callable[..., Any], arguments: tuple, remote: bool) -> Any:
     """
     with _one_thread():
         return function(*(deepcopy(arguments) if remote else arguments))
+
+
+@contextmanager
+def _cluster(scheduler: str | None) -> Iterator[None]:
+    """Send joblib's work to a Dask scheduler, if one is named."""
+    if scheduler is None:
+        yield
+        return
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError(
+            "a scheduler needs Dask: install digitfuzz with its 'dask' extra"
+        ) from None
+    try:
+        client = Client(scheduler, timeout=10)
+    except (OSError, ValueError) as error:
+        raise InputError(f"no Dask scheduler answers at {scheduler} ({error})") from None
+    with client:
+        _check_cluster(client)
+        with parallel_config(backend="dask"):
+            yield
+
+
+def _check_cluster(client: Any) -> None:
+    """Refuse a cluster that cannot run our tasks: Dask would wait for them in silence."""
+    differing = set()
+    for package in _NEEDED:
+        ours = resolve_name(f"{package}:__version__")
+        for machine, theirs in _versions(client, package).items():
+            if isinstance(theirs, Exception):
+                fault = f"cannot import {package} ({theirs})"
+            elif package == "digitfuzz" and theirs != ours:
+                fault = f"has digitfuzz {theirs}"
+            else:
+                if theirs != ours:
+                    differing.add(package)
+                continue
+            raise InputError(
+                f"the Dask {machine} {fault}; install digitfuzz {__version__} there, and restart it"
+            )
+    if differing:
+        warnings.warn(
+            f"the Dask cluster has other versions of {', '.join(sorted(differing))}, so its "
+            "results may differ slightly from this machine's",
+            stacklevel=2,
+        )
+
+
+def _versions(client: Any, package: str) -> dict[str, str | Exception]:
+    """Import a package on each machine, by a function that needs nothing of ours to arrive."""
+    name = f"{package}:__version__"
+    try:
+        found = {"scheduler": client.run_on_scheduler(resolve_name, name)}
+    except Exception as error:  # whatever the import raised
+        found = {"scheduler": error}
+    workers = client.run(resolve_name, name, on_error="return")
+    return found | {f"worker at {address}": version for address, version in workers.items()}

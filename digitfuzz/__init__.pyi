@@ -1,0 +1,8 @@
+from ._analyze import analyze as analyze
+from ._result import Analysis as Analysis, compare as compare, load_run as load_run
+from ._sheets import cut as cut
+from .datasets import Digits as Digits, export as export, load as load, load_sample as load_sample
+from .membership import SphereMembership as SphereMembership
+from .svm import FuzzyHyperplaneSVC as FuzzyHyperplaneSVC
+
+__version__: str

@@ -1,0 +1,11 @@
+from ._cells import Cell as Cell
+from ._cut import Sheet as Sheet, cut as cut, cut_each as cut_each
+from ._folder import (
+    LIST as LIST,
+    OVERVIEW as OVERVIEW,
+    new_folder as new_folder,
+    write_list as write_list,
+    write_pictures as write_pictures,
+)
+from ._labels import SKIP as SKIP, counted as counted
+from ._sources import list_sources as list_sources

@@ -1,0 +1,14 @@
+from ._files import (
+    check_picture as check_picture,
+    check_predictions as check_predictions,
+    is_drawn as is_drawn,
+    write_file as write_file,
+    write_picture as write_picture,
+)
+from ._runs import (
+    check_target as check_target,
+    read_model as read_model,
+    read_run as read_run,
+    stored_decisions as stored_decisions,
+    write_run as write_run,
+)
