@@ -5,8 +5,8 @@ from typing import Any
 
 from ._checks import check_number
 from ._parallel import running
-from ._result import Analysis, as_digits
-from .analysis import BandRequest, Request, gather, investigate
+from ._statistics import BandRequest
+from .analysis import Analysis, Request, as_digits, gather, run_pipeline
 
 
 def analyze(
@@ -85,4 +85,4 @@ def analyze(
         test = None if test is None else as_digits(test)
         collection = gather(as_digits(digits), test, pair, corrections)
         request = Request(band, features, params, predictions, seed)
-        return investigate(collection, request, runner, Analysis)
+        return run_pipeline(collection, request, runner)

@@ -8,7 +8,6 @@ from argparse import Namespace
 from collections.abc import Sequence
 from importlib import import_module
 
-from .._checks import InputError
 from .._compile import on_compiling
 from ._arguments import parser
 
@@ -18,6 +17,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a console may lack a label's letters
         sys.stdout.reconfigure(errors="backslashreplace")
     args = parser().parse_args(argv)
+    from .._checks import InputError  # here, so that --help does not wait for numpy
+
     try:
         return _run(args) or 0
     except BrokenPipeError:  # as in `digitfuzz predict ... | head`

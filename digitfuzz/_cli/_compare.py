@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from .._result import compare
+from .._runs import compare
 
 
 def run(args: Namespace) -> None:

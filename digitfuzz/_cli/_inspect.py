@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from .. import plotting
-from .._result import Analysis, load_run
+from .._runs import load_run
 from .._storage import check_picture, write_picture
+from ..analysis import Analysis
 
 
 class _View(NamedTuple):

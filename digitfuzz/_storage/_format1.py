@@ -6,39 +6,35 @@ import numpy as np
 import pandas as pd
 
 from .._solvers import Kernel
+from .._statistics import OutlierScale, decision_values, fit_chances
 from ..analysis import (
+    Analysis,
     Calibration,
-    F,
-    Findings,
     Model,
-    Yardstick,
-    decision_values,
-    fit_chances,
     no_decisions,
     text_column,
 )
 from ..preprocessing import BLANK, Album
-from ..svm import Contest
 from ._archive import Arrays, read_table
-from ._shared import read_describer, read_hyperplanes, read_styles
+from ._shared import read_extractor, read_hyperplanes, read_styles
 
 
 def read_model(arrays: Arrays) -> Model:
     """Return the model, which gives the classes and verdicts that it always gave."""
     kernel = Kernel("rbf", arrays["model.hyperplanes.gamma"].item())
     usual, variation = arrays["model.yardstick.usual"], arrays["model.yardstick.variation"]
-    yardstick = Yardstick(usual, variation, 1.0, lonely=-np.inf)  # look-alikes were no excuse
+    scale = OutlierScale(usual, variation, 1.0, isolated=-np.inf)  # look-alikes were no excuse
     return Model(
         arrays["model.classes"],
-        read_describer(arrays),
+        read_extractor(arrays),
         read_hyperplanes(arrays, (kernel,)),
         read_styles(arrays),
-        Calibration(yardstick, _sharpness(arrays)),
+        Calibration(scale, _sharpness(arrays)),
         arrays["model.zero_width"].item(),
     )
 
 
-def read_findings(arrays: Arrays, kind: type[F]) -> F:
+def read_result(arrays: Arrays) -> Analysis:
     """Return the run. Its digits gain a style and a cause, and their chances are left empty."""
     model, samples, old = (
         read_model(arrays),
@@ -49,24 +45,23 @@ def read_findings(arrays: Arrays, kind: type[F]) -> F:
     samples = samples.assign(
         p_wrong_label=np.nan, p_misread=np.nan, style=old.home, cause=text_column(causes)
     )
-    nobody = np.zeros(len(old), int)
-    read = Contest(nobody, nobody, old.centre.to_numpy(), old.spread.to_numpy())
     details = old[["centre", "spread"]].assign(
-        decision=decision_values(read, model.zero_width), group=old.first_copy
+        decision=decision_values(old.centre.to_numpy(), old.spread.to_numpy(), model.zero_width),
+        group=old.first_copy,
     )
     frames = arrays["album.normalised"][:, None]
     album = Album(frames, arrays["album.pixels"], arrays["album.frames"], causes)
     summary = json.loads(arrays["summary"].item())
-    return kind(samples, summary, no_decisions(), details, model, album, None)
+    return Analysis(samples, summary, no_decisions(), details, model, album, None)
 
 
-def tables_as_written(findings: Findings) -> dict[str, pd.DataFrame]:
+def tables_as_written(result: Analysis) -> dict[str, pd.DataFrame]:
     """Return the tables as that version wrote them, so that edits to its files can be told."""
-    disputed = findings.duplicates.query("two_labels or crosses_split")
+    disputed = result.duplicates.query("two_labels or crosses_split")
     return {
-        "samples": findings.samples.loc[:, :"reason"],
-        "pairs": findings.pairs,
-        "spheres": findings.spheres,
+        "samples": result.samples.loc[:, :"reason"],
+        "pairs": result.pairs,
+        "spheres": result.spheres,
         "duplicates": disputed.assign(group=pd.factorize(disputed.group)[0]),
     }
 

@@ -11,55 +11,58 @@ import numpy as np
 
 from .._checks import InputError
 from .._solvers import Kernel
-from ..analysis import Calibration, F, Findings, Model, Yardstick
+from .._statistics import OutlierScale
+from ..analysis import Analysis, Calibration, Model
 from ..preprocessing import Album
 from ._archive import Arrays, read_table, table_arrays
-from ._shared import read_describer, read_hyperplanes, read_styles, shared_arrays
+from ._shared import read_extractor, read_hyperplanes, read_styles, shared_arrays
 
 VERSION = 2
-_YARDSTICK = ("usual", "variation", "margin", "lonely")
+_SCALE = {"usual": "usual", "variation": "variation", "margin": "margin", "isolated": "lonely"}
 _ALBUM = ("frames", "pixels", "places", "causes", "portraits")
 _VAGUE = ("form", "gamma_", "coef0", "centres_", "radii_")
 _OWN_KERNEL = "function"
 
 
-def arrays_of(findings: Findings) -> dict[str, Any]:
+def arrays_of(result: Analysis) -> dict[str, Any]:
     """Return all that is stored, by name."""
-    model, yardstick = findings._model, findings._model.calibration.yardstick
+    model, scale = result._model, result._model.calibration.scale
     arrays = {
         "model.classes": model.classes,
-        **shared_arrays(model.describer, model.hyperplanes, model.styles),
+        **shared_arrays(model.extractor, model.hyperplanes, model.styles),
         "model.kernels": json.dumps(list(map(_kernel_entry, model.hyperplanes.kernels))),
         "model.zero_width": model.zero_width,
         "model.sharpness": model.calibration.sharpness,
-        **{f"model.yardstick.{name}": getattr(yardstick, name) for name in _YARDSTICK},
-        "summary": json.dumps(findings.summary),
-        **table_arrays("samples", findings.samples),
-        **table_arrays("details", findings._details),
-        **table_arrays("decisions", findings.decisions),
-        **{f"album.{name}": getattr(findings._album, name) for name in _ALBUM},
-        "features": findings._own_features,
+        **{f"model.yardstick.{key}": getattr(scale, name) for name, key in _SCALE.items()},
+        "summary": json.dumps(result.summary),
+        **table_arrays("samples", result.samples),
+        **table_arrays("details", result._details),
+        **table_arrays("decisions", result.decisions),
+        **{f"album.{name}": getattr(result._album, name) for name in _ALBUM},
+        "features": None if model.extractor.recipe else result._features,
     }
     return {name: array for name, array in arrays.items() if array is not None}
 
 
 def read_model(arrays: Arrays) -> Model:
     """Return what prediction needs."""
-    scales: dict[str, Any] = {name: arrays[f"model.yardstick.{name}"][()] for name in _YARDSTICK}
+    scales: dict[str, Any] = {
+        name: arrays[f"model.yardstick.{key}"][()] for name, key in _SCALE.items()
+    }
     kernels = tuple(map(_kernel, json.loads(arrays["model.kernels"].item())))
     return Model(
         arrays["model.classes"],
-        read_describer(arrays),
+        read_extractor(arrays),
         read_hyperplanes(arrays, kernels),
         read_styles(arrays),
-        Calibration(Yardstick(**scales), arrays["model.sharpness"].item()),
+        Calibration(OutlierScale(**scales), arrays["model.sharpness"].item()),
         arrays["model.zero_width"].item(),
     )
 
 
-def read_findings(arrays: Arrays, kind: type[F]) -> F:
+def read_result(arrays: Arrays) -> Analysis:
     """Return the whole run."""
-    return kind(
+    return Analysis(
         read_table(arrays, "samples"),
         json.loads(arrays["summary"].item()),
         read_table(arrays, "decisions"),

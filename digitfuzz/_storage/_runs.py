@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 
 from .._compile import load_numba
-from ..analysis import F, Findings, Model
+from ..analysis import Analysis, Model
 from ..datasets import to_csv, unescape
 from . import _folder, _format1, _format2
 from ._archive import read_archive, write_archive
@@ -21,9 +21,9 @@ from ._swap import HEADER
 _FORMATS = {1: _format1, 2: _format2}
 
 
-def read_run(folder: Path, kind: type[F]) -> F:
-    """Open a whole run, as an instance of `kind`."""
-    readers = {n: partial(module.read_findings, kind=kind) for n, module in _FORMATS.items()}
+def read_run(folder: Path) -> Analysis:
+    """Open a whole run."""
+    readers = {n: module.read_result for n, module in _FORMATS.items()}
     return _folder.reading(folder, partial(read_archive, readers=readers))
 
 
@@ -44,31 +44,29 @@ def stored_decisions(folder: Path) -> Path | None:
     return path if path.is_file() and (folder / HEADER).is_file() else None
 
 
-def write_run(findings: Findings, folder: Path, draw: Callable[[Path], None]) -> None:
+def write_run(result: Analysis, folder: Path, draw: Callable[[Path], None]) -> None:
     """Replace the run in a folder. `draw` writes the pictures and the report into another."""
-    tables = {
-        name: getattr(findings, name) for name in ("samples", "pairs", "spheres", "duplicates")
-    }
-    if findings.writers is not None:
-        tables["writers"] = findings.writers
-    if len(findings.decisions):
-        tables["decisions"] = findings.decisions
-    arrays = _format2.arrays_of(findings)
+    tables = {name: getattr(result, name) for name in ("samples", "pairs", "spheres", "duplicates")}
+    if result.writers is not None:
+        tables["writers"] = result.writers
+    if len(result.decisions):
+        tables["decisions"] = result.decisions
+    arrays = _format2.arrays_of(result)
     check_target(folder)
-    _keep_undone_decisions(findings, folder)
+    _keep_undone_decisions(result, folder)
     # Compressing releases the interpreter, so it costs no time beside the drawing.
     with _folder.replacing(folder, _as_first_written) as new, ThreadPoolExecutor(1) as pool:
         archived = pool.submit(write_archive, new, _format2.VERSION, arrays)
-        for name, data in _texts(tables, findings.summary).items():
+        for name, data in _texts(tables, result.summary).items():
             (new / name).write_bytes(data)
         draw(new)
         archived.result()
 
 
-def _keep_undone_decisions(findings: Findings, folder: Path) -> None:
+def _keep_undone_decisions(result: Analysis, folder: Path) -> None:
     if path := stored_decisions(folder):
         earlier = pd.read_csv(path, dtype=str, keep_default_na=False).id.map(unescape)
-        if undone := len(set(earlier) - set(findings.decisions.id)):
+        if undone := len(set(earlier) - set(result.decisions.id)):
             warnings.warn(
                 f"{undone:,} decisions of the earlier run are not in the new one; they are kept "
                 f"in {keep_copies(folder, [path.name])}",
@@ -84,5 +82,5 @@ def _texts(tables: Mapping[str, pd.DataFrame], summary: dict[str, Any]) -> dict[
 
 def _as_first_written(folder: Path) -> dict[str, bytes]:
     """Rebuild the text files of a format-1 run, which kept no digests of them."""
-    findings = read_run(folder, Findings)
-    return _texts(_format1.tables_as_written(findings), findings.summary)
+    result = read_run(folder)
+    return _texts(_format1.tables_as_written(result), result.summary)

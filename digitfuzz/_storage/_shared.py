@@ -3,7 +3,7 @@
 from typing import Any
 
 from .._solvers import Kernel
-from ..analysis import ARRAY, TRANSFORMER, Describer
+from ..analysis import ARRAY, TRANSFORMER, FeatureExtractor
 from ..membership import Spheres, Styles
 from ..preprocessing import RECIPES, Recipe
 from ..svm import Hyperplanes
@@ -15,11 +15,13 @@ _STYLES = ("owner", "agreement", "disowned")
 _LEARNT = "model.recipe."
 
 
-def shared_arrays(describer: Describer, hyperplanes: Hyperplanes, styles: Styles) -> dict[str, Any]:
+def shared_arrays(
+    extractor: FeatureExtractor, hyperplanes: Hyperplanes, styles: Styles
+) -> dict[str, Any]:
     """Return the arrays of those parts."""
-    learnt = describer.recipe.learnt if describer.recipe else {}
+    learnt = extractor.recipe.learnt if extractor.recipe else {}
     return {
-        "model.features": describer.name,
+        "model.features": extractor.name,
         **{_LEARNT + name: array for name, array in learnt.items()},
         **{f"model.hyperplanes.{name}": getattr(hyperplanes, name) for name in _HYPERPLANES},
         "model.styles.spheres.gamma": styles.spheres.gamma,
@@ -28,14 +30,14 @@ def shared_arrays(describer: Describer, hyperplanes: Hyperplanes, styles: Styles
     }
 
 
-def read_describer(arrays: Arrays) -> Describer:
+def read_extractor(arrays: Arrays) -> FeatureExtractor:
     """Return the run's recipe, with what it learnt; or only the word for the user's features."""
     if (name := arrays["model.features"].item()) in (ARRAY, TRANSFORMER):
-        return Describer(name)
+        return FeatureExtractor(name)
     if name not in RECIPES:
         raise UnknownRecipe(f"the run's recipe {name!r} is not one of {', '.join(RECIPES)}")
     learnt = {key.removeprefix(_LEARNT): arrays[key] for key in arrays if key.startswith(_LEARNT)}
-    return Describer(name, Recipe(name, learnt))
+    return FeatureExtractor(name, Recipe(name, learnt))
 
 
 def read_hyperplanes(arrays: Arrays, kernels: tuple[Kernel, ...]) -> Hyperplanes:

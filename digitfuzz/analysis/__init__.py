@@ -1,8 +1,4 @@
-"""Score, judge and tabulate. Start at `_investigate.py`.
-
-`_train.py` runs `_score.py` and then `_judge.py`, twice if many labels are wrong; `_samples.py` and
-`_tables.py` tabulate. The way in is `digitfuzz.analyze`, which adds storage and the pictures.
-"""
+"""One pipeline, one result, its tables and its sentences. Start at `_pipeline.py`."""
 
 import lazy_loader
 

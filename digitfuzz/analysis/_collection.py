@@ -1,6 +1,7 @@
 """Gathering the digits of an analysis: both splits, a person's decisions, the chosen classes."""
 
 import re
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -16,8 +17,11 @@ from ..datasets import (
     label_text,
     labels_of,
     list_classes,
+    load,
     read_corrections,
 )
+from ..preprocessing import Album
+from ..svm import ByRow
 
 MOST_CLASSES = 100
 FEWEST_DIGITS = 5  # in a class
@@ -38,6 +42,11 @@ class Collection:
     def classes(self) -> np.ndarray:
         """The labels that occur, sorted."""
         return np.unique(labels_of(self.digits))
+
+
+def as_digits(source: Any) -> Digits:
+    """Load a source, unless that has been done."""
+    return source if isinstance(source, Digits) else load(source)
 
 
 def no_decisions() -> pd.DataFrame:
@@ -79,11 +88,11 @@ def gather(
     collection = Collection(
         loaded, digits.select(*pair) if pair is not None else digits, decisions, corrected
     )
-    check_classes(collection, np.flatnonzero(collection.digits.splits == "train"))
+    _check_classes(collection, np.flatnonzero(collection.digits.splits == "train"))
     return collection
 
 
-def check_classes(collection: Collection, training: np.ndarray, kind: str = "") -> None:
+def _check_classes(collection: Collection, training: np.ndarray, kind: str = "") -> None:
     """Refuse too few or too many classes, or one with too few of the `training` rows."""
     source, classes = collection.digits.source, collection.classes
     if not 2 <= len(classes) <= MOST_CLASSES:
@@ -113,3 +122,68 @@ def _only(digits: Digits, split: str) -> Digits:
     kept = digits.select(split=split)
     left = f"{len(digits) - len(kept):,} digits of {digits.source}: not in its {split} split"
     return replace(kept, skipped=(*kept.skipped, left))
+
+
+@dataclass(frozen=True)
+class Readable(ByRow):
+    """The digits that have ink, and what is known of them before any model has read them."""
+
+    rows: np.ndarray
+    """Their places in the collection."""
+    codes: np.ndarray
+    """Their labels, numbered from 0."""
+    causes: np.ndarray
+    is_test: np.ndarray
+    representative: np.ndarray
+    """Which of them stands for each digit's group of copies in its split."""
+    counted: np.ndarray
+    """Whether a digit is that one."""
+    reviewed: np.ndarray
+    """Whether a person has confirmed the label."""
+    writers: np.ndarray
+    """Empty where the writer is unknown."""
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def training(self) -> "Readable":
+        """Those of the training split, which come first."""
+        return self[: np.count_nonzero(~self.is_test)]
+
+
+def find_readable(collection: Collection, album: Album, copies: np.ndarray) -> Readable:
+    """Leave out the digits without ink. `copies` gives each digit the first row of its group."""
+    digits, classes, rows = collection.digits, collection.classes, np.flatnonzero(album.has_ink())
+    codes = np.searchsorted(classes, labels_of(digits)[rows])
+    is_test = digits.splits[rows] == "test"
+    _check_classes(collection, rows[~is_test], " readable")
+    reviewed = pd.Index(digits.ids[rows]).isin(collection.decisions["id"])
+    writers = np.full(len(rows), "") if digits.writers is None else digits.writers[rows]
+    chosen = _representatives(2 * copies[rows] + is_test, codes, reviewed)
+    chosen = _with_small_classes_whole(chosen, codes, ~is_test, classes)
+    counted = chosen == np.arange(len(rows))
+    return Readable(rows, codes, album.causes[rows], is_test, chosen, counted, reviewed, writers)
+
+
+def _representatives(groups: np.ndarray, codes: np.ndarray, reviewed: np.ndarray) -> np.ndarray:
+    """Return who stands for each digit's group: a reviewed copy, or one with the usual label."""
+    group_and_label = groups * (codes.max(initial=0) + 1) + codes
+    _, kind, sizes = np.unique(group_and_label, return_inverse=True, return_counts=True)
+    order = np.lexsort((-sizes[kind], ~reviewed, groups))
+    return order[np.searchsorted(groups[order], groups)]
+
+
+def _with_small_classes_whole(
+    chosen: np.ndarray, codes: np.ndarray, is_train: np.ndarray, classes: np.ndarray
+) -> np.ndarray:
+    """Let every digit stand for itself in a class that would otherwise be too small to learn."""
+    everyone = np.arange(len(chosen))
+    distinct = np.bincount(codes[is_train & (chosen == everyone)], minlength=len(classes))
+    if (short := distinct < FEWEST_DIGITS).any():
+        warnings.warn(
+            f"class {list_classes(classes[short])} has under {FEWEST_DIGITS} pictures that are not "
+            "copies of each other, so each copy counts, and the error will look too low",
+            stacklevel=2,
+        )
+    return np.where(is_train & short[codes], everyone, chosen)

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from .._checks import InputError
-from ._findings import Findings
-from ._judge import VERDICTS
+from ._model import VERDICTS
+from ._result import Analysis
 
 _NAMED = 5  # pairs in the text
 
@@ -57,7 +57,7 @@ class Comparison:
         return "\n".join(lines)
 
 
-def compare_findings(before: Findings, after: Findings) -> Comparison:
+def compare_runs(before: Analysis, after: Analysis) -> Comparison:
     """Compare the digits that have the same id and the same picture."""
     suffixes = ("_before", "_after")
     both = _rows(before).merge(_rows(after), on="id", suffixes=suffixes)
@@ -93,11 +93,11 @@ def compare_findings(before: Findings, after: Findings) -> Comparison:
     )
 
 
-def _rows(run: Findings) -> pd.DataFrame:
+def _rows(run: Analysis) -> pd.DataFrame:
     """Classes become text, since one run's may be numbers and the other's not."""
     rows = run.samples[["id", "split", "label", "predicted", "verdict"]]
     return rows.astype("string").fillna("").astype(object).assign(row=run.samples.index)
 
 
-def _pairs(run: Findings) -> pd.DataFrame:
+def _pairs(run: Analysis) -> pd.DataFrame:
     return run.pairs[["first", "second", "errors", "rate"]].astype({"first": str, "second": str})

@@ -8,15 +8,16 @@ import numpy as np
 import pandas as pd
 
 from .._checks import InputError
+from .._statistics import Folds
 from ..datasets import Digits
 from ..preprocessing import DEFAULT_RECIPE, RECIPES, Album, Recipe, check_recipe
-from ._collection import Collection
+from ._collection import Collection, Readable
 
 TRANSFORMER, ARRAY = "transformer", "array"  # what a run calls features that are the user's own
 
 
 @dataclass(frozen=True)
-class Describer:
+class FeatureExtractor:
     """How a model gets the features of new digits."""
 
     name: str
@@ -45,32 +46,60 @@ class Describer:
         inputs = _inputs(self.transformer, digits, album, rows)
         return as_features(self.transformer.transform(inputs), [len(rows)])
 
-    def fitted(self, digits: Digits, album: Album, rows: np.ndarray, jobs: int) -> "Describer":
-        """Return the describer, having learnt from some training rows."""
+    def fitted(
+        self, digits: Digits, album: Album, rows: np.ndarray, jobs: int
+    ) -> "FeatureExtractor":
+        """Return the extractor, having learnt from some training rows."""
         if self.name in RECIPES:
-            return Describer(self.name, Recipe.fit(self.name, album.frames[rows], jobs))
+            return FeatureExtractor(self.name, Recipe.fit(self.name, album.frames[rows], jobs))
         if self.transformer is None:
             return self
         from sklearn.base import clone  # here, so that prediction does not wait for it
 
         transformer = clone(self.transformer, safe=False)
         transformer.fit(_inputs(transformer, digits, album, rows), np.asarray(digits.labels)[rows])
-        return Describer(self.name, transformer=transformer)
+        return FeatureExtractor(self.name, transformer=transformer)
 
 
-def interpret(features: Any, collection: Collection) -> tuple[Describer, np.ndarray | None]:
+def interpret(features: Any, collection: Collection) -> tuple[FeatureExtractor, np.ndarray | None]:
     """Return what `features=` means; for an array, its rows for the collection's digits too."""
     if isinstance(features, str) and not features.lower().endswith(".npy"):
         check_recipe(features)
-        return Describer(features), None
+        return FeatureExtractor(features), None
     if features is None or isinstance(features, type):
         raise InputError(f"features must be a recipe's name, a transformer or an array: {features}")
     if hasattr(features, "fit") and hasattr(features, "transform"):
-        return Describer(TRANSFORMER, transformer=features), None
+        return FeatureExtractor(TRANSFORMER, transformer=features), None
     loaded, digits = collection.loaded, collection.digits
     X = as_features(features, [len(loaded), len(digits)])
     chosen = len(X) == len(digits)
-    return Describer(ARRAY), X if chosen else X[pd.Index(loaded.ids).get_indexer(digits.ids)]
+    return FeatureExtractor(ARRAY), X if chosen else X[pd.Index(loaded.ids).get_indexer(digits.ids)]
+
+
+def extract_features(
+    unfitted: FeatureExtractor,
+    given: np.ndarray | None,
+    digits: Digits,
+    album: Album,
+    readable: Readable,
+    folds: Folds,
+    jobs: int,
+) -> tuple[FeatureExtractor, np.ndarray, list[np.ndarray] | None]:
+    """Learn features from the training digits, and return those of all readable ones.
+
+    A user's transformer may learn from labels, so it is fitted again without each fold. The
+    training digits' features for each fold then come last.
+    """
+    train = readable.training
+    fitted = unfitted.fitted(digits, album, train.rows[train.counted], jobs)
+    if given is not None:
+        return fitted, given[readable.rows], None
+    X = fitted.features(digits, album, readable.rows, jobs)
+    if fitted.name != TRANSFORMER:
+        return fitted, X, None
+    without = (train.rows[train.counted & (folds.of != fold)] for fold in range(len(folds)))
+    refitted = (unfitted.fitted(digits, album, rows, jobs) for rows in without)
+    return fitted, X, [one.features(digits, album, train.rows, jobs) for one in refitted]
 
 
 def as_features(given: Any, counts: list[int]) -> np.ndarray:

@@ -1,5 +1,6 @@
-"""The trained model, and its verdicts on digits whose labels it does not see."""
+"""The trained model: how it reads digits, and its verdicts on them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,15 +8,87 @@ import numpy as np
 import pandas as pd
 
 from .._checks import InputError
+from .._solvers import squared_norms
+from .._statistics import OutlierScale, class_chances, decision_values, in_band
 from ..datasets import Digits
 from ..membership import Styles
-from ..preprocessing import Album
-from ..svm import Hyperplanes
-from ._band import decision_values
-from ._evidence import examine
-from ._features import Describer, as_features
-from ._judge import Calibration, verdicts
-from ._samples import class_column, text_column
+from ..preprocessing import SEVERAL, Album
+from ..svm import ByRow, Hyperplanes, Outputs
+from ._features import FeatureExtractor, as_features
+
+VERDICTS = ("clear", "ambiguous", "mislabelled", "outlier", "unreadable")
+_BLOCK = 2**21  # distances held at once
+
+_FIRST = ("C", "gamma", "vagueness", "margin_width", "zero_width")  # among the parameters
+
+
+@dataclass(frozen=True)
+class Readings(ByRow):
+    """Which class each digit is most like, and how far it is from that class all the same."""
+
+    outputs: Outputs
+    distance: np.ndarray
+    """To the nearest sphere of the predicted class."""
+    isolation: np.ndarray
+    """The squared distance to that class's second-nearest support vector."""
+
+
+def read_features(
+    hyperplanes: Hyperplanes, styles: Styles, X: np.ndarray, codes: np.ndarray | None = None
+) -> Readings:
+    """Apply a model to rows of features, whose labels may be known."""
+    outputs = hyperplanes.outputs(X, codes)
+    read = outputs.predicted.own
+    return Readings(outputs, styles.place(X, read).distance, _isolation(hyperplanes, X, read))
+
+
+def _isolation(hyperplanes: Hyperplanes, X: np.ndarray, read: np.ndarray) -> np.ndarray:
+    """Rare styles are among the support vectors. The nearest may be the digit itself."""
+    isolation = np.full(len(X), np.inf)
+    for code in np.intersect1d(read, hyperplanes.owner):
+        vectors, own = hyperplanes.vectors[hyperplanes.owner == code], np.flatnonzero(read == code)
+        centre, rank = vectors.mean(axis=0), min(1, len(vectors) - 1)
+        vectors = vectors - centre  # far from the origin, float32 would lose the differences
+        for rows in np.array_split(own, len(own) * len(vectors) // _BLOCK + 1):
+            some = X[rows] - centre
+            gaps = squared_norms(vectors) - 2 * some @ vectors.T
+            isolation[rows] = np.partition(gaps, rank)[:, rank] + squared_norms(some)
+    return isolation
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """What the training digits teach about judging any digit, with a label or without."""
+
+    scale: OutlierScale
+    sharpness: float
+    """The factor that turns scores into log-odds."""
+
+    def p_misread(self, readings: Readings, outlier_score: np.ndarray | None = None) -> np.ndarray:
+        """Return the chance that each prediction is wrong; by default, from its scores alone."""
+        outlying = np.zeros(len(readings.distance)) if outlier_score is None else outlier_score
+        return 1 - class_chances(readings.outputs.scores, self.sharpness, outlying).max(axis=1)
+
+
+def outlier_scores(scale: OutlierScale, readings: Readings, causes: np.ndarray) -> np.ndarray:
+    """Return a degree from 0 to 1, above ½ for an outlier. No label is used."""
+    scores = scale.score(readings.outputs.predicted.own, readings.distance, readings.isolation)
+    return np.where(causes == SEVERAL, 1.0, scores)
+
+
+def verdicts(
+    readings: Readings,
+    zero_width: float,
+    outlier: np.ndarray,
+    p_wrong_label: np.ndarray | float = 0.0,
+    reviewed: np.ndarray | bool = False,
+) -> np.ndarray:
+    """Return each readable digit's verdict. Without labels, the prediction stands for the label."""
+    labelled, predicted = readings.outputs.labelled, readings.outputs.predicted
+    decision = decision_values(labelled.centre, labelled.spread, zero_width)
+    doubtful = in_band(decision) | (decision == 0) | (labelled.own != predicted.own)
+    tests = np.broadcast_arrays(reviewed, np.greater(p_wrong_label, 0.5), outlier, doubtful)
+    return np.select(tests, ["clear", "mislabelled", "outlier", "ambiguous"], "clear")
 
 
 @dataclass(frozen=True)
@@ -23,36 +96,83 @@ class Model:
     """Everything that prediction needs."""
 
     classes: np.ndarray
-    describer: Describer
+    extractor: FeatureExtractor
     hyperplanes: Hyperplanes
     styles: Styles
     calibration: Calibration
     zero_width: float
 
     def predict(self, digits: Digits, features: Any = None) -> pd.DataFrame:
-        """Return a row for each digit. Ready-made `features` replace the describer's."""
-        album = Album.of(digits.images, self.describer.framing, -1)
+        """Return a row for each digit. Ready-made `features` replace the extractor's."""
+        album = Album.of(digits.images, self.extractor.framing, -1)
         rows, width = np.flatnonzero(album.has_ink()), self.hyperplanes.vectors.shape[1]
         if features is not None:
             X = as_features(features, [len(digits)])[rows]
         elif len(rows):
-            X = self.describer.features(digits, album, rows, -1)
+            X = self.extractor.features(digits, album, rows, -1)
         else:
             X = np.empty((0, width))
         if X.shape[1] != width:
             raise InputError(f"the run was trained on {width} features, not {X.shape[1]}")
-        evidence = examine(self.hyperplanes, self.styles, X)
-        predicted = evidence.outputs.predicted
-        strangeness = self.calibration.strangeness(evidence, album.causes[rows])
+        readings = read_features(self.hyperplanes, self.styles, X)
+        predicted = readings.outputs.predicted
+        outlier_score = outlier_scores(self.calibration.scale, readings, album.causes[rows])
         table = pd.DataFrame(
             {
                 "predicted": class_column(self.classes, predicted.own),
                 "rival": class_column(self.classes, predicted.rival),
-                "decision": decision_values(predicted, self.zero_width),
-                "verdict": verdicts(evidence, self.zero_width, strangeness > 0.5),
-                "p_misread": self.calibration.p_misread(evidence, strangeness).round(6),
+                "decision": decision_values(predicted.centre, predicted.spread, self.zero_width),
+                "verdict": verdicts(readings, self.zero_width, outlier_score > 0.5),
+                "p_misread": self.calibration.p_misread(readings, outlier_score).round(6),
             }
         )
         table = table.set_axis(rows).reindex(range(len(digits))).fillna({"verdict": "unreadable"})
         table.insert(0, "id", digits.ids)
         return table.assign(cause=text_column(album.causes))
+
+
+def class_column(classes: np.ndarray, codes: np.ndarray) -> pd.Series:
+    """Return classes as a column in which some may go missing."""
+    return pd.Series(classes[codes], dtype="Int64" if classes.dtype.kind == "i" else None)
+
+
+def text_column(texts: np.ndarray) -> pd.Series:
+    """Return text as a column in which "" is missing, as it is once read back from CSV."""
+    return pd.Series(texts, dtype=str).where(texts != "")
+
+
+def parameters_of(classifier: Any) -> dict[str, Any]:
+    """Return the parameters in `set_params` form, with an estimator or function as its name."""
+    params = classifier.get_params()
+    return {name: _plain(params[name]) for name in dict.fromkeys([*_FIRST, *params])}
+
+
+def classifier_from(settings: Mapping[str, Any]) -> Any:
+    """Return the unfitted classifier, less any membership or kernel that was the user's own."""
+    from .. import membership, svm  # here, so that opening a run does not wait for scikit-learn
+
+    classifier = svm.FuzzyHyperplaneSVC()
+    for name, value in sorted(settings.items(), key=lambda item: "__" in item[0]):
+        if name == "membership":
+            value = getattr(membership, value)() if value in membership.__all__ else None
+        elif name == "kernel" and value == "VagueSigmoidKernel":
+            value = svm.VagueSigmoidKernel()
+        elif name == "class_weight" and isinstance(value, list):
+            value = dict(value)
+        elif isinstance(value, list):
+            value = tuple(value)
+        if name in classifier.get_params():
+            classifier.set_params(**{name: value})
+    return classifier
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.generic):
+        return value.item()
+    if isinstance(value, Mapping):  # as pairs, since JSON's keys are all text
+        return _plain(list(value.items()))
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
+    if value is None or isinstance(value, str | int | float):
+        return value
+    return getattr(value, "__name__", type(value).__name__)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ._findings import Findings
+from ._result import Analysis
 
 _REACH, _LEAST_REACH = 3, 0.1  # a curve runs to so many times the band's share, or to this
 
@@ -25,13 +25,13 @@ class Payoff(NamedTuple):
     """In the order of their margins."""
 
 
-def payoffs(result: Findings) -> list[Payoff]:
+def payoffs(result: Analysis) -> list[Payoff]:
     """Return the curves of each split that has readable digits."""
     splits = [split for split in ("train", "test") if (result.readable.split == split).any()]
     return [_payoff(result, split) for split in splits]
 
 
-def _payoff(result: Findings, split: str) -> Payoff:
+def _payoff(result: Analysis, split: str) -> Payoff:
     digits = result.readable.loc[result.readable.split == split, ["label", "predicted"]]
     wrong, n = (digits.label != digits.predicted).to_numpy(bool), len(digits)
     read, band = result.unlabelled.loc[digits.index], result.summary[split]["band_share"]

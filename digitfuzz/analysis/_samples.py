@@ -5,22 +5,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .._checks import InputError
+from .._statistics import decision_values
 from ..datasets import Digits
 from ..membership import Placing
 from ..preprocessing import BLANK, CAUSES, SEVERAL
-from ._band import decision_values
-from ._evidence import Evidence
-from ._judge import Context, Judgement, verdicts
+from ._collection import Readable
+from ._model import Model, Readings, class_column, text_column, verdicts
+from ._verdicts import Judgement
 
-
-def class_column(classes: np.ndarray, codes: np.ndarray) -> pd.Series:
-    """Return classes as a column in which some may go missing."""
-    return pd.Series(classes[codes], dtype="Int64" if classes.dtype.kind == "i" else None)
-
-
-def text_column(texts: np.ndarray) -> pd.Series:
-    """Return text as a column in which "" is missing, as it is once read back from CSV."""
-    return pd.Series(texts, dtype=str).where(texts != "")
+BLAMES = ("model", "label", "ambiguous", "picture")
 
 
 def why_unreadable(digits: Digits, id: str) -> str:
@@ -29,28 +23,28 @@ def why_unreadable(digits: Digits, id: str) -> str:
 
 
 def score_table(
-    classes: np.ndarray,
-    evidence: Evidence,
-    context: Context,
+    model: Model,
+    readings: Readings,
+    readable: Readable,
     judgement: Judgement,
-    zero_width: float,
     placing: Placing,
     membership: np.ndarray,
 ) -> pd.DataFrame:
     """Return the columns that only readable digits have."""
-    labelled, outlier = evidence.outputs.labelled, judgement.strange | judgement.stray
+    classes, zero_width = model.classes, model.zero_width
+    labelled, outlier = readings.outputs.labelled, judgement.outlier | judgement.stray
     p_wrong = judgement.p_wrong_label.round(6)
     table = pd.DataFrame(
         {
-            "predicted": class_column(classes, evidence.outputs.predicted.own),
+            "predicted": class_column(classes, readings.outputs.predicted.own),
             "rival": class_column(classes, labelled.rival),
             "centre": labelled.centre.round(6),
             "spread": labelled.spread.round(6),
-            "decision": decision_values(labelled, zero_width),
+            "decision": decision_values(labelled.centre, labelled.spread, zero_width),
             "membership": membership.round(6).clip(1e-6),
             "sphere": pd.array(placing.sphere, "Int64"),
             "suspicion": judgement.suspicion.round(6),
-            "verdict": verdicts(evidence, zero_width, outlier, p_wrong, context.reviewed),
+            "verdict": verdicts(readings, zero_width, outlier, p_wrong, readable.reviewed),
             "reason": [f"clearly {label}" for label in classes[labelled.own].tolist()],
             "p_wrong_label": p_wrong,
             "p_misread": judgement.p_misread.round(6),
@@ -62,13 +56,13 @@ def score_table(
         swapped[swap.rows] = True
     facts = table.assign(
         label=classes[labelled.own],
-        cause=context.causes,
-        reviewed=context.reviewed,
-        strange=judgement.strange,
+        cause=readable.causes,
+        reviewed=readable.reviewed,
+        far=judgement.outlier,
         swapped=swapped,
     ).query("verdict != 'clear' or reviewed or cause != ''")
     table.loc[facts.index, "reason"] = [_reason(digit) for digit in facts.itertuples()]
-    return table
+    return table.set_axis(readable.rows)
 
 
 def sample_table(
@@ -89,6 +83,38 @@ def sample_table(
     return samples
 
 
+def detail_table(
+    readings: Readings, readable: Readable, copies: np.ndarray, zero_width: float
+) -> pd.DataFrame:
+    """Return, for every digit, the predicted class's outputs and the first of its copies."""
+    read = readings.outputs.predicted
+    table = pd.DataFrame({"centre": read.centre, "spread": read.spread}, readable.rows)
+    table["decision"] = decision_values(read.centre, read.spread, zero_width)
+    return table.reindex(range(len(copies))).assign(group=copies)
+
+
+def with_blame(samples: pd.DataFrame, predictions: pd.Series) -> pd.DataFrame:
+    """Add the columns `model_predicted` and `blame`, for the user's own model."""
+    given = samples.id.map(predictions.map(str))
+    if given.isna().all():
+        raise InputError("predictions: none of them is for a digit that is analysed")
+    # As text, since the classes become numbers if a review drops the last one that was not.
+    wrong = given.notna() & (given != samples.label.map(str))
+    if samples.label.dtype.kind == "i":
+        given = pd.to_numeric(given, errors="coerce").astype("Int64")
+    blame = np.select(
+        [
+            samples.verdict == "mislabelled",
+            samples.verdict.isin(["outlier", "unreadable"]),
+            (samples.verdict == "ambiguous") & samples.cause.notna(),
+            samples.verdict == "ambiguous",
+        ],
+        ["label", "picture", "picture", "ambiguous"],
+        "model",
+    )
+    return samples.assign(model_predicted=given, blame=pd.Series(blame).where(wrong))
+
+
 def _reason(digit: Any) -> str:
     amiss = f"; {CAUSES[digit.cause]}" if digit.cause else ""
     label, predicted = digit.label, digit.predicted
@@ -104,7 +130,7 @@ def _reason(digit: Any) -> str:
         if digit.cause == SEVERAL:
             return CAUSES[SEVERAL]
         read = f", and read as {predicted}" if predicted != label else ""
-        if digit.strange:
+        if digit.far:
             return f"unlike any style of {predicted}{', its nearest class' * bool(read)}{amiss}"
         return f"an unusual {label} among other doubtful digits{read}{amiss}"
     if digit.verdict == "clear":

@@ -1,15 +1,18 @@
-"""Step 3, tabulate: the tables that follow from the digits' rows."""
+"""The tables and figures that follow from the digits' rows."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import bdtrc
 
+from .._statistics import design_effect, effect_of, error_interval, in_band, units
 from ..membership import Styles
-from ._band import in_band
-from ._blame import model_failures
-from ._intervals import design_effect, error_interval, units
+from ._model import VERDICTS
+
+_FALSE_ALARM = 0.05  # the chance of naming any group, where errors have nothing to do with groups
+_FEWEST_ERRORS = 3
 
 
 def confusion(rows: pd.DataFrame, column: str, classes: np.ndarray) -> np.ndarray:
@@ -120,7 +123,7 @@ def writer_table(scored: pd.DataFrame, swaps: Sequence[dict[str, Any]]) -> pd.Da
 def _with_model(table: pd.DataFrame, key: str, scored: pd.DataFrame, by: str) -> pd.DataFrame:
     if "blame" not in scored:
         return table
-    failures = model_failures(scored, by).astype(int).reindex(table[key], fill_value=0)
+    failures = _model_failures(scored, by).astype(int).reindex(table[key], fill_value=0)
     return table.join(failures.astype({"model_fails": bool}).reset_index(drop=True))
 
 
@@ -143,3 +146,62 @@ def _pair_counts(
     """Return each pair's digits and errors."""
     sizes = confused.sum(axis=-1)
     return sizes[..., i] + sizes[..., j], confused[..., i, j] + confused[..., j, i]
+
+
+def _model_failures(samples: pd.DataFrame, by: str) -> pd.DataFrame:
+    """Count the model's digits and errors in each style or for each writer.
+
+    `model_fails` marks the groups where it errs more than chance allows, given its error on the
+    rest of each class. Errors that are the label's fault do not count against it.
+    """
+    rows = samples[
+        samples.model_predicted.notna() & samples[by].notna() & (samples.blame != "label")
+    ]
+    rows = rows.assign(wrong=rows.blame.notna())
+    cells = rows.groupby([by, "label"]).wrong.agg(["size", "sum"])
+    others = cells.groupby("label").transform("sum") - cells
+    # The overall rate stands in as one digit, for a class that has no other group.
+    cells["expected"] = cells["size"] * (others["sum"] + rows.wrong.mean()) / (others["size"] + 1)
+    groups = cells.groupby(by).sum()
+    rate = np.maximum(groups.expected / groups["size"], rows.wrong.mean())
+    chance = bdtrc(groups["sum"] - 1, groups["size"], rate)
+    fails = (chance < _FALSE_ALARM / max(len(groups), 1)) & (groups["sum"] >= _FEWEST_ERRORS)
+    return pd.DataFrame(
+        {"model_digits": groups["size"], "model_errors": groups["sum"], "model_fails": fails}
+    )
+
+
+def split_summary(
+    samples: pd.DataFrame, details: pd.DataFrame, split: str
+) -> dict[str, Any] | None:
+    """Score one split. The band is the one that `predict` would draw, without labels."""
+    rows = samples[samples.split == split]
+    # No test digit is dropped from a score: one that cannot be read was not got right.
+    counted = rows if split == "test" else rows[rows.verdict != "unreadable"]
+    if counted.empty:
+        return None
+    wrong = (counted.label != counted.predicted).fillna(True).to_numpy(bool)
+    inside = in_band(details.decision[counted.index].to_numpy())
+    # Training digits come first, so a test digit that has leaked is never first in its group.
+    first = details.group[counted.index].to_numpy() == counted.index
+    writers = counted.get("writer", pd.Series("", counted.index)).fillna("").to_numpy(str)
+    effect = effect_of(wrong[first], writers[first])
+    low, high = error_interval(wrong[first].sum(), first.sum(), effect=effect)
+    return {
+        "digits": len(counted),
+        "errors": int(wrong.sum()),
+        "error": float(wrong.mean()),
+        "in_band": int(inside.sum()),
+        "band_share": float(inside.mean()),
+        "errors_in_band": int((wrong & inside).sum()),
+        "error_outside_band": _mean(wrong[~inside]),
+        "verdicts": {verdict: int((rows.verdict == verdict).sum()) for verdict in VERDICTS},
+        "copies": int((~first).sum()),
+        "error_without_copies": _mean(wrong[first]),
+        "error_low": float(low),
+        "error_high": float(high),
+    }
+
+
+def _mean(values: np.ndarray) -> float | None:
+    return float(values.mean()) if len(values) else None

@@ -7,10 +7,16 @@ from numpy.testing import assert_allclose
 from scipy.special import softmax
 from scipy.stats import binomtest
 
-from digitfuzz.analysis._band import BandRequest, decision_values, in_band, set_band
-from digitfuzz.analysis._chances import Count, fit_chances
-from digitfuzz.analysis._intervals import effect_of, error_interval
-from digitfuzz.svm._contests import Contest
+from digitfuzz._statistics import (
+    BandRequest,
+    Count,
+    decision_values,
+    effect_of,
+    error_interval,
+    fit_chances,
+    in_band,
+    set_band,
+)
 
 
 def drawn(n, k, sharpness, rate, look_alike=False, blur=0.5):
@@ -79,9 +85,9 @@ def test_a_strange_picture_is_no_witness_against_its_label():
 @given(st.integers(0, 10**6), st.floats(0, 1))
 def test_the_band_holds_its_share_whatever_the_spreads(seed, share):
     rng, nobody = np.random.default_rng(seed), np.zeros(50, int)
-    contest = Contest(nobody, nobody, rng.uniform(0.1, 2, 50), rng.uniform(0, 0.1, 50))
-    band = set_band(BandRequest(review=share), contest, nobody, nobody > 0, 1.0)
-    assert in_band(decision_values(contest, band.zero_width)).sum() == round(50 * share)
+    outputs = rng.uniform(0.1, 2, 50), rng.uniform(0, 0.1, 50)
+    band = set_band(BandRequest(review=share), *outputs, nobody, nobody > 0, 1.0)
+    assert in_band(decision_values(*outputs, band.zero_width)).sum() == round(50 * share)
 
 
 @given(st.integers(1, 500), st.floats(0, 1))

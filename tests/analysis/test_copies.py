@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw
 from scipy import ndimage
 
 from digitfuzz import load_sample
-from digitfuzz.analysis._copies import find_copies
+from digitfuzz._copies import find_copies
 from digitfuzz.preprocessing._album import Album
 
 

@@ -14,7 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
 from digitfuzz import analyze, load_run
-from digitfuzz.analysis._folds import assign_folds
+from digitfuzz._statistics import assign_folds
 from digitfuzz.membership import NeighbourMembership
 from digitfuzz.preprocessing import DigitNormalizer, ToneFeatures
 

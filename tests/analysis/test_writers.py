@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 
 from digitfuzz import analyze, load, load_run
-from digitfuzz.analysis._folds import assign_folds
+from digitfuzz._statistics import assign_folds
 
 
 @pytest.fixture(scope="module")

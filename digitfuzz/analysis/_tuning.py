@@ -11,6 +11,7 @@ from .. import membership as memberships
 from .._checks import InputError, check_choice
 from .._parallel import Runner
 from .._solvers import squared_norms
+from .._statistics import surprise
 from ..membership import rbf_gamma
 from ..svm import (
     FuzzyHyperplaneSVC,
@@ -21,9 +22,7 @@ from ..svm import (
     held_out_margins,
     pose,
 )
-from ._chances import surprise
-from ._folds import TrainingSet
-from ._memberships import FoldMemberships, default_membership
+from ._training import FoldMemberships, TrainingSet, default_membership
 
 _MEMBERSHIPS = [name for name in memberships.__all__ if name.endswith("Membership")]
 _COSTS = (0.5, 2.0, 8.0, 32.0, 128.0)  # for a kernel whose values lie between 0 and 1
@@ -89,7 +88,7 @@ def choose_settings(
 
 
 def _gammas(classifier: FuzzyHyperplaneSVC, data: TrainingSet) -> list[float]:
-    X = data.X[data.counted]
+    X = data.X[data.digits.counted]
     if classifier.kernel == "rbf":
         return [factor * rbf_gamma("scale", X) for factor in _WIDTHS]
     if classifier.kernel in ("poly", "sigmoid", "fuzzy_sigmoid"):
@@ -99,8 +98,10 @@ def _gammas(classifier: FuzzyHyperplaneSVC, data: TrainingSet) -> list[float]:
 
 def _hardest_pairs(data: TrainingSet, seed: int) -> list[np.ndarray]:
     """Return a sample of the rows of each of the pairs whose means are closest."""
-    order = np.random.default_rng(seed).permutation(np.flatnonzero(data.counted))
-    by_class = [order[data.codes[order] == code][: _ROWS // 2] for code in range(len(data.classes))]
+    order = np.random.default_rng(seed).permutation(np.flatnonzero(data.digits.counted))
+    by_class = [
+        order[data.digits.codes[order] == code][: _ROWS // 2] for code in range(len(data.classes))
+    ]
     means = np.array([data.X[rows].mean(axis=0) for rows in by_class])
     pairs = sorted(
         combinations(range(len(means)), 2),
@@ -145,9 +146,11 @@ class _Trials:
         if classifier.kernel == "rbf":
             return list(_COSTS)
         data, rows = self.data, self.pairs[0]
-        everyone = Weighting(1.0 * data.counted, np.ones(len(data.X)))
-        problem = pose(classifier, data.X, data.classes, data.codes, everyone).of(rows)
-        unit = contrast(problem, data.X[rows], data.codes[rows] == data.codes[rows[-1]])
+        everyone = Weighting(1.0 * data.digits.counted, np.ones(len(data.X)))
+        problem = pose(classifier, data.X, data.classes, data.digits.codes, everyone).of(rows)
+        unit = contrast(
+            problem, data.X[rows], data.digits.codes[rows] == data.digits.codes[rows[-1]]
+        )
         return [cost * 2.0 ** -round(np.log2(2 * unit)) for cost in _COSTS]
 
     def _batches(self, classifier: FuzzyHyperplaneSVC, rows: np.ndarray) -> list[PairFolds]:
@@ -158,9 +161,11 @@ class _Trials:
                 self.memberships.by_fold[fold].weighting(classifier.membership, data, 1.0)
                 for fold in folds
             ]
-            problems = [pose(classifier, X, data.classes, data.codes, one) for one in weightings]
+            problems = [
+                pose(classifier, X, data.classes, data.digits.codes, one) for one in weightings
+            ]
             held = [data.folds.of[rows] == fold for fold in folds]
-            is_second = data.codes[rows] == data.codes[rows[-1]]
+            is_second = data.digits.codes[rows] == data.digits.codes[rows[-1]]
             batches.append(PairFolds(X[rows], is_second, [one.of(rows) for one in problems], held))
         return batches
 

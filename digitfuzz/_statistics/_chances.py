@@ -59,47 +59,47 @@ class Count:
         return cls(round(mean), min(round(low), round(mean)), math.ceil(max(high, mean)))
 
 
-def class_chances(scores: np.ndarray, sharpness: float, strangeness: np.ndarray) -> np.ndarray:
-    """Return p. As far as a picture is strange, its scores say nothing, and classes are even."""
-    strange = strangeness[:, None]
-    return (1 - strange) * softmax(sharpness * scores, axis=1) + strange / scores.shape[1]
+def class_chances(scores: np.ndarray, sharpness: float, outlier_score: np.ndarray) -> np.ndarray:
+    """Return p. As far as a picture is outlying, its scores say nothing, and classes are even."""
+    outlying = outlier_score[:, None]
+    return (1 - outlying) * softmax(sharpness * scores, axis=1) + outlying / scores.shape[1]
 
 
 def fit_chances(
     scores: np.ndarray,
-    strangeness: np.ndarray,
+    outlier_score: np.ndarray,
     codes: np.ndarray,
-    witnesses: np.ndarray,
+    fitted_on: np.ndarray,
     sharpness: float | None = None,
 ) -> LabelChances:
-    """Fit the model to the `witnesses`, and apply it to all. For test digits, T is given."""
-    witnesses = witnesses if witnesses.any() else ~witnesses
-    typical = max(float(np.median(np.abs(scores[witnesses].max(axis=1)))), 1e-9)
+    """Fit the model to the `fitted_on`, and apply it to all. For test digits, T is given."""
+    fitted_on = fitted_on if fitted_on.any() else ~fitted_on
+    typical = max(float(np.median(np.abs(scores[fitted_on].max(axis=1)))), 1e-9)
     grid = _SHARPNESS / typical if sharpness is None else np.array([sharpness])
-    expected = _expected_sharpness(scores[witnesses].max(axis=1)) / typical
+    expected = _expected_sharpness(scores[fitted_on].max(axis=1)) / typical
     prior = -0.5 * (np.log(grid / expected) / _SHARPNESS_SPREAD) ** 2
     # Begun from even slips, many between look-alikes would pass for the errors of a weak model.
     read = np.eye(scores.shape[1])[scores.argmax(axis=1)]
-    plain = witnesses & (scores.max(axis=1) > typical)
+    plain = fitted_on & (scores.max(axis=1) > typical)
     # With all belief on one class, any rate prefers the same W.
     slips = _likeliest_slips(_without_own(read.copy(), codes), read, codes, plain, rate=0.5)
-    seen = scores[witnesses], strangeness[witnesses], codes[witnesses]
+    seen = scores[fitted_on], outlier_score[fitted_on], codes[fitted_on]
     if len(codes) > 2 * _GLANCE:  # a sample soon rules out most of the grid
-        some = np.flatnonzero(witnesses)[:: len(codes) // _GLANCE]
-        sampled = scores[some], strangeness[some], codes[some], slips[some]
+        some = np.flatnonzero(fitted_on)[:: len(codes) // _GLANCE]
+        sampled = scores[some], outlier_score[some], codes[some], slips[some]
         best = np.array([_fit_rates(T, *sampled)[0].max() for T in grid])
         likely = softmax(best) > _NEGLIGIBLE
         grid, prior = grid[likely], prior[likely]
     for _ in range(2):  # with the plain slips, and then with all that the first pass found
-        fits = [_fit_rates(T, *seen, slips[witnesses]) for T in grid]
+        fits = [_fit_rates(T, *seen, slips[fitted_on]) for T in grid]
         likelihood, count, variance = np.swapaxes(fits, 0, 1)
         belief = softmax(likelihood + prior[:, None] + _RATE_PRIOR)
         T = float(np.exp(belief.sum(axis=1) @ np.log(grid)))
         rate = float(np.exp(belief.sum(axis=0) @ np.log(_RATES)))
-        p = class_chances(scores, T, strangeness)
+        p = class_chances(scores, T, outlier_score)
         origins = rate * p * slips
         origins /= (origins.sum(axis=1) + (1 - rate) * _own(p, codes) + _TINY)[:, None]
-        slips = _likeliest_slips(origins, p, codes, witnesses, rate)
+        slips = _likeliest_slips(origins, p, codes, fitted_on, rate)
         likely = belief.sum(axis=1) > _NEGLIGIBLE
         grid, prior = grid[likely], prior[likely]
     spread = variance + (count - np.sum(belief * count)) ** 2
@@ -145,10 +145,10 @@ def _without_own(slips: np.ndarray, codes: np.ndarray) -> np.ndarray:
 
 
 def _fit_rates(
-    T: float, scores: np.ndarray, strangeness: np.ndarray, codes: np.ndarray, slips: np.ndarray
+    T: float, scores: np.ndarray, outlier_score: np.ndarray, codes: np.ndarray, slips: np.ndarray
 ) -> np.ndarray:
     """Return, for each ρ: the log-likelihood, and the mean and variance of the wrong labels."""
-    p = class_chances(scores, T, strangeness)
+    p = class_chances(scores, T, outlier_score)
     right, slipped = np.log(_own(p, codes) + _TINY), np.log(np.vecdot(p, slips) + _TINY)
     odds = slipped - right
     bins = ((odds - odds.min()) / _BIN).astype(int)
@@ -172,11 +172,11 @@ def _slips(origins: np.ndarray, codes: np.ndarray, prior: float) -> np.ndarray:
 
 
 def _likeliest_slips(
-    origins: np.ndarray, p: np.ndarray, codes: np.ndarray, witnesses: np.ndarray, rate: float
+    origins: np.ndarray, p: np.ndarray, codes: np.ndarray, fitted_on: np.ndarray, rate: float
 ) -> np.ndarray:
     """Return W, drawn towards even slips as far as the likelihood prefers."""
     unslipped = (1 - rate) * _own(p, codes) + _TINY
     return max(
-        (_slips(origins * witnesses[:, None], codes, prior) for prior in _PAIR_PRIORS),
-        key=lambda slips: np.log(unslipped + rate * np.vecdot(p, slips))[witnesses].sum(),
+        (_slips(origins * fitted_on[:, None], codes, prior) for prior in _PAIR_PRIORS),
+        key=lambda slips: np.log(unslipped + rate * np.vecdot(p, slips))[fitted_on].sum(),
     )

@@ -10,8 +10,6 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtrc, expit, logit
 
-from ..svm import Outputs
-
 _FALSE_ALARM = 0.01  # the chance of naming anybody, where errors have nothing to do with writers
 
 
@@ -36,12 +34,12 @@ class Swap:
 
 
 def find_swaps(
-    outputs: Outputs, writers: np.ndarray, split: np.ndarray, counted: np.ndarray
+    label: np.ndarray, read: np.ndarray, writers: np.ndarray, split: np.ndarray, counted: np.ndarray
 ) -> list[Swap]:
     """Return the swaps within a split. Only `counted` digits are evidence."""
     if len(np.unique(writers[split])) < 2:
         return []
-    label, read, k = outputs.labelled.own, outputs.predicted.own, outputs.scores.shape[1]
+    k = max(label.max(), read.max()) + 1
     table = pd.DataFrame({"writer": writers, "label": label, "read": read})[split & counted]
     cells, written = table.value_counts(), table.value_counts(["writer", "label"])
     everyone = np.bincount(table.label * k + table.read, minlength=k * k).reshape(k, k)

@@ -1,8 +1,10 @@
 """What an analysis finds, and the tables that follow from it."""
 
+import os
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple, Self, TypeVar
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,8 +14,9 @@ from .._checks import InputError, check_choice, check_number
 from ..datasets import IdIndex, list_classes
 from ..membership import grade, nearest
 from ..preprocessing import Album
-from ._model import Model
-from ._parameters import classifier_from
+from ._collection import as_digits
+from ._model import Model, classifier_from
+from ._sentences import sentences
 from ._tables import confusion, copy_table, pair_table, sphere_table, writer_table
 
 
@@ -25,8 +28,35 @@ class Surroundings(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Findings:
-    """The results of a run. `digitfuzz.Analysis` documents them."""
+class Analysis:
+    """What `analyze` found, and the model that it trained. docs/run-folder.md has the columns.
+
+    Attributes
+    ----------
+    samples : DataFrame
+        A row for each digit, training digits first: its scores, chances, verdict and reason.
+    readable : DataFrame
+        Those rows that have scores.
+    unlabelled : DataFrame
+        For the same rows, the `centre`, `spread` and `decision` of the predicted class.
+    confusion : DataFrame
+        Their counts, with a row a label and a column a prediction.
+    pairs : DataFrame
+        The pairs of classes, most confused first.
+    spheres : DataFrame
+        The spheres of each class. Those that are not disowned are its writing styles.
+    duplicates : DataFrame
+        The digits that have copies.
+    writers : DataFrame or None
+        The writers, most suspect first, if they are known.
+    decisions : DataFrame
+        The corrections that were applied. It can be given to `analyze` or `export` again.
+    summary : dict
+        The settings, the band, the wrong labels and the error of each split.
+    classifier : FuzzyHyperplaneSVC
+        The final fitted estimator. That of a stored run predicts, but has lost what it knew of
+        single training digits, and any membership or kernel of your own.
+    """
 
     samples: pd.DataFrame
     summary: dict[str, Any]
@@ -35,8 +65,46 @@ class Findings:
     """By row: the predicted class's centre, spread and decision, and the first of its copies."""
     _model: Model
     _album: Album
-    _own_features: np.ndarray | None
-    """Of the readable digits, if no recipe can compute them again."""
+    _features: np.ndarray | None
+    """Of the readable digits. A stored run lacks those that its recipe can compute again."""
+    _fitted: Any = None
+    """The final classifier, which a stored run must rebuild."""
+
+    def __repr__(self) -> str:
+        return "\n".join(sentence.text for sentence in sentences(self))
+
+    def predict(self, digits: Any, features: Any = None) -> pd.DataFrame:
+        """Classify digits with the final model. Any labels that they have are ignored.
+
+        Parameters
+        ----------
+        digits : Digits, or anything that `load` takes
+        features : array or path of a .npy file, optional
+            A row for each digit, if the run was trained on features of your own.
+
+        Returns
+        -------
+        DataFrame
+            Columns id, predicted, rival, decision (of the predicted class against the rival),
+            verdict ("clear", "ambiguous", "outlier" or "unreadable"), p_misread and cause.
+        """
+        return self._model.predict(as_digits(digits), features)
+
+    def save(self, folder: str | os.PathLike) -> None:
+        """Write the tables, the pictures, the report and the model.
+
+        An earlier run in the folder is replaced only once everything is ready, and only if
+        none of its files has been edited. Other files are left alone.
+
+        Parameters
+        ----------
+        folder : path
+            Made if need be.
+        """
+        # The one import against the flow: files and figures are made from a finished result.
+        from .._runs import save_run
+
+        save_run(self, Path(folder))
 
     @cached_property
     def readable(self) -> pd.DataFrame:
@@ -79,6 +147,8 @@ class Findings:
     @cached_property
     def classifier(self) -> Any:
         """The final `FuzzyHyperplaneSVC`. That of a stored run is only for predicting."""
+        if self._fitted is not None:
+            return self._fitted
         from ..svm import restore  # here, so that opening a run does not import it
 
         unfitted = classifier_from(self.summary["settings"])
@@ -159,20 +229,11 @@ class Findings:
         grades = grade(styles.spheres.distances(X[at]) / styles.spheres.radii, lambda1)
         return Surroundings(grades * ~styles.disowned, neighbours)
 
-    def _holding(self, classifier: Any, features: np.ndarray | None) -> Self:
-        """Keep what a fresh analysis has at hand, and a stored run must rebuild."""
-        vars(self).update(classifier=classifier, _features=features)
-        return self
-
-    @cached_property
-    def _features(self) -> np.ndarray | None:
-        return self._own_features
-
     def _features_of(self, rows: np.ndarray) -> np.ndarray:
-        recipe = self._model.describer.recipe
+        recipe = self._model.extractor.recipe
         if self._features is None and recipe is not None:
             return recipe.features(self._album.frames[rows], -1)
         return np.asarray(self._features)[np.searchsorted(self.readable.index, rows)]
 
 
-F = TypeVar("F", bound=Findings)
+Findings = Analysis

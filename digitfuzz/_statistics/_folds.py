@@ -1,6 +1,5 @@
-"""The training digits, and their division into folds."""
+"""Dealing the training digits into folds."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,40 +24,11 @@ class Folds:
         return int(self.of.max()) + 1
 
 
-@dataclass(frozen=True)
-class TrainingSet:
-    """All that is learnt from. Classes are numbered from 0, in `codes`."""
-
-    X: np.ndarray
-    classes: np.ndarray
-    codes: np.ndarray
-    folds: Folds
-    counted: np.ndarray
-    """False for all but one of each group of copies."""
-    reviewed: np.ndarray
-    """Whether a person has confirmed the label."""
-    X_by_fold: Sequence[np.ndarray] | None = None
-    """Where the features are themselves fitted: those of all digits, fitted without each fold."""
-
-    def learnt_without(self, fold: int) -> np.ndarray:
-        """Return which digits train the model that scores a fold."""
-        return self.counted & (self.folds.of != fold)
-
-    def features(self, fold: int) -> np.ndarray:
-        """Return the features of all digits, as that model sees them."""
-        return self.X if self.X_by_fold is None else self.X_by_fold[fold]
-
-    def batches(self) -> Iterator[tuple[np.ndarray, list[int]]]:
-        """Yield features, with the folds that share them and so can share kernel values."""
-        if self.X_by_fold is None:
-            yield self.X, list(range(len(self.folds)))
-        else:
-            yield from ((X, [fold]) for fold, X in enumerate(self.X_by_fold))
-
-
-def assign_folds(codes: np.ndarray, leaders: np.ndarray, writers: np.ndarray, seed: int) -> Folds:
-    """Deal digits into folds, by writer if possible. A copy goes with its group's leader."""
-    rows, group = np.unique(leaders, return_inverse=True)
+def assign_folds(
+    codes: np.ndarray, representative: np.ndarray, writers: np.ndarray, seed: int
+) -> Folds:
+    """Deal digits into folds, by writer if possible. A copy goes with its representative."""
+    rows, group = np.unique(representative, return_inverse=True)
     rng, count = np.random.default_rng(seed), 10 if len(rows) <= _FEW else 5
     codes, scattered = codes[rows], np.empty(0, int)
     by_writer = count_named(writers[rows]) >= FEWEST_WRITERS

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from .._checks import InputError, check_number
-from ..svm import Contest, fuzzy_degree
+from ..svm import fuzzy_degree
 from ._intervals import CONFIDENCE, error_interval
 
 REAL_CHANCE = 0.02  # of a misreading; digits above it held 85–95% of errors in trials
@@ -47,9 +47,9 @@ class Band:
     supported: bool | None = None
 
 
-def decision_values(contest: Contest, zero_width: float) -> np.ndarray:
+def decision_values(centre: np.ndarray, spread: np.ndarray, zero_width: float) -> np.ndarray:
     """Return eq 27 to six places, without rounding any digit out of the band."""
-    exact = fuzzy_degree(contest.centre, contest.spread, zero_width)
+    exact = fuzzy_degree(centre, spread, zero_width)
     return np.where(in_band(exact), exact.round(6).clip(1e-6, 1 - 1e-6), exact)
 
 
@@ -60,53 +60,56 @@ def in_band(decision: Any) -> Any:
 
 def set_band(
     request: BandRequest,
-    predicted: Contest,
+    centre: np.ndarray,
+    spread: np.ndarray,
     p_misread: np.ndarray,
-    wrong: np.ndarray,
+    misread: np.ndarray,
     effect: float,
 ) -> Band:
     """Choose O_w from the training digits. `effect` is the design effect of their writers."""
     if request.zero_width is not None:
         return Band(float(request.zero_width))
     if request.review is not None:
-        return Band(_width_for_share(predicted, request.review), float(request.review))
+        return Band(_width_for_share(centre, spread, request.review), float(request.review))
     if request.max_error is not None:
-        return _band_for_error(predicted, wrong, float(request.max_error), effect)
-    return Band(_width_for_share(predicted, float(np.mean(p_misread >= REAL_CHANCE))))
+        return _band_for_error(centre, spread, misread, float(request.max_error), effect)
+    return Band(_width_for_share(centre, spread, float(np.mean(p_misread >= REAL_CHANCE))))
 
 
-def _width_for_share(contest: Contest, share: float) -> float:
+def _width_for_share(centre: np.ndarray, spread: np.ndarray, share: float) -> float:
     """Return the widest O_w whose band holds `share` of the digits, or just under."""
-    widths = _widths(contest)
-    counts = _held(contest, widths)
-    return float(widths[counts <= max(round(share * len(contest.centre)), counts.min())][-1])
+    widths = _widths(centre, spread)
+    counts = _held(centre, spread, widths)
+    return float(widths[counts <= max(round(share * len(centre)), counts.min())][-1])
 
 
-def _band_for_error(contest: Contest, wrong: np.ndarray, target: float, effect: float) -> Band:
+def _band_for_error(
+    centre: np.ndarray, spread: np.ndarray, misread: np.ndarray, target: float, effect: float
+) -> Band:
     """Return the narrowest band that bounds the error outside it by `target`, if any does."""
-    widths = _widths(contest)
-    counts = _held(contest, widths)
-    allowed = counts <= max(MOST_REVIEWED * len(wrong), counts.min())
+    widths = _widths(centre, spread)
+    counts = _held(centre, spread, widths)
+    allowed = counts <= max(MOST_REVIEWED * len(misread), counts.min())
     allowed[: counts.argmin()] = False  # below the spreads, the band widens again
-    widths, outside = widths[allowed], len(wrong) - counts[allowed]
-    missed = wrong.sum() - _held(contest[wrong], widths)
+    widths, outside = widths[allowed], len(misread) - counts[allowed]
+    missed = misread.sum() - _held(centre[misread], spread[misread], widths)
     # Writers differ by a factor, so rarer errors cluster less, in proportion.
-    effect = 1 + (effect - 1) * target / max(wrong.mean(), target)
+    effect = 1 + (effect - 1) * target / max(misread.mean(), target)
     bounds = error_interval(missed, outside, 2 * CONFIDENCE - 1, effect)[1]
     if not len(enough := np.flatnonzero(bounds <= target)):
-        fallback = _width_for_share(contest, FALLBACK_SHARE)
+        fallback = _width_for_share(centre, spread, FALLBACK_SHARE)
         return Band(fallback, FALLBACK_SHARE, target, float(bounds.min()), False)
     return Band(float(widths[enough[0]]), None, target, float(bounds[enough[0]]), True)
 
 
-def _widths(contest: Contest) -> np.ndarray:
+def _widths(centre: np.ndarray, spread: np.ndarray) -> np.ndarray:
     """Return one O_w for each possible band: a digit enters where O_w = spread ± |centre|."""
-    above, below = contest.spread + abs(contest.centre), contest.spread - abs(contest.centre)
+    above, below = spread + abs(centre), spread - abs(centre)
     edges = np.unique(np.r_[0, above, below, above.max() + 1].clip(0))
     return (edges[1:] + edges[:-1]) / 2
 
 
-def _held(contest: Contest, widths: np.ndarray) -> np.ndarray:
+def _held(centre: np.ndarray, spread: np.ndarray, widths: np.ndarray) -> np.ndarray:
     """Return how many digits the band holds at each width."""
-    above, below = contest.spread + abs(contest.centre), contest.spread - abs(contest.centre)
+    above, below = spread + abs(centre), spread - abs(centre)
     return np.searchsorted(np.sort(above), widths) + np.searchsorted(np.sort(-below), -widths)

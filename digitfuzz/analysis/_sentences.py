@@ -1,16 +1,18 @@
 """A run's findings in plain sentences. None is said that too few digits support."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ._band import MOST_REVIEWED, in_band
-from ._blame import BLAMES
-from ._findings import Findings
-from ._folds import FEWEST_WRITERS
-from ._intervals import CONFIDENCE, error_interval
+from .._statistics import CONFIDENCE, FEWEST_WRITERS, MOST_REVIEWED, error_interval, in_band
+from ._samples import BLAMES
+
+if TYPE_CHECKING:  # the result prints itself with these sentences
+    from ._result import Analysis
 
 _FEWEST_ERRORS = 3  # for a pair to be called confused
 _FEWEST_DOUBTFUL, _FEWEST_MEMBERS = 5, 20  # for a style to be called doubtful
@@ -26,16 +28,16 @@ class Sentence:
     """Which digits the report should link it to, such as those of a `verdict` or a `writer`."""
 
 
-def sentences(findings: Findings) -> list[Sentence]:
+def sentences(result: Analysis) -> list[Sentence]:
     """Return the findings, the most important first."""
     parts = (_labels, _errors, _target, _confusions, _writers, _copies, _their_model, _to_do)
-    return [sentence for part in parts for sentence in part(findings)]
+    return [sentence for part in parts for sentence in part(result)]
 
 
-def _labels(findings: Findings) -> Iterator[Sentence]:
-    summary, names = findings.summary, findings.summary["classes"]
+def _labels(result: Analysis) -> Iterator[Sentence]:
+    summary, names = result.summary, result.summary["classes"]
     classes = "{} and {}".format(*names) if len(names) == 2 else f"{len(names)} classes"
-    digits = f"{len(findings.samples):,} digits of {classes}"
+    digits = f"{len(result.samples):,} digits of {classes}"
     if summary.get("too_weak"):
         yield Sentence(
             f"The model reads these {digits} too poorly to judge their labels, so none is called "
@@ -51,14 +53,14 @@ def _labels(findings: Findings) -> Iterator[Sentence]:
     else:
         yield Sentence(f"{digits}.")
     if corrected := summary["corrections"]:
-        kept = np.sum(findings.decisions.correction == "keep")
+        kept = np.sum(result.decisions.correction == "keep")
         counts = f"{corrected['relabelled']:,} relabelled, {corrected['dropped']:,} dropped"
         yield Sentence(f"Corrections: {counts}{f', {kept:,} kept' if kept else ''}.")
 
 
-def _errors(findings: Findings) -> Iterator[Sentence]:
+def _errors(result: Analysis) -> Iterator[Sentence]:
     for split, name in (("train", "Training digits, out of fold"), ("test", "Test digits")):
-        if not (part := findings.summary[split]):
+        if not (part := result.summary[split]):
             continue
         text = f"{name}: {part['errors']:,} of {part['digits']:,} wrong ({part['error']:.2%}). "
         text += f"The fuzzy band holds {part['in_band']:,} of them ({part['band_share']:.1%})"
@@ -68,8 +70,8 @@ def _errors(findings: Findings) -> Iterator[Sentence]:
         yield Sentence(text + ".", {"split": split})
 
 
-def _target(findings: Findings) -> Iterator[Sentence]:
-    if (band := findings.summary["band"])["max_error"] is None:
+def _target(result: Analysis) -> Iterator[Sentence]:
+    if (band := result.summary["band"])["max_error"] is None:
         return
     target = f"{100 * band['max_error']:g}%"
     bound = f"{band['error_bound']:.3%} with {CONFIDENCE:.0%} confidence"
@@ -82,17 +84,17 @@ def _target(findings: Findings) -> Iterator[Sentence]:
     )
 
 
-def _confusions(findings: Findings) -> Iterator[Sentence]:
-    pairs = findings.pairs
+def _confusions(result: Analysis) -> Iterator[Sentence]:
+    pairs = result.pairs
     worst = pairs.head(_NAMED).query(f"errors >= {_FEWEST_ERRORS}")
     if len(pairs) > 1 and len(worst):
         first = worst[["first", "second"]].iloc[0].tolist()
         yield Sentence(f"Most confused: {_pairs(worst, 'errors')}.", {"pair": first})
-    styles = findings.spheres.query(f"not disowned and size >= {_FEWEST_MEMBERS}")
+    styles = result.spheres.query(f"not disowned and size >= {_FEWEST_MEMBERS}")
     doubtful = (styles.band_share * styles["size"]).round()
     least = error_interval(doubtful.to_numpy(), styles["size"].to_numpy())[0]
     # A style stands out only if it is surely more doubtful than its class as a whole.
-    usual = in_band(findings.readable.decision).groupby(findings.readable.label).mean()
+    usual = in_band(result.readable.decision).groupby(result.readable.label).mean()
     styles = styles.assign(least=least)[
         (doubtful >= _FEWEST_DOUBTFUL) & (least > usual[styles.label].to_numpy(float))
     ]
@@ -105,8 +107,8 @@ def _confusions(findings: Findings) -> Iterator[Sentence]:
         )
 
 
-def _writers(findings: Findings) -> Iterator[Sentence]:
-    writers, settings = findings.writers, findings.summary["settings"]
+def _writers(result: Analysis) -> Iterator[Sentence]:
+    writers, settings = result.writers, result.summary["settings"]
     if writers is None:
         yield Sentence("The writers are unknown, so new writers may fare worse than this.")
         return
@@ -136,26 +138,26 @@ def _writers(findings: Findings) -> Iterator[Sentence]:
         yield Sentence(f"In both splits, which flatters the test error: writer {_some(both)}.")
 
 
-def _copies(findings: Findings) -> Iterator[Sentence]:
-    if (copies := findings.duplicates).empty:
+def _copies(result: Analysis) -> Iterator[Sentence]:
+    if (copies := result.duplicates).empty:
         return
     groups = copies.group.nunique()
     text = f"{len(copies):,} pictures are copies of each other, in {groups:,} group"
     text += "s" * (groups > 1)
-    if "copies" in findings.summary["train"]:  # runs of format 1 trained on every copy
+    if "copies" in result.summary["train"]:  # runs of format 1 trained on every copy
         text += "; a group counts once in training"
     if disputed := copies.two_labels.sum():
         text += f". {disputed:,} of them carry different labels"
     yield Sentence(text + ".", {"copies": True})
     if leaked := np.sum(copies.crosses_split & (copies.split == "test")):
-        error = findings.summary["test"].get("error_without_copies")
+        error = result.summary["test"].get("error_without_copies")
         without = "" if error is None else f" Without copies, the test error is {error:.2%}."
         text = f"{leaked:,} of the test digits also lie in the training split.{without}"
         yield Sentence(text, {"copies": True})
 
 
-def _their_model(findings: Findings) -> Iterator[Sentence]:
-    if "blame" not in (samples := findings.samples):
+def _their_model(result: Analysis) -> Iterator[Sentence]:
+    if "blame" not in (samples := result.samples):
         return
     counts = samples.blame.value_counts()
     text = f"Your model gets {counts.sum():,} of {samples.model_predicted.count():,} digits wrong"
@@ -163,26 +165,24 @@ def _their_model(findings: Findings) -> Iterator[Sentence]:
     if shares := [f"{counts[b]:,} {w}" for b, w in zip(BLAMES, whose, strict=True) if b in counts]:
         text += f". The blame goes: {', '.join(shares)}"
     yield Sentence(text + ".", {"blame": "model"})
-    worst = findings.pairs.nsmallest(_NAMED, "model_rank").query(
-        f"model_errors >= {_FEWEST_ERRORS}"
-    )
-    if len(findings.pairs) > 1 and len(worst):
+    worst = result.pairs.nsmallest(_NAMED, "model_rank").query(f"model_errors >= {_FEWEST_ERRORS}")
+    if len(result.pairs) > 1 and len(worst):
         first = worst[["first", "second"]].iloc[0].tolist()
         yield Sentence(f"It confuses most: {_pairs(worst, 'model_errors')}.", {"confuses": first})
-    styles = findings.spheres.query("model_fails and not disowned")
+    styles = result.spheres.query("model_fails and not disowned")
     styles = styles.sort_values("model_errors", ascending=False, kind="stable")
     if len(styles):
         named = (f"{style.sphere} (a kind of {style.label})" for style in styles.itertuples())
         text = f"It fails more than chance allows on style {_some(named)}."
         yield Sentence(text, {"style": int(styles.sphere.iloc[0])})
-    if findings.writers is not None and (writers := findings.writers.query("model_fails")).size:
+    if result.writers is not None and (writers := result.writers.query("model_fails")).size:
         names = writers.sort_values("model_errors", ascending=False, kind="stable").writer.tolist()
         text = f"It fails more than chance allows on writer {_some(names)}."
         yield Sentence(text, {"writer": names[0]})
 
 
-def _to_do(findings: Findings) -> Iterator[Sentence]:
-    counts = findings.samples.verdict.value_counts()
+def _to_do(result: Analysis) -> Iterator[Sentence]:
+    counts = result.samples.verdict.value_counts()
     flagged = ("mislabelled", "outlier", "ambiguous", "unreadable")
     todo = [
         f"{counts[verdict]:,} {verdict}{'s' * int(verdict == 'outlier' and counts[verdict] > 1)}"
@@ -193,7 +193,7 @@ def _to_do(findings: Findings) -> Iterator[Sentence]:
         yield Sentence(f"To check: {', '.join(todo)}.", {"verdict": "flagged"})
     else:
         yield Sentence("There is nothing to check.")
-    if skipped := findings.summary["skipped"]:
+    if skipped := result.summary["skipped"]:
         more = f", and {len(skipped) - 1:,} more (see summary.json)" if len(skipped) > 1 else ""
         yield Sentence(f"Not read: {skipped[0]}{more}.")
 

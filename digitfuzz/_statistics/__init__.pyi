@@ -1,0 +1,30 @@
+from ._band import (
+    MOST_REVIEWED as MOST_REVIEWED,
+    Band as Band,
+    BandRequest as BandRequest,
+    decision_values as decision_values,
+    in_band as in_band,
+    set_band as set_band,
+)
+from ._chances import (
+    Count as Count,
+    LabelChances as LabelChances,
+    chance_at_rate as chance_at_rate,
+    class_chances as class_chances,
+    fit_chances as fit_chances,
+    surprise as surprise,
+)
+from ._folds import FEWEST_WRITERS as FEWEST_WRITERS, Folds as Folds, assign_folds as assign_folds
+from ._intervals import (
+    CONFIDENCE as CONFIDENCE,
+    design_effect as design_effect,
+    effect_of as effect_of,
+    error_interval as error_interval,
+    units as units,
+)
+from ._outliers import (
+    Neighbourhood as Neighbourhood,
+    OutlierScale as OutlierScale,
+    neighbourhood_of as neighbourhood_of,
+)
+from ._swaps import Swap as Swap, find_swaps as find_swaps

@@ -1,0 +1,159 @@
+"""The analysis from end to end. `run_pipeline` names every step."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from .._copies import find_copies
+from .._parallel import Runner
+from .._statistics import Band, BandRequest, assign_folds, effect_of, set_band
+from ..datasets import read_predictions
+from ..preprocessing import Album
+from ..svm import hyperplanes_of
+from ._collection import Collection, Readable, find_readable
+from ._features import extract_features, interpret
+from ._model import Calibration, Model, Readings, parameters_of
+from ._result import Analysis
+from ._samples import detail_table, sample_table, score_table, with_blame
+from ._tables import split_summary
+from ._training import (
+    TrainingSet,
+    final_classifier,
+    fit_memberships,
+    place_in_spheres,
+    read_out_of_fold,
+    read_test_digits,
+)
+from ._tuning import choose_settings, classifier_with
+from ._verdicts import Judgement, find_neighbours, judge
+
+# With this share of wrong labels, the final model differs enough from the folds' to need its own.
+_RESCORE = 0.005
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the user asks for; see `digitfuzz.analyze`."""
+
+    band: BandRequest
+    features: Any
+    params: Mapping[str, Any]
+    predictions: Any
+    seed: int
+
+
+def run_pipeline(collection: Collection, request: Request, runner: Runner) -> Analysis:
+    """Analyse a collection."""
+    digits, classes, seed, jobs = collection.digits, collection.classes, request.seed, runner.jobs
+
+    # What the user gave is checked first, so that a fault in it costs no work.
+    classifier, theirs = classifier_with(request.params, seed), None
+    if request.predictions is not None:
+        theirs = read_predictions(request.predictions, collection.loaded)
+    extractor, given = interpret(request.features, collection)
+
+    # From pictures to features, with copies counted once and kept in one fold.
+    with runner.step("Pictures"):
+        album = Album.of(digits.images, extractor.framing, jobs)
+        copies = find_copies(album, jobs)
+        readable = find_readable(collection, album, copies)
+        train = readable.training
+        folds = assign_folds(train.codes, train.representative, train.writers, seed)
+        extractor, X, X_by_fold = extract_features(
+            extractor, given, digits, album, readable, folds, jobs
+        )
+        data = TrainingSet(X[: len(train)], classes, train, folds, X_by_fold)
+        neighbours = find_neighbours(X, readable, seed, jobs)
+
+    # Each training digit is read by a model that has not seen it, and its label is judged.
+    memberships = fit_memberships(classifier.membership, data, seed, runner)
+    classifier = choose_settings(classifier, request.params, data, memberships, seed, runner)
+    readings = read_out_of_fold(classifier, data, memberships, 1.0, runner)
+    judgement = judge(readings, train, neighbours[: len(train)])
+    weights = judgement.weights
+    if np.mean(judgement.p_wrong_label[train.counted] > 0.5) > _RESCORE:
+        readings = read_out_of_fold(classifier, data, memberships, weights, runner)
+        judgement = judge(readings, train, neighbours[: len(train)])
+
+    # The final model, in which suspect digits count for less.
+    band = _band(request.band, readings[train.counted], train[train.counted], judgement.calibration)
+    classifier.set_params(zero_width=band.zero_width)
+    classifier = final_classifier(classifier, data, memberships.final, weights, runner)
+    model = Model(
+        classes,
+        extractor,
+        hyperplanes_of(classifier),
+        memberships.final.styles,
+        judgement.calibration,
+        band.zero_width,
+    )
+
+    # Test digits are read by it, and change nothing for the training digits.
+    if (is_test := readable.is_test).any():
+        tested = read_test_digits(model, X[is_test], readable.codes[is_test], runner)
+        readings = Readings.join([readings, tested])
+        judgement = judge(readings, readable, neighbours)
+
+    with runner.step("Verdicts"):
+        placing, membership = place_in_spheres(classifier, model.styles, X, readable)
+        scores = score_table(model, readings, readable, judgement, placing, membership)
+        samples = sample_table(digits, scores, album.causes, copies)
+        samples = samples if theirs is None else with_blame(samples, theirs)
+        details = detail_table(readings, readable, copies, band.zero_width)
+    summary = {
+        **_provenance(collection),
+        **_settings(classifier, extractor.name, data, band, seed),
+        "train": split_summary(samples, details, "train"),
+        "test": split_summary(samples, details, "test"),
+        **_labels(judgement, classes),
+    }
+    return Analysis(samples, summary, collection.decisions, details, model, album, X, classifier)
+
+
+def _band(
+    request: BandRequest, readings: Readings, digits: Readable, calibration: Calibration
+) -> Band:
+    predicted = readings.outputs.predicted
+    misread = predicted.own != digits.codes
+    effect, p_misread = effect_of(misread, digits.writers), calibration.p_misread(readings)
+    return set_band(request, predicted.centre, predicted.spread, p_misread, misread, effect)
+
+
+def _provenance(collection: Collection) -> dict[str, Any]:
+    digits = collection.digits
+    return {
+        "source": digits.source,
+        "notes": [*digits.notes, *digits.notices],
+        "skipped": list(digits.skipped),
+        "corrections": collection.corrected,
+        "classes": collection.classes.tolist(),
+    }
+
+
+def _settings(
+    classifier: Any, features: str, data: TrainingSet, band: Band, seed: int
+) -> dict[str, Any]:
+    return {
+        "settings": {
+            "features": features,
+            "seed": int(seed),
+            "folds": len(data.folds),
+            **parameters_of(classifier),
+            "folds_by_writer": data.folds.by_writer,
+            "classes_not_by_writer": data.classes[data.folds.scattered].tolist(),
+        },
+        "band": {key: value for key, value in asdict(band).items() if key != "zero_width"},
+    }
+
+
+def _labels(judgement: Judgement, classes: np.ndarray) -> dict[str, Any]:
+    return {
+        "wrong_labels": asdict(judgement.wrong_labels),
+        "too_weak": judgement.too_weak,
+        "swaps": [
+            {"writer": swap.writer, "classes": classes[[swap.first, swap.second]].tolist()}
+            for swap in judgement.swaps
+        ],
+    }
