@@ -8,10 +8,10 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from digitfuzz.analysis._copies import find_copies
 from PIL import Image
 
 from digitfuzz import load
+from digitfuzz._copies import find_copies
 from digitfuzz.datasets._thumbnails import thumbnail
 from digitfuzz.preprocessing._album import Album
 from digitfuzz.preprocessing._recipes import DEFAULT_RECIPE, RECIPES
