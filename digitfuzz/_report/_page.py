@@ -8,11 +8,9 @@ from importlib.resources.abc import Traversable
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ..analysis import Findings
-from ._explanations import explain
-from ._overview import overview
+from ._contents import explain, overview, records
 from ._packing import pack_json, packed_size
 from ._pictures import choose_pictures
-from ._records import records
 
 _MOST_BYTES = 14_000_000  # of records and pictures, so that the page can still go by mail
 _PICTURE_BYTES = 1_500_000  # that pictures get, however much the records take

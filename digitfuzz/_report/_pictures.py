@@ -7,7 +7,7 @@ import pandas as pd
 from PIL import Image
 
 from ..analysis import Findings
-from ._explanations import Explanations, by_suspicion
+from ._contents import Explanations, by_suspicion
 from ._packing import number_column, pack, packed_size
 
 _MOST_PICTURES = 20_000  # of each view; small ones would fit more, but take too long to pack

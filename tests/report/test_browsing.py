@@ -9,7 +9,7 @@ from helpers import ROOT
 from report_user import find, listed, open_digit, press, reload, tab, visit
 
 from digitfuzz import load_run
-from digitfuzz._report import _explanations, _pictures
+from digitfuzz._report import _contents, _pictures
 
 
 def ids(result, query):
@@ -134,7 +134,7 @@ def test_the_map_puts_a_wrong_label_on_the_other_side(page, forms):
 
 def test_a_digit_whose_picture_is_left_out_has_a_record(page, forms, publish, monkeypatch):
     monkeypatch.setattr(_pictures, "_MOST_PICTURES", 60)
-    monkeypatch.setattr(_explanations, "_MOST_EXPLAINED", 2)
+    monkeypatch.setattr(_contents, "_MOST_EXPLAINED", 2)
     visit(page, url := publish(forms.result))
     assert "all 211 digits, the pictures of 60 and the neighbours of 2" in page.text_content("main")
     tab(page, "Digits")

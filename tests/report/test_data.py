@@ -11,9 +11,7 @@ import pytest
 from hypothesis import given, strategies as st
 
 from digitfuzz._report import _page, render_report
-from digitfuzz._report._explanations import explain
-from digitfuzz._report._overview import overview
-from digitfuzz._report._paths import source_name, without_folders
+from digitfuzz._report._contents import explain, overview, source_name, without_folders
 
 
 def data_of(page):

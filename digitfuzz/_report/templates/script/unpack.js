@@ -2,7 +2,7 @@
 
 const MISSING = -(2 ** 31);
 
-/** The findings and tables of _overview.py. */
+/** The findings and tables of _contents.py. */
 export const run = {};
 /** A column for each field, with null where it is empty: `digits.label[row]`. */
 export const digits = {};
