@@ -1,6 +1,6 @@
 """Compose sheets of digits, as scans and photos of them look, together with their keys.
 
-python scripts/make_sheets.py DIGITS OUT.png --kind grid --rows 10 --columns 12 --tilt 1
+python scripts/benchmarks/make_sheets.py DIGITS OUT.png --kind grid --rows 10 --columns 12 --tilt 1
 """
 
 import argparse

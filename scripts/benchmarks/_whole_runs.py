@@ -20,7 +20,7 @@ from scipy import ndimage
 
 from digitfuzz import Digits, load_sample
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 
 
 @dataclass(frozen=True)
