@@ -1,6 +1,7 @@
 """Measure `cut` on composed sheets, on photos with keys, and on one large scan.
 
-python scripts/benchmarks/benchmark_sheets.py WRITERS [--photos FOLDER --cells FOLDER] [--seeds 100 101]
+python scripts/benchmarks/benchmark_sheets.py WRITERS [--photos FOLDER --cells FOLDER]
+    [--seeds 100 101]
 """
 
 import argparse
