@@ -27,4 +27,9 @@ from ._outliers import (
     OutlierScale as OutlierScale,
     neighbourhood_of as neighbourhood_of,
 )
+from ._spot_check import (
+    Curves as Curves,
+    draw_spot_check as draw_spot_check,
+    draw_weights as draw_weights,
+)
 from ._swaps import Swap as Swap, find_swaps as find_swaps
