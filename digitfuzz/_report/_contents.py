@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..analysis import Findings, Payoff, payoffs, sentences
+from ..analysis import Analysis, Payoff, payoffs, sentences
 from ..datasets import check_code
 from ._packing import number_column, text_column
 
@@ -37,7 +37,7 @@ _NUMBERS = {
 _FOLDERS = re.compile(r"""(?<![^\s'"(])(?:[A-Za-z]:)?[/\\]+(?:[^/\\\n]+[/\\]+)+""")
 
 
-def overview(result: Findings) -> dict[str, Any]:
+def overview(result: Analysis) -> dict[str, Any]:
     """Return everything but the digits' own records and pictures."""
     summary = result.summary
     return {
@@ -56,25 +56,31 @@ def overview(result: Findings) -> dict[str, Any]:
     }
 
 
-def _title(result: Findings) -> str:
+def _title(result: Analysis) -> str:
     classes = result.summary["classes"]
     kinds = "{} and {}".format(*classes) if len(classes) == 2 else f"{len(classes)} classes"
     title = f"{source_name(result.summary['source'])}: {len(result.samples):,} digits of {kinds}"
     return title + ", corrected" * bool(len(result.decisions))
 
 
-def _findings(result: Findings) -> list[dict[str, Any]]:
+def _findings(result: Analysis) -> list[dict[str, Any]]:
     skipped = next(iter(result.summary["skipped"]), "")  # the one path that a sentence may quote
     return [
         {
             "text": sentence.text.replace(skipped, without_folders(skipped)),
-            "about": {
-                key: list(map(str, value)) if isinstance(value, list) else str(value)
-                for key, value in sentence.about.items()
-            },
+            "links": list(map(_link, sentence.links)),
         }
         for sentence in sentences(result)
     ]
+
+
+def _link(link: Any) -> dict[str, Any]:
+    filters = {
+        name: "|".join(map(str, value)) if isinstance(value, list) else str(value)
+        for name, value in link.filters.items()
+    }
+    rows = None if link.chosen is None else link.chosen.index[link.chosen].tolist()
+    return {"words": link.words, "filters": filters, "rows": rows}
 
 
 def _rows(table: pd.DataFrame) -> list[dict[str, Any]]:
@@ -92,7 +98,7 @@ def _curve(payoff: Payoff) -> dict[str, Any]:
     }
 
 
-def records(result: Findings) -> dict[str, Any]:
+def records(result: Analysis) -> dict[str, Any]:
     """Return the packed columns. One that this run lacks is there, and empty."""
     samples = result.samples
     unreadable = samples.reason[samples.verdict == "unreadable"]
@@ -130,12 +136,12 @@ class Explanations:
         }
 
 
-def by_suspicion(result: Findings) -> np.ndarray:
+def by_suspicion(result: Analysis) -> np.ndarray:
     """Return all rows, the most suspicious first."""
     return np.argsort(-result.samples.suspicion.to_numpy(float), kind="stable")
 
 
-def explain(result: Findings) -> Explanations:
+def explain(result: Analysis) -> Explanations:
     """Explain the urgent digits, and then others while there is room."""
     order = by_suspicion(result)
     urgency = _urgency(result)[order]
@@ -151,7 +157,7 @@ def explain(result: Findings) -> Explanations:
     return Explanations(order[: np.count_nonzero(urgency)], rows, neighbours, styles, grades)
 
 
-def _urgency(result: Findings) -> np.ndarray:
+def _urgency(result: Analysis) -> np.ndarray:
     """Return 2 for a flagged digit, 1 for any other error, fault or copy, and 0 for the rest."""
     samples = result.samples
     noted = (

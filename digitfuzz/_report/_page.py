@@ -7,7 +7,7 @@ from importlib.resources.abc import Traversable
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from ..analysis import Findings
+from ..analysis import Analysis
 from ._contents import explain, overview, records
 from ._packing import pack_json, packed_size
 from ._pictures import choose_pictures
@@ -16,7 +16,7 @@ _MOST_BYTES = 14_000_000  # of records and pictures, so that the page can still 
 _PICTURE_BYTES = 1_500_000  # that pictures get, however much the records take
 
 
-def render_report(result: Findings) -> str:
+def render_report(result: Analysis) -> str:
     """Return the page."""
     explanations, run = explain(result), overview(result)
     data = {

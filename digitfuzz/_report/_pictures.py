@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
-from ..analysis import Findings
+from ..analysis import Analysis
 from ._contents import Explanations, by_suspicion
 from ._packing import number_column, pack, packed_size
 
@@ -18,7 +18,7 @@ _SHEET = 128  # pictures
 _EXAMPLES = 6  # of a style, and of a class by one writer
 
 
-def choose_pictures(result: Findings, explanations: Explanations, room: int) -> dict[str, Any]:
+def choose_pictures(result: Analysis, explanations: Explanations, room: int) -> dict[str, Any]:
     """Return an album for each view, which together take about `room` bytes at most."""
     extra = int(_EXTRA_SHARE * room)
     albums = {
@@ -31,7 +31,7 @@ def choose_pictures(result: Findings, explanations: Explanations, room: int) -> 
     return albums | {"portrait": _album(result, "portrait", rows, room - packed_size(albums))}
 
 
-def _by_need(result: Findings, explanations: Explanations) -> np.ndarray:
+def _by_need(result: Analysis, explanations: Explanations) -> np.ndarray:
     """Return all rows, those whose pictures would be missed most first."""
     typical = result.readable.sort_values("membership", ascending=False, kind="stable")
     wanted = [
@@ -57,7 +57,7 @@ def _same_hands(readable: pd.DataFrame, rows: np.ndarray) -> np.ndarray:
     return asked.drop_duplicates().merge(examples).row.to_numpy()
 
 
-def _album(result: Findings, view: str, rows: np.ndarray, room: int) -> dict[str, Any]:
+def _album(result: Analysis, view: str, rows: np.ndarray, room: int) -> dict[str, Any]:
     """Pack the pictures of `rows` in order, until the room is used up."""
     rows, sheets = rows[:_MOST_PICTURES], []
     for start in range(0, len(rows), _SHEET):

@@ -8,6 +8,7 @@ import pandas as pd
 from ._result import Analysis
 
 _REACH, _LEAST_REACH = 3, 0.1  # a curve runs to so many times the band's share, or to this
+_BEYOND_LIST = 1.2  # and somewhat past the end of the digits to check
 
 
 class Payoff(NamedTuple):
@@ -22,7 +23,9 @@ class Payoff(NamedTuple):
     fuzzy: np.ndarray
     """In the order in which a widening band takes the digits."""
     plain: np.ndarray
-    """In the order of their margins."""
+    """In the order of their margins alone, without the spread."""
+    listed: np.ndarray
+    """In the order of the page's list. Unlike the other two, that order knows the labels."""
 
 
 def payoffs(result: Analysis) -> list[Payoff]:
@@ -32,10 +35,11 @@ def payoffs(result: Analysis) -> list[Payoff]:
 
 
 def _payoff(result: Analysis, split: str) -> Payoff:
-    digits = result.readable.loc[result.readable.split == split, ["label", "predicted"]]
+    digits = result.readable.loc[result.readable.split == split]
     wrong, n = (digits.label != digits.predicted).to_numpy(bool), len(digits)
     read, band = result.unlabelled.loc[digits.index], result.summary[split]["band_share"]
-    reach = min(max(_REACH * band, _LEAST_REACH), 1)
+    flagged = digits.verdict != "clear"
+    reach = min(max(_REACH * band, _BEYOND_LIST * flagged.mean(), _LEAST_REACH), 1)
     reviewed = np.arange(min(int(reach * n) + 2, n))  # further on, a last error would be 100%
 
     def errors(sureness: pd.Series) -> np.ndarray:
@@ -43,4 +47,5 @@ def _payoff(result: Analysis, split: str) -> Payoff:
         return (wrong.sum() - caught[reviewed]) / (n - reviewed)
 
     margin = read.centre.abs()
-    return Payoff(split, band, reach, reviewed / n, errors(margin + read.spread), errors(margin))
+    curves = errors(margin + read.spread), errors(margin), errors(-digits.suspicion - flagged)
+    return Payoff(split, band, reach, reviewed / n, *curves)

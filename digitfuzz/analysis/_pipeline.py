@@ -5,17 +5,18 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from .._copies import find_copies
 from .._parallel import Runner
 from .._statistics import Band, BandRequest, assign_folds, effect_of, set_band
-from ..datasets import read_predictions
+from ..datasets import labels_of, read_predictions
 from ..preprocessing import Album
 from ..svm import hyperplanes_of
 from ._collection import Collection, Readable, find_readable
 from ._features import extract_features, interpret
 from ._model import Calibration, Model, Readings, parameters_of
-from ._result import Analysis
+from ._result import Analysis, removed_by
 from ._samples import detail_table, sample_table, score_table, with_blame
 from ._tables import split_summary
 from ._training import (
@@ -109,7 +110,17 @@ def run_pipeline(collection: Collection, request: Request, runner: Runner) -> An
         "test": split_summary(samples, details, "test"),
         **_labels(judgement, classes),
     }
-    return Analysis(samples, summary, collection.decisions, details, model, album, X, classifier)
+    removed = _removed(collection, extractor.framing, jobs)
+    return Analysis(
+        samples, summary, collection.decisions, details, model, album, X, classifier, removed
+    )
+
+
+def _removed(collection: Collection, recipe: str, jobs: int) -> Album | None:
+    """Keep the pictures that a review took out of the run, so that a person can restore them."""
+    ids = removed_by(collection.decisions, collection.digits.ids)["id"]
+    rows = pd.Index(collection.loaded.ids).get_indexer(ids)
+    return Album.of(collection.loaded.subset(rows).images, recipe, jobs) if len(rows) else None
 
 
 def _band(
@@ -129,6 +140,7 @@ def _provenance(collection: Collection) -> dict[str, Any]:
         "skipped": list(digits.skipped),
         "corrections": collection.corrected,
         "classes": collection.classes.tolist(),
+        "source_classes": np.unique(labels_of(collection.loaded)).tolist(),
     }
 
 

@@ -27,6 +27,11 @@ class Surroundings(NamedTuple):
     neighbours: np.ndarray
 
 
+def removed_by(decisions: pd.DataFrame, ids: ArrayLike) -> pd.DataFrame:
+    """Return the decisions whose digits are not among `ids`: dropped, or moved out of a pair."""
+    return decisions[~decisions["id"].isin(ids) & (decisions.correction != "keep")]
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Analysis:
     """What `analyze` found, and the model that it trained. docs/run-folder.md has the columns.
@@ -69,6 +74,8 @@ class Analysis:
     """Of the readable digits. A stored run lacks those that its recipe can compute again."""
     _fitted: Any = None
     """The final classifier, which a stored run must rebuild."""
+    _removed: Album | None = None
+    """The pictures of the digits that `removed_by` lists. Older runs did not keep them."""
 
     def __repr__(self) -> str:
         return "\n".join(sentence.text for sentence in sentences(self))

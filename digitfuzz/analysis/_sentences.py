@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 
 from .._statistics import CONFIDENCE, FEWEST_WRITERS, MOST_REVIEWED, error_interval, in_band
 from ._samples import BLAMES
@@ -18,14 +19,30 @@ _FEWEST_ERRORS = 3  # for a pair to be called confused
 _FEWEST_DOUBTFUL, _FEWEST_MEMBERS = 5, 20  # for a style to be called doubtful
 _NAMED = 3  # in one sentence
 
+SPLITS = {
+    "train": "Training digits, each read by a model trained without it",
+    "test": "Test digits",
+}
+
+
+@dataclass(frozen=True)
+class Link:
+    """The digits behind one count of a sentence. The page shows it as "13 in the band"."""
+
+    words: str
+    """What follows their number."""
+    chosen: pd.Series | None = None
+    """True for each of them, by its row in `samples`."""
+    filters: dict[str, Any] = field(default_factory=dict)
+    """Instead or as well, filters of the page's list: a `verdict`, a `writer`, a `pair`..."""
+
 
 @dataclass(frozen=True)
 class Sentence:
     """One finding."""
 
     text: str
-    about: dict[str, Any] = field(default_factory=dict)
-    """Which digits the report should link it to, such as those of a `verdict` or a `writer`."""
+    links: Sequence[Link] = ()
 
 
 def sentences(result: Analysis) -> list[Sentence]:
@@ -49,7 +66,7 @@ def _labels(result: Analysis) -> Iterator[Sentence]:
         verdict = few.get(count, f"About {count:,} labels are probably wrong")
         interval = f"{CONFIDENCE:.0%} interval {wrong['low']:,} to {wrong['high']:,}"
         text = f"{verdict} ({interval}), among {digits}."
-        yield Sentence(text, {"verdict": "mislabelled"} if count else {})
+        yield Sentence(text, [Link("called mislabelled", filters={"verdict": "mislabelled"})])
     else:
         yield Sentence(f"{digits}.")
     if corrected := summary["corrections"]:
@@ -59,15 +76,23 @@ def _labels(result: Analysis) -> Iterator[Sentence]:
 
 
 def _errors(result: Analysis) -> Iterator[Sentence]:
-    for split, name in (("train", "Training digits, out of fold"), ("test", "Test digits")):
+    samples, banded = result.samples, in_band(result.unlabelled.decision)
+    for split, name in SPLITS.items():
         if not (part := result.summary[split]):
             continue
-        text = f"{name}: {part['errors']:,} of {part['digits']:,} wrong ({part['error']:.2%}). "
-        text += f"The fuzzy band holds {part['in_band']:,} of them ({part['band_share']:.1%})"
+        text = (
+            f"{name}: {part['errors']:,} of {part['digits']:,} not read as labelled "
+            f"({part['error']:.2%}). The fuzzy band holds {_count(part['in_band'], 'digit')} "
+            f"({part['band_share']:.1%})"
+        )
         if part["errors"] and part["error_outside_band"] is not None:
-            text += f" and {part['errors_in_band']:,} of the errors"
+            text += f" and {part['errors_in_band']:,} of these errors"
             text += f"; the error outside it is {part['error_outside_band']:.2%}"
-        yield Sentence(text + ".", {"split": split})
+        # As in the summary, an unreadable digit is an error only among the test digits.
+        errors = (samples.label != samples.predicted).fillna(split == "test")
+        only = {"split": split}
+        links = [Link("not read as labelled", errors, only), Link("in the band", banded, only)]
+        yield Sentence(text + ".", links)
 
 
 def _target(result: Analysis) -> Iterator[Sentence]:
@@ -88,8 +113,11 @@ def _confusions(result: Analysis) -> Iterator[Sentence]:
     pairs = result.pairs
     worst = pairs.head(_NAMED).query(f"errors >= {_FEWEST_ERRORS}")
     if len(pairs) > 1 and len(worst):
-        first = worst[["first", "second"]].iloc[0].tolist()
-        yield Sentence(f"Most confused: {_pairs(worst, 'errors')}.", {"pair": first})
+        links = [
+            Link(f"between {a} and {b}", filters={"pair": [a, b], "errors": "yes"})
+            for a, b in zip(worst["first"], worst["second"], strict=True)
+        ]
+        yield Sentence(f"Most confused: {_pairs(worst, 'errors')}.", links)
     styles = result.spheres.query(f"not disowned and size >= {_FEWEST_MEMBERS}")
     doubtful = (styles.band_share * styles["size"]).round()
     least = error_interval(doubtful.to_numpy(), styles["size"].to_numpy())[0]
@@ -99,11 +127,13 @@ def _confusions(result: Analysis) -> Iterator[Sentence]:
         (doubtful >= _FEWEST_DOUBTFUL) & (least > usual[styles.label].to_numpy(float))
     ]
     for style in styles.nlargest(1, "least").to_dict("records"):
+        members = result.readable[result.readable["style"] == style["sphere"]]
+        rivals = members.rival[in_band(members.decision)].value_counts()
         yield Sentence(
             f"The most doubtful writing style is style {style['sphere']}, a kind of "
-            f"{style['label']}: {style['band_share']:.0%} of its {style['size']:,} digits are in "
-            f"the band, mostly against {style['rival']}.",
-            {"style": style["sphere"]},
+            f"{style['label']}: {rivals.sum():,} of its {style['size']:,} digits are in the band, "
+            f"{rivals.iloc[0]:,} of them against {rivals.index[0]}.",
+            [Link("in the band", filters={"style": style["sphere"], "band": "yes"})],
         )
 
 
@@ -123,79 +153,112 @@ def _writers(result: Analysis) -> Iterator[Sentence]:
             "by one or two writers, those digits were dealt at random instead."
         )
     for writer in writers[writers.swapped.notna()].itertuples():
+        swapped = swapped_digits(result, writer.writer)
         yield Sentence(
-            f"{writer.writer}: {writer.swapped} look swapped.", {"writer": writer.writer}
+            f"{writer.writer}: {writer.swapped} look swapped, in {swapped.sum():,} digits.",
+            [Link("that look swapped", swapped, {"writer": writer.writer})],
         )
     rate = writers.errors.sum() / max(writers.digits.sum(), 1)
     for writer in writers[writers.swapped.isna() & (writers.rate_low > rate)].head(1).itertuples():
         if writer.errors >= _FEWEST_ERRORS:
             yield Sentence(
                 f"The hardest writer to read is {writer.writer}: {writer.errors:,} of "
-                f"{writer.digits:,} wrong, most often {writer.confused} read as {writer.read_as}.",
-                {"writer": writer.writer},
+                f"{writer.digits:,} not read as labelled, {writer.times:,} of them "
+                f"{writer.confused} read as {writer.read_as}.",
+                [Link("not read as labelled", filters={"writer": writer.writer, "errors": "yes"})],
             )
     if both := writers.writer[writers.both_splits].tolist():
-        yield Sentence(f"In both splits, which flatters the test error: writer {_some(both)}.")
+        yield Sentence(f"In both splits, which flatters the test error: digits by {_some(both)}.")
+
+
+def swapped_digits(result: Analysis, writer: str) -> pd.Series:
+    """Mark the digits that a writer's swapped labels explain: each is read as the other class."""
+    digits = result.readable[result.readable.writer == writer]
+    swapped = pd.Series(False, digits.index)
+    for swap in result.summary["swaps"]:
+        if swap["writer"] == writer:
+            swapped |= digits.label.isin(swap["classes"]) & digits.predicted.isin(swap["classes"])
+    return swapped & (digits.label != digits.predicted)
 
 
 def _copies(result: Analysis) -> Iterator[Sentence]:
     if (copies := result.duplicates).empty:
         return
-    groups = copies.group.nunique()
-    text = f"{len(copies):,} pictures are copies of each other, in {groups:,} group"
-    text += "s" * (groups > 1)
+    groups = _count(copies.group.nunique(), "group")
+    text = f"{len(copies):,} pictures are copies of each other, in {groups}"
     if "copies" in result.summary["train"]:  # runs of format 1 trained on every copy
         text += "; a group counts once in training"
     if disputed := copies.two_labels.sum():
         text += f". {disputed:,} of them carry different labels"
-    yield Sentence(text + ".", {"copies": True})
-    if leaked := np.sum(copies.crosses_split & (copies.split == "test")):
+    yield Sentence(text + ".", [Link("copies", filters={"view": "copies"})])
+    leaked = result.samples.id.isin(copies.id[copies.crosses_split & (copies.split == "test")])
+    if leaked.any():
         error = result.summary["test"].get("error_without_copies")
         without = "" if error is None else f" Without copies, the test error is {error:.2%}."
-        text = f"{leaked:,} of the test digits also lie in the training split.{without}"
-        yield Sentence(text, {"copies": True})
+        text = f"{leaked.sum():,} of the test digits also lie in the training split.{without}"
+        yield Sentence(text, [Link("test digits", leaked)])
 
 
 def _their_model(result: Analysis) -> Iterator[Sentence]:
     if "blame" not in (samples := result.samples):
         return
     counts = samples.blame.value_counts()
-    text = f"Your model gets {counts.sum():,} of {samples.model_predicted.count():,} digits wrong"
-    whose = ("to the model", "to the label", "to true ambiguity", "to the picture")
-    if shares := [f"{counts[b]:,} {w}" for b, w in zip(BLAMES, whose, strict=True) if b in counts]:
-        text += f". The blame goes: {', '.join(shares)}"
-    yield Sentence(text + ".", {"blame": "model"})
+    total = samples.model_predicted.count()
+    text = f"Your model differs from the label on {counts.sum():,} of {total:,} digits"
+    causes = ("to the model", "to the label", "to true ambiguity", "to the picture")
+    whose = {blame: words for blame, words in zip(BLAMES, causes, strict=True) if blame in counts}
+    if whose:
+        text += f". The blame goes: {', '.join(f'{counts[b]:,} {w}' for b, w in whose.items())}"
+    links = [Link(f"due {words}", filters={"blame": blame}) for blame, words in whose.items()]
+    yield Sentence(text + ".", links)
     worst = result.pairs.nsmallest(_NAMED, "model_rank").query(f"model_errors >= {_FEWEST_ERRORS}")
     if len(result.pairs) > 1 and len(worst):
-        first = worst[["first", "second"]].iloc[0].tolist()
-        yield Sentence(f"It confuses most: {_pairs(worst, 'model_errors')}.", {"confuses": first})
-    styles = result.spheres.query("model_fails and not disowned")
-    styles = styles.sort_values("model_errors", ascending=False, kind="stable")
-    if len(styles):
-        named = (f"{style.sphere} (a kind of {style.label})" for style in styles.itertuples())
-        text = f"It fails more than chance allows on style {_some(named)}."
-        yield Sentence(text, {"style": int(styles.sphere.iloc[0])})
-    if result.writers is not None and (writers := result.writers.query("model_fails")).size:
-        names = writers.sort_values("model_errors", ascending=False, kind="stable").writer.tolist()
-        text = f"It fails more than chance allows on writer {_some(names)}."
-        yield Sentence(text, {"writer": names[0]})
+        links = [
+            Link(f"between {a} and {b}", filters={"confuses": [a, b]})
+            for a, b in zip(worst["first"], worst["second"], strict=True)
+        ]
+        yield Sentence(f"It confuses most: {_pairs(worst, 'model_errors')}.", links)
+    styles = result.spheres.query("not disowned").assign(style=lambda table: table.sphere)
+    yield from _failures(styles, "style", "style {style}, a kind of {label}")
+    if result.writers is not None:
+        yield from _failures(result.writers, "writer", "the digits of {writer}")
+
+
+def _failures(groups: pd.DataFrame, kind: str, name: str) -> Iterator[Sentence]:
+    """Name the styles or writers on which the user's model fails."""
+    failing = groups.query("model_fails").sort_values(
+        "model_errors", ascending=False, kind="stable"
+    )
+    named, links = [], []
+    for group in failing.to_dict("records"):
+        called = name.format(**group)
+        named.append(f"{called} ({group['model_errors']:,} of {group['model_digits']:,})")
+        links.append(Link(f"on {called}", filters={kind: group[kind], "blame": "failure"}))
+    if named:
+        yield Sentence(f"It fails more than chance allows on {_some(named)}.", links[:_NAMED])
 
 
 def _to_do(result: Analysis) -> Iterator[Sentence]:
     counts = result.samples.verdict.value_counts()
     flagged = ("mislabelled", "outlier", "ambiguous", "unreadable")
-    todo = [
-        f"{counts[verdict]:,} {verdict}{'s' * int(verdict == 'outlier' and counts[verdict] > 1)}"
+    words = {
+        verdict: verdict + "s" * int(verdict == "outlier" and counts[verdict] > 1)
         for verdict in flagged
         if verdict in counts
-    ]
-    if todo:
-        yield Sentence(f"To check: {', '.join(todo)}.", {"verdict": "flagged"})
+    }
+    if words:
+        todo = ", ".join(f"{counts[verdict]:,} {word}" for verdict, word in words.items())
+        links = [Link(word, filters={"verdict": verdict}) for verdict, word in words.items()]
+        yield Sentence(f"To check: {todo}.", links)
     else:
         yield Sentence("There is nothing to check.")
     if skipped := result.summary["skipped"]:
         more = f", and {len(skipped) - 1:,} more (see summary.json)" if len(skipped) > 1 else ""
         yield Sentence(f"Not read: {skipped[0]}{more}.")
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _pairs(pairs: Any, column: str) -> str:

@@ -1,7 +1,7 @@
 // Which digits a route lists, and in what order.
 
 import { isDecided } from "report/decisions.js";
-import { digits, isFlagged, isInBand, isMisread, opponent, pairOf, rows } from "report/run.js";
+import { digits, isFlagged, isInBand, isMisread, opponent, pairOf, rows, run } from "report/run.js";
 import { BLAMES } from "report/words.js";
 
 const PAGE = 72; // few enough to draw at once, and whole rows at most widths
@@ -17,6 +17,8 @@ const between = (other) => (key) => {
     (digits.label[row] === first && other(row) === second) ||
     (digits.label[row] === second && other(row) === first);
 };
+
+const linkOf = (key) => run.findings[key.split(".")[0]]?.links[key.split(".")[1]];
 
 /** Each filter makes a test of rows from its value in the address, and says what it does. */
 const FILTERS = {
@@ -40,13 +42,20 @@ const FILTERS = {
     test: () => (row) => isMisread(row) || (digits.split[row] === "test" && digits.predicted[row] === null),
     say: () => "not read as labelled",
   },
+  finding: {
+    test(key) {
+      const chosen = new Set(linkOf(key)?.rows);
+      return (row) => chosen.has(row);
+    },
+    say: (key) => linkOf(key)?.words,
+  },
   band: { test: () => isInBand, say: () => "in the band" },
   split: { test: equals("split"), say: (split) => `${split} split` },
   style: { test: equals("style"), say: (style) => `style ${style}` },
   writer: { test: equals("writer"), say: (writer) => `by ${writer}` },
   cause: { test: equals("cause"), say: (cause) => `picture: ${cause}` },
   blame: {
-    test: (blame) => (blame === "any" ? (row) => digits.blame[row] !== null : equals("blame")(blame)),
+    test: (blame) => (["any", "failure"].includes(blame) ? (row) => digits.blame[row] !== null : equals("blame")(blame)),
     say: (blame) => `your model: ${BLAMES[blame]?.[0].toLowerCase() ?? "all its errors"}`,
   },
   confuses: {

@@ -6,7 +6,7 @@ import { h } from "report/dom.js";
 import { matching } from "report/filters.js";
 import { KEY_HELP } from "report/keys.js";
 import { link, listOf } from "report/route.js";
-import { digits, flagged, hasPicture, pairKey, rows, rowsWith, run } from "report/run.js";
+import { digits, flagged, hasPicture, rows, rowsWith, run } from "report/run.js";
 import { live, state } from "report/state.js";
 import { section, tile, tiles } from "report/views/parts.js";
 import { count, plural, SPLITS, TERMS, VERDICTS } from "report/words.js";
@@ -55,18 +55,13 @@ function verdictTile(verdict) {
   return found.length > 0 && tile({ verdict }, title, verdict === "clear" ? found.toReversed() : found, VERDICTS[verdict]);
 }
 
-function finding({ text, about }) {
-  const route = routeAbout(about);
-  const found = route && matching(route).length;
-  return h("li", h("span", text), found > 0 && link("a", route, `See ${plural(found, "digit")}`));
-}
-
-function routeAbout({ copies, pair, confuses, split, ...filters }) {
-  if (copies) return { view: "copies" };
-  if (pair) return listOf({ pair: pairKey(...pair), errors: "yes" });
-  if (confuses) return listOf({ confuses: pairKey(...confuses) });
-  if (split) return listOf({ split, errors: "yes" });
-  return Object.keys(filters).length ? listOf(filters) : null;
+function finding({ text, links }, i) {
+  const offer = ({ words, filters, rows }, k) => {
+    const route = listOf({ ...filters, finding: rows && `${i}.${k}` });
+    const found = matching(route).length;
+    return found > 0 && link("a", route, `${count(found)} ${words}`);
+  };
+  return h("li", h("span", text), links.map(offer));
 }
 
 function curvePanel(data) {
