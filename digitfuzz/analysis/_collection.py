@@ -13,6 +13,7 @@ from .._checks import InputError
 from ..datasets import (
     Digits,
     apply_corrections,
+    as_decisions,
     concatenate,
     label_text,
     labels_of,
@@ -51,7 +52,7 @@ def as_digits(source: Any) -> Digits:
 
 def no_decisions() -> pd.DataFrame:
     """Return the decisions of a run that had no corrections."""
-    return pd.DataFrame(columns=["id", "correction", "check"], dtype=str)
+    return as_decisions()
 
 
 def with_test(digits: Digits, test: Digits | None) -> Digits:

@@ -1,5 +1,7 @@
 from ._corrections import (
     apply_corrections as apply_corrections,
+    as_decisions as as_decisions,
+    given_labels as given_labels,
     read_corrections as read_corrections,
 )
 from ._csv import to_csv as to_csv, unescape as unescape

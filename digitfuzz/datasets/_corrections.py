@@ -1,9 +1,11 @@
 """A person's review: reading the decisions, and applying them to the digits in memory."""
 
+import os
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,68 +15,95 @@ from ._csv import unescape
 from ._digits import Digits
 from ._ids import IdIndex
 from ._keyed import Keyed, at, keyed_table
-from ._labels import Classes, as_labels
-from ._names import CORRECTION_NAMES, heading
+from ._labels import Classes, as_labels, label_text
+from ._names import CORRECTION_NAMES
 from ._rows import Row
 from ._thumbnails import check_code
 
 DROP, KEEP = "drop", "keep"
+_COLUMNS = ["id", "correction", "check", "was", "draw", "margin"]
 _CLASS = "class:"  # before a class that is itself named drop or keep
-_NOT_CORRECTIONS = r"(model )?predicted|rival|writer|style"  # ours, and as full of classes
+_NOT_CORRECTIONS = r"(model )?predicted|second opinion|rival|writer|style"  # ours, full of classes
 
 
-def read_corrections(source: Any, digits: Digits) -> pd.DataFrame:
+class _Decision(NamedTuple):
+    """What a person said of one digit. `docs/review.md` explains the columns."""
+
+    correction: str
+    was: str = ""
+    draw: str = ""
+    margin: str = ""
+
+
+def read_corrections(
+    source: Any,
+    digits: Digits,
+    readings: Mapping[str, Any] | pd.Series | None = None,
+    any_label: bool = False,
+) -> pd.DataFrame:
     """Read decisions about digits.
 
     Parameters
     ----------
     source : path, mapping from id to correction, DataFrame, or a list of these
-        A list holds rounds of review, of which later ones win. A later "keep" confirms the
-        label that an earlier round gave.
+        A list holds rounds of review, of which later ones win. "keep" confirms the label in the
+        row's column `was`, or else the label that earlier rounds left.
     digits : Digits
         As loaded, before any correction.
+    readings : mapping from id to class, optional
+        For digits without labels: the model's readings, which "keep" accepts.
+    any_label : bool, default=False
+        Accept labels that no digit has yet, as is always done if there are no labels.
 
     Returns
     -------
     DataFrame
-        Columns id, correction (a class, "drop" or "keep") and check (the picture's code).
+        Columns id, correction (a class, "drop" or "keep"), check (the picture's code), was (the
+        label that was judged), and for answers in a spot check, draw and margin. All are text.
         A class that is named drop or keep is spelt "class:drop" or "class:keep".
     """
-    review = _Review(digits)
-    decided: dict[str, str] = {}
+    review = _Review(digits, {} if readings is None else dict(readings.items()), any_label)
     for one in source if isinstance(source, list | tuple) else [source]:
         with keyed_table(one, "corrections", "correction") as table:
-            found = review.read(table)
-            for id in review.undone(table, decided, found)[:1]:
-                _warn(f"{id!r} has its first label here, but an earlier correction stands")
-            for id, word in found.items():
-                if word != KEEP or decided.get(id, DROP) == DROP:
-                    decided[id] = KEEP if word == _spelt(review.labels[id]) else word
-    rows = [(id, word, review.code(id)) for id, word in decided.items()]
-    return pd.DataFrame(rows, columns=["id", "correction", "check"], dtype=str)
+            review.add_round(table)
+            if isinstance(one, str | os.PathLike) and table.columns("suspicion"):  # samples.csv
+                review.carry_drops(table, Path(one).expanduser().with_name("decisions.csv"))
+    rows = [{"id": id, "check": review.code(id), **d._asdict()} for id, d in review.decided.items()]
+    return as_decisions(pd.DataFrame(rows))
+
+
+def as_decisions(table: pd.DataFrame | None = None) -> pd.DataFrame:
+    """Return decisions with all of today's columns; by default, no decisions."""
+    table = pd.DataFrame() if table is None else table
+    return table.reindex(columns=_COLUMNS).astype(object).fillna("").astype(str)
+
+
+def given_labels(decisions: pd.DataFrame) -> dict[str, str]:
+    """Return the class, by id, of each digit that a person gave one."""
+    words = zip(decisions["id"], decisions["correction"], strict=True)
+    return {id: _class_of(word) for id, word in words if word not in (DROP, KEEP)}
 
 
 def apply_corrections(digits: Digits, decisions: pd.DataFrame) -> Digits:
-    """Relabel and drop digits, as `read_corrections` returned it."""
-    decided = dict(zip(decisions["id"], decisions["correction"], strict=True))
-    words = [decided.get(id, KEEP) for id in digits.ids.tolist()]
+    """Relabel and drop digits, as `read_corrections` says. Those without labels get none."""
+    ids, given = digits.ids.tolist(), given_labels(decisions)
     if digits.labels is not None:
-        labels = (
-            old if word in (DROP, KEEP) else _class_of(word)
-            for old, word in zip(digits.labels.tolist(), words, strict=True)
-        )
-        digits = replace(digits, labels=as_labels(labels))
-    return digits.subset(np.array([word != DROP for word in words], dtype=bool))
+        digits = replace(digits, labels=as_labels(map(given.get, ids, digits.labels.tolist())))
+    dropped = set(decisions["id"][decisions["correction"] == DROP])
+    return digits.subset(np.array([id not in dropped for id in ids], dtype=bool))
 
 
 class _Review:
-    """Checks tables of corrections against the digits that they are for."""
+    """Adds up rounds of corrections, and checks them against the digits that they are for."""
 
-    def __init__(self, digits: Digits) -> None:
+    def __init__(self, digits: Digits, readings: dict[str, Any], any_label: bool) -> None:
         ids = digits.ids.tolist()
         labels = [""] * len(ids) if digits.labels is None else digits.labels.tolist()
-        self.labels = dict(zip(ids, map(str, labels), strict=True))
-        self._classes = Classes(set(self.labels.values()) - {""})
+        self.decided: dict[str, _Decision] = {}
+        self._labels = dict(zip(ids, map(str, labels), strict=True))
+        self._readings = {id: label_text(said) for id, said in readings.items() if pd.notna(said)}
+        self._classes = Classes({*self._labels.values(), *self._readings.values()} - {""})
+        self._any_label, self._is_unlabelled = any_label, digits.labels is None
         self._index, self._images = IdIndex(ids), digits.images
         self._rows = {id: row for row, id in enumerate(ids)}
         self._codes: dict[str, str] = {}
@@ -85,55 +114,122 @@ class _Review:
             self._codes[id] = check_code(self._images[self._rows[id]])
         return self._codes[id]
 
-    def read(self, table: Keyed) -> dict[str, str]:
+    def add_round(self, table: Keyed) -> None:
+        """Let a table's decisions override the earlier ones, and name any conflict."""
+        found = self._read(table)
+        label_at = _columns(table)[1]
+        shown = (self._index.find(r.cell(table.id_at)) for r in table.rows if r.cell(label_at))
+        undone = [id for id in shown if id and id not in found and self._is_relabelled(id)]
+        for id in undone[:1]:
+            _warn(f"{id!r} has its first label here, but an earlier correction stands")
+        stale = [id for id, new in found.items() if self._keeps_another_label(id, new)]
+        for id in stale[:1]:
+            _warn(
+                f"{id!r} is kept as {found[id].was}, which overrides the label {self._label(id)} "
+                f"that the data or an earlier round gives it (such conflicts: {len(stale):,})"
+            )
+        self.decided |= {id: self._merged(id, new) for id, new in found.items()}
+
+    def carry_drops(self, samples: Keyed, decisions: Path) -> None:
+        """A run's table has no rows for dropped digits, so look for them in the run's decisions."""
+        listed = {self._index.find(row.cell(samples.id_at)) for row in samples.rows}
+        absent = [id for id in self._labels if id not in listed and id not in self.decided]
+        if absent and decisions.is_file():
+            with keyed_table(decisions, "corrections", "correction") as table:
+                stored = self._read(table)
+            drops = [id for id in absent if id in stored and stored[id].correction == DROP]
+            self.decided |= {id: self._merged(id, stored[id]) for id in drops}
+            return
+        classes = {label for id, label in self._labels.items() if id in listed}  # as after --pair
+        absent = [id for id in absent if self._labels[id] in classes]
+        if absent and len(absent) < len(listed):  # a short extract leaves out most digits anyway
+            _warn(
+                f"digits that the table lacks stay in ({len(absent):,}, such as {absent[0]!r}); "
+                "if an earlier round dropped them, give that run's decisions.csv first"
+            )
+
+    def _label(self, id: str) -> str:
+        """Return a digit's label as the rounds so far have left it."""
+        word = self.decided[id].correction if id in self.decided else KEEP
+        return self._labels[id] if word in (DROP, KEEP) else _class_of(word)
+
+    def _is_relabelled(self, id: str) -> bool:
+        return self._label(id) != self._labels[id]
+
+    def _keeps_another_label(self, id: str, new: _Decision) -> bool:
+        earlier = self.decided.get(id)
+        known = earlier.was if earlier and earlier.correction == DROP else self._label(id)
+        return new.correction == KEEP and new.was not in ("", known)
+
+    def _merged(self, id: str, new: _Decision) -> _Decision:
+        """Return the one row that says of the source's label what all rounds say together."""
+        earlier, original = self.decided.get(id), self._labels[id]
+        new = new._replace(was=new.was or self._label(id))
+        word = new.correction
+        if word == KEEP:
+            word = _spelt(new.was or self._readings.get(id, "")) or KEEP
+        # A spot check's record stands for good, and a confirmation adds nothing to a relabel.
+        if earlier and (earlier.draw or (word == earlier.correction and not new.draw)):
+            new = earlier
+        if word == _spelt(original) and (new.was == original or not new.draw):
+            return new._replace(correction=KEEP, was=original)
+        return new._replace(correction=word)
+
+    def _read(self, table: Keyed) -> dict[str, _Decision]:
         """Return the decision for each id that has one."""
         explicit, label_at = _columns(table)
-        check_at = next(iter(table.columns("check")), None)
-        found: dict[str, str] = {}
+        check_at, was_at, draw_at, margin_at = map(table.column, _COLUMNS[2:])
+        if was_at is None and explicit:  # as in a copy of samples.csv
+            was_at = label_at
+        found: dict[str, _Decision] = {}
         for row in table.rows:
             with at(row, len(table.names) or 2):
-                for id, word in self._decisions(row, table.id_at, explicit, label_at):
+                for id, word, was in self._decisions(row, table.id_at, explicit, label_at, was_at):
                     self._check(id, word, row.cell(check_at))
-                    if found.setdefault(id, word) != word:
-                        raise InputError(f"{id!r} was already corrected to '{found[id]}'")
+                    new = _Decision(word, was, *_spot_check(row, draw_at, margin_at))
+                    if (first := found.setdefault(id, new)).correction != word:
+                        raise InputError(f"{id!r} was already corrected to '{first.correction}'")
         if not explicit and not found and table.width > 2:
             raise InputError(
                 "its 'label' column changes nothing; name the column of new labels 'correction'"
             )
-        for column in set(table.others()) - {*explicit, label_at} if table.names else ():
+        for column in set(_unknown_columns(table)) - {*explicit, label_at} if table.names else ():
             if self._looks_like_corrections(table, column):
                 _warn(f"the column {table.names[column]!r} is not read: name it 'correction'")
         return found
 
-    def undone(self, table: Keyed, earlier: dict[str, str], found: dict[str, str]) -> list[str]:
-        """Return the relabelled digits that a table shows with their first label, undecided."""
-        relabelled = {id for id, word in earlier.items() if word not in (DROP, KEEP)} - set(found)
-        label_at = _columns(table)[1]
-        shown = (
-            self._index.find(row.cell(table.id_at)) for row in table.rows if row.cell(label_at)
-        )
-        return [id for id in shown if id in relabelled]
-
     def _decisions(
-        self, row: Row, id_at: int, explicit: list[int], label_at: int | None
-    ) -> Iterator[tuple[str, str]]:
+        self, row: Row, id_at: int, explicit: list[int], label_at: int | None, was_at: int | None
+    ) -> Iterator[tuple[str, str, str]]:
+        """Yield the id, the correction and the label that was judged, for each decision."""
         cells = [unescape(cell) for column in explicit if (cell := row.cell(column))]
         for cell in cells:
-            yield self._index.require(row.cell(id_at)), self._word(cell)
+            id, word = self._index.require(row.cell(id_at)), self._word(cell)
+            was = unescape(row.cell(was_at))
+            if was and word == KEEP and self._class(was) is None:
+                raise InputError(f"{id!r} is kept as {was}, and the classes are {self._classes}")
+            yield id, word, was and (self._class(was) or was)
         if not cells and (label := unescape(row.cell(label_at))):
             # Beside a column of corrections, a row without one may be of a digit that has gone.
-            id = (self._index.find if explicit else self._index.require)(row.cell(id_at))
+            known = (self._index.find if explicit else self._index.require)(row.cell(id_at))
             named = self._classes.find(label)
-            if id is not None and named != self.labels[id]:
-                yield id, self._word(label) if named is None else _spelt(named)
+            if known is not None and named != self._labels[known]:
+                yield known, self._word(label) if named is None else _spelt(named), ""
+
+    def _class(self, text: str) -> str | None:
+        if self._any_label:
+            return label_text(text)
+        return self._classes.find(text) or (label_text(text) if self._is_unlabelled else None)
 
     def _word(self, cell: str) -> str:
         if (word := cell.strip().lower()) in (DROP, KEEP):
             return word
-        if (named := self._classes.find(_class_of(cell))) is None:
+        if (named := self._class(_class_of(cell))) is None:
             raise InputError(
                 f"{cell!r} is not 'keep', and neither 'drop' nor a class: {self._classes}"
             )
+        if self._readings and not named.isdigit() and self._classes.find(named) is None:
+            _warn(f"{named!r} is taken as a new class")
         return _spelt(named)
 
     def _check(self, id: str, word: str, code: str) -> None:
@@ -149,10 +245,10 @@ class _Review:
         if any(c.lower() in (DROP, KEEP) and not self._classes.find(c) for c in cells.values()):
             return True
         # A run's own table has columns of small numbers, but those are filled in throughout.
-        if "verdict" in map(heading, table.names) and 2 * len(cells) > len(table.rows):
+        if table.columns("verdict") and 2 * len(cells) > len(table.rows):
             return False
         named = {self._index.find(id): self._classes.find(cell) for id, cell in cells.items()}
-        return all(named.values()) and any(id and self.labels[id] != c for id, c in named.items())
+        return all(named.values()) and any(id and self._labels[id] != c for id, c in named.items())
 
 
 def _columns(table: Keyed) -> tuple[list[int], int | None]:
@@ -161,12 +257,27 @@ def _columns(table: Keyed) -> tuple[list[int], int | None]:
         if table.width == 1:
             raise InputError(f"{table.rows[0].place} needs an id and then a label or 'drop'")
         return [1], None
-    explicit, labels = table.columns(CORRECTION_NAMES), table.columns("labels?")
-    if explicit or labels:
-        return explicit, next(iter(labels), None)
-    if len(others := [i for i in table.others() if i not in table.columns("check")]) != 1:
+    explicit, label_at = table.columns(CORRECTION_NAMES), table.column("labels?")
+    if explicit or label_at is not None:
+        return explicit, label_at
+    if len(others := _unknown_columns(table)) != 1:
         raise InputError("no column is named 'correction', 'new label' or 'label'")
     return others, None
+
+
+def _unknown_columns(table: Keyed) -> list[int]:
+    return [i for i in table.others() if i not in table.columns("|".join(_COLUMNS))]
+
+
+def _spot_check(row: Row, draw_at: int | None, margin_at: int | None) -> tuple[str, str]:
+    """Return a row's draw and margin in one spelling, whatever a spreadsheet made of them."""
+    draw, margin = label_text(row.cell(draw_at)), unescape(row.cell(margin_at))
+    if not draw or margin_at is None:
+        return "", ""
+    number = pd.to_numeric(margin.replace(",", "."), errors="coerce")
+    if not draw.isdecimal() or not np.isfinite(number):
+        raise InputError(f"its draw {draw!r} and margin {margin!r} are not as a spot check gave")
+    return draw, margin.replace(",", ".")
 
 
 def _spelt(label: str) -> str:

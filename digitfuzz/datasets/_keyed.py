@@ -47,6 +47,10 @@ class Keyed:
         """Return the columns whose headings match a regular expression."""
         return [i for i, name in enumerate(self.names) if re.fullmatch(pattern, heading(name))]
 
+    def column(self, pattern: str) -> int | None:
+        """Return the first such column, or None."""
+        return next(iter(self.columns(pattern)), None)
+
     def others(self) -> list[int]:
         """Return the columns that hold neither the ids nor a nameless index."""
         return [i for i in range(self.width) if i != self.id_at and self.names[i : i + 1] != [""]]

@@ -153,3 +153,67 @@ def test_predictions(digits, saved, source):
 def test_bad_predictions_are_named(digits, saved, text, cause):
     with pytest.raises(ValueError, match=f"review.csv: .*{cause}"):
         read_predictions(saved(text), digits)
+
+
+def rows(source, digits, **options):
+    table = read_corrections(source, digits, **options)
+    assert list(table) == ["id", "correction", "check", "was", "draw", "margin"]
+    return table.drop(columns="check").to_numpy().tolist()
+
+
+def test_a_spot_check_survives_rounds_and_files(digits, saved):
+    answers = saved(
+        "id;correction;was;draw;margin\ntrain-0;9;4;1,0;-0,25\ntrain-1;9;9;2;0,5\ntrain-2;;7;3;1"
+    )
+    first = read_corrections(answers, digits)
+    assert rows(first, digits) == [
+        ["train-0", "9", "4", "1", "-0.25"],
+        ["train-1", "keep", "9", "2", "0.5"],
+    ]
+    second = read_corrections([saved(to_csv(first)), {"train-0": 7, "train-1": "drop"}], digits)
+    assert rows(saved(to_csv(second)), digits) == [
+        ["train-0", "7", "4", "1", "-0.25"],
+        ["train-1", "drop", "9", "2", "0.5"],
+    ]
+    # In a corrected copy, the answer still says that the label was wrong.
+    assert rows(first, apply_corrections(digits, first))[0] == ["train-0", "9", "4", "1", "-0.25"]
+    with pytest.raises(ValueError, match="line 2: its draw 'x'"):
+        read_corrections(saved("id,correction,draw,margin\ntrain-0,9,x,1"), digits)
+
+
+def test_keep_confirms_only_the_label_that_was_seen(digits, stack):
+    kept = read_corrections({"train-0": "keep"}, digits)
+    changed = load(stack[0][:4], [9, 9, 7, 4])
+    with pytest.warns(UserWarning, match="'train-0' is kept as 4, which overrides the label 9"):
+        assert rows(kept, changed) == [["train-0", "4", "4", "", ""]]
+    with pytest.raises(ValueError, match="kept as 4, and the classes are 7, 9"):
+        read_corrections(kept, load(stack[0][:4], [9, 9, 7, 7]))
+
+
+def test_a_dropped_digit_is_restored_with_the_label_that_it_had(digits, saved):
+    dropped = read_corrections([{"train-0": 9}, {"train-0": "drop"}], digits)
+    assert dropped.was.tolist() == ["9"]
+    assert decided([dropped, saved("id,correction,was\ntrain-0,keep,9")], digits) == {
+        "train-0": "9"
+    }
+
+
+def test_a_later_rounds_samples_do_not_undo_its_drops(digits, saved, tmp_path):
+    samples = saved("id,label,suspicion\ntrain-0,9,0.1\ntrain-1,9,0.1\ntrain-2,7,0.1")
+    with pytest.warns(UserWarning, match=r"lacks.*'train-3'.*decisions\.csv"):
+        assert decided(samples, digits) == {"train-0": "9"}
+    (tmp_path / "decisions.csv").write_text("id,correction\ntrain-3,drop\ntrain-2,drop")
+    assert decided(samples, digits) == {"train-0": "9", "train-3": "drop"}
+
+
+def test_digits_without_labels_take_any_class(stack):
+    digits, said = load(stack[0][:4]), {"train-0": 8.0, "train-1": "keep", "train-2": "drop"}
+    assert rows(said, digits, readings=pd.Series({"train-1": 3})) == [
+        ["train-0", "8", "", "", ""],
+        ["train-1", "3", "", "", ""],
+        ["train-2", "drop", "", "", ""],
+    ]
+    clean = apply_corrections(digits, read_corrections(said, digits))
+    assert len(clean) == 3 and clean.labels is None
+    with pytest.warns(UserWarning, match="'dorp' is taken as a new class"):
+        read_corrections({"train-0": "dorp"}, digits, readings={"train-1": 3})
