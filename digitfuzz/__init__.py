@@ -15,6 +15,7 @@ __all__ = [
     "load",
     "load_run",
     "load_sample",
+    "predict",
 ]
 __dir__ = __all__.copy
 __getattr__ = lazy_loader.attach_stub(__name__, __file__)[0]

@@ -1,4 +1,5 @@
 from ._analyze import analyze as analyze
+from ._predict import predict as predict
 from ._runs import compare as compare, load_run as load_run
 from ._sheets import cut as cut
 from .analysis import Analysis as Analysis

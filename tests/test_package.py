@@ -15,7 +15,7 @@ from digitfuzz._cli import main
 # Names may be added here, and never taken away.
 PUBLIC = {
     "digitfuzz": "Analysis Digits FuzzyHyperplaneSVC SphereMembership "
-    "analyze compare cut export load load_run load_sample",
+    "analyze compare cut export load load_run load_sample predict",
     "digitfuzz.datasets": "Digits export load load_sample",
     "digitfuzz.preprocessing": "DigitNormalizer GradientFeatures ToneFeatures",
     "digitfuzz.membership": "AffinityMembership ClassCentreMembership FuzzyCMeans "
@@ -49,6 +49,7 @@ LAYERS = [
     "_report",
     "experiments",
     "_runs",
+    "_predict",
     "_analyze",
     "_cli",
 ]

@@ -38,7 +38,7 @@ def parser() -> ArgumentParser:
         (_inspect, "draw a run's writing styles, or one digit, style, writer or pair"),
         (_export, "write a corrected copy of the data"),
         (_compare, "say what changed between two runs"),
-        (_predict, "classify digits with a run's model"),
+        (_predict, "read digits with the ready reader, or a run's model"),
     ):
         name, description = add.__name__.lstrip("_"), f"{purpose.capitalize()}."
         add(commands.add_parser(name, help=purpose, description=description))
@@ -137,8 +137,10 @@ def _compare(command: ArgumentParser) -> None:
 
 def _predict(command: ArgumentParser) -> None:
     add = command.add_argument
-    add("run", **_RUN)
-    add("data", metavar="DATA", help=f"one picture, or {_DATA}")
+    command.usage = "%(prog)s [options] [RUN] DATA"
+    add("run", metavar="RUN", help="a folder that analyze wrote (default: the ready reader)")
+    # Not nargs="?", with which no option could stand between the two. A lone path is DATA.
+    add("data", metavar="DATA", help=f"one picture, or {_DATA}").required = False
     add("--out", type=_values.table, metavar="FILE.csv", help="default: standard output")
     add("--features", type=Path, metavar="FILE.npy", help="if the run was given an array")
     _reading(command)

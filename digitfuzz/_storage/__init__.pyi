@@ -5,6 +5,11 @@ from ._files import (
     write_file as write_file,
     write_picture as write_picture,
 )
+from ._reference import (
+    READY_READER as READY_READER,
+    read_reference as read_reference,
+    write_model as write_model,
+)
 from ._runs import (
     check_target as check_target,
     read_model as read_model,

@@ -24,16 +24,24 @@ _VAGUE = ("form", "gamma_", "coef0", "centres_", "radii_")
 _OWN_KERNEL = "function"
 
 
-def arrays_of(result: Analysis) -> dict[str, Any]:
-    """Return all that is stored, by name."""
-    model, scale = result._model, result._model.calibration.scale
-    arrays = {
+def model_arrays(model: Model) -> dict[str, Any]:
+    """Return what prediction needs, by name."""
+    scale = model.calibration.scale
+    return {
         "model.classes": model.classes,
         **shared_arrays(model.extractor, model.hyperplanes, model.styles),
         "model.kernels": json.dumps(list(map(_kernel_entry, model.hyperplanes.kernels))),
         "model.zero_width": model.zero_width,
         "model.sharpness": model.calibration.sharpness,
         **{f"model.yardstick.{key}": getattr(scale, name) for name, key in _SCALE.items()},
+    }
+
+
+def arrays_of(result: Analysis) -> dict[str, Any]:
+    """Return all that is stored, by name."""
+    model = result._model
+    arrays = {
+        **model_arrays(model),
         "summary": json.dumps(result.summary),
         **table_arrays("samples", result.samples),
         **table_arrays("details", result._details),

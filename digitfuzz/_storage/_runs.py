@@ -18,18 +18,18 @@ from ._archive import read_archive, write_archive
 from ._contents import FORMAT, keep_copies
 from ._swap import HEADER
 
-_FORMATS = {1: _format1, 2: _format2}
+FORMATS = {1: _format1, 2: _format2}
 
 
 def read_run(folder: Path) -> Analysis:
     """Open a whole run."""
-    readers = {n: module.read_result for n, module in _FORMATS.items()}
+    readers = {n: module.read_result for n, module in FORMATS.items()}
     return _folder.reading(folder, partial(read_archive, readers=readers))
 
 
 def read_model(folder: Path) -> Model:
     """Open only what prediction needs, which is much less."""
-    readers = {n: module.read_model for n, module in _FORMATS.items()}
+    readers = {n: module.read_model for n, module in FORMATS.items()}
     return _folder.reading(folder, partial(read_archive, readers=readers, meanwhile=load_numba))
 
 

@@ -10,9 +10,17 @@ from ._features import (
     TRANSFORMER as TRANSFORMER,
     FeatureExtractor as FeatureExtractor,
 )
-from ._model import Calibration as Calibration, Model as Model, text_column as text_column
+from ._model import (
+    Calibration as Calibration,
+    Model as Model,
+    Readings as Readings,
+    parameters_of as parameters_of,
+    read_features as read_features,
+    text_column as text_column,
+)
 from ._payoff import Payoff as Payoff, payoffs as payoffs
 from ._pipeline import Request as Request, run_pipeline as run_pipeline
+from ._reference import Reference as Reference
 from ._result import Analysis as Analysis, Findings as Findings
 from ._samples import why_unreadable as why_unreadable
 from ._sentences import sentences as sentences

@@ -1,0 +1,43 @@
+"""Opening the model that `reference=` names, and storing the ready reader."""
+
+import json
+import os
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from .._checks import InputError
+from ..analysis import Analysis, Model, Reference
+from . import _folder, _format2
+from ._archive import Arrays, read_archive, write_archive
+from ._runs import FORMATS
+
+READY_READER = Path(__file__).parents[1] / "_reader"
+
+
+def read_reference(source: Any) -> Reference | None:
+    """Open "auto", which is the ready reader; or a run, or its folder. None stays None."""
+    if source is None:
+        return None
+    if isinstance(source, Analysis):
+        return Reference(source._model, source.summary["settings"], "the reference run")
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(
+            f'reference must be "auto", None, a run or its folder; got {type(source).__name__}'
+        )
+    folder = READY_READER if source == "auto" else Path(source)
+    name = "the ready reader" if source == "auto" else f"the run {folder.resolve().name}"
+    readers = {n: partial(_read, module, name) for n, module in FORMATS.items()}
+    return _folder.reading(folder, partial(read_archive, readers=readers))
+
+
+def _read(module: Any, name: str, arrays: Arrays) -> Reference:
+    settings = json.loads(arrays["summary"].item())["settings"]
+    return Reference(module.read_model(arrays), settings, name)
+
+
+def write_model(model: Model, settings: dict[str, Any], folder: Path) -> None:
+    """Store a model without any run around it, as the ready reader is."""
+    folder.mkdir(parents=True, exist_ok=True)
+    arrays = _format2.model_arrays(model) | {"summary": json.dumps({"settings": settings})}
+    write_archive(folder, _format2.VERSION, arrays)
