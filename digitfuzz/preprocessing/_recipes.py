@@ -1,14 +1,15 @@
 """Named ways from ink to frames, and from frames to features. A released recipe never changes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
+from joblib import Parallel, delayed
 
 from .._checks import InputError
-from ._batches import map_rows
-from ._found import Ink
 from ._frames import SIZE, binary_frame, tone_frames
 from ._gradients import DIRECTIONS, GRID, gradients
+from ._ink._result import Ink
 
 VIEWS = {"tone": 2, "gradient": 1, "pixels": 1}
 RECIPES = tuple(VIEWS)
@@ -20,6 +21,7 @@ _COMPONENTS = 160
 _WHITENING = 0.15  # each component is divided by its variance to this power
 _LEARNT_FROM = 6000  # digits at most: plenty for so few components
 _NEGLIGIBLE = 1e-8  # a variance that is only rounding, in descriptions of unit length
+_ROWS = 256  # frames at a time: few enough to stay in the processor's cache
 
 
 def check_recipe(name: str) -> None:
@@ -30,23 +32,11 @@ def check_recipe(name: str) -> None:
 
 def frames_of(ink: Ink, recipe: str) -> np.ndarray:
     """Return the views of some ink that a recipe describes, as bytes."""
-    if ink.tone.size and recipe == "tone":
-        return frames_of_tones([ink.tone])[0]
     frames = np.zeros((VIEWS[recipe], SIZE, SIZE), np.float32)
-    if ink.tone.size:
+    if ink.tone.size and recipe == "tone":
+        tone_frames(ink.tone.astype(np.float32, copy=False), frames)
+    elif ink.tone.size:
         binary_frame(ink.binary(), True, frames[0])
-    return _as_bytes(frames)
-
-
-def frames_of_tones(tones: list[np.ndarray]) -> np.ndarray:
-    """Return the recipe "tone"'s views of many inks, none of them empty."""
-    frames = np.zeros((len(tones), VIEWS["tone"], SIZE, SIZE), np.float32)
-    pixels = np.concatenate(tones, axis=None, dtype=np.float32)
-    tone_frames(pixels, np.array([tone.shape for tone in tones]), frames)
-    return _as_bytes(frames)
-
-
-def _as_bytes(frames: np.ndarray) -> np.ndarray:
     frames *= 255
     frames += 0.5
     return frames.astype(np.uint8)
@@ -86,6 +76,16 @@ class Recipe:
             return np.maximum(_both_views(some) @ projection + offset, 0).astype(np.float32)
 
         return map_rows(project, frames, jobs)
+
+
+def map_rows(
+    work: Callable[[np.ndarray], np.ndarray], rows: np.ndarray, jobs: int | None
+) -> np.ndarray:
+    """Apply `work` to batches of rows, and join the results."""
+    if len(rows) <= _ROWS:
+        return work(rows)
+    batches = (rows[start : start + _ROWS] for start in range(0, len(rows), _ROWS))
+    return np.concatenate(Parallel(jobs, require="sharedmem")(map(delayed(work), batches)))
 
 
 def _both_views(frames: np.ndarray) -> np.ndarray:

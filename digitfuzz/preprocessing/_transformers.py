@@ -10,12 +10,11 @@ from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted
 
 from .._checks import InputError, check_number
-from ._album import Album
-from ._batches import each_picture, map_rows
-from ._find import find_ink
 from ._frames import binary_frame
 from ._gradients import DIRECTIONS, gradients
-from ._recipes import Recipe
+from ._ink._find import find_ink
+from ._pictures import Pictures, each_picture
+from ._recipes import Recipe, map_rows
 
 
 class _PictureTransformer(TransformerMixin, BaseEstimator):
@@ -92,7 +91,7 @@ class ToneFeatures(_PictureTransformer):
         return self._names(len(self.offset_))
 
     def _frames(self, X: Any) -> np.ndarray:
-        return Album.of(X, "tone", self.n_jobs).frames
+        return Pictures.of(X, "tone", self.n_jobs).frames
 
     def _learn(self, frames: np.ndarray) -> Self:
         learnt = Recipe.fit("tone", frames, self.n_jobs).learnt

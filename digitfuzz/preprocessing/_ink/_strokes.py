@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy import ndimage
 
-from ._causes import PRINT, SPECKS, UNDERLINE, underline_among
 from ._paper import Contrast, centrality
 from ._pieces import Box, Pieces
+from ._result import PRINT, SPECKS, UNDERLINE, underline_among
 
 _FAINTEST = 0.02  # contrast: five levels of 255
 _LEVEL = 0.85  # the quantile of a stroke's contrast that counts as its own level
@@ -46,7 +47,7 @@ def find_strokes(marks: Contrast) -> Strokes | None:
     if contrast.max() <= max(least, _FAINTEST):
         return None
     level = _level(contrast, least, weight)
-    pieces = Pieces.of(contrast > max(_GOES_ON * level, marks.shows))
+    pieces = Pieces(contrast > max(_GOES_ON * level, marks.shows))
     started = pieces.total(contrast > max(_STARTS * level, least)) > 0
     masses = pieces.total(contrast * weight) * started
     if not masses.any():
@@ -67,21 +68,11 @@ def find_strokes(marks: Contrast) -> Strokes | None:
     return Strokes(pieces.mask(digit), level, boxes, has_rival, removed, float(doubt))
 
 
-def _grown(mask: np.ndarray, by: int) -> np.ndarray:
-    """Return a mask dilated with a square."""
-    result = mask.copy()
-    for side in (result, result.T):
-        for _ in range(by):
-            side[1:] |= side[:-1]
-            side[:-1] |= side[1:]
-    return result
-
-
 def _level(contrast: np.ndarray, least: float, weight: np.ndarray) -> float:
     """Return the contrast of the marks that are most likely the digit's."""
-    pieces = Pieces.of(_grown(contrast > least, 2))
+    pieces = Pieces(ndimage.maximum_filter(contrast > least, 5))
     strength = np.maximum(contrast - least, 0)
-    _, top, bottom, left, right = pieces.table.T
+    top, bottom, left, right = pieces.bounds.T
     masses = pieces.total(strength * np.sqrt(strength) * weight)
     main = (masses * _likeness(bottom - top, right - left)).argmax()
     values = contrast[(pieces.labels == main) & (contrast > least)]
@@ -95,7 +86,7 @@ def _likeness(height: np.ndarray | int, width: np.ndarray | int) -> np.ndarray:
 
 def _small_print(pieces: Pieces, heavy: np.ndarray) -> np.ndarray:
     """Tell which pieces stand in a row of many strokes, much lower than the tallest piece."""
-    _, top, bottom, left, right = pieces.table[heavy].T
+    top, bottom, left, right = pieces.bounds[heavy].T
     heights = bottom - top
     is_low, printed = heights < _PRINT_HEIGHT * heights.max(), np.zeros(len(heavy), bool)
     for k in np.flatnonzero(is_low):

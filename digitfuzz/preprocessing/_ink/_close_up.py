@@ -9,7 +9,7 @@ from scipy import ndimage
 
 from ._paper import BLUR, boldest_stroke
 from ._pieces import Pieces, stroke_width
-from ._tones import Tones, ink_is_light
+from ._scan import Tones, ink_is_light
 
 _TWO_TONES = 0.75  # of the variance lies between the tones; an even ramp of light has just this
 _TWO_TONES_SMOOTHED = 0.66  # smoothing blurs thin strokes into middle tones; noise has 0.64
@@ -46,7 +46,7 @@ def is_close_up(grey: np.ndarray, tones: Tones, was_grainy: bool) -> bool:
     between = step**2 * is_light.var() / max(grey.var(), 1e-30)
     if between <= (_TWO_TONES_SMOOTHED if was_grainy else _TWO_TONES):
         return False
-    pieces = Pieces.of(is_light if ink_is_light(grey, tones) else ~is_light)
+    pieces = Pieces(is_light if ink_is_light(grey, tones) else ~is_light)
     label = pieces.areas.argmax()
     main, box, (height, width) = pieces.labels == label, pieces.box(label), grey.shape
     spans = min(box.height / height, box.width / width)
@@ -80,9 +80,10 @@ def is_close_up(grey: np.ndarray, tones: Tones, was_grainy: bool) -> bool:
 
 def _gaps_on_border(ink: np.ndarray) -> int:
     """Count the pieces of paper that reach the border."""
-    labels, table = Pieces.of(~ndimage.binary_dilation(ink))
+    paper = Pieces(~ndimage.binary_dilation(ink))
+    labels = paper.labels
     outer = np.unique(np.r_[labels[0], labels[-1], labels[:, 0], labels[:, -1]])
-    return int(np.sum(table[outer, 0] > _GAP * ink.size))
+    return int(np.sum(paper.areas[outer] > _GAP * ink.size))
 
 
 def _is_paper(grey: np.ndarray, region: np.ndarray, step: float) -> bool:
@@ -94,4 +95,4 @@ def _is_paper(grey: np.ndarray, region: np.ndarray, step: float) -> bool:
     residue = abs(grey - ndimage.median_filter(grey, 5))
     away = ndimage.maximum_filter(region, 11) == ndimage.minimum_filter(region, 11)
     marks = away & (residue > max(_MARK_GRAIN * np.median(residue), _MARK_STEP * step))
-    return bool(Pieces.of(marks).areas.max() >= _MARK_AREA)
+    return bool(Pieces(marks).areas.max() >= _MARK_AREA)

@@ -1,20 +1,24 @@
-"""Ink from a photo, a large scan or a form's cell: uneven light, lines and clutter."""
+"""The one way in which the ink of any picture is found.
+
+A small scan or a close-up needs one threshold. A photo, a large scan or a form's cell has its
+paper taken out, then its lines and clutter, and the digit is picked from the strokes that are left.
+"""
 
 from functools import partial
 
 import numpy as np
 from PIL import Image
 
-from ._causes import BOX_EDGES, CLUTTER, cause_of
 from ._close_up import is_close_up, without_grain
-from ._found import BLANK_INK, Ink
-from ._lines import has_box_edges, without_frame, without_lines
+from ._clutter import has_box_edges, without_frame, without_lines
 from ._paper import Contrast, contrast_of
 from ._pieces import Box, Pieces
-from ._scan import is_flat, scan_ink
+from ._result import BLANK_INK, BOX_EDGES, CLUTTER, NO_INK, Ink, cause_of
+from ._scan import Tones, is_flat, scan_ink
 from ._strokes import Strokes, find_strokes
-from ._tones import Tones
 
+_SCAN_SIDE = 64  # up to this, a picture with even paper holds the digit and little else
+_ICON_SIDE = 24  # below this, there is too little paper to judge or to flatten
 _WORKING_SIDE = 700  # a stroke 3 pixels wide in a 12-megapixel photo is still visible at this
 _COARSE_SIDE = 160  # enough for the shape of a close-up
 _THINNEST = 8  # pixels: a narrower picture has no paper to take out
@@ -28,10 +32,23 @@ _SIDE, _STRAYS = 0.14, 0.1  # a scrap keeps so near the sides, but for this shar
 _FLAT = 3  # its length over its width
 
 
-def photo_ink(image: np.ndarray) -> Ink:
+def find_ink(image: np.ndarray) -> Ink:
+    """Return the ink of the digit in a grey picture of any size, range and polarity."""
+    if not image.size:
+        return NO_INK
+    if max(image.shape) <= _SCAN_SIDE:
+        grey = image.astype(np.float32, order="C")
+        tones = Tones.of(grey)
+        is_plain = tones.is_even and not (tones.may_be_lined and has_box_edges(grey, tones))
+        if is_plain or min(grey.shape) < _ICON_SIDE:
+            return scan_ink(grey, tones)
+    return _photo_ink(image)
+
+
+def _photo_ink(image: np.ndarray) -> Ink:
     """Return the ink of the one digit in a picture."""
     factor = -(-max(image.shape) // _WORKING_SIDE)
-    grey = _shrunk(image, factor)
+    grey = shrunk(image, factor)
     if is_flat(grey.min(), grey.max()):
         return BLANK_INK
     if ink := _close_up_ink(grey):
@@ -39,7 +56,7 @@ def photo_ink(image: np.ndarray) -> Ink:
     contrast, strokes = _search(grey)
     if strokes and factor > 1 and strokes.box.size < _DETAILED and not strokes.has_rival:
         window = strokes.box.grown(strokes.box.size // 2 + 2, grey.shape).times(factor)
-        closer = photo_ink(image[window.slices])
+        closer = _photo_ink(image[window.slices])
         return closer._replace(box=closer.box.moved(window), removed=contrast.removed)
     if not strokes or _is_no_digit(strokes, contrast):
         return BLANK_INK._replace(is_light=contrast.is_light, removed=contrast.removed)
@@ -56,7 +73,7 @@ def photo_ink(image: np.ndarray) -> Ink:
     ).placed(factor, image.shape)
 
 
-def _shrunk(image: np.ndarray, factor: int) -> np.ndarray:
+def shrunk(image: np.ndarray, factor: int) -> np.ndarray:
     """Average blocks of pixels, into float32."""
     if factor == 1:
         return image.astype(np.float32, order="C")
@@ -68,7 +85,7 @@ def _shrunk(image: np.ndarray, factor: int) -> np.ndarray:
 def _close_up_ink(grey: np.ndarray) -> Ink | None:
     """Return the ink, if one threshold finds it."""
     factor = -(-max(grey.shape) // _COARSE_SIDE)
-    coarse = _shrunk(grey, factor)
+    coarse = shrunk(grey, factor)
     tones = Tones.of(coarse)
     if min(coarse.shape) < _THINNEST:
         return scan_ink(coarse, tones).placed(factor, grey.shape)
@@ -107,7 +124,7 @@ def _is_no_digit(strokes: Strokes, contrast: Contrast) -> bool:
 def _tone(contrast: Contrast, strokes: Strokes) -> np.ndarray:
     """Return the strokes, and the fainter ones that run on from them, from 0 to 1."""
     faintest = max(_FAINT * strokes.level, contrast.shows)
-    pieces = Pieces.of(contrast.values > faintest)
+    pieces = Pieces(contrast.values > faintest)
     kept = (pieces.total(strokes.mask) > 0)[pieces.labels]
     zero, full = _ZERO * faintest, max(_FULL * strokes.level, faintest)
     return ((contrast.values - zero) / (full - zero)).clip(0, 1) * kept

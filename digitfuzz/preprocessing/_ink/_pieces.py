@@ -1,10 +1,11 @@
 """Connected pieces of a mask, and the boxes round them."""
 
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
-
-from .._compile import compiled
+from scipy import ndimage
+from skimage import measure
 
 _RIM = 0.125  # of the picture
 
@@ -20,8 +21,8 @@ class Box(NamedTuple):
     @classmethod
     def of(cls, mask: np.ndarray) -> "Box":
         """Return the box round the set pixels, of which there must be some."""
-        rows, columns = np.flatnonzero(mask.any(axis=1)), np.flatnonzero(mask.any(axis=0))
-        return cls(int(rows[0]), int(rows[-1]) + 1, int(columns[0]), int(columns[-1]) + 1)
+        [(y, x)] = ndimage.find_objects(mask.view(np.uint8), 1)
+        return cls(y.start, y.stop, x.start, x.stop)
 
     @classmethod
     def around(cls, boxes: list["Box"]) -> "Box":
@@ -72,29 +73,27 @@ class Box(NamedTuple):
         )
 
 
-class Pieces(NamedTuple):
+class Pieces:
     """The 8-connected pieces of a mask. Label 0 is the rest, and has no area."""
 
-    labels: np.ndarray
-    table: np.ndarray
-    """By label: the area, then the box."""
+    def __init__(self, mask: np.ndarray) -> None:
+        # A mask of booleans would be handed on to SciPy, which takes longer to start.
+        self.labels, self.count = measure.label(mask.view(np.uint8), return_num=True)
 
-    @classmethod
-    def of(cls, mask: np.ndarray) -> "Pieces":
-        """Label the pieces."""
-        labels = np.zeros((mask.shape[0] + 2, mask.shape[1] + 2), np.int32)
-        table = np.empty((labels.size // 4 + 1, 5), np.int32)  # no two pieces share a 2 × 2 block
-        stack = np.empty(mask.size, np.int32)
-        count = _flood(np.ascontiguousarray(mask), labels.ravel(), stack, table)
-        return cls(labels[1:-1, 1:-1], table[: count + 1])
-
-    @property
+    @cached_property
     def areas(self) -> np.ndarray:
-        return self.table[:, 0]
+        """By label, the number of pixels."""
+        return np.bincount(self.labels[self.labels > 0], minlength=1)
+
+    @cached_property
+    def bounds(self) -> np.ndarray:
+        """By label, a row of top, bottom, left and right."""
+        found = ndimage.find_objects(self.labels, self.count)
+        return np.array([(0, 0, 0, 0), *((y.start, y.stop, x.start, x.stop) for y, x in found)])
 
     def box(self, label: int | np.integer) -> Box:
         """Return the box round one piece."""
-        return Box(*self.table[label, 1:].tolist())
+        return Box(*self.bounds[label].tolist())
 
     def box_round(self, labels: np.ndarray) -> Box:
         """Return the box round some pieces."""
@@ -102,8 +101,8 @@ class Pieces(NamedTuple):
 
     def on_rim(self) -> np.ndarray:
         """Return, by label, whether a piece lies on a side of the picture and keeps close to it."""
-        (height, width), (areas, top, bottom, left, right) = self.labels.shape, self.table.T
-        return (areas > 0) & (
+        (height, width), (top, bottom, left, right) = self.labels.shape, self.bounds.T
+        return (self.areas > 0) & (
             (top == 0) & (bottom <= _RIM * height)
             | (left == 0) & (right <= _RIM * width)
             | (bottom == height) & (top >= (1 - _RIM) * height)
@@ -112,46 +111,14 @@ class Pieces(NamedTuple):
 
     def mask(self, labels: np.ndarray) -> np.ndarray:
         """Return the pixels of some pieces."""
-        wanted = np.zeros(len(self.table), bool)
+        wanted = np.zeros(self.count + 1, bool)
         wanted[labels] = True
         return wanted.take(self.labels)
 
     def total(self, values: np.ndarray) -> np.ndarray:
         """Return, by label, the sum of `values` over the piece."""
         on = self.labels > 0
-        return np.bincount(self.labels[on], values[on], len(self.table))
-
-
-@compiled
-def _flood(mask: np.ndarray, labels: np.ndarray, stack: np.ndarray, table: np.ndarray) -> int:
-    """Fill the flat, zeroed `labels`, which have a border of one pixel, and count the pieces."""
-    height, width = mask.shape
-    row, count = width + 2, 0
-    for y in range(height):
-        for x in range(width):
-            labels[(y + 1) * row + x + 1] = -1 if mask[y, x] else 0
-    for column in range(5):
-        table[0, column] = 0
-    for seed in range(len(labels)):
-        if labels[seed] >= 0:
-            continue
-        count += 1
-        labels[seed], stack[0] = count, seed
-        area, depth, last, left, right = 0, 1, seed, row, 0
-        while depth:
-            depth, area = depth - 1, area + 1
-            here = stack[depth]
-            at: Any = np.uint32(here) % np.uint32(row)  # much quicker than in 64 bits
-            last = here if here > last else last
-            left, right = (at if at < left else left), (at if at > right else right)
-            for middle in (here - row, here + 0, here + row):
-                for near in (middle - 1, middle, middle + 1):
-                    if labels[np.uintp(near)] < 0:
-                        labels[near], stack[depth] = count, near
-                        depth += 1
-        table[count, 0], table[count, 1], table[count, 2] = area, seed // row - 1, last // row
-        table[count, 3], table[count, 4] = left - 1, right
-    return count
+        return np.bincount(self.labels[on], values[on], self.count + 1)
 
 
 def stroke_width(mask: np.ndarray) -> float:

@@ -1,4 +1,7 @@
-"""What can be amiss with a picture."""
+"""What the search for ink reports: the ink, what was removed, and what is amiss."""
+
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -36,6 +39,33 @@ _OVERLAP = 0.15  # of the height: how far slanted neighbours reach over each oth
 _WIDE, _APART = 1.15, 0.3  # of the height: halves of one broken digit are narrower, and closer
 _ROOM = 0.2  # of the picture: so much paper on one side shows that the crop is not a tight one
 _CUT = 0.4  # of the digit's size: the length of the edge from its first ink to its last
+
+
+class Ink(NamedTuple):
+    """The ink of one picture, and what was done to find it."""
+
+    tone: np.ndarray
+    """The part of the picture that holds the ink, at any scale: 0 for paper, 1 for full ink."""
+    box: Box
+    """Which part that is, in the picture's own pixels."""
+    binary: Callable[[], np.ndarray]
+    """Makes the same ink as a mask, for the recipes that want one."""
+    is_light: bool
+    """Whether the ink is lighter than its paper."""
+    cause: str = ""
+    """What is amiss: one of `CAUSES`, or nothing."""
+    removed: tuple[str, ...] = ()
+    """The kinds of marks that were taken for something else."""
+    doubt: float = 0.0
+    """The share of the marks that were left out for no better reason than where they lay."""
+
+    def placed(self, factor: int, shape: tuple[int, ...]) -> "Ink":
+        """Return ink that was found in a reduced picture with its box in the full one."""
+        return self._replace(box=self.box.times(factor).grown(0, shape))
+
+
+NO_INK = Ink(np.zeros((0, 0), np.float32), Box(0, 0, 0, 0), lambda: np.zeros((0, 0), bool), False)
+BLANK_INK = NO_INK._replace(cause=BLANK)
 
 
 def cause_of(tone: np.ndarray, boxes: list[Box], has_rival: bool = False) -> str:

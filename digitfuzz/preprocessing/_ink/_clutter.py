@@ -1,15 +1,24 @@
-"""Decide which straight lines in a picture are no part of its digit, and take them out."""
+"""Decide what in a picture is no part of its digit: rules, a box, a binding, a desk."""
 
 import numpy as np
+from scipy import ndimage
 
-from ._causes import BOX_EDGES, CLUTTER, RULES, UNDERLINE
-from ._clutter import fills_picture, find_clutter
-from ._edges import ZONE, Edge, find_lines, is_ruled, outside_of, remove_edges
+from ._lines import (
+    PARALLEL,
+    ZONE,
+    Edge,
+    Rule,
+    find_edges,
+    find_rules,
+    is_ruled,
+    outside_of,
+    remove_edges,
+    remove_rules,
+)
 from ._paper import Contrast
-from ._pieces import Box, Pieces
-from ._rules import PARALLEL, Rule, find_rules, remove_rules
-from ._scan import tone_of
-from ._tones import FAINT_LINE, Tones
+from ._pieces import Box, Pieces, stroke_width
+from ._result import BOX_EDGES, CLUTTER, RULES, UNDERLINE
+from ._scan import FAINT_LINE, Tones, tone_of
 
 _RULE_SHOWS = 3  # times the noise
 # In a close crop the digit's own strokes cross most of the picture, but few of them do.
@@ -26,6 +35,15 @@ _FRINGE = 2  # pixels beside an edge, where what is left of it may lie
 _MOST_LINED = 0.35  # of a cell's pixels that its box and digit may cover
 _NARROWEST_BOX, _SHORTEST_UNDERLINE = 0.6, 1.6  # width over height, with the digit
 _THIN = 0.1  # of a box's size: the most that its lines are wide
+
+_DEEPEST = 1 / 4  # of the picture, from a side
+_SECTIONS, _BUSY = 8, 7  # a strip is cluttered if so many of its sections are marked
+_TILT = 1 / 25  # of the picture: how far a page's edge may stray from a row
+_DUST = 6  # pixels
+_MOSTLY, _NEARLY_ALL = 0.5, 0.8  # of a piece; and of one that reaches towards the middle
+_MIDDLE = 0.35  # of the picture, from every side
+_FILLS = 0.75  # of the picture each way, spanned by a tightly cropped digit
+_THINNEST = 0.03  # of the picture: the mean width of such a digit's strokes
 
 
 def has_box_edges(grey: np.ndarray, tones: Tones) -> bool:
@@ -45,7 +63,7 @@ def without_lines(contrast: Contrast) -> Contrast:
         down, across = _on_ruled_paper(down), _on_ruled_paper(across)
     else:
         edges = _box_edges(values, contrast.shows)
-        if not edges and fills_picture(values > max(contrast.shows, _SAME_PEN * values.max())):
+        if not edges and _fills_picture(values > max(contrast.shows, _SAME_PEN * values.max())):
             return contrast
         values = remove_edges(values, edges)
         in_box = any(edge.is_level for edge in edges)  # where a stem may run from top to bottom
@@ -53,7 +71,7 @@ def without_lines(contrast: Contrast) -> Contrast:
     cleared = remove_rules(values, down, across)
     if len(down) == 1 and not across and cleared.max() < _SAME_PEN * values.max():
         cleared, down = values.copy(), []  # a lone stroke from top to bottom is a 1
-    clutter = find_clutter(cleared > contrast.stands_out, outside_of(edges, values.shape, _FRINGE))
+    clutter = _along_sides(cleared > contrast.stands_out, outside_of(edges, values.shape, _FRINGE))
     cleared[clutter] = 0
     found = {BOX_EDGES: edges, RULES: down or across, CLUTTER: not edges and clutter.any()}
     return contrast.less(cleared, *(name for name in found if found[name]))
@@ -71,7 +89,7 @@ def without_frame(contrast: Contrast, box: Box, level: float) -> Contrast | None
     if not lines:
         return None
     part = remove_edges(part, lines)
-    pieces = Pieces.of(part > contrast.shows)
+    pieces = Pieces(part > contrast.shows)
     is_scrap = 2 * pieces.total(outside_of(lines, part.shape, _FRINGE)) > pieces.areas
     values = contrast.values.copy()
     values[box.slices] = part * ~is_scrap[pieces.labels]
@@ -95,7 +113,7 @@ def _on_plain_paper(lines: list[Rule], may_be_alone: bool) -> list[Rule]:
 
 def _box_edges(values: np.ndarray, least: float) -> list[Edge]:
     """Return the lines along the sides, unless they are strokes of a tightly cropped digit."""
-    lines = find_lines(values, least)
+    lines = find_edges(values, least)
     if not lines:
         return []
     rest = _between(values, lines, least)
@@ -111,7 +129,7 @@ def _box_edges(values: np.ndarray, least: float) -> list[Edge]:
 def _frame(values: np.ndarray, least: float) -> list[Edge]:
     """Return the lines along the sides of some strokes that are surely no part of a digit."""
     widest = _THIN * max(values.shape) + _FRINGE
-    lines = [line for line in find_lines(values, least) if line.is_whole and line.width < widest]
+    lines = [line for line in find_edges(values, least) if line.is_whole and line.width < widest]
     if not lines:
         return []
     rest = _between(values, lines, least)
@@ -127,8 +145,8 @@ def _frame(values: np.ndarray, least: float) -> list[Edge]:
 def _between(values: np.ndarray, lines: list[Edge], least: float) -> np.ndarray:
     """Mask the sizeable marks between some lines that could be from the same pen."""
     strong = values > max(least, _SAME_PEN * max(line.strength for line in lines))
-    pieces = Pieces.of(strong & ~outside_of(lines, values.shape, 1))
-    areas, top, bottom, left, right = pieces.table.T
+    pieces = Pieces(strong & ~outside_of(lines, values.shape, 1))
+    areas, (top, bottom, left, right) = pieces.areas, pieces.bounds.T
     sizeable = np.maximum(bottom - top, right - left) > _SCRAP * max(values.shape)
     return (sizeable & (areas > _MINOR * areas.max()))[pieces.labels]
 
@@ -179,3 +197,40 @@ def _are_strokes(lines: list[Edge], rest: np.ndarray) -> bool:
         if not reaches and (overhangs or len(lines) > 1):
             return False
     return True
+
+
+def _fills_picture(marks: np.ndarray) -> bool:
+    """Whether one bold piece holds most of the marks and spans the picture, as in a tight crop."""
+    pieces = Pieces(marks)
+    main, (height, width) = pieces.areas.argmax(), marks.shape
+    box, area = pieces.box(main), pieces.areas[main]
+    if box.height < _FILLS * height or box.width < _FILLS * width or area < _FILLS * marks.sum():
+        return False
+    return stroke_width(pieces.labels == main) > _THINNEST * box.size
+
+
+def _along_sides(marks: np.ndarray, outside: np.ndarray) -> np.ndarray:
+    """Mask the pieces that lie mostly `outside`, or in a strip that is marked from end to end.
+
+    They go piece by piece, since the digit may reach into such a strip.
+    """
+    pieces = Pieces(marks)
+    strips = outside | _busy_strips((pieces.areas > _DUST)[pieces.labels])
+    (height, width), (top, bottom, left, right) = marks.shape, pieces.bounds.T
+    insets = bottom / height, 1 - top / height, right / width, 1 - left / width
+    is_central = np.min(insets, axis=0) > _MIDDLE
+    is_clutter = pieces.total(strips) > np.where(is_central, _NEARLY_ALL, _MOSTLY) * pieces.areas
+    is_clutter |= pieces.on_rim()
+    return is_clutter[pieces.labels]
+
+
+def _busy_strips(marks: np.ndarray) -> np.ndarray:
+    strips = np.zeros_like(marks)
+    for turns in range(4):
+        side = np.rot90(marks, turns)
+        starts = np.arange(_SECTIONS) * side.shape[1] // _SECTIONS
+        sections = np.logical_or.reduceat(side[: int(_DEEPEST * len(side))], starts, axis=1)
+        near = ndimage.maximum_filter1d(sections, max(3, int(_TILT * len(side))), axis=0)
+        if len(busy := np.flatnonzero(near.sum(axis=1) >= _BUSY)):
+            np.rot90(strips, turns)[: busy[-1] + 1] = True
+    return strips

@@ -1,11 +1,13 @@
-"""The two tones of a picture, and which of them is the ink."""
+"""Ink on even paper, where the picture holds little else: two tones, and which is the ink."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from .._compile import compiled
+from ..._compile import compiled
 from ._pieces import Box, Pieces
+from ._result import BLANK_INK, SPECKS, UNDERLINE, Ink, cause_of, underline_among
 
 _LEVELS = 64  # of the histogram
 _NEAR = 1 / 8  # paper is even if it keeps within this share of the step to the ink...
@@ -13,7 +15,14 @@ _EVEN = 0.7  # ...in this share of its pixels
 _CLEAR_BORDER = 0.1  # a tone with less of the border than this is the ink
 _LINED = 0.9  # of a side
 FAINT_LINE = 0.2  # of the step from paper to ink
-NARROW = 3  # height over width of a closely cropped 1
+_NARROW = 3  # height over width of a closely cropped 1
+
+_ALIKE = 0.02  # five levels of 255
+_FAINTEST = 0.1  # of full ink: the least that joins one stroke to another
+_ROUGHEST = 0.3  # of the step from paper to ink: the most that is put down to the paper's grain
+_SPECK = 0.04  # of the largest piece
+_ENLARGED = 40  # pixels that a digit should span before it is thresholded
+_BOLDEST_ONE = 8  # pixels
 
 
 class Tones(NamedTuple):
@@ -50,7 +59,7 @@ def ink_is_light(grey: np.ndarray, tones: Tones) -> bool:
     most of the picture; there the ink is the tone that forms one piece, reaches across and
     leaves the corners alone.
     """
-    border, is_narrow = tones.light_border, grey.shape[0] >= NARROW * grey.shape[1]
+    border, is_narrow = tones.light_border, grey.shape[0] >= _NARROW * grey.shape[1]
     if min(border, 1 - border) < (1e-9 if is_narrow else _CLEAR_BORDER):
         return border < 0.5
     light = grey > tones.threshold
@@ -60,9 +69,9 @@ def ink_is_light(grey: np.ndarray, tones: Tones) -> bool:
 def _inkiness(mask: np.ndarray, border: float, is_narrow: bool) -> float:
     """Score one tone as ink. The weights were chosen on tight crops of training digits."""
     height, width = mask.shape
-    pieces = Pieces.of(mask).table.tolist()
-    area, largest = sum(piece[0] for piece in pieces), max(pieces)[0]
-    main = Box.around([Box(*piece[1:]) for piece in pieces if piece[0] == largest])
+    pieces = Pieces(mask)
+    largest, area = pieces.areas.max(), pieces.areas.sum()
+    main = pieces.box_round(np.flatnonzero(pieces.areas == largest))
     whole, share = largest / max(area, 1), area / mask.size
     if is_narrow:  # a closely cropped 1 holds the corners and most of the border
         return 2 * whole + (main.height > 0.9 * height) + (main.width > 0.9 * width) + share
@@ -135,3 +144,104 @@ def _split(
             column_run = run if run > column_run else column_run
     may_be_lined = row_run > _LINED * width or column_run > _LINED * height
     return low, dark, light, high, is_even, light_border / border, may_be_lined
+
+
+def is_flat(dark: float, light: float) -> bool:
+    """Whether two tones are too alike for one of them to be ink."""
+    return light - dark <= _ALIKE * max(abs(dark), abs(light))
+
+
+def scan_ink(grey: np.ndarray, tones: Tones) -> Ink:
+    """Return the ink of a float32 picture with even paper."""
+    height, width = grey.shape
+    if is_flat(tones.dark, tones.light):
+        # One tone throughout is a blank, unless it has the shape of a closely cropped 1.
+        if height < _NARROW * width or width > _BOLDEST_ONE:
+            return BLANK_INK
+        whole = np.ones(grey.shape, np.float32)
+        return Ink(whole, Box(0, height, 0, width), partial(whole.astype, bool), tones.dark > 0)
+
+    is_light = ink_is_light(grey, tones)
+    tone = tone_of(grey, tones, is_light)
+    marks = tone > _FAINTEST
+    pieces = Pieces(marks)
+    removed: tuple[str, ...]
+    if pieces.count == 1:
+        boxes, removed, doubt = [Box.of(marks)], (), 0.0
+    else:
+        boxes, removed, doubt = _weed(tone, pieces)
+    box = Box.around(boxes).grown(1, grey.shape)
+    binary = partial(_binary, grey, tones.threshold, is_light)
+    return Ink(
+        tone[box.slices].copy(), box, binary, is_light, cause_of(tone, boxes), removed, doubt
+    )
+
+
+def _weed(tone: np.ndarray, pieces: Pieces) -> tuple[list[Box], tuple[str, ...], float]:
+    """Clear specks, scraps and an underline. Return the other boxes, what went, and the doubt."""
+    weights = pieces.total(tone)
+    is_speck = weights <= _SPECK * weights.max()
+    if not pieces.box(weights.argmax()).touches_border(tone.shape):
+        is_speck |= pieces.on_rim()
+    kept, removed = np.flatnonzero(~is_speck), (SPECKS,) * bool(is_speck[1:].any())
+    if (line := underline_among([pieces.box(label) for label in kept])) is not None:
+        kept, removed = np.delete(kept, line), (*removed, UNDERLINE)
+    tone *= pieces.mask(kept)
+    return [pieces.box(label) for label in kept], removed, weights[is_speck].sum() / weights.sum()
+
+
+def tone_of(grey: np.ndarray, tones: Tones, is_light: bool) -> np.ndarray:
+    """Scale a picture from 0, where the paper's grain ends, to 1 at the ink's mean."""
+    if is_light:
+        ink, paper, extreme = tones.light, tones.dark, tones.darkest
+    else:
+        ink, paper, extreme = tones.dark, tones.light, tones.lightest
+    # Grain reaches as far towards the ink as it does away from it.
+    grain = min((paper - extreme) / (ink - paper), _ROUGHEST)
+    zero = paper + grain * (ink - paper)
+    return _ramp(grey, zero, 1 / (ink - zero))
+
+
+@compiled
+def _ramp(grey: np.ndarray, zero: float, scale: float) -> np.ndarray:
+    out = np.zeros(grey.shape, np.float32)
+    for y in range(grey.shape[0]):
+        for x in range(grey.shape[1]):
+            out[y, x] = min(max((grey[y, x] - zero) * scale, 0.0), 1.0)
+    return out
+
+
+def _binary(grey: np.ndarray, threshold: float, is_light: bool) -> np.ndarray:
+    """Threshold after enlargement, which keeps what grey edges know of the outline."""
+    mask = _enlarged(grey - threshold if is_light else threshold - grey)
+    pieces = Pieces(mask)
+    if pieces.count == 1:
+        return mask
+    return (pieces.areas > _SPECK * pieces.areas.max())[pieces.labels]
+
+
+@compiled
+def _enlarged(depth: np.ndarray) -> np.ndarray:
+    """Crop to the positive pixels and a margin of one, enlarge, and say where it is positive."""
+    # With `Box` and Pillow's resize, a small scan's frame takes half as long again.
+    top, bottom, left, right = depth.shape[0], 0, depth.shape[1], 0
+    for y in range(depth.shape[0]):
+        for x in range(depth.shape[1]):
+            if depth[y, x] > 0:
+                top, bottom, left, right = min(top, y), y + 1, min(left, x), max(right, x + 1)
+    factor = -(-_ENLARGED // max(bottom - top, right - left))
+    crop = depth[max(top - 1, 0) : bottom + 1, max(left - 1, 0) : right + 1]
+    return _stretched(_stretched(crop, factor), factor) > 0
+
+
+@compiled
+def _stretched(values: np.ndarray, factor: int) -> np.ndarray:
+    """Interpolate linearly along the rows, and transpose, so that two calls enlarge both ways."""
+    height, width = values.shape
+    out = np.zeros((width * factor, height), np.float32)
+    for x in range(len(out)):
+        at = min(max((x + 0.5) / factor - 0.5, 0.0), width - 1.0)
+        near, far, share = int(at), min(int(at) + 1, width - 1), np.float32(at - int(at))
+        for y in range(height):
+            out[x, y] = values[y, near] + share * (values[y, far] - values[y, near])
+    return out

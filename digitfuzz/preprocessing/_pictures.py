@@ -1,0 +1,186 @@
+"""Go through many pictures, reading each once: what a run keeps of them, and a survey."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from joblib import Parallel, delayed
+
+from .._checks import InputError
+from ..datasets import thumbnail
+from ._frames import SIZE
+from ._ink._find import find_ink
+from ._ink._result import SEVERAL, Ink
+from ._recipes import VIEWS, check_recipe, frames_of
+
+_SMALL_ON_PAGE = 0.4  # of the picture's longer side
+_SURROUNDINGS = 0.3  # of the digit's size, shown on each side of it in a close-up
+_WORTH_A_LOOK = 0.03  # of the marks, left out; less is only dust
+_WORTH_THREADS = 200 * 200  # pixels; on smaller pictures, threads only queue for the interpreter
+
+
+@dataclass(frozen=True)
+class Pictures:
+    """Each digit's frames and a thumbnail of its original, as bytes; and what is amiss with it."""
+
+    frames: np.ndarray
+    """Of shape (n, views, 32, 32): what a recipe takes its features from."""
+    pixels: np.ndarray
+    """The thumbnails, end to end."""
+    places: np.ndarray
+    """Where each thumbnail starts, its height and its width."""
+    causes: np.ndarray
+    """One of `CAUSES` for each picture, or "" if nothing is amiss."""
+    portraits: np.ndarray | None = None
+    """As `places`, for the part of each picture that is shown; then 1 if its ink is light.
+
+    Runs of format 1 did not keep this.
+    """
+
+    @classmethod
+    def of(cls, images: Any, recipe: str, jobs: int | None) -> "Pictures":
+        """Find the ink of each picture and frame it for a recipe, reading the picture once."""
+        check_recipe(recipe)
+        frames = np.zeros((len(images), VIEWS[recipe], SIZE, SIZE), np.uint8)
+        causes, is_light = [""] * len(images), np.zeros(len(images), int)
+        thumbnails = [np.empty((0, 0), np.uint8)] * len(images)
+        close_ups: dict[int, np.ndarray] = {}
+
+        def keep(row: int, image: np.ndarray) -> None:
+            ink = find_ink(image)
+            frames[row] = frames_of(ink, recipe)
+            causes[row], is_light[row] = ink.cause, ink.is_light
+            thumbnails[row] = thumbnail(image)
+            if thumbnails[row].size < image.size and _is_small_on_page(ink, image.shape):
+                around = ink.box.grown(round(_SURROUNDINGS * ink.box.size), image.shape)
+                close_ups[row] = thumbnail(image[around.slices]).copy()
+
+        each_picture(keep, images, jobs)
+        rows = sorted(close_ups)
+        pixels, places = _end_to_end(thumbnails + [close_ups[row] for row in rows])
+        portraits = np.c_[places[: len(frames)], is_light]
+        portraits[rows, :3] = places[len(frames) :]
+        return cls(frames, pixels, places[: len(frames)], np.array(causes, str), portraits)
+
+    @property
+    def normalised(self) -> np.ndarray:
+        """Each digit upright and at a common size, as light ink on black."""
+        return self.frames[:, 0]
+
+    def has_ink(self) -> np.ndarray:
+        """Return which pictures are neither blank nor unreadable."""
+        return self.normalised.max(axis=(1, 2), initial=0) > 0
+
+    def original(self, row: int) -> np.ndarray:
+        """Return one thumbnail."""
+        return self._picture(*self.places[row].tolist())
+
+    def portrait(self, row: int) -> np.ndarray:
+        """Return a digit as it was written, for display: dark on white, and closer if small."""
+        if self.portraits is None:
+            picture = self.original(row)
+            is_light = find_ink(picture).is_light
+        else:
+            *place, is_light = self.portraits[row].tolist()
+            picture = self._picture(*place)
+        if not (top := picture.max(initial=0)):
+            return 255 - picture
+        bright = picture if top == 255 else np.rint(picture * (255 / top)).astype(np.uint8)
+        return 255 - bright if is_light else bright
+
+    def _picture(self, start: int, height: int, width: int) -> np.ndarray:
+        return self.pixels[start : start + height * width].reshape(height, width)
+
+
+def _is_small_on_page(ink: Ink, shape: tuple[int, ...]) -> bool:
+    return ink.cause != SEVERAL and 0 < ink.box.size < _SMALL_ON_PAGE * max(shape)
+
+
+def _end_to_end(pictures: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """Return the pictures' pixels in one array; and where each starts, its height and width."""
+    shapes = np.array([picture.shape for picture in pictures], int).reshape(-1, 2)
+    sizes = shapes.prod(axis=1)
+    pixels = np.concatenate([np.empty(0, np.uint8), *(picture.ravel() for picture in pictures)])
+    return pixels, np.c_[sizes.cumsum() - sizes, shapes]
+
+
+@dataclass(frozen=True)
+class Survey:
+    """For each picture, the fields of `Ink` that say what was done."""
+
+    has_ink: np.ndarray
+    is_light: np.ndarray
+    causes: np.ndarray
+    removed: list[tuple[str, ...]]
+    doubts: np.ndarray
+
+    @classmethod
+    def of(cls, images: Any, jobs: int | None) -> "Survey":
+        """Find the ink of every picture."""
+        n = len(images)
+        survey = cls(
+            np.zeros(n, bool), np.zeros(n, bool), np.full(n, "", object), [()] * n, np.zeros(n)
+        )
+
+        def note(row: int, image: np.ndarray) -> None:
+            ink = find_ink(image)
+            survey.has_ink[row], survey.is_light[row] = ink.tone.size > 0, ink.is_light
+            survey.causes[row], survey.removed[row] = ink.cause, ink.removed
+            survey.doubts[row] = ink.doubt
+
+        each_picture(note, images, jobs)
+        return survey
+
+    def counts(self) -> dict[str, Counter[str]]:
+        """Count the pictures by polarity, by what was removed, and by what is amiss."""
+        polarities = np.where(self.is_light[self.has_ink], "light on dark", "dark on light")
+        return {
+            "Polarity": Counter(polarities.tolist()),
+            "Removed": Counter(kind for kinds in self.removed for kind in kinds),
+            "Amiss": Counter(cause for cause in self.causes if cause),
+        }
+
+    def least_sure(self, most: int) -> np.ndarray:
+        """Return the rows most worth a look: each cause in turn, and the most ink left out."""
+        order = np.argsort(-self.doubts, kind="stable")
+        order = order[((self.causes != "") | (self.doubts > _WORTH_A_LOOK))[order]]
+        turns = np.zeros(len(order), int)
+        for cause in set(self.causes[order]):
+            same = self.causes[order] == cause
+            turns[same] = np.arange(same.sum())
+        return order[np.argsort(turns, kind="stable")[:most]]
+
+
+def each_picture(work: Callable[[int, np.ndarray], None], X: Any, jobs: int | None) -> None:
+    """Call `work` with each row number and its picture, which is read once, and checked."""
+    images = X if isinstance(X, Sequence) else np.asarray(X)
+
+    def visit(row: int) -> int:
+        image = _picture(images[row], row)
+        work(row, image)
+        return image.size
+
+    rows = iter(range(len(images)))
+    for row in rows:
+        if visit(row) > _WORTH_THREADS and row + 2 < len(images):
+            Parallel(jobs, require="sharedmem")(map(delayed(visit), rows))
+
+
+def _picture(item: Any, row: int) -> np.ndarray:
+    image = np.asarray(item)
+    if image.ndim == 1 and (side := math.isqrt(image.size)) ** 2 == image.size:
+        image = image.reshape(side, side)
+    if image.ndim != 2 or image.dtype.kind not in "buif":
+        raise InputError(
+            f"picture {row} has shape {image.shape} and type {image.dtype}; give a sequence of "
+            "2-D grey arrays, such as digitfuzz.load(...).images"
+        )
+    if image.dtype.kind == "f" and not np.isfinite(image).all():
+        raise InputError(f"picture {row} contains NaN or infinity")
+    return image
+
+
+Album = Pictures
