@@ -22,7 +22,7 @@ from PIL import Image
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from .preprocessing import Album
+from .preprocessing import Pictures
 
 _COARSE = 8  # frequencies a side in the search: few enough for resizing to leave them alone
 _JITTER = 8  # over the smaller picture's side, the coarse misfit that crude resizing may cause
@@ -84,12 +84,12 @@ class _Fingerprints:
         return pairs[passed]
 
 
-def find_copies(album: Album, jobs: int | None = -1) -> np.ndarray:
+def find_copies(pictures: Pictures, jobs: int | None = -1) -> np.ndarray:
     """Find the pictures that are copies: exact, moved, inverted, recompressed or resized.
 
     Parameters
     ----------
-    album : Album
+    pictures : Pictures
     jobs : int or None, default=-1
         Threads; -1 uses every core. The result does not depend on it.
 
@@ -98,17 +98,17 @@ def find_copies(album: Album, jobs: int | None = -1) -> np.ndarray:
     ndarray of int
         For each row, the first row of its group: itself, if it has no copy or no ink.
     """
-    inked = np.flatnonzero(album.has_ink())
-    pictures = [album.original(row) for row in inked.tolist()]
-    prints = _Fingerprints.of(pictures)
-    frames = np.array([hash(frame.tobytes()) for frame in album.normalised], np.int64)[inked]
+    inked = np.flatnonzero(pictures.has_ink())
+    originals = [pictures.original(row) for row in inked.tolist()]
+    prints = _Fingerprints.of(originals)
+    frames = np.array([hash(frame.tobytes()) for frame in pictures.normalised], np.int64)[inked]
     repeats = np.unique(np.r_[_repeats(prints.codes), _repeats(frames)], axis=0)
-    is_exact = np.array([np.array_equal(pictures[a], pictures[b]) for a, b in repeats], bool)
+    is_exact = np.array([np.array_equal(originals[a], originals[b]) for a, b in repeats], bool)
     exact, others = repeats[is_exact], repeats[~is_exact]
-    moved = others[[_is_moved(pictures[a], pictures[b]) for a, b in others]]
+    moved = others[[_is_moved(originals[a], originals[b]) for a, b in others]]
     distinct = np.delete(np.arange(len(inked)), exact[:, 1])
     near = _without_chains(_near_links(prints, distinct, jobs), prints)
-    return _first_rows(inked[np.r_[exact, moved, near]], len(album.normalised))
+    return _first_rows(inked[np.r_[exact, moved, near]], len(pictures.normalised))
 
 
 def _repeats(codes: np.ndarray) -> np.ndarray:

@@ -14,7 +14,7 @@ from ..analysis import (
     no_decisions,
     text_column,
 )
-from ..preprocessing import BLANK, Album
+from ..preprocessing import BLANK, Pictures
 from ._archive import Arrays, read_table
 from ._shared import read_extractor, read_hyperplanes, read_styles
 
@@ -50,9 +50,9 @@ def read_result(arrays: Arrays) -> Analysis:
         group=old.first_copy,
     )
     frames = arrays["album.normalised"][:, None]
-    album = Album(frames, arrays["album.pixels"], arrays["album.frames"], causes)
+    pictures = Pictures(frames, arrays["album.pixels"], arrays["album.frames"], causes)
     summary = json.loads(arrays["summary"].item())
-    return Analysis(samples, summary, no_decisions(), details, model, album, None)
+    return Analysis(samples, summary, no_decisions(), details, model, pictures, None)
 
 
 def tables_as_written(result: Analysis) -> dict[str, pd.DataFrame]:

@@ -21,7 +21,7 @@ from ..datasets import (
     load,
     read_corrections,
 )
-from ..preprocessing import Album
+from ..preprocessing import Pictures
 from ..svm import ByRow
 
 MOST_CLASSES = 100
@@ -153,9 +153,13 @@ class Readable(ByRow):
         return self[: np.count_nonzero(~self.is_test)]
 
 
-def find_readable(collection: Collection, album: Album, copies: np.ndarray) -> Readable:
+def find_readable(collection: Collection, pictures: Pictures, copies: np.ndarray) -> Readable:
     """Leave out the digits without ink. `copies` gives each digit the first row of its group."""
-    digits, classes, rows = collection.digits, collection.classes, np.flatnonzero(album.has_ink())
+    digits, classes, rows = (
+        collection.digits,
+        collection.classes,
+        np.flatnonzero(pictures.has_ink()),
+    )
     codes = np.searchsorted(classes, labels_of(digits)[rows])
     is_test = digits.splits[rows] == "test"
     _check_classes(collection, rows[~is_test], " readable")
@@ -164,7 +168,7 @@ def find_readable(collection: Collection, album: Album, copies: np.ndarray) -> R
     chosen = _representatives(2 * copies[rows] + is_test, codes, reviewed)
     chosen = _with_small_classes_whole(chosen, codes, ~is_test, classes)
     counted = chosen == np.arange(len(rows))
-    return Readable(rows, codes, album.causes[rows], is_test, chosen, counted, reviewed, writers)
+    return Readable(rows, codes, pictures.causes[rows], is_test, chosen, counted, reviewed, writers)
 
 
 def _representatives(groups: np.ndarray, codes: np.ndarray, reviewed: np.ndarray) -> np.ndarray:

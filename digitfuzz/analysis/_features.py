@@ -10,7 +10,7 @@ import pandas as pd
 from .._checks import InputError
 from .._statistics import Folds
 from ..datasets import Digits
-from ..preprocessing import DEFAULT_RECIPE, RECIPES, Album, Recipe, check_recipe
+from ..preprocessing import DEFAULT_RECIPE, RECIPES, Pictures, Recipe, check_recipe
 from ._collection import Collection, Readable
 
 TRANSFORMER, ARRAY = "transformer", "array"  # what a run calls features that are the user's own
@@ -30,10 +30,12 @@ class FeatureExtractor:
         """The recipe whose frames the run keeps."""
         return self.name if self.name in RECIPES else DEFAULT_RECIPE
 
-    def features(self, digits: Digits, album: Album, rows: np.ndarray, jobs: int) -> np.ndarray:
+    def features(
+        self, digits: Digits, pictures: Pictures, rows: np.ndarray, jobs: int
+    ) -> np.ndarray:
         """Return the features of some rows."""
         if self.recipe is not None:
-            return self.recipe.features(album.frames[rows], jobs)
+            return self.recipe.features(pictures.frames[rows], jobs)
         if self.transformer is None:
             remedy = {
                 ARRAY: "give the new digits' features, by --features FILE.npy or features=",
@@ -43,21 +45,23 @@ class FeatureExtractor:
                 f"this run was trained on features from your own {self.name}, which it does not "
                 f"hold, so it cannot predict from pictures alone; {remedy[self.name]}"
             )
-        inputs = _inputs(self.transformer, digits, album, rows)
+        inputs = _inputs(self.transformer, digits, pictures, rows)
         return as_features(self.transformer.transform(inputs), [len(rows)])
 
     def fitted(
-        self, digits: Digits, album: Album, rows: np.ndarray, jobs: int
+        self, digits: Digits, pictures: Pictures, rows: np.ndarray, jobs: int
     ) -> "FeatureExtractor":
         """Return the extractor, having learnt from some training rows."""
         if self.name in RECIPES:
-            return FeatureExtractor(self.name, Recipe.fit(self.name, album.frames[rows], jobs))
+            return FeatureExtractor(self.name, Recipe.fit(self.name, pictures.frames[rows], jobs))
         if self.transformer is None:
             return self
         from sklearn.base import clone  # here, so that prediction does not wait for it
 
         transformer = clone(self.transformer, safe=False)
-        transformer.fit(_inputs(transformer, digits, album, rows), np.asarray(digits.labels)[rows])
+        transformer.fit(
+            _inputs(transformer, digits, pictures, rows), np.asarray(digits.labels)[rows]
+        )
         return FeatureExtractor(self.name, transformer=transformer)
 
 
@@ -80,7 +84,7 @@ def extract_features(
     unfitted: FeatureExtractor,
     given: np.ndarray | None,
     digits: Digits,
-    album: Album,
+    pictures: Pictures,
     readable: Readable,
     folds: Folds,
     jobs: int,
@@ -91,15 +95,15 @@ def extract_features(
     training digits' features for each fold then come last.
     """
     train = readable.training
-    fitted = unfitted.fitted(digits, album, train.rows[train.counted], jobs)
+    fitted = unfitted.fitted(digits, pictures, train.rows[train.counted], jobs)
     if given is not None:
         return fitted, given[readable.rows], None
-    X = fitted.features(digits, album, readable.rows, jobs)
+    X = fitted.features(digits, pictures, readable.rows, jobs)
     if fitted.name != TRANSFORMER:
         return fitted, X, None
     without = (train.rows[train.counted & (folds.of != fold)] for fold in range(len(folds)))
-    refitted = (unfitted.fitted(digits, album, rows, jobs) for rows in without)
-    return fitted, X, [one.features(digits, album, train.rows, jobs) for one in refitted]
+    refitted = (unfitted.fitted(digits, pictures, rows, jobs) for rows in without)
+    return fitted, X, [one.features(digits, pictures, train.rows, jobs) for one in refitted]
 
 
 def as_features(given: Any, counts: list[int]) -> np.ndarray:
@@ -121,7 +125,7 @@ def as_features(given: Any, counts: list[int]) -> np.ndarray:
     return X
 
 
-def _inputs(transformer: Any, digits: Digits, album: Album, rows: np.ndarray) -> Any:
+def _inputs(transformer: Any, digits: Digits, pictures: Pictures, rows: np.ndarray) -> Any:
     """Return the pictures if the transformer begins by normalising, else normalised pixels."""
     from ..preprocessing import DigitNormalizer, ToneFeatures
 
@@ -129,4 +133,4 @@ def _inputs(transformer: Any, digits: Digits, album: Album, rows: np.ndarray) ->
         transformer = (getattr(transformer, "steps", None) or transformer.transformer_list)[0][1]
     if isinstance(transformer, DigitNormalizer | ToneFeatures):
         return digits.images[rows]
-    return album.normalised[rows].reshape(len(rows), -1) / np.float32(255)
+    return pictures.normalised[rows].reshape(len(rows), -1) / np.float32(255)

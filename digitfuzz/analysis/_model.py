@@ -12,7 +12,7 @@ from .._solvers import squared_norms
 from .._statistics import OutlierScale, class_chances, decision_values, in_band
 from ..datasets import Digits
 from ..membership import Styles
-from ..preprocessing import SEVERAL, Album
+from ..preprocessing import SEVERAL, Pictures
 from ..svm import ByRow, Hyperplanes, Outputs
 from ._features import FeatureExtractor, as_features
 
@@ -104,19 +104,19 @@ class Model:
 
     def predict(self, digits: Digits, features: Any = None) -> pd.DataFrame:
         """Return a row for each digit. Ready-made `features` replace the extractor's."""
-        album = Album.of(digits.images, self.extractor.framing, -1)
-        rows, width = np.flatnonzero(album.has_ink()), self.hyperplanes.vectors.shape[1]
+        pictures = Pictures.of(digits.images, self.extractor.framing, -1)
+        rows, width = np.flatnonzero(pictures.has_ink()), self.hyperplanes.vectors.shape[1]
         if features is not None:
             X = as_features(features, [len(digits)])[rows]
         elif len(rows):
-            X = self.extractor.features(digits, album, rows, -1)
+            X = self.extractor.features(digits, pictures, rows, -1)
         else:
             X = np.empty((0, width))
         if X.shape[1] != width:
             raise InputError(f"the run was trained on {width} features, not {X.shape[1]}")
         readings = read_features(self.hyperplanes, self.styles, X)
         predicted = readings.outputs.predicted
-        outlier_score = outlier_scores(self.calibration.scale, readings, album.causes[rows])
+        outlier_score = outlier_scores(self.calibration.scale, readings, pictures.causes[rows])
         table = pd.DataFrame(
             {
                 "predicted": class_column(self.classes, predicted.own),
@@ -128,7 +128,7 @@ class Model:
         )
         table = table.set_axis(rows).reindex(range(len(digits))).fillna({"verdict": "unreadable"})
         table.insert(0, "id", digits.ids)
-        return table.assign(cause=text_column(album.causes))
+        return table.assign(cause=text_column(pictures.causes))
 
 
 def class_column(classes: np.ndarray, codes: np.ndarray) -> pd.Series:

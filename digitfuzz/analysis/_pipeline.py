@@ -11,7 +11,7 @@ from .._copies import find_copies
 from .._parallel import Runner
 from .._statistics import Band, BandRequest, assign_folds, effect_of, set_band
 from ..datasets import labels_of, read_predictions
-from ..preprocessing import Album
+from ..preprocessing import Pictures
 from ..svm import hyperplanes_of
 from ._collection import Collection, Readable, find_readable
 from ._features import extract_features, interpret
@@ -57,13 +57,13 @@ def run_pipeline(collection: Collection, request: Request, runner: Runner) -> An
 
     # From pictures to features, with copies counted once and kept in one fold.
     with runner.step("Pictures"):
-        album = Album.of(digits.images, extractor.framing, jobs)
-        copies = find_copies(album, jobs)
-        readable = find_readable(collection, album, copies)
+        pictures = Pictures.of(digits.images, extractor.framing, jobs)
+        copies = find_copies(pictures, jobs)
+        readable = find_readable(collection, pictures, copies)
         train = readable.training
         folds = assign_folds(train.codes, train.representative, train.writers, seed)
         extractor, X, X_by_fold = extract_features(
-            extractor, given, digits, album, readable, folds, jobs
+            extractor, given, digits, pictures, readable, folds, jobs
         )
         data = TrainingSet(X[: len(train)], classes, train, folds, X_by_fold)
         neighbours = find_neighbours(X, readable, seed, jobs)
@@ -100,7 +100,7 @@ def run_pipeline(collection: Collection, request: Request, runner: Runner) -> An
     with runner.step("Verdicts"):
         placing, membership = place_in_spheres(classifier, model.styles, X, readable)
         scores = score_table(model, readings, readable, judgement, placing, membership)
-        samples = sample_table(digits, scores, album.causes, copies)
+        samples = sample_table(digits, scores, pictures.causes, copies)
         samples = samples if theirs is None else with_blame(samples, theirs)
         details = detail_table(readings, readable, copies, band.zero_width)
     summary = {
@@ -112,15 +112,15 @@ def run_pipeline(collection: Collection, request: Request, runner: Runner) -> An
     }
     removed = _removed(collection, extractor.framing, jobs)
     return Analysis(
-        samples, summary, collection.decisions, details, model, album, X, classifier, removed
+        samples, summary, collection.decisions, details, model, pictures, X, classifier, removed
     )
 
 
-def _removed(collection: Collection, recipe: str, jobs: int) -> Album | None:
+def _removed(collection: Collection, recipe: str, jobs: int) -> Pictures | None:
     """Keep the pictures that a review took out of the run, so that a person can restore them."""
     ids = removed_by(collection.decisions, collection.digits.ids)["id"]
     rows = pd.Index(collection.loaded.ids).get_indexer(ids)
-    return Album.of(collection.loaded.subset(rows).images, recipe, jobs) if len(rows) else None
+    return Pictures.of(collection.loaded.subset(rows).images, recipe, jobs) if len(rows) else None
 
 
 def _band(

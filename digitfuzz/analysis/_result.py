@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from .._checks import InputError, check_choice, check_number
 from ..datasets import IdIndex, list_classes
 from ..membership import grade, nearest
-from ..preprocessing import Album
+from ..preprocessing import Pictures
 from ._collection import as_digits
 from ._model import Model, classifier_from
 from ._sentences import sentences
@@ -69,12 +69,12 @@ class Analysis:
     _details: pd.DataFrame
     """By row: the predicted class's centre, spread and decision, and the first of its copies."""
     _model: Model
-    _album: Album
+    _album: Pictures
     _features: np.ndarray | None
     """Of the readable digits. A stored run lacks those that its recipe can compute again."""
     _fitted: Any = None
     """The final classifier, which a stored run must rebuild."""
-    _removed: Album | None = None
+    _removed: Pictures | None = None
     """The pictures of the digits that `removed_by` lists. Older runs did not keep them."""
 
     def __repr__(self) -> str:

@@ -13,8 +13,7 @@ from PIL import Image
 from digitfuzz import load
 from digitfuzz._copies import find_copies
 from digitfuzz.datasets._thumbnails import thumbnail
-from digitfuzz.preprocessing._album import Album
-from digitfuzz.preprocessing._recipes import DEFAULT_RECIPE, RECIPES
+from digitfuzz.preprocessing import DEFAULT_RECIPE, RECIPES, Pictures
 
 
 def jpeg(picture: np.ndarray) -> np.ndarray:
@@ -58,9 +57,9 @@ def as_bytes(picture: np.ndarray) -> np.ndarray:
 
 def measure(name: str, pictures: list[np.ndarray], each: int, recipe: str) -> None:
     """Print what is listed as the collection stands, then what is found of planted copies."""
-    album = Album.of(pictures, recipe, -1)
+    seen = Pictures.of(pictures, recipe, -1)
     start = time.process_time()
-    firsts = find_copies(album)
+    firsts = find_copies(seen)
     seconds = time.process_time() - start
     sizes = np.bincount(firsts)[firsts]
     print(
@@ -74,7 +73,7 @@ def measure(name: str, pictures: list[np.ndarray], each: int, recipe: str) -> No
         for change, rows in zip(CHANGES.values(), sources, strict=True)
         for row in rows
     ]
-    firsts = find_copies(Album.of(pictures + copies, recipe, -1))
+    firsts = find_copies(Pictures.of(pictures + copies, recipe, -1))
     found = firsts[len(pictures) :].reshape(sources.shape) == firsts[sources]
     shares = zip(CHANGES, found.mean(axis=1), strict=True)
     print("  found:", ", ".join(f"{change} {share:.0%}" for change, share in shares))

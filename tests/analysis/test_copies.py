@@ -9,7 +9,7 @@ from scipy import ndimage
 
 from digitfuzz import load_sample
 from digitfuzz._copies import find_copies
-from digitfuzz.preprocessing._album import Album
+from digitfuzz.preprocessing import Pictures
 
 
 def jpeg(picture, quality=70):
@@ -41,7 +41,7 @@ def boxed(picture):
 
 
 def firsts(pictures, recipe="tone", jobs=1):
-    return find_copies(Album.of(list(pictures), recipe, 1), jobs)
+    return find_copies(Pictures.of(list(pictures), recipe, 1), jobs)
 
 
 def softened(picture):
@@ -146,9 +146,9 @@ def test_plain_ones_of_many_sizes_are_not_copies(ones):
 
 
 def test_sharing_a_frame_is_not_enough(digits):
-    album = Album.of(digits[:5], "tone", 1)
-    album.frames[:] = album.frames[0]
-    assert find_copies(album).tolist() == [0, 1, 2, 3, 4]
+    seen = Pictures.of(digits[:5], "tone", 1)
+    seen.frames[:] = seen.frames[0]
+    assert find_copies(seen).tolist() == [0, 1, 2, 3, 4]
 
 
 def test_a_thousand_copies_are_one_group(digits):
@@ -177,9 +177,9 @@ def test_small_steps_do_not_chain_unlike_pictures():
 def test_the_trees_find_copies_whatever_the_order_and_the_jobs(digits):
     pictures = digits + [jpeg(picture) for picture in digits[:200]]
     order = np.random.default_rng(1).permutation(len(pictures))
-    album = Album.of([pictures[row] for row in order], "tone", 1)
-    found, sources = find_copies(album, 1), order % len(digits)
-    assert np.array_equal(found, find_copies(album, 3))
+    seen = Pictures.of([pictures[row] for row in order], "tone", 1)
+    found, sources = find_copies(seen, 1), order % len(digits)
+    assert np.array_equal(found, find_copies(seen, 3))
     assert np.array_equal(sources[found], sources)
     assert np.all(found <= np.arange(len(found)))
     assert np.sum(found != np.arange(len(found))) >= 195
@@ -197,7 +197,7 @@ def test_tiny_and_solid_pictures_match_only_themselves():
     shapes = [(1, 2), (2, 1), (2, 2), (3, 3), (1, 9), (5, 4)]
     tiny = [(np.arange(h * w).reshape(h, w) % 2 * 255).astype(np.uint8) for h, w in shapes]
     solid = [np.full(shape, 255, np.uint8) for shape in [(20, 3), (20, 5), (16, 1)]]
-    album = Album.of(2 * (tiny + solid), "tone", 1)
-    found, inked = find_copies(album), album.has_ink()[:9]
+    seen = Pictures.of(2 * (tiny + solid), "tone", 1)
+    found, inked = find_copies(seen), seen.has_ink()[:9]
     assert np.array_equal(found[9:][inked], found[:9][inked])
     assert found[6:9].tolist() == [6, 7, 8]

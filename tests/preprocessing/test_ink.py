@@ -11,11 +11,8 @@ from scipy import ndimage
 
 from digitfuzz import load
 from digitfuzz.plotting import plot_preview
-from digitfuzz.preprocessing._album import Album
-from digitfuzz.preprocessing._causes import CAUSES
-from digitfuzz.preprocessing._find import find_ink
-from digitfuzz.preprocessing._pieces import Pieces
-from digitfuzz.preprocessing._survey import Survey
+from digitfuzz.preprocessing import CAUSES, Pictures, Survey, find_ink
+from digitfuzz.preprocessing._ink._pieces import Pieces
 
 TWO = [(45, 45), (55, 32), (75, 34), (80, 50), (45, 95), (85, 95)]
 FOUR = [(72, 100), (72, 30), (42, 76), (88, 76)]
@@ -151,7 +148,7 @@ def test_scans_side_by_side_are_several_and_single_ones_are_not(sample):
 @given(arrays(bool, st.tuples(st.integers(1, 12), st.integers(1, 12)), fill=st.nothing()))
 def test_pieces_are_scipys(mask):
     labels, count = ndimage.label(mask, np.ones((3, 3)))
-    pieces = Pieces.of(mask)
+    pieces = Pieces(mask)
     assert_array_equal(pieces.labels, labels)
     assert_array_equal(pieces.areas[1:], np.bincount(labels.ravel())[1:])
     assert [pieces.box(k + 1).slices for k in range(count)] == ndimage.find_objects(labels)
@@ -165,20 +162,20 @@ def test_any_picture_gives_sound_frames():
         field = ndimage.gaussian_filter(rng.normal(size=shape), rng.choice([0, 1, 4, 30], 2))
         pictures.append(field if rng.random() < 0.5 else field > np.quantile(field, rng.random()))
     for recipe in ("tone", "gradient"):
-        album = Album.of(pictures, recipe, 1)
-        assert set(album.causes) <= {"", *CAUSES}
-        assert_array_equal(album.has_ink(), album.causes != "blank")
+        found = Pictures.of(pictures, recipe, 1)
+        assert set(found.causes) <= {"", *CAUSES}
+        assert_array_equal(found.has_ink(), found.causes != "blank")
 
 
 def test_a_portrait_is_the_original_dark_on_light_and_closer_if_small():
     scan = (255 * drawn(TWO)[::2, ::2]).astype(np.uint8)
     page = 255 - np.pad(255 * drawn(TWO), ((50, 400), (300, 60))).astype(np.uint8)
-    album = Album.of([scan, page, np.zeros((0, 0), np.uint8)], "tone", 1)
-    stored = Album(album.frames, album.pixels, album.places, album.causes)
-    assert_array_equal(album.portrait(0), 255 - scan)
+    found = Pictures.of([scan, page, np.zeros((0, 0), np.uint8)], "tone", 1)
+    stored = Pictures(found.frames, found.pixels, found.places, found.causes)
+    assert_array_equal(found.portrait(0), 255 - scan)
     assert_array_equal(stored.portrait(0), 255 - scan)
-    assert np.sum(album.portrait(1) < 128) == np.sum(page < 128)
-    assert list(album.causes) == ["", "", ""] and list(album.has_ink()) == [True, True, False]
+    assert np.sum(found.portrait(1) < 128) == np.sum(page < 128)
+    assert list(found.causes) == ["", "", ""] and list(found.has_ink()) == [True, True, False]
 
 
 def test_the_preview_shows_the_least_sure_however_late_they_come(sample):

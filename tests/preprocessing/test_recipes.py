@@ -7,9 +7,14 @@ from sklearn.exceptions import NotFittedError
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
-from digitfuzz.preprocessing import DigitNormalizer, GradientFeatures, ToneFeatures
-from digitfuzz.preprocessing._album import Album
-from digitfuzz.preprocessing._recipes import RECIPES, Recipe
+from digitfuzz.preprocessing import (
+    RECIPES,
+    DigitNormalizer,
+    GradientFeatures,
+    Pictures,
+    Recipe,
+    ToneFeatures,
+)
 
 
 @pytest.fixture(scope="module")
@@ -19,7 +24,7 @@ def digits(sample):
 
 @pytest.fixture(scope="module")
 def frames(digits):
-    return Album.of(digits.images, "tone", 1).frames
+    return Pictures.of(digits.images, "tone", 1).frames
 
 
 def test_tone_features_are_partly_whitened_principal_components(frames):
@@ -34,14 +39,14 @@ def test_tone_features_are_partly_whitened_principal_components(frames):
 
 
 def test_the_second_view_keeps_the_slant_and_the_first_does_not():
-    upright, leaning = Album.of([np.pad(np.eye(20) + np.eye(20, k=1), 4)], "tone", 1).frames[0]
+    upright, leaning = Pictures.of([np.pad(np.eye(20) + np.eye(20, k=1), 4)], "tone", 1).frames[0]
     y, x = np.mgrid[-15.5:16, -15.5:16]
     assert abs(np.average(x * y, weights=upright)) < 1 < 20 < np.average(x * y, weights=leaning)
 
 
 @pytest.mark.parametrize("name", RECIPES)
 def test_a_row_depends_on_neither_batch_nor_jobs(digits, name):
-    frames = Album.of(digits.images[:300], name, 1).frames
+    frames = Pictures.of(digits.images[:300], name, 1).frames
     recipe = Recipe.fit(name, frames[:10], 1)
     X = recipe.features(frames, 2)
     assert_array_equal(recipe.features(frames[270:271], 1), X[270:271])

@@ -8,8 +8,7 @@ from helpers import ROOT
 from numpy.testing import assert_allclose, assert_array_equal
 
 from digitfuzz import load_run
-from digitfuzz.preprocessing._album import Album
-from digitfuzz.preprocessing._recipes import Recipe
+from digitfuzz.preprocessing import Pictures, Recipe
 
 STORED = Path(__file__).parent / "stored"
 
@@ -26,5 +25,5 @@ def test_the_released_recipes_give_clean_scans_the_features_that_they_gave(sampl
     scans += [255 - np.pad(image, 2).repeat(2, 0).repeat(2, 1) for image in tight]
     with np.load(STORED / "scans.npz") as then:
         for name, expected in (("gradient", then["gradient"]), ("pixels", then["frames"] / 255)):
-            found = Recipe(name).features(Album.of(scans, name, 1).frames, 1)
+            found = Recipe(name).features(Pictures.of(scans, name, 1).frames, 1)
             assert_allclose(found, expected, atol=1e-6)
