@@ -1,9 +1,17 @@
-"""How every inner loop is compiled. numba is imported only when the first one is called."""
+"""How every inner loop is compiled. numba is imported only when the first one is called.
+
+numba keeps machine code on disk until the function's own file changes, and pip leaves it there
+on an upgrade. So a loop may use no function or constant from another file of ours, which
+tests/solvers/test_compile.py holds.
+"""
 
 import threading
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache, update_wrapper
+from pathlib import Path
+from types import ModuleType
 from typing import Any, TypeVar, cast
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -11,19 +19,20 @@ F = TypeVar("F", bound=Callable[..., Any])
 # Serial and without the GIL: joblib's threads can then run the loops side by side, whereas
 # numba's own thread pools abort under fork. Sums may be reordered, so that they vectorise,
 # but infinities keep their meaning.
-_OPTIONS: dict[str, Any] = {
-    "nogil": True,
-    "error_model": "numpy",
-    "fastmath": {"contract", "reassoc", "nsz"},
-    "no_cfunc_wrapper": True,  # an entry point for C, which would only take time to compile
-}
+_OPTIONS = {"nogil": True, "error_model": "numpy"}
+_FASTMATH = ("contract", "reassoc", "nsz")
+
 _preparing = threading.Lock()
 _to_tell: list[Callable[[], object]] = []
+_uncached: set[str] = set()  # the modules whose machine code could not be read or written
 
 
 def compiled(function: F) -> F:
     """Compile with numba, keeping the machine code on disk where a folder is writable."""
-    return cast(F, update_wrapper(_Compiled(function), function))
+    loop = update_wrapper(_Loop(function), function)
+    # The files are named after the function, and would otherwise outlive a change of options.
+    function.__qualname__ += f"_{zlib.crc32(repr((_OPTIONS, _FASTMATH)).encode()):x}"
+    return cast(F, loop)
 
 
 @contextmanager
@@ -40,43 +49,59 @@ def on_compiling(callback: Callable[[], object]) -> Iterator[None]:
 def load_numba() -> None:
     """Import numba now, which is worth while if there is something else to wait for."""
     with _preparing:
-        _compiler()
+        _numba()
 
 
-class _Compiled:
+class _Loop:
     """Stands for a numba function, both to Python and to other compiled functions."""
 
     __qualname__: str
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
-        self._dispatcher: Any = None
 
     def __call__(self, *arguments: Any, **options: Any) -> Any:
-        return (self._dispatcher or self.dispatcher())(*arguments, **options)
+        dispatcher = self.dispatcher()
+        try:
+            return dispatcher(*arguments, **options)
+        except MemoryError:
+            raise
+        except Exception:  # a full disk or a damaged file; unpickling rubbish can raise anything
+            if dispatcher.stats.cache_path is None:
+                raise
+            _discard_cache(self.__module__, Path(dispatcher.stats.cache_path))
+        return self.dispatcher()(*arguments, **options)
 
     def __reduce__(self) -> str:
         return self.__qualname__  # pickled by name, like any function
 
-    @property
-    def stats(self) -> Any:
-        """Where numba keeps the machine code, and how often it was found there."""
-        return self.dispatcher().stats
-
     def dispatcher(self) -> Any:
         """Return the numba function."""
         with _preparing:
-            if self._dispatcher is None:
-                self._dispatcher = _compiler()(self._function)
-        return self._dispatcher
+            return _jit(self._function, self.__module__ not in _uncached)
+
+
+def _discard_cache(module: str, folder: Path) -> None:
+    """Do without a module's files in this process, and let the next one write them anew."""
+    _uncached.add(module)
+    for path in folder.glob(f"{module.rpartition('.')[2]}.*.nb[ic]"):
+        with suppress(OSError):
+            path.unlink()
 
 
 @cache
-def _compiler() -> Callable[[Callable[..., Any]], Any]:
-    """Import and set up numba, and return our decorator."""
+def _jit(function: Callable[..., Any], on_disk: bool) -> Any:
+    try:
+        return _numba().njit(function, cache=on_disk, fastmath=set(_FASTMATH), **_OPTIONS)
+    except RuntimeError:  # neither the install nor the home folder can be written
+        return _numba().njit(function, fastmath=set(_FASTMATH), **_OPTIONS)
+
+
+@cache
+def _numba() -> ModuleType:
+    """Import numba, teach it what a `_Loop` is, and listen for its compiler."""
     import numba
-    from numba.core import caching, event
-    from numba.core.runtime import rtsys
+    from numba.core import event
     from numba.extending import typeof_impl
 
     class Announcer(event.Listener):
@@ -87,30 +112,6 @@ def _compiler() -> Callable[[Callable[..., Any]], Any]:
         def on_end(self, _: Any) -> None:
             pass
 
-    class ForgivingCache(caching.FunctionCache):
-        """A damaged file or a full disk costs a compilation, and nothing else."""
-
-        def load_overload(self, signature: Any, context: Any) -> Any:
-            try:
-                # numba's own method first imports all that it could compile, which is slow.
-                # Finished code needs only the runtime.
-                rtsys.initialize(context)
-                return self._load_overload(signature, context)
-            except Exception:  # unpickling rubbish can raise anything
-                with suppress(OSError):
-                    self.flush()
-                return None
-
-        def save_overload(self, *entry: Any) -> None:
-            with suppress(Exception):
-                super().save_overload(*entry)
-
-    def decorate(function: Callable[..., Any]) -> Any:
-        dispatcher = numba.njit(**_OPTIONS)(function)
-        with suppress(RuntimeError):  # neither the install nor the home folder can be written
-            dispatcher._cache = ForgivingCache(function)  # as cache=True does with its own
-        return dispatcher
-
     event.register("numba:compile", Announcer())
-    typeof_impl.register(_Compiled)(lambda value, _: numba.typeof(value.dispatcher()))
-    return decorate
+    typeof_impl.register(_Loop)(lambda loop, _: numba.typeof(loop.dispatcher()))
+    return numba

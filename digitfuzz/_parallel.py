@@ -4,21 +4,20 @@ import sys
 import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import lru_cache
 from pkgutil import resolve_name
 from typing import Any
 
-from joblib import Parallel, cpu_count, delayed, parallel_config
+from joblib import Parallel, delayed, parallel_config
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 from threadpoolctl import ThreadpoolController
 
 from . import __version__
 from ._checks import InputError
-from ._solvers import warming_up
 
 # What a task imports. The scheduler unpickles tasks too.
 _NEEDED = ("digitfuzz", "numba", "numpy", "pandas", "scipy", "sklearn")
@@ -45,10 +44,9 @@ class Runner:
 
     @contextmanager
     def step(self, title: str) -> Iterator[None]:
-        """Show one piece of work that runs here. On a first run, another core compiles."""
+        """Show one piece of work that runs here."""
         task = self.progress.add_task(title, total=1)
-        with warming_up() if self.jobs != 1 and cpu_count() > 1 else nullcontext():
-            yield
+        yield
         self.progress.advance(task)
 
 

@@ -1,5 +1,5 @@
 from ._cells import Cell as Cell
-from ._cut import Sheet as Sheet, cut as cut, cut_each as cut_each
+from ._cut import CutSheet as CutSheet, cut as cut, cut_each as cut_each
 from ._folder import (
     LIST as LIST,
     OVERVIEW as OVERVIEW,

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,9 +11,16 @@ import numpy as np
 from .._checks import InputError
 from ..datasets import Digits, Pictures, as_labels, printable, read_pages
 from ._cells import Layout
+from ._grid import find_grid
 from ._labels import SKIP, counted
-from ._layout import KINDS, find_layout
+from ._mosaic import find_mosaic
+from ._page import SearchImage
+from ._rows import find_rows
+from ._ruling import Ruling
 from ._sources import Paths, Source, list_sources, read_whole, unused
+
+KINDS = ("mosaic", "grid", "rows")  # in the order tried: the one that asks the most comes first
+_SMALLEST_PAGE = 8  # pixels
 
 
 @dataclass(frozen=True)
@@ -26,7 +34,7 @@ class Cutting:
 
 
 @dataclass(frozen=True)
-class Sheet:
+class CutSheet:
     """A page, and what became of it."""
 
     title: str  # how the user knows it
@@ -120,7 +128,7 @@ def cut(
     )
 
 
-def cut_each(sources: Sequence[Source], kind: str | None) -> Iterator[Sheet]:
+def cut_each(sources: Sequence[Source], kind: str | None) -> Iterator[CutSheet]:
     """Cut page after page, so that only one is in memory."""
     if kind not in (None, *KINDS):
         raise InputError(f"layout must be one of {', '.join(KINDS)}; got {kind!r}")
@@ -128,10 +136,10 @@ def cut_each(sources: Sequence[Source], kind: str | None) -> Iterator[Sheet]:
     for source in sources:
         pages = read_pages(str(source.path))
         for number, page in enumerate(pages, 1):
-            sheet = Sheet(printable(str(source.path)), source.name)
+            sheet = CutSheet(printable(str(source.path)), source.name)
             if len(pages) > 1:
                 name = unused(f"{source.name}-p{_padded(number, len(pages))}", taken)
-                sheet = Sheet(f"{sheet.title}, page {number}", name)
+                sheet = CutSheet(f"{sheet.title}, page {number}", name)
             try:
                 grey = read_whole(page)
             except ValueError as error:
@@ -140,7 +148,7 @@ def cut_each(sources: Sequence[Source], kind: str | None) -> Iterator[Sheet]:
                 yield _cut_page(sheet, grey, source, kind)
 
 
-def _cut_page(sheet: Sheet, grey: np.ndarray, source: Source, kind: str | None) -> Sheet:
+def _cut_page(sheet: CutSheet, grey: np.ndarray, source: Source, kind: str | None) -> CutSheet:
     layout = find_layout(grey, kind)
     sheet = replace(sheet, grey=grey, layout=layout)
     if layout is None:
@@ -171,3 +179,22 @@ def _cuttings(
 
 def _padded(number: int, last: int) -> str:
     return str(number).zfill(max(2, len(str(last))))
+
+
+def find_layout(grey: np.ndarray, kind: str | None = None) -> Layout | None:
+    """Return the cells of a page, as one kind of layout or as the first kind that it has."""
+    if min(grey.shape) < _SMALLEST_PAGE or grey.min() == grey.max():
+        return None
+    kinds = KINDS if kind is None else (kind,)
+    if "mosaic" in kinds and (rows := find_mosaic(grey)):
+        return Layout("mosaic", rows)
+    if kind == "mosaic":
+        return None
+    page = SearchImage.of(grey)
+    with ThreadPoolExecutor() as pool:
+        across, down = pool.map(Ruling.of, (page, page.transposed))
+    if "grid" in kinds and (rows := find_grid(page, across, down, insist=kind == "grid")):
+        return Layout("grid", rows)
+    if "rows" in kinds and (rows := find_rows(page, across, down)):
+        return Layout("rows", rows)
+    return None

@@ -1,16 +1,36 @@
-"""The cells of a ruled grid, and the digit that each of them owns."""
+"""The cells of a ruled grid, and the digit that each of them owns.
+
+1. A digit's stroke can look like a line, and so can the edge of the page. But the lines of a grid
+   go on right up to the lines that cross them, and they run where little is written.
+2. The rows are those bands between lines that the columns' lines cross, as margins and gutters
+   are not. Faint or missing lines are put back where the spacing of the others expects them.
+   Columns are rows with the two directions swapped.
+3. Each stroke goes to the cell that has most of it.
+"""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from scipy import ndimage, sparse
 
-from ._bands import Bands, find_bands
 from ._cells import Cell, box, has_two_humps
-from ._evidence import line_map
-from ._lines import Lines, writing
-from ._page import Page
-from ._ruling import Ruling
+from ._page import SearchImage
+from ._ruling import CLOSEST, FLANK, STEP, Lines, Ruling, cover_of, line_map, peaks, writing
+
+_ARMS = 20  # steps around a crossing
+_BESIDE = 0.2  # of a cell: so near its sides, there is seldom a digit
+_AVOIDANCE = 1.5  # the cover that a level forfeits for each share of it that is written on
+
+Band = tuple[int, int]  # the levels of its two lines
+
+_SURE = 0.5  # of the cover of the best lines
+_TRACE = 0.12  # the least cover of a line that is just where the spacing expects one
+_CROSSED = 0.35  # of the crossing lines' cover in the best rows
+_MOST_PARTS = 10  # rows between two bold lines, as on millimetre paper
+_NARROWEST = 0.55  # of the usual row; anything less is a gutter, or lies within a double line
+_OFF_PITCH = 0.12  # of the usual row: how far a line may be from where it is expected
+_GOES_ON = (0.1, 0.7)  # the part of a further row that crossing lines must pass; overshoots do not
 
 _LONGEST_CELL = 4  # times its breadth; lined paper with two margins is no grid
 # The cover that strokes reach by chance: a part always, and a part that falls as √cells.
@@ -30,6 +50,211 @@ _ROOM = 2.5  # pixels around ink that reaches a line, since a stroke along it is
 
 
 @dataclass(frozen=True)
+class _Profiles:
+    """Projection profiles: for each level across a grid, shares of the grid's breadth."""
+
+    cover: np.ndarray  # that has a line
+    crossed: np.ndarray  # of the lines down the grid, that pass this level
+    written: np.ndarray  # that has a stroke
+
+    @classmethod
+    def of(
+        cls, across: np.ndarray, down: np.ndarray, spans: np.ndarray, crossing: np.ndarray
+    ) -> "_Profiles":
+        """Sum two line maps over the spans of the columns, whose lines are at `crossing`."""
+        steps = np.arange(across.shape[1]) * STEP
+        inside = ((steps >= spans[:, :1] - STEP) & (steps <= spans[:, 1:] + STEP)).any(axis=0)
+        cover = cover_of(across)
+        if len(crossing) > 1:
+            reach = max(FLANK, _BESIDE * np.median(np.diff(crossing)))
+            beside = inside & (abs(steps - crossing[:, None]).min(axis=0) <= reach)
+            # Chance alone leaves the smaller sample a little short.
+            cover = np.minimum(cover_of(across[:, inside]), 1.3 * cover_of(across[:, beside]))
+        within = np.concatenate([np.arange(a + CLOSEST // 2, b - CLOSEST // 2) for a, b in spans])
+        strokes = (down.take(within, axis=0, mode="clip") > 0).sum(axis=0) / max(len(within), 1)
+        written = ndimage.uniform_filter1d(strokes, 3).repeat(STEP)[: len(cover)]
+        busier = written - ndimage.minimum_filter1d(written, 2 * CLOSEST + 1)
+        crossed = down.take(crossing, axis=0, mode="clip").mean(axis=0).repeat(STEP)
+        return cls(cover - _AVOIDANCE * busier, crossed, written)
+
+
+def _most_crossed(across: np.ndarray, down: np.ndarray) -> np.ndarray:
+    """Return the lines down the page that belong to the largest block of crossings.
+
+    In the table of how plainly each line crosses each other, that is the first singular vector.
+    """
+    covers = cover_of(across), cover_of(down)
+    ys, xs = (peaks(cover, max(cover.max() / 6, 0.01)) for cover in covers)
+    if not len(ys) or not len(xs):
+        return xs[:0]
+    arms_across = ndimage.uniform_filter1d(across[ys], _ARMS, output=float)[:, xs // STEP]
+    arms_down = ndimage.uniform_filter1d(down[xs], _ARMS, output=float)[:, ys // STEP]
+    weights = abs(np.linalg.svd(np.minimum(arms_across, arms_down.T).clip(0) ** 2)[2][0])
+    return xs[weights >= weights.max() / 2.5]
+
+
+@dataclass(frozen=True)
+class Bands:
+    """The rows of a grid, or its columns."""
+
+    edges: np.ndarray  # (n, 2): the levels at which each starts and ends
+    cover: float  # the share of a typical line that can be seen
+
+    def __len__(self) -> int:
+        return len(self.edges)
+
+    @property
+    def lines(self) -> np.ndarray:
+        """The levels of their lines."""
+        return np.unique(self.edges)
+
+    @property
+    def pitch(self) -> float:
+        """The usual width."""
+        return float(np.median(np.diff(self.edges)))
+
+    def locate(self, levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the band of each level, and its place there: within ±0.5 if it is inside."""
+        band = (np.searchsorted(self.edges[:, 0], levels) - 1).clip(0)
+        start, stop = self.edges[band].T
+        return band, (levels - start) / (stop - start) - 0.5
+
+
+def _find_bands(across: np.ndarray, down: np.ndarray) -> tuple[Bands, Bands] | None:
+    """Return the rows and columns of the main grid in two line maps."""
+    lines = _most_crossed(across, down)
+    if not len(lines):
+        return None
+    spans = lines[None, [0, -1]]
+    for _ in range(3):  # each direction sharpens the other
+        rows = _bands(_Profiles.of(across, down, spans, lines))
+        columns = rows and _bands(_Profiles.of(down, across, rows.edges, rows.lines))
+        if rows is None or columns is None:
+            return None
+        spans, lines = columns.edges, columns.lines
+    assert rows and columns
+    return rows, columns
+
+
+def _bands(profiles: _Profiles) -> Bands | None:
+    cover, crossed = profiles.cover, profiles.crossed
+    best = np.sort(cover[peaks(cover, _TRACE)])[::-1]
+    if not len(best):
+        return None
+    # The second best line sets the standard, unless there is only one.
+    lines = peaks(cover, _SURE * max(0.7 * best[0], best[:2].min())).tolist()
+    between = [crossed[a:b].mean() for a, b in pairwise(lines) if b - a > 2 * CLOSEST]
+    least = max(_CROSSED * max(between, default=crossed.max()), _TRACE / 2)
+    bands = [(a, b) for a, b in pairwise(lines) if _is_crossed(crossed, a, b, least)]
+    if bands:
+        pitch = _pitch(bands, cover)
+        parts = _divide(_rejoin(bands, pitch), pitch, cover)
+        bands = [part for part in parts if _is_crossed(crossed, *part, least)]
+        bands = sorted(bands + _divide(_faded(bands, pitch, profiles.written), pitch, cover))
+    else:  # two rows without their outer lines
+        line, pitch = int(cover.argmax()), np.count_nonzero(crossed > least) / 2
+        bands = [(line, line + round(pitch))] if pitch > 2 * CLOSEST else []
+    if not bands:
+        return None
+    edges = _alike(np.array(_extend(bands, pitch, profiles, least)), crossed)
+    return Bands(edges, float(np.quantile(cover.take(edges, mode="clip"), 0.6)))
+
+
+def _is_crossed(crossed: np.ndarray, start: float, stop: float, least: float) -> bool:
+    """Whether the crossing lines run all through a stretch, and do not only poke into it."""
+    start, stop = sorted((round(start), round(stop)))
+    if start < 0 or stop > len(crossed) or stop - start < 3:
+        return False
+    middle = (start + stop) // 2
+    return bool(min(crossed[start:middle].mean(), crossed[middle:stop].mean()) >= least)
+
+
+def _pitch(bands: list[Band], cover: np.ndarray) -> float:
+    """Return the usual width of a row. Fainter lines may divide the bands evenly."""
+    widths = np.diff(bands).ravel()
+    usual = np.quantile(widths, 0.5, weights=np.sqrt(widths), method="inverted_cdf")
+    starts, stops = np.array(bands)[abs(widths / usual - 1) < _OFF_PITCH].T
+    nearby = ndimage.maximum_filter1d(cover, 5)
+    for parts in range(min(_MOST_PARTS, int(usual) // (2 * CLOSEST)), 1, -1):
+        traces = nearby[np.rint(np.linspace(starts, stops, parts + 1)[1:-1]).astype(int)]
+        if np.quantile(traces, 0.25) >= _TRACE * (1 + 2.5 / traces.size):  # a few may be chance
+            return usual / parts
+    return float(usual)
+
+
+def _rejoin(bands: list[Band], pitch: float) -> list[Band]:
+    """Undo the splitting of a row by strokes that happened to line up."""
+    joined = bands[:1]
+    for start, stop in bands[1:]:
+        first, last = joined[-1]
+        short = max(last - first, stop - start) < (1 - _OFF_PITCH) * pitch
+        if last == start and short and stop - first < (1 + _OFF_PITCH) * pitch:
+            joined[-1] = (first, stop)
+        else:
+            joined.append((start, stop))
+    return joined
+
+
+def _faded(bands: list[Band], pitch: float, written: np.ndarray) -> list[Band]:
+    """Return the stretches where the crossing lines fade, if whole rows of writing fill them."""
+    usual = np.median([written[a:b].mean() for a, b in bands] or 0)
+    return [
+        (a, b)
+        for (_, a), (b, _) in pairwise(bands)
+        if (rows := round((b - a) / pitch))
+        and abs((b - a) / pitch - rows) < _OFF_PITCH
+        and written[a:b].mean() > usual / 2
+    ]
+
+
+def _divide(bands: list[Band], pitch: float, cover: np.ndarray) -> list[Band]:
+    """Put back the lines that are too faint to be sure of, and drop the gutters."""
+    parts: list[Band] = []
+    for start, stop in bands:
+        rows = (stop - start) / pitch
+        if rows >= 2 - 2 * _OFF_PITCH:
+            inner = np.linspace(start, stop, round(rows) + 1)[1:-1]
+            parts += pairwise([start, *(_snap(level, pitch, cover) for level in inner), stop])
+        elif rows >= _NARROWEST:
+            parts.append((start, stop))
+    return parts
+
+
+def _snap(level: float, pitch: float, cover: np.ndarray) -> int:
+    """Return the trace of a line near a level, or else that level."""
+    near = np.arange(round(level - _OFF_PITCH * pitch), round(level + _OFF_PITCH * pitch) + 1)
+    traces = cover.take(near, mode="clip")
+    return int(near[traces.argmax()]) if traces.max() >= _TRACE else round(level)
+
+
+def _extend(bands: list[Band], pitch: float, profiles: _Profiles, least: float) -> list[Band]:
+    """Add rows whose outer line is missing, for as long as the crossing lines go on."""
+    bands = list(bands)
+    starts, stops = map(set, zip(*bands, strict=True))
+    ends = [(a, -pitch) for a in starts - stops] + [(b, pitch) for b in stops - starts]
+    near, far = _GOES_ON
+    for edge, step in sorted(ends):
+        while _is_crossed(profiles.crossed, edge + near * step, edge + far * step, least):
+            start, stop = sorted((edge, _snap(edge + step, pitch, profiles.cover)))
+            if any(min(stop, b) - max(start, a) > 2 * _OFF_PITCH * pitch for a, b in bands):
+                break
+            bands.append((start, stop))
+            edge = stop if step > 0 else start
+    return sorted(bands)
+
+
+def _alike(edges: np.ndarray, crossed: np.ndarray) -> np.ndarray:
+    """Keep the main block of rows, and those apart from it that are as wide and as plain."""
+    block = np.cumsum(np.r_[0, edges[1:, 0] != edges[:-1, 1]])
+    rows = np.bincount(block)
+    plain = np.bincount(block, [crossed[max(a, 0) : b].mean() for a, b in edges]) / rows
+    width = np.bincount(block, np.diff(edges).ravel()) / rows
+    main = (plain * rows).argmax()
+    alike = (plain >= _SURE * plain[main]) & (abs(width / width[main] - 1) < 2 * _OFF_PITCH)
+    return edges[alike[block]]
+
+
+@dataclass(frozen=True)
 class _Contents:
     """Whose each pixel of writing is. Cells are numbered in reading order."""
 
@@ -38,12 +263,14 @@ class _Contents:
     one_to_a_cell: bool
 
 
-def find_grid(page: Page, across: Ruling, down: Ruling, insist: bool) -> list[list[Cell]] | None:
+def find_grid(
+    page: SearchImage, across: Ruling, down: Ruling, insist: bool
+) -> list[list[Cell]] | None:
     """Return the cells of the page's main grid, if it has one.
 
     Unless the user `insist`s that it has, the lines must be plain and hold a digit to a cell.
     """
-    found = find_bands(_line_map(across, down), _line_map(down, across))
+    found = _find_bands(_line_map(across, down), _line_map(down, across))
     if found is None or not (insist or _is_grid(*found)):
         return None
     rows, columns = found

@@ -18,7 +18,7 @@ _NOISE_WIDTHS = 5  # standard deviations, which noise passes in one pixel of mil
 
 
 @dataclass(frozen=True)
-class Page:
+class SearchImage:
     """Dark writing on light paper, at a reduced size."""
 
     tones: np.ndarray
@@ -26,7 +26,7 @@ class Page:
     scale: int  # pixels of the original to one of these
 
     @classmethod
-    def of(cls, grey: np.ndarray) -> "Page":
+    def of(cls, grey: np.ndarray) -> "SearchImage":
         """Prepare a picture of any size, range and polarity."""
         scale = math.ceil(max(grey.shape) / _SIDE)
         picture = Image.fromarray(grey if grey.dtype == np.uint8 else grey.astype(np.float32))
@@ -45,9 +45,9 @@ class Page:
         return 1 - self.tones / self.paper
 
     @cached_property
-    def transposed(self) -> "Page":
+    def transposed(self) -> "SearchImage":
         """The page with rows and columns swapped."""
-        return Page(self.tones.T, self.paper.T, self.scale)
+        return SearchImage(self.tones.T, self.paper.T, self.scale)
 
     @cached_property
     def noise(self) -> np.ndarray:

@@ -8,7 +8,8 @@ one by one. Instead every point gets a *level*, a coordinate that is constant al
 2. What is left is curl. It is followed outwards in narrow strips, each shifted to agree with the
    strips before it.
 
-Lines that run down the page are those that run across its transpose.
+Lines that run down the page are those that run across its transpose. Once found, lines
+are taken out of the ink, and the strokes that cross them are left.
 """
 
 from dataclasses import dataclass, replace
@@ -17,7 +18,7 @@ from functools import cached_property
 import numpy as np
 from scipy import ndimage
 
-from ._page import Page, noise_ceiling
+from ._page import SearchImage, noise_ceiling
 
 _THICKEST = 21  # pixels; a broader band is no line
 _FAINTEST = 0.02  # darkness; five grey levels
@@ -33,6 +34,14 @@ _MOMENTUM = 0.7  # of its last steps that a line is expected to take again
 _GAIN = 1.08  # in the sharpness of most lines; with less, the page is flat
 _BENT = 0.05  # of the plainest line: so great a loss shows that the curl is wrong
 _TOGETHER = 1.5  # strips; lines this close to each other bend together
+
+CLOSEST = 7  # pixels between two lines
+STEP = 2  # pixels along a line that count as one, so that foreshortening leaves no holes
+FLANK = 5  # pixels to either side of a line; in a texture, there are others there
+
+_WANDER = 2.5  # pixels by which the middle of a line may miss its level
+_DARKER = 1.6  # times a line's darkness: a stroke that lies along the line
+_THICKER = 1.3  # times its thickness, and two pixels more for blur
 
 
 @dataclass(frozen=True)
@@ -67,7 +76,7 @@ class Ruling:
     curl: np.ndarray  # pixels to take off the level, by strip and by level in strips
 
     @classmethod
-    def of(cls, page: Page) -> "Ruling":
+    def of(cls, page: SearchImage) -> "Ruling":
         """Fit the lines of a page, if it has any."""
         points = _ridges(page)
         shape = page.tones.shape
@@ -103,7 +112,7 @@ class Ruling:
         return np.rint(level).astype(int).clip(0, self.levels - 1)
 
 
-def sharpened(profile: np.ndarray, width: int) -> np.ndarray:
+def _sharpened(profile: np.ndarray, width: int) -> np.ndarray:
     """Keep the narrow peaks that lines make, without the broad humps of rows of digits."""
     return (profile - ndimage.uniform_filter1d(profile, width)).clip(0)
 
@@ -112,7 +121,7 @@ def _levels(shape: tuple[int, ...]) -> int:
     return round(1.2 * shape[0] + _STEEPEST * shape[1]) + 2 * _STRIP
 
 
-def _ridges(page: Page) -> Runs:
+def _ridges(page: SearchImage) -> Runs:
     """Find what is darker than the paper above and below it, be it ever so slightly."""
     smooth = ndimage.uniform_filter1d(page.tones, 5, axis=1)
     depth = 1 - smooth / ndimage.grey_closing(smooth, (_THICKEST, 1))
@@ -131,7 +140,7 @@ def _vanishing(points: Runs, shape: tuple[int, ...]) -> tuple[float, float]:
     votes = np.array(
         [np.bincount(((y - s * x) / _BIN + bins / 2).astype(int), minlength=bins) for s in slopes]
     )
-    votes = sharpened(ndimage.uniform_filter1d(votes.astype(np.float32), 2), 7) ** 2
+    votes = _sharpened(ndimage.uniform_filter1d(votes.astype(np.float32), 2), 7) ** 2
     heights = (np.arange(bins) - bins / 2) * _BIN
     limit = _CONVERGENCE / max(shape)
     convergences = np.linspace(-limit, limit, 2 * round(limit * shape[0] / step / 2) + 3)
@@ -183,11 +192,11 @@ def _sharpness(ruling: Ruling) -> np.ndarray:
     """Return how plain a line each point is on."""
     levels = ruling.index(ruling.point_levels)
     profile = ndimage.uniform_filter1d(np.bincount(levels, minlength=ruling.levels) / 1, 3)
-    return sharpened(profile, 15)[levels]
+    return _sharpened(profile, 15)[levels]
 
 
 def _template(profile: np.ndarray) -> np.ndarray:
-    return ndimage.gaussian_filter1d(sharpened(profile, 15) ** 2, 1.2)
+    return ndimage.gaussian_filter1d(_sharpened(profile, 15) ** 2, 1.2)
 
 
 def _step(levels: np.ndarray, at: np.ndarray, knots: int, template: np.ndarray) -> np.ndarray:
@@ -203,3 +212,75 @@ def _step(levels: np.ndarray, at: np.ndarray, knots: int, template: np.ndarray) 
     )
     # Where no line passes, there is no reason to move.
     return moved / (total + 1e-4 * (_STRIP * template.max()) ** 2 + 1e-12)
+
+
+def line_map(ruling: Ruling, along: np.ndarray, length: int) -> np.ndarray:
+    """Map, by level and step along, where a line is seen: 1 for a lone one, 0 amid texture."""
+    seen = np.zeros((ruling.levels, length // STEP + 1), np.int8)
+    steps = (along / STEP).astype(int).clip(0, seen.shape[1] - 1)
+    seen[ruling.index(ruling.point_levels), steps] = 1
+    seen |= np.roll(seen, 1, axis=0) | np.roll(seen, -1, axis=0)
+    return seen - np.minimum(np.roll(seen, FLANK, axis=0), np.roll(seen, -FLANK, axis=0))
+
+
+def cover_of(seen: np.ndarray) -> np.ndarray:
+    """Return the share of each level that has a line, beyond what the levels around it have."""
+    cover = seen.mean(axis=1)
+    return cover - ndimage.median_filter(cover, 3 * CLOSEST)
+
+
+def peaks(cover: np.ndarray, least: float) -> np.ndarray:
+    """Return the levels at which the cover peaks."""
+    smooth = ndimage.gaussian_filter1d(cover, 1)
+    highest = smooth == ndimage.maximum_filter1d(smooth, 2 * CLOSEST - 1)
+    found = np.flatnonzero(highest & (cover >= least))
+    return found[np.diff(found, prepend=-CLOSEST) >= CLOSEST]
+
+
+@dataclass(frozen=True)
+class Lines:
+    """Some of the lines across a page."""
+
+    ruling: Ruling
+    levels: np.ndarray  # in order
+    thickness: np.ndarray  # in pixels; 0 for a line that is not really there
+    darkness: np.ndarray
+
+    @classmethod
+    def measure(cls, page: SearchImage, ruling: Ruling, levels: np.ndarray) -> "Lines":
+        """Measure the lines at some levels."""
+        points, sizes = ruling.points, np.zeros((len(levels), 2))
+        tones = _darkness(page, points)
+        for line, level in enumerate(levels):
+            own = np.flatnonzero(abs(ruling.point_levels - level) <= _WANDER)
+            if len(own):
+                sizes[line] = np.median(points.length[own]), np.median(tones[own])
+        return cls(ruling, levels, *sizes.T)
+
+    def erase(self, ink: np.ndarray, page: SearchImage) -> np.ndarray:
+        """Remove the runs of ink that lie on a line, and are no thicker or darker than it."""
+        if not len(self.levels):
+            return ink
+        runs = Runs.of(ink)
+        level = self.ruling.level(runs.x, runs.y)
+        line = np.searchsorted((self.levels[1:] + self.levels[:-1]) / 2, level)
+        erased = (
+            (abs(level - self.levels[line]) <= _WANDER + runs.length / 4)
+            & (runs.length <= _THICKER * self.thickness[line] + 2)
+            & (_darkness(page, runs) <= _DARKER * self.darkness[line])
+        )
+        lengths = runs.length[erased]
+        within = np.arange(lengths.sum()) - np.repeat(lengths.cumsum() - lengths, lengths)
+        kept = ink.copy()
+        kept[runs.top[erased].repeat(lengths) + within, runs.x[erased].repeat(lengths)] = False
+        return kept
+
+
+def writing(page: SearchImage, across: Lines, down: Lines) -> np.ndarray:
+    """Return the page's ink without its lines."""
+    return down.erase(across.erase(page.ink, page).T, page.transposed).T
+
+
+def _darkness(page: SearchImage, runs: Runs) -> np.ndarray:
+    upper, lower = runs.top + (runs.length - 1) // 2, runs.top + runs.length // 2
+    return np.maximum(page.darkness[upper, runs.x], page.darkness[lower, runs.x])

@@ -7,7 +7,7 @@ import numpy as np
 from .._checks import InputError
 from ._kernels import check_overflow
 from ._programme import Programme, Solution
-from ._working_set import solve_smo
+from ._smo import solve_smo
 
 # Several dense matrices of this order are held at once: about 3 GB, and minutes of work.
 MOST_VARIABLES = 8000

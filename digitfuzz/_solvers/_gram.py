@@ -4,7 +4,6 @@ import numpy as np
 
 from .._compile import compiled
 from ._kernels import Kernel, check_overflow, squared_norms
-from ._smo import MOST_IN_BLOCK
 
 _MOST_ROWS = 256  # at once; enough for BLAS, and soon back in Python for Ctrl-C
 _FEWEST_ROWS = 16  # that are worth a pass over all samples before they are needed
@@ -21,7 +20,7 @@ class Gram:
     def __init__(self, X: np.ndarray, kernel: Kernel, megabytes: float = 200) -> None:
         self.X, self.kernel, self.megabytes = X, kernel, megabytes
         entries = megabytes * 2**20 / X.itemsize
-        self.largest_block = int(min(max((entries / 8) ** 0.5, 16), MOST_IN_BLOCK))
+        self.largest_block = int(max((entries / 8) ** 0.5, 16))
         self._n_slots = int(min(max(0.75 * entries / len(X), 1), len(X)))
         self._store: _Ring | _Table | None = None
         self._whole: np.ndarray | None = None

@@ -12,7 +12,7 @@ from .._checks import InputError, check_weights
 from .._parallel import Runner
 from .._statistics import Folds
 from ..membership import Placing, SphereMembership, Styles, geometry, grade
-from ..svm import FuzzyHyperplaneSVC, Weighting, fit_final, fit_folds, pose
+from ..svm import FuzzyHyperplaneSVC, Weighting, fit_final, fit_folds, make_problem
 from ._collection import Readable
 from ._model import Model, Readings, read_features
 
@@ -136,7 +136,9 @@ def read_out_of_fold(
     for X, folds in data.batches():
         without = [memberships.by_fold[fold] for fold in folds]
         weightings = [one.weighting(classifier.membership, data, weights) for one in without]
-        problems = [pose(classifier, X, data.classes, data.digits.codes, one) for one in weightings]
+        problems = [
+            make_problem(classifier, X, data.classes, data.digits.codes, one) for one in weightings
+        ]
         run = partial(runner.map, "Folds")
         fitted = fit_folds(X, data.digits.codes, problems, classifier.cache_size, run)
         tasks += [

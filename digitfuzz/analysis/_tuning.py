@@ -18,9 +18,9 @@ from ..svm import (
     PairFolds,
     Weighting,
     check_parameters,
-    contrast,
     held_out_margins,
-    pose,
+    kernel_variance,
+    make_problem,
 )
 from ._training import FoldMemberships, TrainingSet, default_membership
 
@@ -147,8 +147,10 @@ class _Trials:
             return list(_COSTS)
         data, rows = self.data, self.pairs[0]
         everyone = Weighting(1.0 * data.digits.counted, np.ones(len(data.X)))
-        problem = pose(classifier, data.X, data.classes, data.digits.codes, everyone).of(rows)
-        unit = contrast(
+        problem = make_problem(classifier, data.X, data.classes, data.digits.codes, everyone).of(
+            rows
+        )
+        unit = kernel_variance(
             problem, data.X[rows], data.digits.codes[rows] == data.digits.codes[rows[-1]]
         )
         return [cost * 2.0 ** -round(np.log2(2 * unit)) for cost in _COSTS]
@@ -162,7 +164,8 @@ class _Trials:
                 for fold in folds
             ]
             problems = [
-                pose(classifier, X, data.classes, data.digits.codes, one) for one in weightings
+                make_problem(classifier, X, data.classes, data.digits.codes, one)
+                for one in weightings
             ]
             held = [data.folds.of[rows] == fold for fold in folds]
             is_second = data.digits.codes[rows] == data.digits.codes[rows[-1]]

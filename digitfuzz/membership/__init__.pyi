@@ -1,13 +1,18 @@
-from ._classical import (
+from ._clustering import FuzzyCMeans as FuzzyCMeans, MultiSphereClustering as MultiSphereClustering
+from ._memberships import (
     AffinityMembership as AffinityMembership,
     ClassCentreMembership as ClassCentreMembership,
     KernelTargetMembership as KernelTargetMembership,
     NeighbourMembership as NeighbourMembership,
+    SphereMembership as SphereMembership,
+    geometry as geometry,
     s_curve as s_curve,
 )
-from ._clustering import MultiSphereClustering as MultiSphereClustering
-from ._cmeans import FuzzyCMeans as FuzzyCMeans
 from ._neighbours import nearest as nearest
-from ._sphere_membership import SphereMembership as SphereMembership, geometry as geometry
-from ._spheres import Spheres as Spheres, grade as grade, rbf_gamma as rbf_gamma
-from ._styles import Placing as Placing, Styles as Styles
+from ._spheres import (
+    Placing as Placing,
+    Spheres as Spheres,
+    Styles as Styles,
+    grade as grade,
+    rbf_gamma as rbf_gamma,
+)

@@ -9,7 +9,7 @@ from typing import IO
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont, PngImagePlugin
 
-from .._sheets import SKIP, Cell, Sheet
+from .._sheets import SKIP, Cell, CutSheet
 
 # From Okabe and Ito's palette. Rows alternate, so that a digit in the wrong row stands out.
 _ROW_COLOURS = ("#0072B2", "#009E73")
@@ -35,7 +35,7 @@ class Overview:
         self.picture.save(file, format, pnginfo=info, compress_level=1)
 
 
-def plot_cuts(sheet: Sheet, grey: np.ndarray) -> Overview:
+def plot_cuts(sheet: CutSheet, grey: np.ndarray) -> Overview:
     """Draw each cell with its label, cross out those left out, and number the rows."""
     rows = sheet.layout.rows if sheet.layout else []
     sides = [np.ptp(cell.corners, axis=0).max() for row in rows for cell in row]

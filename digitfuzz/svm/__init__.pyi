@@ -3,26 +3,26 @@ from ._baselines import (
     ParametricMarginSVC as ParametricMarginSVC,
     WithinClassScatterSVC as WithinClassScatterSVC,
 )
-from ._contests import (
-    ByRow as ByRow,
-    Contest as Contest,
-    Outputs as Outputs,
-    fuzzy_degree as fuzzy_degree,
-)
 from ._folds import (
     PairFolds as PairFolds,
     Weighting as Weighting,
     check_parameters as check_parameters,
-    contrast as contrast,
     fit_final as fit_final,
     fit_folds as fit_folds,
     held_out_margins as held_out_margins,
     hyperplanes_of as hyperplanes_of,
-    pose as pose,
+    kernel_variance as kernel_variance,
+    make_problem as make_problem,
     restore as restore,
 )
 from ._hyperplane_svc import FuzzyHyperplaneSVC as FuzzyHyperplaneSVC
-from ._hyperplanes import Hyperplanes as Hyperplanes
+from ._hyperplanes import (
+    ByRow as ByRow,
+    Hyperplanes as Hyperplanes,
+    Outputs as Outputs,
+    PairOutput as PairOutput,
+    fuzzy_degree as fuzzy_degree,
+)
 from ._vague_kernel import (
     VagueSigmoidKernel as VagueSigmoidKernel,
     vague_points as vague_points,

@@ -14,11 +14,10 @@ from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from .._checks import InputError, check_number, check_weights
-from .._solvers import Gram, Solution, expand
-from ._contests import winners
-from ._kernel_choice import choose_kernel
-from ._vague_kernel import for_two_classes
+from .._checks import InputError, check_choice, check_number, check_weights
+from .._solvers import KERNELS, Gram, Kernel, Solution, expand
+from ._hyperplanes import winners
+from ._vague_kernel import VagueSigmoidKernel, for_two_classes
 
 _FAINT = 0.1  # a class's mean weight, below which that weight is the likely cause of a failure
 
@@ -256,3 +255,40 @@ def _classes(labels: np.ndarray, kept: np.ndarray, many: bool) -> np.ndarray:
             raise InputError(f"class {emptied[0]} is empty: all its sample weights are zero")
         raise InputError(f"two classes are needed, and y has only one class ({classes[0]})")
     return classes
+
+
+def choose_kernel(classifier: Any, X: np.ndarray, weight: np.ndarray) -> Kernel:
+    """Check `kernel`, `gamma`, `degree` and `coef0`, and resolve them on the weighted rows.
+
+    A vague kernel has yet to be fitted, by `for_two_classes`.
+    """
+    form, degree, coef0 = classifier.kernel, classifier.degree, classifier.coef0
+    check_number("degree", degree, least=1, whole=True)
+    check_number("coef0", coef0)
+    gamma = _gamma(classifier.gamma, X, weight)
+    if not callable(form):
+        check_choice("kernel", form, (*KERNELS, "vague_sigmoid"))
+    if form == "vague_sigmoid":
+        form = VagueSigmoidKernel(gamma=gamma, coef0=coef0)
+    kernel = Kernel(form, gamma, int(degree), float(coef0))
+    if form in ("sigmoid", "fuzzy_sigmoid"):
+        some = X[:: len(X) // 500 + 1].astype(float)
+        if np.ptp(kernel(some, some)) < 1e-12 and np.ptp(some, axis=0).any():
+            raise InputError(
+                f"the {form} kernel is constant on these data with gamma={gamma:g} and "
+                f"coef0={coef0:g}; bring gamma·x·x′ + coef0 nearer to 0"
+            )
+    return kernel
+
+
+def _gamma(gamma: Any, X: np.ndarray, weight: np.ndarray) -> float:
+    if not isinstance(gamma, str):
+        check_number("gamma", gamma, above=0)
+        return float(gamma)
+    check_choice("gamma", gamma, ("scale", "auto"))
+    if gamma == "auto":
+        return 1 / X.shape[1]
+    mean = np.average(X.mean(axis=1, dtype=float), weights=weight)
+    square = np.average(np.einsum("ij,ij->i", X, X, dtype=float), weights=weight)
+    variance = square - X.shape[1] * mean**2
+    return float(1 / variance) if variance > 1e-14 * square else 1.0

@@ -11,12 +11,10 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from ._all_pairs import Map, assemble, fit_pairs
-from ._base import class_factors, warn_unless_converged
+from ._base import choose_kernel, class_factors, warn_unless_converged
 from ._hyperplane_svc import FuzzyHyperplaneSVC
 from ._hyperplanes import Hyperplanes
-from ._kernel_choice import choose_kernel
-from ._pairs import PairSolver, Problem
+from ._pairs import Map, PairSolver, Problem, assemble, fit_pairs
 from ._vague_kernel import for_two_classes
 
 _ROUGH = 0.02  # a tolerance that is enough to compare settings
@@ -36,7 +34,7 @@ def check_parameters(classifier: FuzzyHyperplaneSVC) -> None:
     choose_kernel(classifier, np.zeros((1, 1)), np.ones(1))
 
 
-def pose(
+def make_problem(
     classifier: FuzzyHyperplaneSVC,
     X: np.ndarray,
     classes: np.ndarray,
@@ -79,8 +77,8 @@ def held_out_margins(folds: PairFolds, costs: Sequence[float], megabytes: float)
     return np.hstack(margins)
 
 
-def contrast(problem: Problem, X: np.ndarray, is_second: np.ndarray) -> float:
-    """Return how far k(x, x) exceeds k(x, x′) on average. A fitting C varies as its inverse."""
+def kernel_variance(problem: Problem, X: np.ndarray, is_second: np.ndarray) -> float:
+    """Return the rows' variance in the kernel's space. A fitting C varies as its inverse."""
     some = X[:: len(X) // 200 + 1].astype(float)
     K = for_two_classes(problem.kernel, X, is_second, problem.weight > 0)(some, some)
     return float(abs(K.diagonal().mean() - K.mean())) or 1.0

@@ -10,11 +10,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._checks import check_choice, check_number
 from .._solvers import MAX_ITER, Kernel, expand
-from ._all_pairs import Map, assemble, fit_pairs, in_turn, multipliers
 from ._base import KernelClassifier, Training, warn_unless_converged
-from ._contests import fuzzy_degree
-from ._hyperplanes import Hyperplanes
-from ._pairs import PairFit, PairSolver, Problem
+from ._hyperplanes import Hyperplanes, fuzzy_degree
+from ._pairs import Map, PairFit, PairSolver, Problem, assemble, fit_pairs, in_turn, multipliers
 
 
 class FuzzyHyperplaneSVC(KernelClassifier):

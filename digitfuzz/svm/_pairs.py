@@ -1,18 +1,24 @@
-"""Training the fuzzy hyperplane of one pair of classes.
+"""Training a fuzzy hyperplane for each pair of classes, and gathering them into one model.
 
 A row of zero weight gets a box of zero, which is the same as leaving it out. So all folds of
 a pair, and all values of C, can share one cache of kernel rows and start from one another.
 """
 
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations, starmap
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._solvers import Gram, Kernel, Solution, fuzzy_dual, solve_cvxopt, solve_smo
+from ._hyperplanes import Hyperplanes
 from ._vague_kernel import for_two_classes
 
 _CONVEX = ("linear", "rbf", "poly")  # the last unless coef0 is negative
+
+Map = Callable[[Callable[..., Any], Iterable[tuple], int], Iterable[Any]]
+"""Takes a function, its tasks and their number, and gives the results in order."""
 
 
 @dataclass(frozen=True)
@@ -35,12 +41,12 @@ class Problem:
         return self.C * self.membership * self.weight
 
     @property
-    def budget(self) -> Any:
+    def budget(self) -> float:
         """V = C·N·v."""
-        return self.C * self.weight.sum(axis=-1) * self.vagueness
+        return self.C * self.weight.sum() * self.vagueness
 
-    def of(self, rows: np.ndarray | int) -> "Problem":
-        """Return the same problem on some of the rows, or on each of a stack of such sets."""
+    def of(self, rows: np.ndarray) -> "Problem":
+        """Return the same problem on some of the rows."""
         return replace(self, weight=self.weight[rows], membership=self.membership[rows])
 
 
@@ -111,3 +117,62 @@ class PairSolver:
             forms = [self.X] if self.X.min() >= 0 else [self.X, np.abs(self.X)]
             self._grams = [Gram(X, kernel, self.megabytes / len(forms)) for X in forms]
         return self._grams[0], self._grams[-1]
+
+
+def in_turn(function: Callable[..., Any], tasks: Iterable[tuple], total: int) -> Iterable[Any]:
+    """The `Map` that runs one task after another."""
+    return starmap(function, tasks)
+
+
+def fit_pairs(
+    X: np.ndarray, codes: np.ndarray, problems: Sequence[Problem], megabytes: float, run: Map
+) -> list[Sequence[PairFit]]:
+    """Return, for each problem, the fit of every pair, in the order of `combinations`."""
+    pairs = list(combinations((np.flatnonzero(codes == k) for k in range(codes.max() + 1)), 2))
+
+    def task(pair: tuple[np.ndarray, np.ndarray]) -> tuple:
+        rows = np.sort(np.concatenate(pair))
+        own = [problem.of(rows) for problem in problems]
+        return X[rows], codes[rows] == codes[pair[1][0]], rows, own, megabytes
+
+    return list(zip(*run(_fit_pair, map(task, pairs), len(pairs)), strict=True))
+
+
+def _fit_pair(
+    X: np.ndarray,
+    is_second: np.ndarray,
+    rows: np.ndarray,
+    problems: Sequence[Problem],
+    megabytes: float,
+) -> list[PairFit]:
+    """Fit each problem to the `rows` of one pair."""
+    fits = map(PairSolver(X, is_second, megabytes).fit, problems)
+    return [fit._replace(used=rows[fit.used]) for fit in fits]
+
+
+def multipliers(fits: Sequence[PairFit], codes: np.ndarray) -> np.ndarray:
+    """Return α₁ and α₂, by row and by opposing class."""
+    k, used = codes.max() + 1, np.concatenate([fit.used for fit in fits])
+    both = np.add(*np.triu_indices(k, 1)).repeat([len(fit.used) for fit in fits])
+    alphas = np.zeros((2, len(codes), k))
+    alphas[:, used, both - codes[used]] = np.concatenate([fit.alphas for fit in fits], axis=1)
+    return alphas
+
+
+def assemble(fits: Sequence[PairFit], X: np.ndarray, codes: np.ndarray) -> Hyperplanes:
+    """Gather the pairs' fits, so that each kernel value is computed once for all."""
+    alphas, k = multipliers(fits, codes), codes.max() + 1
+    used = alphas.any(axis=(0, 2))
+    (alpha1, alpha2), owner = alphas[:, used], codes[used]
+    b, d, inverse = tables = np.zeros((3, k, k))
+    tables[:, *np.triu_indices(k, 1)] = np.transpose([(f.b, f.d, 1 / f.budget) for f in fits])
+    kernels = tuple(fit.kernel for fit in fits)
+    return Hyperplanes(
+        kernels[:1] if kernels.count(kernels[0]) == len(kernels) else kernels,
+        X[used],
+        owner,
+        alpha1 + alpha2,
+        (alpha1 - alpha2) * (inverse + inverse.T)[owner],
+        b.T - b,
+        d + d.T,
+    )

@@ -13,12 +13,12 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from .._checks import InputError
 from .._solvers import MAX_ITER
 from ._baselines import FuzzySVC
-from ._contests import against, strongest_rivals, winners
+from ._hyperplanes import against, strongest_rivals, winners
 from ._vague_kernel import VagueSigmoidKernel
 
 
 class OneAgainstOne(ClassifierMixin, BaseEstimator):
-    """A two-class machine for each pair of classes, joined by the rule of `_contests`."""
+    """A two-class machine for each pair of classes, joined by the rule of `_hyperplanes`."""
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit a classifier to each pair of classes, and return self."""

@@ -20,7 +20,7 @@ from skimage.measure import points_in_poly
 import digitfuzz
 from digitfuzz._sheets import cut
 from digitfuzz._sheets._cells import Layout
-from digitfuzz._sheets._layout import find_layout
+from digitfuzz._sheets._cut import find_layout
 
 WHOLE = 0.9  # of a digit's ink must be in its picture, or it counts as split
 SCAN = Style(rows=40, columns=32, cell=82, aspect=1.8, fill=0.7, tilt=0.7, empty=0.02, notes=True)

@@ -9,7 +9,7 @@ from make_sheets import Style, compose, invent_script
 from PIL import Image
 
 from digitfuzz._sheets._cells import Cell, box
-from digitfuzz._sheets._layout import find_layout
+from digitfuzz._sheets._cut import find_layout
 
 GRID = Style(rows=5, columns=7, cell=44, margin=1.2, line_width=1)
 PLAIN = replace(GRID, kind="plain", fill=0.5)

@@ -71,7 +71,7 @@ def test_weights_too_small_to_learn_from_are_reported(model, labels, argument):
 
 
 @pytest.mark.parametrize("shift", [0, 3], ids=["signed", "positive"])
-def test_tiny_pairs_solved_in_stacks_agree_with_cvxopt(shift):
+def test_tiny_pairs_agree_with_cvxopt(shift):
     rng = np.random.default_rng(0)
     labels = rng.permutation(np.repeat(range(5), [4, 4, 4, 6, 6]))
     rows = rng.normal(size=(len(labels), 3)) + shift
