@@ -1,12 +1,15 @@
 """Pictures of digits and of an analysis.
 
-Each function returns a matplotlib `Figure`, and needs no display. Save it with
-``figure.savefig("name.png")``, or as SVG or PDF. Your matplotlib settings do not affect it.
+Each function returns a matplotlib `Figure`, and needs no display. Left to itself it makes one with
+a title and a caption, which your matplotlib settings do not affect. Given an `ax` or a `figure`,
+it draws there instead, in your style and fonts, and leaves the title and caption to you.
 """
 
-import lazy_loader
+import os
+import sys
+from contextlib import suppress
 
-from ._backend import survive_foreign_backend
+import lazy_loader
 
 __all__ = [
     "plot_digit",
@@ -21,4 +24,22 @@ __all__ = [
 ]
 __dir__ = __all__.copy
 __getattr__ = lazy_loader.attach_stub(__name__, __file__)[0]
-survive_foreign_backend()
+
+
+def _survive_foreign_backend() -> None:
+    """Keep MPLBACKEND, as inherited from a notebook, from stopping matplotlib's import.
+
+    No figure needs a backend. A usable one is still set, for the caller's own figures.
+    """
+    if "matplotlib" in sys.modules or not os.environ.get("MPLBACKEND"):
+        return
+    backend = os.environ.pop("MPLBACKEND")
+    try:
+        import matplotlib
+    finally:
+        os.environ["MPLBACKEND"] = backend
+    with suppress(ValueError):
+        matplotlib.rcParams["backend"] = backend
+
+
+_survive_foreign_backend()

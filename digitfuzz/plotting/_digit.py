@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, FigureBase
 
-from ..analysis import Findings
-from ._blocks import is_misread
-from ._figure import default_settings
-from ._style import BLUE, GREY, MARGIN, ORANGE, Sheet
+from ..analysis import Analysis
+from ._canvas import HEADING, MARGIN, Canvas
+from ._galleries import is_misread
+from ._style import colour, ink, styled
 from ._text import fit, fit_id
 
 _ACROSS = 5  # digits in a row
@@ -19,8 +19,8 @@ _CHART_X, _CHART_WIDTH = _RIGHT + 0.25, 3.05
 _CHANCES = {"p_wrong_label": "the label is wrong", "p_misread": "the reading is wrong"}
 
 
-@default_settings()
-def plot_digit(result: Findings, id: str) -> Figure:
+@styled
+def plot_digit(result: Analysis, id: str, *, figure: FigureBase | None = None) -> Figure:
     """Explain one digit: its chances, fuzzy output, styles, neighbours and writer.
 
     Parameters
@@ -28,35 +28,37 @@ def plot_digit(result: Findings, id: str) -> Figure:
     result : Analysis
     id : str
         As in `result.samples`.
+    figure : Figure or SubFigure, optional
+        Where to draw, in your own style and without the title and caption.
 
     Returns
     -------
     Figure
     """
     row = result.find(id)
-    digit, sheet = result.samples.loc[row], Sheet()
+    digit, canvas = result.samples.loc[row], Canvas(figure)
     title = f"{fit(digit.id, 34)}, labelled {fit(digit.label, 14)}: {digit.verdict}"
-    y = sheet.note(sheet.heading(title, f"Reason: {digit.reason}."), _facts(digit)) + 0.12
+    y = canvas.note(canvas.heading(title, f"Reason: {digit.reason}."), _facts(digit)) + 0.12
     for x, title, view in ((MARGIN, "Original", "original"), (1.7, "Normalised", "normalised")):
-        sheet.text(x, y, title)
-        sheet.digit(x, y + 0.2, 1.35, result.picture(row, view))
+        canvas.text(x, y, title)
+        canvas.digit(x, y + 0.2, 1.35, result.picture(row, view))
     if digit.verdict == "unreadable":
-        return sheet.finish(y + 1.55)
+        return canvas.finish(y + 1.55)
 
-    _draw_output(sheet, y, digit, result.summary["settings"]["zero_width"])
+    _draw_output(canvas, y, digit, result.summary["settings"]["zero_width"])
     y += 1.85
     grades, neighbours = result.surroundings(np.array([row]), _ACROSS)
-    for side, (label, colour) in enumerate(((digit.label, BLUE), (digit.rival, ORANGE))):
+    for side, label in enumerate((digit.label, digit.rival)):
         title = f"Nearest training digits labelled {fit(label)}"
-        _draw_row(sheet, MARGIN, y, title, result, list(dict.fromkeys(neighbours[0, side])))
-        sheet.text(_RIGHT, y, f"Membership of each style of {fit(label)}, by its number")
+        _draw_row(canvas, MARGIN, y, title, result, list(dict.fromkeys(neighbours[0, side])))
+        canvas.text(_RIGHT, y, f"Membership of each style of {fit(label)}, by its number")
         styles = result.spheres.sphere[(result.spheres.label == label) & ~result.spheres.disowned]
-        axes = sheet.inset(_CHART_X, y + 0.22, _CHART_WIDTH, 0.68)
-        _draw_grades(axes, styles.tolist(), grades[0, styles], colour)
+        axes = canvas.inset(_CHART_X, y + 0.22, _CHART_WIDTH, 0.68)
+        _draw_grades(axes, styles.tolist(), grades[0, styles], side)
         y += _ROW
     if pd.notna(digit.get("writer")):
-        y = _draw_writer(sheet, y, result, row)
-    return sheet.finish(y - 0.15)
+        y = _draw_writer(canvas, y, result, row)
+    return canvas.finish(y - 0.15)
 
 
 def _facts(digit: pd.Series) -> str:
@@ -77,49 +79,49 @@ def _percent(chance: float) -> str:
     return "under 1%" if chance < 0.01 else "over 99%" if chance > 0.99 else f"{chance:.0%}"
 
 
-def _draw_output(sheet: Sheet, y: float, digit: pd.Series, zero_width: float) -> None:
+def _draw_output(canvas: Canvas, y: float, digit: pd.Series, zero_width: float) -> None:
     label, rival = fit(digit.label, 10), fit(digit.rival, 10)
     title = f"Fuzzy output: decision {digit.decision:.3f} for {label} against {rival}"
-    sheet.text(_RIGHT, y, title)
-    axes, corners = sheet.inset(_CHART_X, y + 0.23, _CHART_WIDTH, 1.05), np.array([-1, 0, 1])
+    canvas.text(_RIGHT, y, title)
+    axes, corners = canvas.inset(_CHART_X, y + 0.23, _CHART_WIDTH, 1.05), np.array([-1, 0, 1])
     zero, own = corners * zero_width, digit.centre + corners * digit.spread
-    axes.fill(zero, [0, 1, 0], fc="#dddddd", ec=GREY, linestyle="--", label="fuzzy zero")
-    axes.fill(own, [0, 1, 0], color=BLUE, alpha=0.8, label="this digit")
+    axes.fill(zero, [0, 1, 0], fc=ink(0.13), ec=ink(), linestyle="--", label="fuzzy zero")
+    axes.fill(own, [0, 1, 0], color=colour(0), alpha=0.8, label="this digit")
     reach = 1.15 * max(abs(own).max(), zero_width, 1)
     axes.set(xlim=(-reach, reach), ylim=(0, 1.05), yticks=[0, 1])
     axes.legend(
         fontsize=6.5, frameon=False, loc="upper left" if digit.centre > 0 else "upper right"
     )
-    sheet.text(_CHART_X, y + 1.47, f"← read as {rival}", 7)
-    sheet.text(_CHART_X + _CHART_WIDTH, y + 1.47, f"read as {label} →", 7, ha="right")
+    canvas.text(_CHART_X, y + 1.47, f"← read as {rival}", 7)
+    canvas.text(_CHART_X + _CHART_WIDTH, y + 1.47, f"read as {label} →", 7, ha="right")
 
 
-def _draw_grades(axes: Axes, styles: list[int], grades: np.ndarray, colour: str) -> None:
+def _draw_grades(axes: Axes, styles: list[int], grades: np.ndarray, side: int) -> None:
     places, step = np.arange(len(styles)), 1 + len(styles) // 16  # more numbers would collide
-    axes.bar(places, grades, 0.7, color=colour)
-    axes.axhline(0.5, color=GREY, linestyle=":", linewidth=0.8)
+    axes.bar(places, grades, 0.7, color=colour(side))
+    axes.axhline(0.5, color=ink(), linestyle=":", linewidth=0.8)
     axes.set_xticks(places[::step], [str(style) for style in styles[::step]])
     axes.set(xlim=(-0.6, max(len(styles), 6) - 0.4), ylim=(0, 1), yticks=[0, 0.5, 1])
 
 
-def _draw_writer(sheet: Sheet, y: float, result: Findings, row: int) -> float:
+def _draw_writer(canvas: Canvas, y: float, result: Analysis, row: int) -> float:
     """Draw how the same writer forms both classes, which is how a person settles it."""
     digit, others = result.samples.loc[row], result.readable.drop(row)
     others = others[others.writer == digit.writer]
-    sheet.text(MARGIN, y, f"By the same writer, {fit(digit.writer, 50)}", 8.5, weight="bold")
+    canvas.text(MARGIN, y, f"By the same writer, {fit(digit.writer, 50)}", HEADING, weight="bold")
     for x, label in ((MARGIN, digit.label), (_RIGHT, digit.rival)):
         rows = others.index[others.label == label].tolist()
         title = f"{'Other' if rows else 'No other'} digits labelled {fit(label)}"
-        _draw_row(sheet, x, y + 0.2, title, result, rows[:_ACROSS])
+        _draw_row(canvas, x, y + 0.2, title, result, rows[:_ACROSS])
     return y + 0.2 + _ROW
 
 
 def _draw_row(
-    sheet: Sheet, x: float, y: float, title: str, result: Findings, rows: Sequence[int]
+    canvas: Canvas, x: float, y: float, title: str, result: Analysis, rows: Sequence[int]
 ) -> None:
     digits = list(result.samples.loc[list(rows)].itertuples())
-    sheet.text(x, y, title + " (×: read otherwise)" * any(map(is_misread, digits)))
+    canvas.text(x, y, title + " (×: read otherwise)" * any(map(is_misread, digits)))
     for k, digit in enumerate(digits):
         left = x + 0.62 * k
-        sheet.digit(left, y + 0.2, 0.52, result.picture(digit.Index), is_misread(digit))
-        sheet.text(left + 0.26, y + 0.76, fit_id(digit.id, 12), 5.5, ha="center", color=GREY)
+        canvas.digit(left, y + 0.2, 0.52, result.picture(digit.Index), is_misread(digit))
+        canvas.text(left + 0.26, y + 0.76, fit_id(digit.id, 12), 5.5, ha="center", color=ink())

@@ -1,7 +1,6 @@
 """The map of one pair: the fuzzy output across, and membership upwards."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,43 +8,35 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from scipy.optimize import linear_sum_assignment
+from scipy.spatial.distance import cdist
 
-from ..analysis import Findings, in_band
-from ._classes import find_pair
-from ._figure import default_settings
-from ._style import BLUE, GREY, ORANGE, Frame, Sheet
-from ._text import count, fit
+from .._statistics import in_band
+from ._canvas import Canvas, Frame, Thumbnail, Thumbnails
+from ._scored import Scored, find_pair, scored
+from ._style import colour, inches, ink, styled, whole_figure
+from ._text import count, fit, literal
 
-_COLOURS = (BLUE, ORANGE)
-_MARKERS = {"ambiguous": "o", "mislabelled": "X", "outlier": "D"}
-_LEFT, _WIDTH, _HEIGHT = 0.6, 6.25, 4.4  # of the map, in inches
-_SIDE, _PITCH, _THUMBNAILS = 0.3, 0.39, 30
-_LOWEST, _HIGHEST = -0.2, 1.1  # memberships at the map's edges, with room for thumbnails
+_MARKERS = {"ambiguous": "o", "mislabelled": "X", "contradicted": "X", "outlier": "D"}
+_CLEAR = {"mew": 0, "alpha": 0.45, "rasterized": True}  # there may be tens of thousands
 _UNKNOWN = -0.1  # the height of a digit that has no membership
-_HIDING_FLAGGED, _HIDING_CLEAR = 3.0, 0.1  # inches that a thumbnail moves, not to hide such a dot
+_THUMBNAILS = 24
+# In inches:
+_LEFT, _WIDTH, _HEIGHT = 0.6, 6.25, 4.75  # of the map on a figure of our own
+_SIDE, _PITCH = 0.3, 0.37  # of the thumbnails
+_TWO_ROWS = 2.8  # the least height of a map that has thumbnails above it as well as below
 
 
-@dataclass(frozen=True)
-class _Map:
-    """Where the map lies on the sheet, and the output at its right edge."""
-
-    top: float
-    reach: float
-
-    def places(self, digits: pd.DataFrame) -> np.ndarray:
-        """Return the digits' places on the sheet."""
-        x = _LEFT + _WIDTH * (1 + digits.across / self.reach) / 2
-        return np.c_[x, self.top + _HEIGHT * (_HIGHEST - digits.up) / (_HIGHEST - _LOWEST)]
-
-    def slots(self) -> np.ndarray:
-        """Return the middles of the squares that thumbnails may take."""
-        x = np.arange(_LEFT + _PITCH / 2, _LEFT + _WIDTH - _SIDE / 2, _PITCH)
-        y = np.arange(self.top + _PITCH / 2, self.top + _HEIGHT - _SIDE / 2, _PITCH)
-        return np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2)
-
-
-@default_settings()
-def plot_pair(result: Findings, pair: Sequence[Any] | None = None) -> Figure:
+@styled
+def plot_pair(
+    result: Any,
+    pair: Sequence[Any] | None = None,
+    *,
+    digits: Any = None,
+    features: Any = None,
+    ax: Axes | None = None,
+) -> Figure:
     """Map one pair, with the fuzzy output across and membership upwards.
 
     Ambiguous digits fall in the shaded band, mislabelled ones low on the other class's side,
@@ -53,9 +44,17 @@ def plot_pair(result: Findings, pair: Sequence[Any] | None = None) -> Figure:
 
     Parameters
     ----------
-    result : Analysis
+    result : Analysis, or a fitted FuzzyHyperplaneSVC
+        The classifier may end a pipeline, or be the best of a search.
+        If it has no `SphereMembership`, spheres are grown on the digits shown.
     pair : two labels, optional
         By default, the most confused.
+    digits : Digits, or anything that `load` takes
+        With a classifier: the labelled digits for it to read.
+    features : array, optional
+        With a classifier: what it takes, a row for each digit. By default, the pictures.
+    ax : Axes, optional
+        Where to draw, in your own style and without the title and caption.
 
     Returns
     -------
@@ -64,107 +63,129 @@ def plot_pair(result: Findings, pair: Sequence[Any] | None = None) -> Figure:
     Raises
     ------
     ValueError
-        If they are not two of the run's classes.
+        If they are not two of the classes.
     """
-    if pair is None:
-        pair = result.pairs["first"].iloc[0], result.pairs["second"].iloc[0]
-    pair = find_pair(result, pair)
-    both = result.readable[result.readable.label.isin(pair)]
-    digits = both[both.rival.isin(pair)]
-    side = (digits.label == pair[1]).to_numpy(int)
-    digits = digits.assign(
-        side=side, across=digits.centre * (2 * side - 1), up=digits.membership.fillna(_UNKNOWN)
+    source = scored(result, digits, features)
+    pair = find_pair(source.classes, source.pairs[0] if pair is None else pair)
+    both = source.samples[source.samples.label.isin(pair) & source.samples.centre.notna()]
+    dots = both[both.rival.isin(pair)]
+    side = (dots.label == pair[1]).to_numpy(int)
+    dots = dots.assign(
+        side=side, across=dots.centre * (2 * side - 1), up=dots.membership.fillna(_UNKNOWN)
     )
-    names, sheet = [fit(label) for label in pair], Sheet()
-    y = sheet.heading("{} against {}".format(*names), _caption(digits, len(both) - len(digits)))
-    _draw_key(sheet, y + 0.08, names, digits)
-    area = _Map(y + 0.35, 1.08 * np.abs(digits.across.to_numpy()).max(initial=1))
-    axes = sheet.inset(_LEFT, area.top, _WIDTH, _HEIGHT)
-    _draw_ground(axes, digits, area.reach, result.summary["settings"]["zero_width"])
-    _draw_doubtful(sheet, area, result, digits)
-    y = area.top + _HEIGHT + 0.22
-    sheet.text(_LEFT, y, f"← read as {names[0]}")
-    sheet.text(_LEFT + _WIDTH / 2, y, "Centre of the fuzzy output", ha="center")
-    sheet.text(_LEFT + _WIDTH, y, f"read as {names[1]} →", ha="right")
-    return sheet.finish(y + 0.1)
+    names = [fit(label, 10) for label in pair]
+    if ax is None:
+        canvas, caption = Canvas(), _caption(dots, len(both) - len(dots))
+        y = canvas.heading("{} against {}".format(*map(fit, pair)), caption) + 0.1
+        ax = canvas.inset(_LEFT, y, _WIDTH, _HEIGHT)
+        canvas.finish(y + _HEIGHT + 0.25).draw_without_rendering()  # which places the axes
+    _draw_axes(ax, dots, names)
+    size = inches(ax)
+    key = _draw_key(ax, [f"{source.verb} {name}" for name in names], dots)
+    rows, top = _make_room(ax, dots, size[1], key)
+    _draw_dots(ax, dots, source.zero_width, top, np.clip(size[0] / 4, 0.6, 1))
+    _draw_thumbnails(ax, source, dots, rows, size)
+    return whole_figure(ax)
 
 
-def _caption(digits: pd.DataFrame, others: int) -> str:
+def _caption(dots: pd.DataFrame, others: int) -> str:
     text = "Each dot is a digit, in the colour of its label. "
-    if digits.membership.nunique() == 1:
+    if dots.membership.nunique() == 1:
         text += "All have the same membership in this run, so only their place across tells. "
     else:
         text += (
             "Ambiguous digits lie in or near the band, mislabelled ones low on the other class's "
             "side, and outliers at the bottom. "
         )
-    flagged = int(np.sum(digits.verdict != "clear"))
-    if flagged > _THUMBNAILS:
+    if (flagged := int(np.sum(dots.verdict != "clear"))) > _THUMBNAILS:
         text += f"Of the {flagged:,} that are flagged, {_THUMBNAILS} are pictured. "
-    if not in_band(digits.decision).any():
-        text += "The band is empty. "
+    text += "The band is shaded. " if in_band(dots.decision).any() else "The band is empty. "
     if others:
         text += f"Left out: {count(others, 'digit')} whose closest rival is a third class."
     return text
 
 
-def _draw_key(sheet: Sheet, y: float, names: list[str], digits: pd.DataFrame) -> None:
-    entries = [("s", _COLOURS[side], f"labelled {fit(names[side], 10)}") for side in (0, 1)]
-    entries += [
-        (marker, "black", f"{np.sum(digits.verdict == verdict):,} {verdict}")
-        for verdict, marker in _MARKERS.items()
-    ]
-    for k, (marker, colour, words) in enumerate(entries):
-        x = _LEFT + k * _WIDTH / len(entries)
-        sheet.marks((x + 0.05, y + 0.055), marker, colour, 6)
-        sheet.text(x + 0.14, y, words, 7.5)
-
-
-def _draw_ground(axes: Axes, digits: pd.DataFrame, reach: float, zero_width: float) -> None:
-    """Draw the scales, the band and the clear digits."""
-    if len(band := digits[in_band(digits.decision)]):
-        edge = (band.spread - zero_width).abs().max()  # each digit has its own, by its spread
-        axes.axvspan(-edge, edge, color="#e9e9e9", linewidth=0, zorder=0)
-        axes.text(0, _HIGHEST + 0.005, "fuzzy band", size=7, color=GREY, ha="center", va="bottom")
-    axes.axvline(0, color=GREY, linestyle=":", linewidth=0.7)
-    for side, clear in digits[digits.verdict == "clear"].groupby("side"):
-        x, y = clear.across.to_numpy(), clear.up.to_numpy()
-        axes.plot(x, y, "o", color=_COLOURS[side], ms=2.2, mew=0, alpha=0.45, rasterized=True)
-    ticks = {height: f"{height:g}" for height in (0, 0.25, 0.5, 0.75, 1)}
-    if digits.membership.isna().any():
+def _draw_axes(axes: Axes, dots: pd.DataFrame, names: list[str]) -> None:
+    reach = 1.08 * np.abs(dots.across.to_numpy()).max(initial=1)
+    ticks = {0: "0", 0.5: "0.5", 1: "1"}
+    if dots.membership.isna().any():
         ticks[_UNKNOWN] = "none"
     axes.set_yticks(list(ticks), list(ticks.values()))
-    axes.set(xlim=(-reach, reach), ylim=(_LOWEST, _HIGHEST))
-    axes.set_ylabel("Membership: how typical of its label", size=8, labelpad=2)
+    axes.set(xlim=(-reach, reach), ylabel="Membership of its label")
+    axes.xaxis.label.set(**literal("{} ←   Centre of the output   → {}".format(*names)))
 
 
-def _draw_doubtful(sheet: Sheet, area: _Map, result: Findings, digits: pd.DataFrame) -> None:
-    """Mark the flagged digits, and picture the most suspect of each verdict in turn."""
-    flagged = digits[digits.verdict != "clear"].sort_values("suspicion", ascending=False)
+def _dot(side: int, scale: float = 1.0) -> dict[str, Any]:
+    """Return how a flagged digit is marked. The second class is outlined, for print in grey."""
+    edge = ink(1) if side else "white"
+    return {"color": colour(side), "mec": edge, "mew": 0.5, "ms": 4.5 * scale, "linestyle": "none"}
+
+
+def _draw_key(axes: Axes, names: list[str], dots: pd.DataFrame) -> float:
+    """Put the legend inside the top edge, in as few rows as fit. Return its share of the height."""
+    entries = {name: Line2D([], [], marker="s", **_dot(side)) for side, name in enumerate(names)}
+    for verdict, marker in _MARKERS.items():
+        if n := np.sum(dots.verdict == verdict):
+            entries[f"{n:,} {verdict}"] = Line2D([], [], marker=marker, color=ink(1), ms=4, lw=0)
+    tight = {"handlelength": 0.8, "handletextpad": 0.4, "labelspacing": 0.2, "borderaxespad": 0}
+    tight |= {"columnspacing": 1.2, "fontsize": "small", "frameon": False, "loc": "upper center"}
+    for columns in range(len(entries), 0, -1):
+        legend = axes.legend(entries.values(), [""] * len(entries), ncols=columns, **tight)
+        for text, words in zip(legend.get_texts(), entries, strict=True):
+            text.set(**literal(words))
+        if (box := legend.get_window_extent()).width <= axes.bbox.width:
+            break
+    return box.height / axes.bbox.height
+
+
+def _make_room(axes: Axes, dots: pd.DataFrame, height: float, key: float) -> tuple[list, float]:
+    """Set the vertical scale, so that the thumbnails and the key lie clear of the dots.
+
+    Returns the height at which each row of thumbnails faces the dots, and that of the key's
+    lower edge as a share of the axes.
+    """
+    lowest = min(dots.up.min(), 0) if len(dots) else 0
+    is_tall, row = height >= _TWO_ROWS, min((_SIDE + 0.05) / height, 0.2)
+    gap = 0.07  # of the height, in which the lines fan out
+    below, above = row + gap, min(key, 0.3) + (row + gap if is_tall else 0.02)
+    span = (1 - lowest) / (1 - below - above)
+    axes.set_ylim(lowest - below * span, 1 + above * span)
+    return [lowest - gap * span, 1 + gap * span][: 1 + is_tall], 1 - key
+
+
+def _draw_dots(axes: Axes, dots: pd.DataFrame, zero_width: float, top: float, scale: float) -> None:
+    if len(band := dots[in_band(dots.decision)]):
+        edge = (band.spread - zero_width).abs().max()  # each digit has its own, by its spread
+        axes.axvspan(-edge, edge, 0, top, color=ink(0.09), linewidth=0)
+    axes.axvline(0, 0, top, color=ink(), linestyle=":", linewidth=0.7)
+    for (verdict, side), some in dots.groupby(["verdict", "side"]):
+        x, y = some.across.to_numpy(), some.up.to_numpy()
+        if verdict == "clear":
+            axes.plot(x, y, "o", color=colour(side), ms=2.2 * scale, **_CLEAR)
+        else:
+            axes.plot(x, y, marker=_MARKERS[verdict], zorder=3, **_dot(side, scale))
+
+
+def _draw_thumbnails(
+    axes: Axes, source: Scored, dots: pd.DataFrame, rows: list[float], size: np.ndarray
+) -> None:
+    """Picture the most suspect digits of each verdict in turn, each with a line to its dot."""
+    (left, right), (bottom, top) = axes.get_xlim(), axes.get_ylim()
+    inch = np.array([right - left, top - bottom]) / size
+    across = np.linspace(left, right, 2 * max(int(size[0] / _PITCH), 1) + 1)[1::2]
+    slots = np.array([(x, y) for y in rows for x in across])
+    flagged = dots[dots.verdict != "clear"].sort_values("suspicion", ascending=False)
     turn = flagged.groupby("verdict").cumcount().sort_values(kind="stable")
-    pictured = flagged.loc[turn.index[:_THUMBNAILS]]
-    for (verdict, side), some in flagged.groupby(["verdict", "side"]):
-        sheet.marks(area.places(some), _MARKERS[verdict], _COLOURS[side], 4.5)
-    middles, lines = _free_slots(area, digits, pictured), []
-    for digit, place, middle in zip(
-        pictured.itertuples(), area.places(pictured), middles, strict=True
-    ):
-        left, top = middle - _SIDE / 2
-        frame = Frame(_COLOURS[digit.side], 1.0)
-        sheet.digit(left, top, _SIDE, result.picture(digit.Index), frame=frame)
-        sheet.marks((left + _SIDE, top), _MARKERS[digit.verdict], "black", 4.5)
-        lines.append((place, middle))
-    sheet.axes.add_collection(LineCollection(lines, colors="#999999", linewidths=0.4, zorder=5.5))
-
-
-def _free_slots(area: _Map, digits: pd.DataFrame, pictured: pd.DataFrame) -> list[np.ndarray]:
-    """Give each pictured digit the nearest slot that is free, and hides few dots."""
-    slots, places = area.slots(), area.places(digits)
-    weights = np.where(digits.verdict == "clear", _HIDING_CLEAR, _HIDING_FLAGGED)
-    hidden = [weights[(abs(places - slot) < _PITCH / 2).all(axis=1)].sum() for slot in slots]
-    costs, chosen = np.array(hidden), []
-    for place in area.places(pictured):
-        best = np.argmin(costs + np.hypot(*(slots - place).T))
-        costs[best] = np.inf
-        chosen.append(slots[best])
-    return chosen
+    pictured = flagged.loc[turn.index[: min(_THUMBNAILS, len(slots))]]
+    places = pictured[["across", "up"]].to_numpy(float)
+    # Lines of the least total length never cross: uncrossing two would shorten them.
+    ends = slots[linear_sum_assignment(cdist(places / inch, slots / inch))[1]]
+    lines = list(np.stack([places, ends], axis=1))
+    axes.add_collection(LineCollection(lines, colors=[ink(0.5)], linewidths=0.4), autolim=False)
+    thumbnails, (width, height) = Thumbnails(), inch * min(_SIDE, 0.17 * size[1])
+    for digit, (x, y) in zip(pictured.itertuples(), ends, strict=True):
+        box = x - width / 2, y if y > 1 else y - height, width, height
+        frame = Frame(colour(digit.side), 1.0)
+        thumbnails.shown.append(Thumbnail(source.picture(digit.Index), *box, frame))
+        axes.plot(x, y, marker=_MARKERS[digit.verdict], zorder=7, **_dot(digit.side, 0.8))
+    axes.add_artist(thumbnails)

@@ -3,14 +3,15 @@
 import numpy as np
 import pandas as pd
 from matplotlib.colors import to_rgb
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, FigureBase
 from PIL import Image
 
 from .._checks import check_number
 from ..datasets import Digits
 from ..preprocessing import DEFAULT_RECIPE, Ink, Survey, find_ink, frames_of
-from ._figure import default_settings
-from ._style import BLUE, GREY, MARGIN, WIDTH, Sheet, fit_id
+from ._canvas import MARGIN, Canvas
+from ._style import BLUE, WIDTH, ink as text_colour, styled
+from ._text import fit_id
 
 _COLUMNS = 5
 _SIDE, _ROW = 0.6, 1.02  # inches
@@ -19,7 +20,7 @@ _LEAST_SURE = 3 / 8  # of the digits that are drawn, at most
 _VEIL = 0.35  # lightens the original, so that the ink stands out on the darkest photo
 
 
-def plot_preview(digits: Digits, most: int = 40) -> Figure:
+def plot_preview(digits: Digits, most: int = 40, *, figure: FigureBase | None = None) -> Figure:
     """Draw the ink that is found in some digits of each class, and in the least sure.
 
     Parameters
@@ -27,32 +28,36 @@ def plot_preview(digits: Digits, most: int = 40) -> Figure:
     digits : Digits
     most : int, default=40
         How many to draw.
+    figure : Figure or SubFigure, optional
+        Where to draw, in your own style and without the title and caption.
 
     Returns
     -------
     Figure
     """
     check_number("most", most, least=1, whole=True)
-    return plot_survey(digits, Survey.of(digits.images, -1), most)
+    return plot_survey(digits, Survey.of(digits.images, -1), most, figure=figure)
 
 
-@default_settings()
-def plot_survey(digits: Digits, survey: Survey, most: int = 40) -> Figure:
+@styled
+def plot_survey(
+    digits: Digits, survey: Survey, most: int = 40, *, figure: FigureBase | None = None
+) -> Figure:
     """Draw `plot_preview`'s figure from a finished survey."""
     unsure = survey.least_sure(int(_LEAST_SURE * most))
     sample = _some_of_each_class(digits, unsure, most - len(unsure))
-    sheet, y = Sheet(), 0.45
+    canvas = Canvas(figure)
     title = f"{len(sample) + len(unsure)} of {len(digits):,} digits: "
     title += "the ink that was kept, in blue, and normalised"
-    sheet.text(MARGIN, MARGIN, title, 11, weight="bold")
+    y = canvas.heading(title) + 0.02
     for heading, rows in (("A sample", sample), ("Least sure of the ink", unsure)):
         if len(rows):
-            sheet.text(MARGIN, y, heading, 9, weight="bold")
+            canvas.text(MARGIN, y, heading, 9, weight="bold")
             for k, row in enumerate(rows):
                 x = MARGIN + k % _COLUMNS * (WIDTH - 2 * MARGIN) / _COLUMNS
-                _draw(sheet, x, y + 0.22 + k // _COLUMNS * _ROW, digits, row)
+                _draw(canvas, x, y + 0.22 + k // _COLUMNS * _ROW, digits, row)
             y += 0.25 + -(-len(rows) // _COLUMNS) * _ROW
-    return sheet.finish(y - 0.15)
+    return canvas.finish(y - 0.15)
 
 
 def _some_of_each_class(digits: Digits, without: np.ndarray, most: int) -> np.ndarray:
@@ -62,18 +67,18 @@ def _some_of_each_class(digits: Digits, without: np.ndarray, most: int) -> np.nd
     return labels[first].sort_values(kind="stable").index.to_numpy()
 
 
-def _draw(sheet: Sheet, x: float, y: float, digits: Digits, row: int) -> None:
+def _draw(canvas: Canvas, x: float, y: float, digits: Digits, row: int) -> None:
     image = digits.images[row]
     ink = find_ink(image)
     amiss = ink.cause if image.size else "unreadable"
     if image.size:
         extent = (x, x + _SIDE, y + _SIDE, y)
-        sheet.axes.imshow(_overlaid(image, ink), extent=extent, aspect="auto")
+        canvas.axes.imshow(_overlaid(image, ink), extent=extent, aspect="auto", origin="upper")
     normalised = frames_of(ink, DEFAULT_RECIPE)[0]
-    sheet.digit(x + _SIDE + 0.02, y, _SIDE, 255 - normalised, wrong=bool(amiss))
+    canvas.digit(x + _SIDE + 0.02, y, _SIDE, 255 - normalised, wrong=bool(amiss))
     label = "" if digits.labels is None else f"label {digits.labels[row]}"
-    sheet.text(x, y + _SIDE + 0.03, ", ".join(filter(None, [label, amiss])), 7)
-    sheet.text(x, y + _SIDE + 0.15, fit_id(digits.ids[row], 28), 5.5, color=GREY)
+    canvas.text(x, y + _SIDE + 0.03, ", ".join(filter(None, [label, amiss])), 7)
+    canvas.text(x, y + _SIDE + 0.15, fit_id(digits.ids[row], 28), 5.5, color=text_colour())
 
 
 def _overlaid(image: np.ndarray, ink: Ink) -> np.ndarray:

@@ -1,119 +1,135 @@
-"""One look for every figure, and a sheet on which digits are laid out in inches."""
+"""The look of a plot: ours on a figure that it makes itself, and the user's on one that is given.
 
-import textwrap
-from typing import Any, NamedTuple
+Every plot is wrapped in `styled`, takes its colours from `colour` and `ink`, and returns the
+whole figure. One panel takes `ax`; several take `figure`, which may be a subfigure.
+"""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
+from functools import wraps
+from typing import Any, ParamSpec
 
 import numpy as np
+from matplotlib import rcParams, rcParamsDefault
 from matplotlib.axes import Axes
-from matplotlib.collections import PolyCollection
-from matplotlib.figure import Figure
+from matplotlib.backend_bases import RendererBase
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import to_rgba
+from matplotlib.figure import Figure, FigureBase
 
-from ._figure import PlainFigure, default_settings
-from ._text import fit_id, lettering
-from ._thumbnails import Thumbnail, Thumbnails
-from ._words import Words
+from .._checks import InputError
 
-__all__ = ["Sheet", "fit_id"]
+WIDTH, DPI = 7.0, 200  # a journal's full text width, in inches
+# Okabe and Ito's palette, which colour-blind readers can tell apart. Dark and light alternate.
+PALETTE = ("#0072B2", "#E69F00", "#000000", "#56B4E9", "#D55E00", "#999999", "#009E73", "#CC79A7")
+BLUE, VERMILION = PALETTE[0], PALETTE[4]
+MARKERS = "os^DvPX*"  # one for each colour, so that colour is never the only cue
 
-# From Okabe and Ito's palette, which colour-blind readers can tell apart.
-BLUE, ORANGE, VERMILION, GREY = "#0072B2", "#E69F00", "#D55E00", "#666666"
-WIDTH, MARGIN, DPI = 7.0, 0.15, 200  # a journal's full text width, in inches
-_LINE, _LETTERS = 0.13, 128  # of a note: its height in inches, and its length
-_PADDING = 0.06  # of a frame's side, so that a tight crop does not touch it
-_CORNERS = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
+_NOT_LOOKS = ("backend", "interactive")  # even reading the first would choose a backend
+_DEFAULTS = {key: rcParamsDefault[key] for key in rcParamsDefault if key not in _NOT_LOOKS} | {
+    "font.size": 8.0,
+    "axes.titlesize": 9.0,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    # Text stays text: not outlines in SVG, nor the Type 3 fonts that journals refuse in PDF.
+    "svg.fonttype": "none",
+    "pdf.fonttype": 42,
+    "ps.fonttype": 42,
+}
+_settings = threading.Lock()
+_are_aside = ContextVar("are_aside", default=False)
+_Arguments = ParamSpec("_Arguments")
 
 
-class Frame(NamedTuple):
-    """The colour of the line round a digit, and its width in points."""
+def styled(plot: Callable[_Arguments, Figure]) -> Callable[_Arguments, Figure]:
+    """Make a plot ignore the user's settings, unless it is given `ax` or `figure` by keyword."""
 
-    colour: str
-    width: float
+    @wraps(plot)
+    def styled_plot(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> Figure:
+        ax, figure = kwargs.get("ax"), kwargs.get("figure")
+        if not isinstance(ax, Axes | None):
+            raise InputError(f"ax must be one matplotlib Axes; got {type(ax).__name__}")
+        if not isinstance(figure, FigureBase | None):
+            raise InputError(f"figure must be a Figure or SubFigure; got {type(figure).__name__}")
+        if ax and figure:
+            raise InputError("give either ax or figure, not both")
+        with nullcontext() if ax or figure else default_settings():
+            return plot(*args, **kwargs)
+
+    return styled_plot
 
 
-_PLAIN, _WRONG = Frame("#bbbbbb", 0.4), Frame(VERMILION, 1.6)
+def colour(k: int) -> Any:
+    """Return the colour of the k-th series: from the user's cycle, if one has been chosen."""
+    if rcParams["axes.prop_cycle"] == rcParamsDefault["axes.prop_cycle"]:
+        return PALETTE[k % len(PALETTE)]
+    return to_rgba(f"C{k}")
 
 
-class Sheet:
-    """A figure with one pair of axes, in inches from its top left corner. It grows downwards.
+def ink(strength: float = 0.6) -> tuple[float, ...]:
+    """Return the colour of text, by default faded to a grey. It shows on any background."""
+    return to_rgba(rcParams["text.color"], strength)
 
-    It ignores the user's settings. A plot that also draws on axes itself needs `default_settings`.
+
+def whole_figure(part: Axes | FigureBase) -> Figure:
+    """Return the figure that can be saved."""
+    return part.get_figure(root=True)  # type: ignore[return-value]
+
+
+def inches(axes: Axes) -> np.ndarray:
+    """Return the width and the height of axes, once their figure's layout has placed them."""
+    figure = whole_figure(axes)
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+    return axes.bbox.size / figure.dpi
+
+
+@contextmanager
+def default_settings() -> Iterator[None]:
+    """Set the user's settings aside, around whatever makes or draws an artist.
+
+    Settings belong to the process, so threads take turns. Unlike `rc_context`, this touches
+    only those that differ, and so does not undo what another thread sets meanwhile.
     """
+    if _are_aside.get():
+        yield
+        return
+    with _settings:
+        token = _are_aside.set(True)
+        theirs = {key: rcParams[key] for key in _DEFAULTS if rcParams[key] != _DEFAULTS[key]}
+        try:
+            rcParams.update({key: _DEFAULTS[key] for key in theirs})
+            yield
+        finally:
+            _are_aside.reset(token)
+            rcParams.update(theirs)
 
-    @default_settings()
-    def __init__(self) -> None:
-        self.figure = PlainFigure((WIDTH, 1), DPI)
-        self.axes = self.figure.add_axes((0, 0, 1, 1))
-        self.axes.set_axis_off()
-        self._thumbnails = Thumbnails()
-        self._squares: list[np.ndarray] = []
-        self._frames: list[Frame] = []
-        self._crosses: list[tuple[float, float]] = []
 
-    @default_settings()
-    def text(self, x: float, y: float, text: str, size: float = 8, **style: Any) -> None:
-        """Write text downwards from y. A $ in it stays a $."""
-        text, families = lettering(text)
-        if len(families) > 1:
-            style["weight"] = "normal"  # the other fonts may have no bold
-        style |= {"size": size, "family": families, "va": "top", "parse_math": False}
-        self.axes.add_artist(Words(x, y, text, clip_on=False, **style))
-
-    def heading(self, title: str, note: str) -> float:
-        """Write the title, and how to read the figure. Return the y below them."""
-        self.text(MARGIN, MARGIN, title, 11, weight="bold")
-        return self.note(MARGIN + 0.28, note)
-
-    def note(self, y: float, note: str) -> float:
-        """Write small print across the sheet. Return the y below it."""
-        for line in textwrap.wrap(note, _LETTERS):
-            self.text(MARGIN, y, line, 7, color=GREY)
-            y += _LINE
-        return y
-
-    def digit(
-        self,
-        x: float,
-        y: float,
-        side: float,
-        picture: np.ndarray,
-        wrong: bool = False,
-        frame: Frame = _PLAIN,
+class _QuickPNG(FigureCanvasAgg):
+    def print_png(  # type: ignore[override]
+        self, file: Any, *, metadata: Any = None, pil_kwargs: Any = None, **_: Any
     ) -> None:
-        """Draw a framed picture. `wrong` shows as weight and a cross, not as colour alone."""
-        gap, pixels = _PADDING * side, np.asarray(picture, np.uint8)
-        self._thumbnails.shown.append(Thumbnail(pixels, x + gap, y + gap, side - 2 * gap))
-        self._squares.append((x, y) + side * _CORNERS)
-        self._frames.append(_WRONG if wrong else frame)
-        if wrong:
-            self._crosses.append((x + side, y))
+        """Compress lightly: a figure is mostly white, so its file hardly grows."""
+        options = {"compress_level": 1} | (pil_kwargs or {})
+        super().print_png(file, metadata=metadata, pil_kwargs=options)
 
-    @default_settings()
-    def marks(self, places: Any, marker: str, colour: str, size: float = 7) -> None:
-        """Put markers over everything else."""
-        x, y = np.reshape(places, (-1, 2)).T
-        self.axes.plot(x, y, marker, color=colour, ms=size, mec="white", mew=0.5, zorder=8)
 
-    def inset(self, x: float, y: float, width: float, height: float) -> Axes:
-        """Return ordinary axes at a place on the sheet."""
-        axes = self.axes.inset_axes((x, y, width, height), transform=self.axes.transData)
-        axes.spines[["top", "right"]].set_visible(False)
-        axes.tick_params(labelsize=6.5, length=2, pad=2)
-        return axes
+class PlainFigure(Figure):
+    """A figure that is also drawn and saved with the default settings."""
 
-    @default_settings()
-    def finish(self, bottom: float) -> Figure:
-        """Cut the sheet off below `bottom`."""
-        frames = PolyCollection(
-            self._squares,
-            facecolors="white",
-            edgecolors=[frame.colour for frame in self._frames],
-            linewidths=[frame.width for frame in self._frames],
-            joinstyle="miter",
-            zorder=self._thumbnails.zorder - 0.1,
-        )
-        self.axes.add_artist(self._thumbnails)
-        self.axes.add_collection(frames, autolim=False)
-        self.marks(self._crosses, "X", VERMILION)
-        self.figure.set_figheight(bottom + MARGIN)
-        self.axes.set(xlim=(0, WIDTH), ylim=(bottom + MARGIN, 0))
-        return self.figure
+    def __init__(self, size: tuple[float, float], layout: Any = None) -> None:
+        super().__init__(size, DPI, layout=layout)
+        _QuickPNG(self)
+
+    def draw(self, renderer: RendererBase) -> None:
+        """Draw it. Ticks and fonts are only settled now."""
+        with default_settings():
+            super().draw(renderer)
+
+    def savefig(self, *args: Any, **kwargs: Any) -> None:
+        """Save it, as `Figure.savefig` does."""
+        with default_settings():
+            super().savefig(*args, **kwargs)

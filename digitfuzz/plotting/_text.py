@@ -1,32 +1,22 @@
 """Users' labels and ids, made fit to draw."""
 
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
-from matplotlib import get_data_path
+from matplotlib import get_data_path, rcParams
 from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
 
 FAMILY = "DejaVu Sans"  # comes with matplotlib
 
 
-class Lettering(NamedTuple):
-    """Text, and the families that between them have all its characters."""
-
-    text: str
-    families: list[str]
-
-
-def lettering(text: str) -> Lettering:
-    r"""Find installed fonts for text. A character that none has is spelt out, as in \u4e09."""
-    families, spelt = {FAMILY: None}, ""
-    for character in text:
-        if character == "\n" or " " <= character <= "~":
-            spelt += character
-        elif family := _family_with(character):
-            families[family], spelt = None, spelt + character
-        else:
-            spelt += character.encode("unicode_escape").decode()
-    return Lettering(spelt, list(families))
+def literal(text: str, **style: Any) -> dict[str, Any]:
+    """Return the properties of a `Text` that shows exactly this. A $ in it stays a $."""
+    text = _spelt(text)
+    fallbacks = sorted({str(_family_with(letter)) for letter in text if not letter.isascii()})
+    if set(fallbacks) - {FAMILY}:
+        style["weight"] = "normal"  # the other fonts may have no bold
+    families = [*rcParams["font.family"], *fallbacks]
+    return style | {"text": text, "family": families, "parse_math": False, "usetex": False}
 
 
 def fit_id(id: str, width: int) -> str:
@@ -41,13 +31,23 @@ def fit_id(id: str, width: int) -> str:
 
 def fit(name: Any, width: int = 20) -> str:
     """Put a label or a name on one line of `width` characters. If it is longer, keep its end."""
-    text = lettering(str(name).replace("\n", "\\n")).text
+    text = _spelt(str(name).replace("\n", "\\n"))
     return text if len(text) <= width else "…" + text[1 - width :]
 
 
 def count(n: int, noun: str) -> str:
     """Return "1 digit" or "1,200 digits"."""
     return f"{n:,} {noun}{'s' * (n != 1)}"
+
+
+def _spelt(text: str) -> str:
+    r"""Spell out each character that no installed font has, as in \u4e09."""
+    return "".join(
+        letter
+        if letter == "\n" or " " <= letter <= "~" or _family_with(letter)
+        else letter.encode("unicode_escape").decode()
+        for letter in text
+    )
 
 
 @cache

@@ -1,13 +1,18 @@
 import io
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pytest
 from helpers import ROOT, texts
 from hypothesis import given, strategies as st
+from matplotlib import rc_context
+from matplotlib.figure import Figure
+from matplotlib.text import Text
 from scipy.spatial.distance import cdist
+from sklearn.pipeline import make_pipeline
 
-from digitfuzz import analyze, load, load_run
+from digitfuzz import FuzzyHyperplaneSVC, SphereMembership, analyze, load, load_run
 from digitfuzz.plotting import (
     plot_digit,
     plot_gallery,
@@ -19,8 +24,8 @@ from digitfuzz.plotting import (
     plot_style,
     plot_writer,
 )
+from digitfuzz.plotting._canvas import Thumbnails
 from digitfuzz.plotting._text import fit_id
-from digitfuzz.plotting._thumbnails import Thumbnails
 from digitfuzz.preprocessing import DigitNormalizer, GradientFeatures
 
 
@@ -54,7 +59,7 @@ def ids(figure, result):
 
 
 def thumbnails(figure):
-    return figure.findobj(Thumbnails)[0].shown
+    return [one for artist in figure.findobj(Thumbnails) for one in artist.shown]
 
 
 def changed(result, **columns):
@@ -97,7 +102,7 @@ def test_a_page_is_filled_and_never_overrun(result, n, prefix):
 
 
 def test_the_review_curve_passes_through_what_the_summary_reports(result):
-    share, error = plot_review(result).axes[0].lines[0].get_data()
+    share, error = plot_review(result).axes[0].lines[1].get_data()
     train = result.summary["train"]
     assert error[0] == train["error"]
     assert error[np.searchsorted(share, train["band_share"])] == train["error_outside_band"]
@@ -106,12 +111,8 @@ def test_the_review_curve_passes_through_what_the_summary_reports(result):
 def test_the_map_puts_wrong_labels_on_the_side_of_their_true_class(result):
     for pair, right in (((2, 7), 7), ((7, 2), 2)):
         figure = plot_pair(result, pair)
-        figure.savefig(io.BytesIO(), dpi=20)  # which places the axes
         axes = figure.axes[0].child_axes[0]
-        to_map = figure.axes[0].transData + axes.transData.inverted()
-        leaders = to_map.transform(
-            [line[0] for line in figure.axes[0].collections[0].get_segments()]
-        )
+        leaders = np.array([line[0] for line in axes.collections[0].get_segments()])
         drawn = result.samples.loc[rows_drawn(figure, result)]
         assert leaders[:, 1] == pytest.approx(drawn.membership.to_numpy())
         assert list(leaders[:, 0] > 0) == list(drawn.predicted == right)
@@ -119,6 +120,96 @@ def test_the_map_puts_wrong_labels_on_the_side_of_their_true_class(result):
         assert len({(shown.x, shown.y) for shown in thumbnails(figure)}) == len(drawn)
         inside = drawn.decision.between(0, 1, "neither").to_numpy()
         assert 0 < abs(leaders[inside, 0]).max() <= -axes.patches[0].get_x() < 1.5
+
+
+def column(height=2.8):
+    return Figure((3.5, height), layout="constrained")
+
+
+def written(figure):
+    figure.draw_without_rendering()
+    return [text for text in figure.findobj(Text) if text.get_text() and text.get_visible()]
+
+
+@pytest.mark.parametrize("height", [2.2, 4.5])
+def test_the_maps_lines_do_not_cross_and_its_pictures_hide_no_dot(result, height):
+    crowded = changed(result, verdict=np.where(result.samples.centre < 1.5, "ambiguous", "clear"))
+    axes = column(height).subplots()
+    shown = thumbnails(plot_pair(crowded, ax=axes))
+    assert len(shown) >= 6 and all(one.y > 1 or one.y + one.height < 0 for one in shown)
+
+    def parts(line, points):
+        (x, y), (a, b) = line[1] - line[0], (points - line[0]).T
+        return np.prod(x * b - y * a) < 0
+
+    for one, other in combinations(axes.collections[0].get_segments(), 2):
+        assert not (parts(one, other) and parts(other, one))
+    key = axes.get_legend().get_window_extent()
+    highest = max(1, *(one.y + one.height for one in shown))
+    assert key.y0 >= axes.transData.transform((0, highest))[1] and key.width <= axes.bbox.width
+
+
+@pytest.mark.parametrize(
+    ("plot", "arguments", "on"),
+    [
+        (plot_pair, (), "ax"),
+        (plot_review, (), "ax"),
+        (plot_gallery, (), "ax"),
+        (plot_review, (), "figure"),
+        (plot_gallery, (), "figure"),
+        (plot_spheres, (2,), "figure"),
+        (plot_style, (0,), "figure"),
+        (plot_writer, ("w1",), "figure"),
+        (plot_mistakes, (), "figure"),
+    ],
+)
+def test_a_plot_fits_a_column_in_the_users_font_without_its_title(result, plot, arguments, on):
+    with rc_context({"font.family": "DejaVu Serif"}):
+        figure = column(3.5)
+        target = figure.subplots() if on == "ax" else figure.subfigures()
+        assert plot(result, *arguments, **{on: target}) is figure
+        found = written(figure)
+    assert list(figure.get_size_inches()) == [3.5, 3.5]
+    assert {text.get_fontname() for text in found} == {"DejaVu Serif"}
+    titles = ("Digits in the fuzzy", "2 against 7", "Training digits", "One writer", "Your model")
+    assert not [text for text in found if text.get_text().startswith(titles)]
+    ticks = {text for axes in figure.findobj(type(figure.axes[0])) for text in tick_labels(axes)}
+    boxes = [text.get_window_extent() for text in found if text not in ticks]
+    assert all(figure.bbox.padded(1).count_contains(box.corners()) == 4 for box in boxes)
+    assert not any(a.padded(-1).overlaps(b.padded(-1)) for a, b in combinations(boxes, 2))
+
+
+def tick_labels(axes):
+    return [tick.label1 for axis in (axes.xaxis, axes.yaxis) for tick in axis.majorTicks]
+
+
+def test_text_stays_text_in_svg_and_pdf(result):
+    figure = plot_gallery(result, most=1)
+    figure.savefig(svg := io.StringIO(), format="svg")
+    figure.savefig(pdf := io.BytesIO(), format="pdf")
+    assert ">Digits in the fuzzy band</text>" in svg.getvalue()
+    assert b"/FontFile2" in pdf.getvalue() and b"/Type3" not in pdf.getvalue()
+
+
+def test_a_classifier_with_its_pictures_is_drawn_without_an_analysis(sample):
+    digits = sample.select(2, 3, 7).subset(slice(240))
+    train, test = digits.subset(slice(150)), digits.subset(slice(150, None))
+    svc = FuzzyHyperplaneSVC(5, zero_width=1.0, membership=SphereMembership())
+    model = make_pipeline(DigitNormalizer(), GradientFeatures(), svc)
+    with pytest.raises(ValueError, match="a fitted FuzzyHyperplaneSVC"):
+        plot_gallery(model, digits=test)
+    X = model.fit(train.images, train.labels)[:-1].transform(test.images)
+    own = svc.fuzzy_decision(X)[np.arange(90), np.searchsorted(svc.classes_, test.labels)]
+    right = test.ids[own > 0.5]  # a misread digit's rival need not be its label's strongest
+    band = set(right) & set(test.ids[own < 1])
+    for figure in (plot_gallery(model, digits=test), plot_gallery(svc, digits=test, features=X)):
+        assert set(texts(figure)) & set(right) == band != set()
+    assert thumbnails(plot_pair(model, digits=test))  # the worst pair has doubtful digits
+    assert thumbnails(plot_pair(svc.set_params(zero_width=2), digits=test, features=X))
+    with pytest.raises(ValueError, match="also features="):
+        plot_pair(svc, digits=test)
+    with pytest.raises(ValueError, match=r"of shape \(90, 392\)"):
+        plot_pair(svc, digits=test, features=X[1:])
 
 
 def test_a_digit_is_shown_with_its_true_neighbours_and_its_writer(planted):
@@ -197,7 +288,7 @@ def test_a_run_of_format_1_is_drawn_without_what_it_lacks():
 def test_memberships_may_be_equal_or_missing(result):
     assert "the same membership" in words(plot_pair(changed(result, membership=1.0)))
     some = changed(result, membership=result.samples.membership.where(result.samples.index < 150))
-    dots = plot_pair(some).axes[0].child_axes[0].lines[1:]
+    dots = [line for line in plot_pair(some).axes[0].child_axes[0].lines if line.get_rasterized()]
     assert sum(np.isfinite(line.get_ydata()).sum() for line in dots) == sum(
         some.samples.verdict == "clear"
     )

@@ -12,12 +12,11 @@ import matplotlib
 import numpy as np
 import pytest
 from helpers import texts
-from matplotlib.text import Text
 from PIL import Image
 
 from digitfuzz import load, plotting
-from digitfuzz.plotting._style import DPI, Sheet
-from digitfuzz.plotting._words import Words
+from digitfuzz.plotting._canvas import Canvas
+from digitfuzz.plotting._style import DPI
 
 THEIRS = {
     "image.origin": "lower",
@@ -42,10 +41,10 @@ def pixels(figure, **options):
 
 def corner():
     """A wide picture whose top left quarter is black, in the square from 1 to 2 inches."""
-    picture, sheet = np.full((10, 20), 200, np.uint8), Sheet()
+    picture, canvas = np.full((10, 20), 200, np.uint8), Canvas()
     picture[:5, :10] = 0
-    sheet.digit(1, 1, 1, picture)
-    return sheet.finish(2)
+    canvas.digit(1, 1, 1, picture)
+    return canvas.finish(2)
 
 
 @pytest.mark.parametrize("dpi", [50, DPI])
@@ -62,27 +61,13 @@ def test_a_picture_has_its_size_and_resolution_in_svg():
     assert Image.open(io.BytesIO(base64.b64decode(data))).width == round(0.88 * DPI)
 
 
-@pytest.mark.parametrize("ha", ["left", "center", "right"])
-def test_quick_text_lies_where_matplotlib_would_put_it(ha, monkeypatch):
-    def ink():
-        sheet = Sheet()
-        sheet.text(3, 0.2, "0.125 in the band\nsix", 8, ha=ha, weight="bold")
-        drawn = 255 - pixels(sheet.finish(0.6))
-        rows, columns = np.nonzero(drawn > 128)
-        return np.array([rows.min(), rows.max(), columns.min(), columns.max()]), int(drawn.sum())
-
-    box, amount = ink()
-    monkeypatch.setattr(Words, "draw", Text.draw)
-    assert box == pytest.approx(ink()[0], abs=5) and amount == pytest.approx(ink()[1], rel=0.15)
-
-
 @pytest.mark.parametrize("suffix", ["png", "svg", "pdf"])
 def test_any_script_is_drawn_or_spelt_out_without_a_warning(suffix, caplog):
-    sheet = Sheet()
+    canvas = Canvas()
     for text in ("二", "七", "٣ ७ 😀", "a\tb\udcff\U0010fffd"):
-        sheet.text(1, 0.2, text, weight="bold")
-    sheet.finish(0.5).savefig(io.BytesIO(), format=suffix)
-    written = texts(sheet.figure)
+        canvas.text(1, 0.2, text, weight="bold")
+    canvas.finish(0.5).savefig(io.BytesIO(), format=suffix)
+    written = texts(canvas.axes.figure)
     assert written[0] in ("二", r"\u4e8c") and written[3] == r"a\tb\udcff\U0010fffd"
     assert not [record for record in caplog.records if record.levelname == "WARNING"]
 
