@@ -87,7 +87,8 @@ def test_a_writer_a_style_and_a_pair_are_drawn(tmp_path, capsys):
     style = load_run("run").samples.query("style == 0").id
     for flags in (["--writer", "writer-05"], ["--style", "0"], ["--pair", "1", "7"]):
         assert main(["inspect", "run", *flags]) == 0
-    assert all(id in capsys.readouterr().out for id in style[:1])
+    listed = set(capsys.readouterr().out.split())
+    assert len(style) > 1 and listed & set(load_run("run").samples.id) == set(style)
     assert len([*tmp_path.glob("run/writer-*.png"), *tmp_path.glob("run/[sp][ta]*-*.png")]) == 3
     assert main(["inspect", "run", "--writer", "nobody"]) == 1
     assert "the writers are writer-" in capsys.readouterr().err

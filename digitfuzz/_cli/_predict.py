@@ -5,7 +5,8 @@ from argparse import Namespace
 from pathlib import Path
 
 from .._checks import InputError
-from .._storage import READY_READER, check_predictions, read_model, write_file
+from .._output import write_file
+from .._storage import READY_READER, check_predictions, read_model
 from ..datasets import to_csv
 from ..preprocessing import CAUSES
 from ._data import counts, problems, read_data

@@ -1,6 +1,5 @@
 """The folder of cut digits, which is written whole or not at all."""
 
-import secrets
 import shutil
 import zlib
 from collections.abc import Callable, Iterator, Sequence
@@ -13,6 +12,7 @@ import pandas as pd
 from PIL import Image
 
 from .._checks import InputError
+from .._output import check_folder, writing_folder
 from ..datasets import to_csv
 from ._cut import Cutting
 
@@ -28,25 +28,14 @@ def new_folder(folder: Path, is_ours: Callable[[Path], bool]) -> Iterator[Path]:
     That must be new or empty, but for the overviews of an attempt in which every sheet was
     refused. `is_ours` tells those from the user's files.
     """
-    _check(folder, is_ours)
-    is_new = not folder.exists()
-    home = folder.parent if is_new else folder
-    home.mkdir(parents=True, exist_ok=True)
-    scratch = home / f".incoming-{secrets.token_hex(4)}"
-    scratch.mkdir()
-    try:
-        yield scratch
+
+    def make_room() -> None:
         _check(folder, is_ours)
-        if not any(scratch.iterdir()):
-            return
-        if not folder.exists():
-            scratch.rename(folder)
-            return
         shutil.rmtree(folder / OVERVIEW, ignore_errors=True)
-        for entry in sorted(scratch.iterdir(), key=lambda entry: entry.name == LIST):
-            entry.rename(folder / entry.name)
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
+
+    _check(folder, is_ours)
+    with writing_folder(folder, LIST, make_room) as draft:
+        yield draft
 
 
 def write_pictures(folder: Path, cuttings: Sequence[Cutting]) -> list[dict[str, str | None]]:
@@ -70,9 +59,7 @@ def _save(folder: Path, cutting: Cutting) -> None:
 
 
 def _check(folder: Path, is_ours: Callable[[Path], bool]) -> None:
-    blocker = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-    if not blocker.is_dir():
-        raise InputError(f"{blocker}: this is a file; give a folder for the digits")
+    check_folder(folder, "the digits")
     for entry in folder.glob("[!.]*"):
         if not (entry.name == OVERVIEW and entry.is_dir() and all(map(is_ours, entry.iterdir()))):
             raise InputError(f"{folder}: it already holds {entry.name}; give a new or empty folder")

@@ -2,7 +2,6 @@ from ._files import (
     check_picture as check_picture,
     check_predictions as check_predictions,
     is_drawn as is_drawn,
-    write_file as write_file,
     write_picture as write_picture,
 )
 from ._reference import (

@@ -11,8 +11,7 @@ import numpy as np
 import pandas as pd
 
 from .._checks import InputError
-from ._contents import FORMAT
-from ._swap import HEADER, digest
+from ._contents import FORMAT, HEADER, digest
 
 Arrays = Mapping[str, np.ndarray]
 T = TypeVar("T")

@@ -1,5 +1,6 @@
 """Which files are a run's, and whether they are still as digitfuzz wrote them."""
 
+import hashlib
 import json
 import shutil
 from collections.abc import Callable, Collection, Mapping
@@ -11,9 +12,9 @@ from typing import Any
 
 from .._checks import InputError
 from ._files import is_drawn
-from ._swap import HEADER, digest
 
 FORMAT = "digitfuzz-run"
+HEADER = "model.json"
 # Every file that a run may have, and whether every run has it.
 RUN_FILES = {
     "samples.csv": True,
@@ -95,15 +96,26 @@ def _refuse_edits(folder: Path, edited: list[str]) -> None:
         )
 
 
+def free_name(stem: Path) -> Path:
+    """Return the first of stem-1, stem-2, ... that does not exist."""
+    return next(path for k in count(1) if not (path := Path(f"{stem}-{k}")).exists())
+
+
 def keep_copies(folder: Path, names: list[str]) -> Path | None:
     """Copy files into a new subfolder, and return it."""
     if not names:
         return None
-    kept = next(path for k in count(1) if not (path := folder / f"earlier-run-{k}").exists())
+    kept = free_name(folder / "earlier-run")
     kept.mkdir()
     for name in names:
         shutil.copy2(folder / name, kept)
     return kept
+
+
+def digest(path: Path) -> str:
+    """Return a file's SHA-256."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def record_digests(draft: Path) -> list[str]:

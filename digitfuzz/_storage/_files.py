@@ -1,20 +1,16 @@
-"""Writing one file whole or not at all, and only over what digitfuzz itself wrote."""
+"""Pictures and predictions, which replace only what digitfuzz itself wrote."""
 
 import csv
-import errno
 import hashlib
 import io
-import os
 import re
-import secrets
-import shutil
 import zlib
 from collections.abc import Collection
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from .._checks import InputError
+from .._output import is_stream, write_file
 
 # A picture's metadata holds this name and the digest of the picture, taken with zeros in the
 # digest's place. Editors tend to keep metadata, so the name alone does not show it untouched.
@@ -30,37 +26,6 @@ _PREDICTIONS = {  # what `predict` writes in each column; version 1.0 wrote the 
     "verdict": "clear|ambiguous|outlier|unreadable",
     "p_misread": _NUMBER,
 }
-
-
-def write_file(path: Path, data: bytes) -> None:
-    """Write a file, so that a full disk or a kill leaves any earlier one whole.
-
-    A link is followed, and permissions are kept. A device or a pipe is simply written to.
-    """
-    if _is_stream(path):
-        with path.open("ab") as stream:
-            stream.write(data)
-        return
-    target = Path(os.path.realpath(path))
-    if target.exists() and not os.access(target, os.W_OK):  # a rename would not ask
-        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(path))
-    target.parent.mkdir(parents=True, exist_ok=True)
-    prefix = f".incoming-{zlib.crc32(os.fsencode(target.name)):08x}-"
-    draft = target.with_name(prefix + secrets.token_hex(4))
-    try:
-        with draft.open("xb") as file:
-            if target.exists():
-                shutil.copymode(target, draft)
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())  # some file systems only now say that they are full
-        draft.replace(target)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None
-    finally:
-        for leftover in target.parent.glob(prefix + "*"):  # also of writes that were killed
-            with suppress(OSError):
-                leftover.unlink()
 
 
 def check_picture(path: Path) -> None:
@@ -129,13 +94,7 @@ def _restamp(picture: bytes, old: bytes, new: bytes) -> bytes:
     return picture.replace(old + old_sum, new + new_sum).replace(old, new)
 
 
-def _is_stream(path: Path) -> bool:
-    # /dev/stdout is one even when the shell has led it to a file.
-    is_descriptor = re.match(r"/dev/(stdout$|stderr$|fd/)|/proc/\w+/fd/", path.as_posix())
-    return bool(is_descriptor) or (path.exists() and not path.is_file() and not path.is_dir())
-
-
 def _holds_something(path: Path) -> bool:
     if path.is_dir():
         raise InputError(f"{path}: this is a folder; give a file's name with --out")
-    return path.is_file() and not _is_stream(path) and path.stat().st_size > 0
+    return path.is_file() and not is_stream(path) and path.stat().st_size > 0

@@ -1,6 +1,13 @@
-"""Replacing a run's files, all together or not at all, and nobody else's."""
+"""Replacing a run's files, all together or not at all, so that a kill can be undone.
 
-import secrets
+A scratch folder holds ``new/``, where the files are written, and ``old/``, where those that
+they replace are set aside. The header goes out first and comes in last. So a folder that has
+a header is whole, and an exchange is unfinished exactly as long as ``new/`` has one.
+"""
+
+import json
+import os
+import shutil
 import warnings
 from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -8,17 +15,21 @@ from pathlib import Path
 from typing import TypeVar
 
 from .._checks import InputError
+from .._output import check_folder, move_in, scratch_folder
 from ._contents import (
-    FORMAT as FORMAT,
+    HEADER,
     USUAL,
     Original,
+    digest,
     earlier_run,
+    free_name,
     inspected,
     keep_copies,
     record_digests,
 )
-from ._swap import HEADER, LOCK, SCRATCH, clear, exchange, locked
 
+_SCRATCH = ".incoming-"  # how the names of scratch folders, and of the lock, begin
+_LOCK = f"{_SCRATCH}lock"
 _PATIENCE = 600  # seconds to wait for another process; all of MNIST is saved in about ten
 _READINGS = 100  # far more than saves can interrupt; it only rules out an endless loop
 
@@ -32,9 +43,7 @@ def check_target(
 
     `also` names the optional files that the run is known to have.
     """
-    blocker = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-    if not blocker.is_dir():
-        raise InputError(f"{blocker}: this is a file; give a folder for the run")
+    check_folder(folder, "the run")
     reading(folder, lambda folder: earlier_run(folder, original, [*USUAL, *also]))
 
 
@@ -46,17 +55,16 @@ def replacing(folder: Path, original: Original | None = None) -> Iterator[Path]:
     """
     check_target(folder, original)
     folder.mkdir(parents=True, exist_ok=True)
-    with _alone_in(folder):
-        scratch = folder / f"{SCRATCH}{secrets.token_hex(4)}"
+    with _alone_in(folder), scratch_folder(folder, _SCRATCH, folder) as scratch:
         try:
-            (scratch / "old").mkdir(parents=True)
+            (scratch / "old").mkdir()
             (scratch / "draft").mkdir()
             yield scratch / "draft"
             incoming = record_digests(scratch / "draft")
             earlier = earlier_run(folder, original, incoming)  # it may have been edited meanwhile
             kept = keep_copies(folder, earlier.unverified)
             (scratch / "draft").rename(scratch / "new")
-            exchange(folder, scratch, [*earlier.names, *inspected(folder)])
+            _exchange(folder, scratch, [*earlier.names, *inspected(folder)])
         finally:
             _clear_all(folder)
     if kept:
@@ -68,7 +76,7 @@ def replacing(folder: Path, original: Original | None = None) -> Iterator[Path]:
 
 def recover(folder: Path) -> None:
     """Undo a save that was killed, and wait for one that is exchanging the files just now."""
-    if not any(folder.glob(f"{SCRATCH}*")):
+    if not any(folder.glob(f"{_SCRATCH}*")):
         return
     if (folder / HEADER).exists():  # the run opens, even if the folder is busy or read-only
         with suppress(OSError), locked(folder, patience=0):
@@ -89,7 +97,7 @@ def reading(folder: Path, read: Callable[[Path], T]) -> T:
     for _ in range(_READINGS):
         recover(folder)
         before = _identity(folder / HEADER)
-        if before is None and (folder / LOCK).exists():  # an exchange has only just begun
+        if before is None and (folder / _LOCK).exists():  # an exchange has only just begun
             continue
         try:
             result = read(folder)
@@ -112,6 +120,25 @@ def _identity(path: Path) -> tuple[int, int] | None:
 
 
 @contextmanager
+def locked(folder: Path, patience: float) -> Iterator[None]:
+    """Keep other writers out, or raise TimeoutError after `patience` seconds.
+
+    The system releases the lock of a process that dies.
+    """
+    from filelock import FileLock  # slow to import, and most readers never need it
+
+    path = folder / _LOCK
+    with FileLock(path, timeout=patience):
+        try:
+            yield
+        finally:
+            # While it is held, so that a waiter sees that it has gone, and makes another.
+            # Windows forbids this, but there filelock removes the file itself.
+            with suppress(OSError):
+                path.unlink()
+
+
+@contextmanager
 def _alone_in(folder: Path) -> Iterator[None]:
     """Hold the folder's lock, having cleared up after any earlier holder."""
     with ExitStack() as stack:
@@ -124,7 +151,69 @@ def _alone_in(folder: Path) -> Iterator[None]:
 
 
 def _clear_all(folder: Path) -> None:
-    scratches = [path for path in folder.glob(f"{SCRATCH}*") if path.is_dir()]
+    scratches = [path for path in folder.glob(f"{_SCRATCH}*") if path.is_dir()]
     for scratch in sorted(scratches, key=lambda path: -path.stat().st_mtime_ns):
         if {path.name for path in scratch.iterdir()} <= {"draft", "new", "old"}:
-            clear(folder, scratch, USUAL)
+            clear(folder, scratch)
+
+
+def clear(folder: Path, scratch: Path) -> None:
+    """Undo an unfinished exchange, and remove its scratch folder. May be interrupted too."""
+    _undo(folder, scratch)
+    # The header first, or what is deleted next would seem to have arrived.
+    (scratch / "new" / HEADER).unlink(missing_ok=True)
+    shutil.rmtree(scratch)
+
+
+def _exchange(folder: Path, scratch: Path, outgoing: Collection[str]) -> None:
+    """Set the outgoing files aside, and bring in the new. If that fails, keep both runs."""
+    try:
+        for name in sorted(outgoing, key=lambda name: name != HEADER):
+            (folder / name).replace(scratch / "old" / name)
+        move_in(scratch / "new", folder, HEADER, overwrite=False)
+    except OSError as error:  # as on Windows, while a program has one of the files open
+        _undo(folder, scratch)
+        spare = (scratch / "new").rename(spare_folder(folder))
+        cause = f"{error.strerror}; the earlier run stays, and the new one is in {spare}"
+        raise type(error)(error.errno, cause, str(error.filename or folder)) from None
+
+
+def spare_folder(folder: Path) -> Path:
+    """Return a place for a run that cannot go into `folder`: beside it, if that is allowed."""
+    folder = folder.resolve()
+    is_open = os.access(folder.parent, os.W_OK) and not os.path.ismount(folder)
+    return free_name((folder.parent if is_open else folder) / f"{folder.name}-new")
+
+
+def _undo(folder: Path, scratch: Path) -> None:
+    header = scratch / "new" / HEADER
+    if header.exists() and not _is_newer(folder / HEADER, header):  # or a later save succeeded
+        for path in _arrivals(folder, header):
+            path.replace(header.with_name(path.name))
+        move_in(scratch / "old", folder, HEADER, overwrite=False)
+
+
+def _arrivals(folder: Path, header: Path) -> list[Path]:
+    """List the files that have left ``new/`` for the folder, and have not been edited there."""
+    try:
+        digests = json.loads(header.read_bytes()).get("files")
+    except ValueError:  # it was still being written
+        return []
+    moved = [
+        folder / name
+        for name in digests or USUAL
+        if (folder / name).is_file() and not header.with_name(name).exists()
+    ]
+    if digests:
+        return [path for path in moved if digest(path) == digests[path.name]]
+    # Version 1.0 wrote its header last, and set each file aside just before replacing it.
+    old, had_run = header.parents[1] / "old", (folder / HEADER).exists()
+    return [
+        path
+        for path in moved
+        if ((old / path.name).exists() or not had_run) and not _is_newer(path, header)
+    ]
+
+
+def _is_newer(path: Path, other: Path) -> bool:
+    return path.exists() and path.stat().st_mtime_ns > other.stat().st_mtime_ns

@@ -15,8 +15,7 @@ from ..analysis import Analysis, Model
 from ..datasets import to_csv, unescape
 from . import _folder, _format1, _format2
 from ._archive import read_archive, write_archive
-from ._contents import FORMAT, keep_copies
-from ._swap import HEADER
+from ._contents import FORMAT, HEADER, keep_copies
 
 FORMATS = {1: _format1, 2: _format2}
 

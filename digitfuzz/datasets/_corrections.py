@@ -11,14 +11,12 @@ import numpy as np
 import pandas as pd
 
 from .._checks import InputError
-from ._csv import unescape
 from ._digits import Digits
-from ._ids import IdIndex
-from ._keyed import Keyed, at, keyed_table
+from ._join import IdIndex, Keyed, at, keyed_table
 from ._labels import Classes, as_labels, label_text
 from ._names import CORRECTION_NAMES
-from ._rows import Row
-from ._thumbnails import check_code
+from ._pictures import check_code
+from ._tables import Row, unescape
 
 DROP, KEEP = "drop", "keep"
 _COLUMNS = ["id", "correction", "check", "was", "draw", "margin"]

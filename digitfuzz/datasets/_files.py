@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import IO, Any, cast
 
 from .._checks import InputError
-from ._ids import printable
 
 MOST_PIXELS = 150_000_000  # in one picture; A4 at 1200 dpi has 139 million
 MOST_BYTES = 2 * 2**30  # in one file, unpacked; all of EMNIST as CSV has 1.3 GiB
@@ -41,6 +40,13 @@ class Options:
 
 class FileError(InputError):
     """An error that already names its file."""
+
+
+def printable(name: str) -> str:
+    r"""Spell the bytes of a file's name that are not UTF-8 as in ``caf\xe9``."""
+    if name.isascii():
+        return name
+    return name.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
 
 
 @contextmanager

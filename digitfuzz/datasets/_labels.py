@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from .._checks import InputError
-from ._ids import printable
+from ._files import printable
 
 # As programs and spreadsheets write a whole number. "007" and "1e3" are names, and stay so.
 _WHOLE = re.compile(r"[+-]?(0|[1-9]\d{0,14})([.,]0*)?|[+-]?\d([.,]\d+)?[eE]\+0\d")

@@ -1,24 +1,23 @@
-"""`load`: the way in for every collection."""
+"""`load`, the way in for every collection, and the digits that come with the package."""
 
 import os
 import warnings
 from dataclasses import replace
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from .._checks import InputError, check_number
-from ._columns import read_column, with_labels
 from ._digits import Digits, with_writers
-from ._files import Options, reading
-from ._ids import printable
-from ._memory import from_memory
-from ._pattern import Pattern
-from ._picture_sets import read_by_pattern
+from ._files import Options, printable, reading
 from ._pictures import Pictures
-from ._sources import read_file, read_folder
-from ._tree import Folder
+from ._readers._columns import read_column, with_labels
+from ._readers._memory import from_memory
+from ._readers._picture_files import Pattern, read_by_pattern
+from ._readers._sources import read_file, read_folder
+from ._readers._tree import Folder
 
 
 def load(
@@ -147,3 +146,32 @@ def _doubts(digits: Digits, transposed: bool) -> list[str]:
             "too high, as in LIBSVM's USPS; they are kept as they are"
         )
     return doubts
+
+
+def load_sample() -> Digits:
+    """Return the first 600 of each digit of MNIST's training set, binarised and cropped.
+
+    MNIST is by Y. LeCun, C. Cortes and C. Burges, derived from NIST data (CC BY-SA 3.0).
+
+    Returns
+    -------
+    Digits
+        Ink is 255 on 0. The ids are rows of MNIST's training set.
+
+    Examples
+    --------
+    >>> load_sample()
+    <Digits: 6,000 from the bundled sample, 10 classes>
+    """
+    with files(__package__).joinpath("sample.npz").open("rb") as file, np.load(file) as stored:
+        pixels, shapes = np.unpackbits(stored["bits"]) * np.uint8(255), stored["shapes"].astype(int)
+        labels, rows = stored["labels"].astype(np.int64), stored["rows"]
+    flat = np.split(pixels, shapes.prod(axis=1).cumsum())[:-1]
+    return Digits(
+        Pictures(map(np.reshape, flat, shapes)),
+        labels,
+        np.array([f"train-{row}" for row in rows]),
+        np.full(len(rows), "train"),
+        source="the bundled sample",
+        notes=("600 of each digit from MNIST, binarised and cropped to the ink",),
+    )

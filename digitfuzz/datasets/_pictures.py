@@ -1,21 +1,93 @@
-"""Pictures of any sizes, which remember their files and may be left there."""
+"""Picture files as grey arrays, which remember their files and may be left there."""
 
 import io
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from itertools import count
+from itertools import chain, count
 from typing import Any
 
 import numpy as np
-from PIL import Image
+from joblib import Parallel, cpu_count, delayed
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
-from ._decode import decode, reason
-from ._files import FileError
-from ._ids import printable
+from .._checks import InputError
+from ._files import MOST_PIXELS, FileError, printable
 
+# HEIC is listed although Pillow cannot read it, so that such a photo is reported, not skipped.
+_KINDS = "png jpg jpeg jfif mpo tif tiff bmp gif webp avif pbm pgm ppm pnm heic heif"
+_SUFFIXES = tuple(f".{kind}" for kind in _KINDS.split())
+_JPEG_SIDE = 2000  # a JPEG is decoded at the smallest scale that keeps this many pixels
 _KEPT_PIXELS = 128 * 128  # larger pictures stay on disk
 EMPTY = np.zeros((0, 0), np.uint8)
+_FILES_A_PROCESS = 10_000  # take a few times as long to read as a process takes to start
+_MOST_PROCESSES = 4  # more would only wait for this one to take in their results
+_BATCH = 1000  # files
+_THUMBNAIL = 128  # enough to judge a digit by eye, and small enough to keep for every digit
+
+
+def is_picture(name: str) -> bool:
+    """Whether a file's name is that of a picture."""
+    return name.lower().endswith(_SUFFIXES)
+
+
+def decode(image: Image.Image, side: int = _JPEG_SIDE) -> np.ndarray:
+    """Return the tones of a newly opened picture; of a JPEG, at least `side` pixels a side."""
+    if image.width * image.height > MOST_PIXELS:
+        raise Image.DecompressionBombError
+    shrink = max(1, max(image.size) // side)
+    image.draft("L", (max(1, image.width // shrink), max(1, image.height // shrink)))
+    return to_grey(upright(image))
+
+
+def upright(image: Image.Image) -> Image.Image:
+    """Turn a picture as its EXIF says."""
+    image.load()  # this already turns a TIFF
+    with suppress(Exception):  # junk there raises all sorts, and the pixels are none the worse
+        if image.getexif().get(ExifTags.Base.Orientation, 1) != 1:
+            return ImageOps.exif_transpose(image)
+    return image
+
+
+def to_grey(image: Image.Image) -> np.ndarray:
+    """Return a picture's tones, keeping 16 bits and ink that is only in the alpha channel."""
+    if image.mode.startswith(("I", "F")):  # convert("L") would clip these
+        grey = np.asarray(image)
+        if not np.isfinite(grey).all():
+            raise InputError("it contains NaN or infinity")
+        return grey.astype(grey.dtype.newbyteorder("="))
+    if not image.has_transparency_data:
+        if image.mode == "L":
+            return np.asarray(image)
+        return np.asarray(image.getchannel("L") if image.mode == "LAB" else image.convert("L"))
+    grey, alpha = map(np.asarray, image.convert("RGBA").convert("LA").split())
+    if alpha.min() == alpha.max():
+        return grey
+    solid = alpha > (int(alpha.min()) + int(alpha.max())) / 2
+    short, long = sorted((solid.any(axis=0).sum(), solid.any(axis=1).sum()))
+    paper = np.median(grey[solid]).astype(np.uint8)
+    # A sheet that was cut out fills its box. So does an upright 1, but that is narrow and dark.
+    broad = short > 0.4 * long or (short >= 16 and paper > 160)
+    if broad and solid.sum() > 0.7 * short * long and np.ptp(grey[solid]) > 24:
+        return np.where(solid, grey, paper)
+    # If one tone was declared transparent, that is the paper, and the others shade the stroke.
+    keyed = len(np.unique(alpha)) == 2 and not np.ptp(grey[~solid])
+    if keyed and np.ptp(grey[solid]) > 128 and grey[~solid][0] not in grey[solid]:
+        return grey
+    return 255 - alpha
+
+
+def reason(error: Exception, name: str) -> str:
+    """Say why a picture cannot be read."""
+    if isinstance(error, Image.DecompressionBombError | Image.DecompressionBombWarning):
+        return f"too large: the limit is {MOST_PIXELS:,} pixels"
+    if isinstance(error, UnidentifiedImageError):
+        heic = name.lower().endswith((".heic", ".heif"))
+        return "HEIC is not supported: export it as JPEG" if heic else "not a picture, or damaged"
+    if isinstance(error, OSError) and error.strerror:
+        return error.strerror.lower()
+    return f"damaged: {error}"
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -151,3 +223,51 @@ class _TiffFrom(io.FileIO):
             pointer = self._offset.to_bytes(width, "little" if buffer[:2] == b"II" else "big")
             buffer[width : 2 * width] = pointer
         return size
+
+
+def read_files(paths: list[str]) -> list[list[Page]]:
+    """Return the pages of each file.
+
+    Pillow holds the interpreter for most of a small file's time, so very many go to processes.
+    """
+    processes = min(len(paths) // _FILES_A_PROCESS, _MOST_PROCESSES)
+    if processes < 2 or cpu_count() < 2:
+        return _read_batch(paths)
+    batches = (paths[start : start + _BATCH] for start in range(0, len(paths), _BATCH))
+    # The backend is named, since a Dask cluster's workers may not see these files.
+    parallel = Parallel(min(processes, cpu_count()), backend="loky")
+    files = chain.from_iterable(parallel(map(delayed(_read_batch), batches)))
+    # What failed is tried here too: this process may have been given further Pillow plugins.
+    return [read_pages(pages[0].path) if pages[0].problem else pages for pages in files]
+
+
+def _read_batch(paths: list[str]) -> list[list[Page]]:
+    return list(map(read_pages, paths))
+
+
+def checked(pages: list[Page]) -> list[Page]:
+    """Find which large pictures are damaged. Threads would only slow the small ones."""
+    large = [page for page in pages if page.pixels is None]
+    done = Parallel(-1, require="sharedmem")(delayed(Page.checked)(page) for page in large)
+    found = dict(zip(large, done, strict=True))
+    return [found.get(page, page) for page in pages]
+
+
+def thumbnail(image: np.ndarray) -> np.ndarray:
+    """Return a picture as bytes, at no more than 128 pixels a side."""
+    if not image.size or (image.dtype == np.uint8 and max(image.shape) <= _THUMBNAIL):
+        return image.astype(np.uint8, copy=False)
+    factor = -(-max(image.shape) // _THUMBNAIL)
+    picture = Image.fromarray(image if image.dtype == np.uint8 else image.astype(np.float32))
+    small = np.asarray(picture.reduce(factor), float)
+    return np.rint((small - small.min()) * (255 / (np.ptp(small) or 1))).astype(np.uint8)
+
+
+def check_code(image: np.ndarray) -> str:
+    """Return a short code that is the same for a picture and for its thumbnail.
+
+    It starts with a letter, so that no spreadsheet takes it for a number.
+    """
+    small = thumbnail(image)
+    shape = "x".join(map(str, small.shape)).encode()
+    return f"p{zlib.crc32(shape + small.tobytes()):08x}"

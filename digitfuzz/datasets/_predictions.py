@@ -6,12 +6,10 @@ import numpy as np
 import pandas as pd
 
 from .._checks import InputError
-from ._csv import unescape
 from ._digits import Digits, labels_of
-from ._ids import IdIndex
-from ._keyed import Keyed, at, keyed_table
+from ._join import IdIndex, Keyed, at, keyed_table
 from ._labels import Classes
-from ._rows import Row
+from ._tables import Row, unescape
 
 _PREDICTED = r"(y )?pred(s|icted|ictions?)?( (class|label|digit))?"
 

@@ -1,188 +1,201 @@
-"""Tables with a row of pixels for each digit."""
+"""Tables as rows of text: reading CSV however it was saved, workbooks and frames; writing CSV."""
 
+import csv
+import io
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from itertools import chain
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from charset_normalizer import from_bytes
 
 from .._checks import InputError
-from ._csv import unescape
-from ._digits import Digits, numbered
-from ._files import Options
-from ._labels import as_texts, is_one_hot
-from ._names import WRITER_NAMES, heading, split_named
-from ._numbers import FEWEST_PIXELS, counts_up, numbering, numbers
-from ._rows import Row
-from ._table_layout import PixelTable, find_labels, in_order, is_index, label_names, remark_columns
+from ._files import check_archive, need, open_bytes, read_bytes
 
-_SMALLEST_SIDE = 6  # ten digits cannot be told apart on a coarser grid
-_BLOCK = 1000  # rows that are copied at a time
-# Neighbouring pixels of digits differ at most half as much as distant ones; features, as much.
-_ROUGH = 0.9
-_ELSE_FEATURES = "if they are measurements, give pictures as the data and these as --features"
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # all that Excel writes in the West
+_SAMPLE = 50  # lines that decide the delimiter
+_DECIMAL = re.compile(r"(?<![^;\t])\s*-?\d+,\d+(?:[eE][+-]?\d+)?\s*(?![^;\t])")
+# What a spreadsheet would run or a reader would trim, even behind apostrophes of its own.
+_RISKY = re.compile(r"'*[=+\-@\s]")
+FEWEST_PIXELS = 16  # in a picture
+_TRUTH = {"true": 1.0, "false": 0.0}  # as pandas writes one-hot columns
 
 
-def read_table(rows: Iterator[Row], options: Options, split: str, name: str) -> Digits:
-    """Read a pixel table, working out where its labels are."""
-    return _digits(_parse(rows, options), options, split, name)
+class Row(NamedTuple):
+    """The cells of a row as text, without trailing empty ones, and its place for a message."""
+
+    place: str
+    cells: list[str]
+
+    def cell(self, column: int | None) -> str:
+        """Return one cell, which is empty if the row or the table has no such column."""
+        return self.cells[column] if column is not None and column < len(self.cells) else ""
 
 
-def read_frame(frame: pd.DataFrame, options: Options, split: str, name: str) -> Digits:
-    """Read a DataFrame as `read_table` would read it from a file."""
-    if frame.shape[1] < FEWEST_PIXELS or frame.empty:
-        raise InputError(
-            f"a table of shape {frame.shape} holds neither pictures nor rows of pixels"
-        )
-    header = list(map(str, frame.columns))
-    values = np.empty(frame.shape, np.float32)
-    for i, (_, column) in enumerate(frame.items()):
-        values[:, i] = pd.to_numeric(column, errors="coerce").to_numpy(float, na_value=np.nan)
-    texts = {
-        i: ["" if pd.isna(cell) else str(cell) for cell in frame.iloc[:, i]]
-        for i in _text_columns(header, len(header), options)
-    }
-    places = [f"row {row}" for row in range(len(frame))]
-    return _digits(PixelTable(header, places, values, texts), options, split, name)
+def read_lines(path: Path) -> Iterator[str]:
+    """Yield the lines of a text file with their ends, holding few at a time."""
+    encoding = _encoding(path)
+    with io.TextIOWrapper(open_bytes(path), encoding, newline="") as file:
+        yield file.readline().removeprefix("\ufeff")
+        yield from file
 
 
-def picture_shape(n_pixels: int, options: Options) -> tuple[int, int]:
-    """Return the shape of pictures that are given as flat rows."""
-    height, width = options.shape or (math.isqrt(n_pixels),) * 2
-    if options.shape and height * width != n_pixels:
-        raise InputError(f"a row has {n_pixels} pixels, which is not {height}×{width}")
-    if height * width != n_pixels:
-        raise InputError(
-            f"rows of {n_pixels} values are not square pictures; give --shape HEIGHTxWIDTH"
-        )
-    if not options.shape and height < _SMALLEST_SIDE:
-        raise InputError(
-            f"{n_pixels} values are too few for a picture: {_ELSE_FEATURES}; if they are pixels, "
-            f"give --shape {height}x{width}"
-        )
-    return height, width
+def read_rows(path: Path, spaces: bool = True) -> Iterator[Row]:
+    """Yield the rows that hold anything. With `spaces`, those may be what divides the cells."""
+    if _is_workbook(path):
+        return _filled(_workbook_rows(path))
+    return _filled(_text_rows(read_lines(path), spaces))
 
 
-def _digits(table: PixelTable, options: Options, split: str, name: str) -> Digits:
-    writer_at = [i for i, cell in enumerate(table.header) if heading(cell) in WRITER_NAMES][:1]
-    remarks = remark_columns(table, options)
-    every = range(is_index(table, options), table.values.shape[1])
-    columns = [i for i in every if i not in writer_at and i not in remarks]
-    label_columns, where = find_labels(table, columns, options)
-    columns = in_order([i for i in columns if i not in label_columns], table.header)
-    for column in np.compress(np.isnan(np.fmax.reduce(table.values)[columns]), columns)[:1]:
-        raise InputError(f"column {column + 1} holds neither pixels nor the labels; remove it")
-    shape = picture_shape(len(columns), options)
-    labels = _labels(table, label_columns)
-    images = _take_pixels(table, columns).reshape(-1, *shape)
-    note = (
-        f"{name}: a pixel table {'with' if table.header else 'without'} a header, {where}, "
-        f"{shape[0]}×{shape[1]}, values {images.min():g} to {images.max():g}"
-    )
-    doubt = f"{name}: its rows do not look like pictures; {_ELSE_FEATURES}"
-    return replace(
-        numbered(images, labels, split, note),
-        writers=as_texts(table.texts[writer_at[0]]) if writer_at else None,
-        skipped=tuple(f"{name}: the column {table.header[i]}" for i in remarks),
-        notices=(doubt,) if not options.shape and _is_rough(images[:_BLOCK]) else (),
-    )
+def frame_rows(frame: pd.DataFrame) -> Iterator[Row]:
+    """Yield a DataFrame's header and rows. An index of names is the first column."""
+    if frame.index.name == "id" or frame.index.dtype.kind not in "iu":
+        frame = frame.reset_index(names="" if "id" in frame else "id")
+    cells = frame.astype(object).where(frame.notna(), None).itertuples(index=False, name=None)
+    body = ((f"row {number}", row) for number, row in enumerate(cells))
+    return _filled((place, _texts(row)) for place, row in chain([("header", frame)], body))
 
 
-def _labels(table: PixelTable, columns: list[int]) -> Sequence[str] | np.ndarray | None:
-    if len(columns) > 1:
-        if not is_one_hot(table.values[:, columns]):
-            raise InputError("the label columns are not one-hot: each row needs one 1 among 0s")
-        chosen = table.values[:, columns].argmax(axis=1)
-        names = _class_names([table.header[i] for i in columns if table.header])
-        return [names[k] for k in chosen] if names else chosen
-    if not columns:
-        return None
-    labels = table.texts[columns[0]]
-    if "" in labels:
-        raise InputError(f"{table.places[labels.index('')]} has no label")
-    if all(map(split_named, labels)):
-        raise InputError(f"column {columns[0] + 1} holds splits, not labels; remove it")
-    return labels
+def _is_workbook(path: Path) -> bool:
+    return path.suffix.lower() in (".xlsx", ".xlsm")
 
 
-def _class_names(header: list[str]) -> list[str]:
-    """Return the classes that one-hot columns are named for; none if they are only counted."""
-    if not (ends := numbering(header)):
-        return header
-    return [] if counts_up(numbers(ends)) and int(ends[0]) >= FEWEST_PIXELS else ends
+def _encoding(path: Path) -> str:
+    data = read_bytes(path)
+    # Tables are not prose, so the library is given no text to judge: the first that fits wins.
+    match = from_bytes(
+        data,
+        steps=1,
+        chunk_size=1,
+        threshold=math.inf,
+        cp_isolation=_ENCODINGS,
+        preemptive_behaviour=False,
+    ).best()
+    if match is None or (b"\0" in data and match.encoding != "utf_16"):
+        raise InputError("not text; if it is a table, save it as 'CSV UTF-8'")
+    return match.encoding
 
 
-def _take_pixels(table: PixelTable, columns: list[int]) -> np.ndarray:
-    """Gather the pixels at the start of the table's own memory, so that it is not held twice."""
-    n, width = len(table.values), len(columns)
-    pixels = table.values.reshape(-1)[: n * width].reshape(n, width)
-    for start in range(0, n, _BLOCK):
-        block = table.values[start : start + _BLOCK, columns]
-        for row, column in np.argwhere(~np.isfinite(block))[:1]:
-            place = table.places[start + row]
-            raise InputError(f"{place}, column {columns[column] + 1} is not a number")
-        pixels[start : start + _BLOCK] = block
-    return pixels
+def _text_rows(lines: Iterator[str], spaces: bool) -> Iterator[tuple[str, list[str]]]:
+    head = ["\n" if line.lower().startswith("sep=") else line for line in islice(lines, _SAMPLE)]
+    delimiter = _delimiter("".join(head)) or (" " if spaces else "\t")
+    record: list[str] = []
+
+    def remembered() -> Iterator[str]:
+        for line in chain(head, lines):
+            record.append(line)
+            yield line
+
+    dialect: dict[str, Any] = {"delimiter": delimiter, "skipinitialspace": True}
+    number = 1
+    try:
+        for cells in csv.reader(remembered(), **dialect):
+            if len(record) > 1:  # a stray quotation mark must not swallow the lines below it
+                list(csv.reader(record, strict=True, **dialect))
+            yield f"line {number}", cells
+            number += len(record)
+            record.clear()
+    except csv.Error as error:
+        raise InputError(f"line {number}: a quotation mark may be unclosed ({error})") from None
 
 
-def _is_rough(images: np.ndarray) -> bool:
-    """Whether grey values are as unlike the one below them as unlike any other."""
-    if len(np.unique(images[0])) <= 2:
-        return False
-    varying = images - images.mean(axis=0)
-    return bool(np.diff(varying, axis=1).var() > _ROUGH * 2 * varying.var())
+def _delimiter(sample: str) -> str | None:
+    """Return the mark that is on most lines, leaving aside quoted text and decimal commas."""
+    lines = [
+        _DECIMAL.sub("", line) if ";" in line or "\t" in line else line
+        for line in re.split(r"[\r\n]+", re.sub(r'"[^"]*"', "q", sample))
+        if line.strip(" \t,;")
+    ]
+    found = {mark: [line.count(mark) for line in lines if mark in line] for mark in "\t;,"}
+    best = max(found, key=lambda mark: (len(found[mark]), sum(found[mark])))
+    return best if 2 * len(found[best]) >= len(lines) and found[best] else None
 
 
-def _parse(rows: Iterator[Row], options: Options) -> PixelTable:
-    first = _first_row(rows)
-    header = [cell.removeprefix("# ") for cell in first.cells] if _is_header(first.cells) else []
-    width = len(first.cells)
-    texts: dict[int, list[str]] = {i: [] for i in _text_columns(header, width, options)}
-    least = width - bool(header and not header[-1][-1].isdigit())  # a last remark may be missing
-    places, data, decimal_commas = [], bytearray(), False
-    for row in rows if header else chain([first], rows):
-        if not least <= len(row.cells) <= width:
-            raise InputError(
-                f"the table is ragged: {row.place} has {len(row.cells)} values, and {first.place} "
-                f"has {width}"
-            )
-        cells = row.cells + [""] * (width - len(row.cells))
-        for i, column in texts.items():
-            column.append(unescape(cells[i]))
-        decimal_commas = decimal_commas or "," in "".join(cells[2:-2])
-        for part in (cells[:2], cells[2:-2], cells[-2:]):  # text at the ends would slow the rest
-            data += numbers(part).data
-        places.append(row.place)
-    if not places:
-        raise InputError("the table has a header and no rows")
-    values = np.frombuffer(data, np.float32).reshape(-1, width)
-    if decimal_commas and np.nanmax(values[:, 2:-2]) > 255:
-        raise InputError(
-            "its commas could mark decimals or thousands; save it without digit grouping"
-        )
-    return PixelTable(header, places, values, texts)
+def _workbook_rows(path: Path) -> Iterator[tuple[str, list[str]]]:
+    openpyxl = need("openpyxl", "excel")
+    check_archive(path)
+    with path.open("rb") as file:
+        try:
+            book = openpyxl.load_workbook(file, read_only=True, data_only=True)
+            used = [sheet for sheet in book.worksheets if any(map(any, _values(sheet)))]
+            if len(used) > 1:
+                names = ", ".join(sheet.title for sheet in used)
+                raise InputError(f"it has several sheets ({names}); save the right one as CSV")
+            for sheet in used:
+                yield from ((f"line {n}", cells) for n, cells in enumerate(_values(sheet), 1))
+        except (KeyError, SyntaxError, OSError) as error:  # a missing part, or broken XML
+            raise InputError(f"not a workbook, or damaged ({error})") from None
 
 
-def _first_row(rows: Iterator[Row]) -> Row:
-    """Pass over any title or comment above the table."""
-    for row in rows:
-        if len(row.cells) >= FEWEST_PIXELS:
-            return row
-        if np.isfinite(numbers(row.cells)).mean() > 0.5:
-            raise InputError(f"not a table of digits: {row.place} has too few values")
-    raise InputError("not a table of digits: no line holds a row of pixels")
+def _values(sheet: Any) -> Iterator[list[str]]:
+    sheet.reset_dimensions()  # some programs record too small a size
+    return map(_texts, sheet.iter_rows(values_only=True))
 
 
-def _is_header(cells: list[str]) -> bool:
-    """Whether the cells are mostly text, or column numbers in any order."""
-    values, inner = numbers(cells), numbers(cells[2:-1])
-    shuffled = counts_up(np.sort(values[~np.isnan(values)]))
-    return bool(np.isnan(inner).mean() > 0.5) or counts_up(inner) or shuffled
+def _texts(values: Iterable[Any]) -> list[str]:
+    return ["" if value is None else str(value) for value in values]
 
 
-def _text_columns(header: list[str], width: int, options: Options) -> set[int]:
-    wanted = label_names(options)
-    named = {i for i, c in enumerate(header) if c.lower() in wanted or heading(c) in WRITER_NAMES}
-    return {0, 1, 2, width - 2, width - 1} | named
+def _filled(rows: Iterable[tuple[str, list[str]]]) -> Iterator[Row]:
+    for place, cells in rows:
+        cells = list(map(str.strip, cells))
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            yield Row(place, cells)
+
+
+def to_csv(table: pd.DataFrame) -> str:
+    """Write a table, with an apostrophe before any text that a spreadsheet would run."""
+    table = table.rename(columns=_escape)
+    for name in table.select_dtypes(exclude=["number", "bool"]):
+        cells = table[name].astype(object)
+        table[name] = cells.map(_escape) if any(map(_is_risky, cells.unique())) else cells
+    # The writer quotes only the line breaks that it ends rows with, so it must use both.
+    parts = table.to_csv(index=False, lineterminator="\r\n").split('"')
+    parts[::2] = [unquoted.replace("\r\n", "\n") for unquoted in parts[::2]]
+    return '"'.join(parts)
+
+
+def unescape(cell: str) -> str:
+    """Take that apostrophe off again."""
+    return cell[1:] if cell.startswith("'") and _RISKY.match(cell) else cell
+
+
+def _escape(cell: Any) -> Any:
+    return f"'{cell}" if _is_risky(cell) else cell
+
+
+def _is_risky(cell: Any) -> bool:
+    return isinstance(cell, str) and bool(_RISKY.match(cell))
+
+
+def numbers(cells: Sequence[str]) -> np.ndarray:
+    """Return cells as numbers, with NaN for text."""
+    try:
+        return np.array(cells, dtype=np.float32)
+    except ValueError:
+        return np.array([_number(cell) for cell in cells], dtype=np.float32)
+
+
+def counts_up(values: np.ndarray) -> bool:
+    """Whether each value is one more than the last."""
+    return bool((np.diff(values) == 1).all())
+
+
+def numbering(names: Sequence[str]) -> list[str]:
+    """Return the numbers that end the names, if the names differ in nothing else."""
+    parts = [part for name in names if (part := re.fullmatch(r"(\D*)(\d+)(?:\.0)?", name))]
+    alike = len(parts) == len(names) and len({part[1] for part in parts}) == 1
+    return [part[2] for part in parts] if alike else []
+
+
+def _number(cell: str) -> float:
+    try:
+        return float(cell.replace(",", ".").replace("−", "-"))
+    except ValueError:
+        return _TRUTH.get(cell.lower(), math.nan)

@@ -12,7 +12,7 @@ from PIL import Image
 
 from digitfuzz import load
 from digitfuzz._copies import find_copies
-from digitfuzz.datasets._thumbnails import thumbnail
+from digitfuzz.datasets import thumbnail
 from digitfuzz.preprocessing import DEFAULT_RECIPE, RECIPES, Pictures
 
 

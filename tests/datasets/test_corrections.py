@@ -3,10 +3,14 @@ import pandas as pd
 import pytest
 
 from digitfuzz import load
-from digitfuzz.datasets._corrections import apply_corrections, read_corrections
-from digitfuzz.datasets._csv import to_csv
-from digitfuzz.datasets._predictions import read_predictions
-from digitfuzz.datasets._thumbnails import check_code, thumbnail
+from digitfuzz.datasets import (
+    apply_corrections,
+    check_code,
+    read_corrections,
+    read_predictions,
+    thumbnail,
+    to_csv,
+)
 
 
 @pytest.fixture(scope="module")

@@ -1,3 +1,7 @@
+import errno
+import os
+import shutil
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -110,3 +114,29 @@ def test_a_failure_leaves_nothing(tmp_path, source, monkeypatch, name):
     with pytest.raises(OSError, match="No space"):
         export(source, tmp_path / name)
     assert list(tmp_path.iterdir()) == [source]
+
+
+@pytest.mark.parametrize("name", ["clean", "clean.npz"])
+def test_a_full_disk_names_the_export(tmp_path, source, monkeypatch, name):
+    def full(first, *_, **__):
+        raise OSError(errno.ENOSPC, "No space left on device", str(first))
+
+    monkeypatch.setattr(shutil, "copyfile", full)
+    monkeypatch.setattr(np, "savez_compressed", full)
+    with pytest.raises(OSError) as caught:
+        export(source, tmp_path / name)
+    assert caught.value.filename == str(tmp_path / name)
+
+
+def test_a_kill_between_the_two_renames_does_not_block_the_retry(tmp_path, source):
+    export(source, out := tmp_path / "clean.npz", {"train/7/b.jpg": "drop"}).path.unlink()
+    assert export(source, out, {"train/7/b.jpg": "drop"}).digits == len(load(out)) == 3
+
+
+def test_an_export_is_not_built_in_a_private_folder(tmp_path, source):
+    modes = []
+    with pytest.MonkeyPatch.context() as patch:
+        real = os.mkdir
+        patch.setattr(os, "mkdir", lambda path, mode=0o777: modes.append(mode) or real(path, mode))
+        export(source, tmp_path / "clean")
+    assert set(modes) == {0o777}  # on Windows, 0o700 gives a list of access that files inherit

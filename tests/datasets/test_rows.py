@@ -4,9 +4,8 @@ import pandas as pd
 import pytest
 from hypothesis import example, given, strategies as st
 
-from digitfuzz.datasets._csv import to_csv
-from digitfuzz.datasets._ids import IdIndex
-from digitfuzz.datasets._rows import read_lines, read_rows
+from digitfuzz.datasets import IdIndex
+from digitfuzz.datasets._tables import read_lines, read_rows, to_csv
 
 
 def cells(path):

@@ -9,7 +9,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.datasets import dump_svmlight_file, load_digits
 
 from digitfuzz import load
-from digitfuzz.datasets import _files, _tables
+from digitfuzz.datasets import _files
+from digitfuzz.datasets._readers import _pixel_tables
 
 
 def write(path, rows, delimiter=","):
@@ -166,7 +167,7 @@ def test_a_column_of_splits_is_named(tmp_path, stack, extra):
 
 
 def test_a_table_is_held_about_once(tmp_path, stack, monkeypatch):
-    monkeypatch.setattr(_tables, "_BLOCK", 20)
+    monkeypatch.setattr(_pixel_tables, "_BLOCK", 20)
     path = write(tmp_path / "a.csv", np.c_[stack[1], stack[0].reshape(30, -1)])
     path.write_text(path.read_text() * 20)
     tracemalloc.start()
@@ -178,7 +179,7 @@ def test_a_table_is_held_about_once(tmp_path, stack, monkeypatch):
 
 
 def test_running_out_of_memory_is_one_line(tmp_path, stack, monkeypatch):
-    monkeypatch.setattr(_tables, "numbers", lambda cells: np.empty(2**58))
+    monkeypatch.setattr(_pixel_tables, "numbers", lambda cells: np.empty(2**58))
     with pytest.raises(ValueError, match=r"a.csv: not enough memory"):
         load(write(tmp_path / "a.csv", stack[0].reshape(30, -1)))
 

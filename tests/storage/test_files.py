@@ -9,7 +9,8 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 from PIL import Image, PngImagePlugin
 
-from digitfuzz._storage._files import check_picture, check_predictions, write_file, write_picture
+from digitfuzz._output import write_file
+from digitfuzz._storage._files import check_picture, check_predictions, write_picture
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs links, modes and /dev")
 TABLE = (
@@ -21,7 +22,7 @@ TABLE = (
 
 
 def in_child(code, **options):
-    start = "import os, pathlib; from digitfuzz._storage._files import write_file; "
+    start = "import os, pathlib; from digitfuzz._output import write_file; "
     environment = os.environ | {"PYTHONPATH": str(ROOT)}
     return subprocess.run([sys.executable, "-c", start + code], env=environment, **options)
 

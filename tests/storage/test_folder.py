@@ -10,8 +10,8 @@ import pytest
 from helpers import ROOT
 
 from digitfuzz._storage import _folder
-from digitfuzz._storage._contents import USUAL
-from digitfuzz._storage._folder import FORMAT, check_target, reading, recover, replacing
+from digitfuzz._storage._contents import FORMAT, USUAL
+from digitfuzz._storage._folder import check_target, reading, recover, replacing
 
 FORMAT_1 = ROOT / "tests/analysis/stored/format-1"
 forks = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
@@ -159,7 +159,7 @@ def test_an_old_leftover_does_not_undo_a_later_save(tmp_path):
     assert len(contents(tmp_path)) == 9 and all(b"later" in x for x in contents(tmp_path).values())
 
 
-def test_a_file_that_cannot_be_moved_leaves_the_old_run(run, monkeypatch):
+def test_a_file_that_cannot_be_moved_leaves_both_runs(run, monkeypatch):
     old, real = contents(run), Path.replace
 
     def replace(source, target):
@@ -168,9 +168,11 @@ def test_a_file_that_cannot_be_moved_leaves_the_old_run(run, monkeypatch):
         return real(source, target)
 
     monkeypatch.setattr(Path, "replace", replace)
-    with pytest.raises(PermissionError):
+    with pytest.raises(PermissionError, match=r"the new one is in .*run-new-1"):
         save(run, "new")
     assert contents(run) == old
+    kept = contents(run.with_name("run-new-1"))
+    assert set(kept) == set(USUAL) and all(b'"new"' in data for data in kept.values())
 
 
 def test_a_read_only_folder_opens_if_it_is_whole(run, monkeypatch):

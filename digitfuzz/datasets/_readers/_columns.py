@@ -9,19 +9,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._checks import InputError
-from ._archives import read_npz_column
-from ._array_files import is_array_file, read_columns
+from ..._checks import InputError
+from .._digits import Digits
+from .._files import check_format, reading
+from .._join import IdIndex, Keyed, check_width, keyed_table, unique_keys
+from .._labels import as_labels, is_one_hot
+from .._names import LABEL_NAMES, WRITER_NAMES, heading
+from .._tables import Row, counts_up, frame_rows, numbering, numbers, read_rows, unescape
+from ._array_files import is_array_file, read_columns, read_npz_column
 from ._arrays import per_picture
-from ._csv import unescape
-from ._digits import Digits
-from ._files import check_format, reading
-from ._ids import IdIndex, unique_keys
-from ._keyed import Keyed, check_width, keyed_table
-from ._labels import as_labels, is_one_hot
-from ._names import LABEL_NAMES, WRITER_NAMES, heading
-from ._numbers import counts_up, numbering, numbers
-from ._rows import Row, frame_rows, read_rows
 
 _NAMES = {"label": LABEL_NAMES, "writer": WRITER_NAMES}
 

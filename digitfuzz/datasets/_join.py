@@ -1,22 +1,61 @@
-"""Tables that say something of each digit, by its id."""
+"""The one join of a table to digits: which column names them, and which digit a name means."""
 
 import os
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from .._checks import InputError
-from ._files import check_format, reading
+from ._files import check_format, printable, reading
 from ._names import heading
-from ._rows import Row, frame_rows, read_rows
+from ._tables import Row, frame_rows, read_rows, unescape
 
 _ID_NAMES = ("id", "path", "file", "filename", "file name", "image", "image id")
 _TITLE_ROWS = 10  # that may stand above a header
+
+
+class IdIndex:
+    """Finds ids, whatever became of their slashes, line ends and accents."""
+
+    def __init__(self, ids: Iterable[str]) -> None:
+        self._ids = set(map(str, ids))
+
+    def find(self, typed: str) -> str | None:
+        """Return the one id that `typed` stands for, or None."""
+        for spelling in (unescape(typed), typed):
+            if spelling in self._ids:
+                return spelling
+        return self._by_key.get(_key(unescape(typed)))
+
+    def require(self, typed: str) -> str:
+        """As `find`, but an unknown id is an error."""
+        if (id := self.find(typed)) is None:
+            raise InputError(f"no digit has the id {typed!r}")
+        return id
+
+    @cached_property
+    def _by_key(self) -> dict[str, str | None]:
+        return unique_keys((_key(id), id) for id in self._ids)
+
+
+def unique_keys(pairs: Iterable[tuple[str, str]]) -> dict[str, str | None]:
+    """Make a dict in which a key that would have several values has None."""
+    found: dict[str, str | None] = {}
+    for key, value in pairs:
+        found[key] = value if found.get(key, value) == value else None
+    return found
+
+
+def _key(id: str) -> str:
+    text = unicodedata.normalize("NFC", printable(id)).replace("\\", "/")
+    return re.sub(r"\r\n?", "\n", text).strip().removeprefix("./")
 
 
 @dataclass(frozen=True)

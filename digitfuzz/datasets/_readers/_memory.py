@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
-from .._checks import InputError
-from ._archives import from_named
+from ..._checks import InputError
+from .._digits import Digits, concatenate
+from .._files import Options
+from .._labels import is_one_hot
+from .._pictures import Pictures
+from ._array_files import from_named
 from ._arrays import from_arrays, is_image
 from ._columns import with_labels
-from ._digits import Digits, concatenate
-from ._files import Options
 from ._frames import from_frame
-from ._labels import is_one_hot
-from ._pictures import Pictures
 
 
 def from_memory(source: Any, options: Options, split: str = "train") -> Digits:

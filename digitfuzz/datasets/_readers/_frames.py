@@ -11,16 +11,15 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
-from .._checks import InputError
+from ..._checks import InputError
+from .._digits import Digits, with_splits, with_writers
+from .._files import Options, check_size, need
+from .._names import WRITER_NAMES, heading
+from .._pictures import EMPTY, Pictures, decode, reason
+from .._tables import frame_rows
 from ._arrays import from_arrays
-from ._decode import decode, reason
-from ._digits import Digits, with_splits, with_writers
-from ._files import Options, check_size, need
-from ._names import WRITER_NAMES, heading
 from ._path_lists import label_column, lists_pictures, read_path_list
-from ._pictures import EMPTY, Pictures
-from ._rows import frame_rows
-from ._tables import read_frame
+from ._pixel_tables import read_frame
 
 
 def from_frame(frame: pd.DataFrame, options: Options, split: str, path: Path) -> Digits:

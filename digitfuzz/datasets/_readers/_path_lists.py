@@ -5,14 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from .._checks import InputError
-from ._csv import unescape
-from ._decode import is_picture
-from ._digits import Digits, renamed
-from ._files import Options
-from ._names import LABEL_NAMES, WRITER_NAMES, heading, split_named, split_of
-from ._picture_sets import Listed, read_pictures, split_in
-from ._rows import Row
+from ..._checks import InputError
+from .._digits import Digits, renamed
+from .._files import Options
+from .._names import LABEL_NAMES, WRITER_NAMES, heading, split_named, split_of
+from .._pictures import is_picture
+from .._tables import Row, unescape
+from ._picture_files import Listed, read_pictures, split_in
 
 _FIRST_ROWS = 12  # among which a list has a path
 _ORIGINAL_ID = "original id"  # in an export

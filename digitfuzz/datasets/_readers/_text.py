@@ -9,13 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
-from .._checks import InputError
-from ._digits import Digits, numbered
-from ._files import Options, check_size
-from ._numbers import FEWEST_PIXELS
+from ..._checks import InputError
+from .._digits import Digits, numbered
+from .._files import Options, check_size
+from .._tables import FEWEST_PIXELS, Row, read_lines, read_rows
 from ._path_lists import lists_pictures, read_path_list
-from ._rows import Row, read_lines, read_rows
-from ._tables import read_table
+from ._pixel_tables import read_table
 
 _BITS = re.compile(r"[01]{8,}")
 _SPARSE = re.compile(r"[^\s#]+\s+\d+:\S+(\s+\d+:\S+)+\s*(#.*)?")

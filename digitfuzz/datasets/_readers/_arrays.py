@@ -5,13 +5,12 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from .._checks import InputError
-from ._decode import to_grey, upright
-from ._digits import Digits, numbered
-from ._files import MOST_PIXELS, Options
-from ._labels import is_one_hot
-from ._pictures import Pictures
-from ._tables import picture_shape
+from ..._checks import InputError
+from .._digits import Digits, numbered
+from .._files import MOST_PIXELS, Options
+from .._labels import is_one_hot
+from .._pictures import Pictures, to_grey, upright
+from ._pixel_tables import picture_shape
 
 
 def from_arrays(

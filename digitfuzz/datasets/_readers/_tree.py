@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-from ._decode import is_picture
+from .._pictures import is_picture
 
 CHANGES_HEADER = ("id", "change", "old_label", "new_label")  # of an export's log
 

@@ -1,7 +1,9 @@
 """Collections of picture files: a folder per class, or whatever a pattern says."""
 
 import os
+import re
 import string
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,18 +12,44 @@ from pathlib import Path
 
 import numpy as np
 
-from .._checks import InputError
-from ._decode import is_picture
-from ._digits import Digits
-from ._ids import printable
-from ._labels import as_labels, as_texts
-from ._many_files import checked, read_files
-from ._names import require_split, split_named
-from ._pattern import Pattern
-from ._pictures import Pictures
+from ..._checks import InputError
+from .._digits import Digits
+from .._files import printable
+from .._labels import as_labels, as_texts
+from .._names import require_split, split_named
+from .._pictures import Pictures, checked, is_picture, read_files
 from ._tree import Folder
 
+_FIELDS = ("label", "writer", "split")
+_WILD = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 _TABLES = (".csv", ".tsv", ".json", ".jsonl", ".xml", ".xlsx", ".npy")
+
+
+class Pattern:
+    """Matches whole paths. A field takes the least that it can, and the suffix may be left out."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        spelt = unicodedata.normalize("NFC", str(text)).replace("\\", "/").removeprefix("./")
+        self.fields = re.findall(r"\{(.*?)\}", spelt)
+        if len(set(self.fields).intersection(_FIELDS)) < len(self.fields):
+            raise InputError(
+                f"the pattern {text!r} may hold {{label}}, {{writer}} and {{split}}, once each"
+            )
+        parts = re.split(r"(\{.*?\}|\*\*/?|[*?])", spelt)
+        self._regex = re.compile("".join(map(_translate, parts)), re.DOTALL | re.IGNORECASE)
+
+    def match(self, name: str) -> dict[str, str] | None:
+        """Return the fields of a picture's path, or None if it does not fit."""
+        name = unicodedata.normalize("NFC", name)
+        found = self._regex.fullmatch(name.rpartition(".")[0]) or self._regex.fullmatch(name)
+        return found.groupdict() if found else None
+
+
+def _translate(part: str) -> str:
+    if part[1:-1] in _FIELDS and part.startswith("{"):
+        return f"(?P<{part[1:-1]}>[^/]+?)"
+    return _WILD.get(part) or re.escape(part)
 
 
 @dataclass(frozen=True)

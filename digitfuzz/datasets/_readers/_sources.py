@@ -4,23 +4,26 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from .._checks import InputError
-from ._archives import read_mat, read_npz
-from ._array_files import is_array_file, read_array_files
-from ._data_files import data_files
-from ._decode import is_picture
-from ._digits import Digits, concatenate, with_splits
-from ._files import Options, check_format, reading
+from ..._checks import InputError
+from .._digits import Digits, concatenate, with_splits
+from .._files import Options, check_format, reading, unread_suffix
+from .._names import holds_images, holds_labels, pair_up, split_named, split_of, words
+from .._pictures import Pictures, is_picture
+from .._tables import Row
+from ._array_files import is_array_file, read_array_files, read_mat, read_npz
 from ._frames import read_parquet
-from ._names import holds_labels, pair_up, split_of
-from ._picture_sets import Listed, read_picture_folder, read_pictures
-from ._pictures import Pictures
-from ._text import read_text
+from ._path_lists import is_about_digits, lists_pictures
+from ._picture_files import Listed, read_picture_folder, read_pictures
+from ._text import first_rows, holds_digits, read_text
 from ._tree import Folder
 
 _READERS = {".npz": read_npz, ".mat": read_mat, ".parquet": read_parquet}
 _LABEL_FILE = re.compile(r"\.(csv|tsv|txt|xlsx|np[yz])(\.gz)?$", re.IGNORECASE)
 _SHARD = re.compile(r"-\d+-of-\d+.*")  # as in train-00000-of-00002.parquet
+_NOT_DATA = {".md", ".rst", ".names", ".json", ".yaml", ".yml", ".html", ".pdf", ".py", ".ipynb"}
+_ABOUT = {"readme", "license", "licence", "credits", "submission", "idx", "indices"}
+_BINARY = {".npz", ".mat", ".parquet"}
+_LISTS = {".csv", ".tsv", ".txt", ".xlsx"}
 
 
 def read_file(path: Path, options: Options, split: str | None = None) -> Digits:
@@ -46,7 +49,7 @@ def read_file(path: Path, options: Options, split: str | None = None) -> Digits:
 def read_folder(folder: Folder, options: Options, split: str | None = None) -> Digits:
     """Read tables or arrays if the folder has any, else its splits, else its pictures."""
     with reading(folder.path):
-        if sources := data_files(folder):
+        if sources := _data_files(folder):
             return _read_sources(folder, sources, options, split)
         if split is None and "train" in (splits := _split_folders(folder)).values():
             others = [one.path.name for one in folder.folders if one not in splits] + folder.files
@@ -65,7 +68,7 @@ def _is_wrapper(folder: Folder) -> bool:
     if len(folder.folders) != 1 or any(map(is_picture, folder.files)):
         return False
     return not folder.has_pictures or bool(
-        folder.folders[0].folders or data_files(folder.folders[0])
+        folder.folders[0].folders or _data_files(folder.folders[0])
     )
 
 
@@ -97,7 +100,7 @@ def _read_sources(folder: Folder, names: list[str], options: Options, split: str
         one: part
         for one, part in _split_folders(folder).items()
         if split is None and part not in covered and used.isdisjoint(one.walk())
-        if one.has_pictures or data_files(one)
+        if one.has_pictures or _data_files(one)
     }
     parts += _read_splits(rest, options)
     unused = [name for name in folder.files if folder.prefix + name not in used]
@@ -150,3 +153,66 @@ def _join(parts: list[Digits], skipped: list[str]) -> Digits:
     ]
     digits = concatenate(labelled)
     return replace(digits, skipped=(*digits.skipped, *skipped))
+
+
+def _data_files(folder: Folder) -> list[str]:
+    """Return the names of its arrays if it has any of pictures, or else of its tables."""
+    files = [folder.path / name for name in folder.files if not is_picture(name)]
+    if arrays := _arrays([path.name for path in files if is_array_file(path.name)], folder):
+        return arrays
+    rest = [
+        path
+        for path in files
+        if not is_array_file(path.name)
+        and path.suffix.lower() not in _NOT_DATA
+        and _ABOUT.isdisjoint(words(path.name))
+    ]
+    if folder.has_pictures:
+        return [path.name for path in rest if _is_list(path) or _is_other_split(path, folder)]
+    if len(rest) > 1 or folder.folders:  # a lone file is left to its reader, who can say more
+        rest = [path for path in rest if _may_hold_digits(path)] or ([] if folder.folders else rest)
+    return [path.name for path in rest]
+
+
+def _arrays(names: list[str], folder: Folder) -> list[str]:
+    """An array that has neither labels nor the name of images may be embeddings or indices."""
+    pairs = pair_up(names)
+    labelled = [name for name, labels in pairs.items() if labels]
+    if not labelled and any(one.has_pictures for one in folder.folders):
+        return []
+    likely = [name for name in pairs if name in labelled or holds_images(name)]
+    others = any(Path(name).suffix.lower() in _BINARY | {".csv"} for name in folder.files)
+    return likely or ([] if folder.has_pictures or others else list(pairs))
+
+
+def _may_hold_digits(path: Path) -> bool:
+    if unread_suffix(path):
+        return False
+    if path.suffix.lower() in _BINARY:
+        return not {"y", "label", "labels", "writers"}.intersection(words(path.name))
+    return holds_digits(_head(path))
+
+
+def _is_list(path: Path) -> bool:
+    """Whether a file among pictures lists them."""
+    rows = _head(path) if path.suffix.lower() in _LISTS else []
+    return lists_pictures(rows) and not is_about_digits(rows)
+
+
+def _head(path: Path) -> list[Row]:
+    """An illegible file is passed over, unless its name says that it matters."""
+    try:
+        with reading(path):
+            return first_rows(path)
+    except ValueError:
+        said = set(words(path.name))
+        if said & {"csv", "tsv", "xlsx"} or split_of(path.name) or holds_labels(path.name):
+            raise
+        return []
+
+
+def _is_other_split(path: Path, folder: Folder) -> bool:
+    """Whether this is, say, train.csv, and all the pictures are in test/."""
+    split = split_named(path.name.partition(".")[0])
+    theirs = {split_named(one.path.name) for one in folder.folders if one.has_pictures}
+    return bool(split) and theirs == {"train", "test"} - {split} and _may_hold_digits(path)
