@@ -6,6 +6,7 @@ from typing import Any
 from ._checks import check_number
 from ._parallel import running
 from ._statistics import BandRequest
+from ._storage import read_reference
 from .analysis import Analysis, Request, as_digits, gather, run_pipeline
 
 
@@ -20,6 +21,7 @@ def analyze(
     features: Any = "tone",
     params: Mapping[str, Any] | None = None,
     predictions: Any = None,
+    reference: Any = "auto",
     seed: int = 0,
     jobs: int = -1,
     scheduler: str | None = None,
@@ -33,7 +35,8 @@ def analyze(
     Parameters
     ----------
     digits : Digits, or anything that `load` takes
-        Labelled digits, at least five a class. Those of the "test" split are only scored.
+        At least five a class. Those of the "test" split are only scored. Digits without labels
+        are read by the `reference`.
     pair : two labels, optional
         By default all classes are analysed.
     test : Digits or path, optional
@@ -56,6 +59,9 @@ def analyze(
         zero_width and membership__lambda1 are chosen from the training digits.
     predictions : dict, DataFrame or path, optional
         Your own model's class, or its probability of each class, for some or all ids.
+    reference : "auto", None, Analysis or a run's folder, default="auto"
+        A model from elsewhere; by default the ready reader. It reads digits that have no labels,
+        and gives a second opinion on those that have.
     seed : int, default=0
         The same seed gives the same tables, whatever `jobs` and `scheduler` are.
     jobs : int, default=-1
@@ -84,5 +90,5 @@ def analyze(
     with running(jobs, scheduler, progress) as runner:
         test = None if test is None else as_digits(test)
         collection = gather(as_digits(digits), test, pair, corrections)
-        request = Request(band, features, params, predictions, seed)
+        request = Request(band, features, params, predictions, seed, read_reference(reference))
         return run_pipeline(collection, request, runner)

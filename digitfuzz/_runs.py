@@ -15,11 +15,11 @@ def save_run(result: Analysis, folder: Path) -> None:
 
 def _draw(result: Analysis, folder: Path) -> None:
     from ._report import render_report  # matplotlib is slow to import
-    from .plotting import plot_gallery, plot_mistakes, plot_review
+    from .plotting import plot_gallery, plot_mistakes, plot_review, plot_unfamiliar
 
     (folder / "report.html").write_text(render_report(result), "utf-8", "backslashreplace", "")
     plot_gallery(result).savefig(folder / "gallery.png")
-    plot_review(result).savefig(folder / "review.png")
+    (plot_review if result.labelled else plot_unfamiliar)(result).savefig(folder / "review.png")
     if "blame" in result.samples:
         plot_mistakes(result).savefig(folder / "mistakes.png")
 
@@ -58,7 +58,8 @@ def compare(
         Its `verdicts` counts each verdict in both runs, and `pairs` each pair's errors. For the
         digits that both runs have, `errors` gives the error in each split, and `changed` lists
         those with another label, prediction or verdict. `only_before` and `only_after` count
-        the rest.
+        the rest. If they have no digit in common, `batches` compares the share of each class,
+        verdict and pair, with an interval for each change; otherwise it is None.
     """
     return compare_runs(
         *(run if isinstance(run, Analysis) else load_run(run) for run in (before, after))

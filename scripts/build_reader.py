@@ -27,7 +27,7 @@ from digitfuzz.analysis import (
     read_features,
 )
 from digitfuzz.membership import Styles, geometry
-from digitfuzz.preprocessing import Album, Recipe
+from digitfuzz.preprocessing import Pictures, Recipe
 from digitfuzz.svm import ByRow, Hyperplanes, hyperplanes_of
 
 # These were chosen on writers held out of the two sources. More copies of MNIST, or a narrower
@@ -79,7 +79,7 @@ def resized(picture: np.ndarray, side: int, method: Image.Resampling) -> np.ndar
 def gather(mnist: Digits, continental: Digits, rng: np.random.Generator) -> tuple[Examples, Recipe]:
     """Frame both sources, add the distorted copies, and learn the recipe from an even mix."""
     sources = mnist, continental
-    frames = np.concatenate([Album.of(one.images, "tone", -1).frames for one in sources])
+    frames = np.concatenate([Pictures.of(one.images, "tone", -1).frames for one in sources])
     labels = np.concatenate([np.asarray(one.labels) for one in sources])
     writers = [np.unique(np.asarray(one.writers), return_inverse=True)[1] for one in sources]
     real = np.arange(len(frames))
@@ -87,7 +87,7 @@ def gather(mnist: Digits, continental: Digits, rng: np.random.Generator) -> tupl
         rng.permutation(len(mnist))[:MNIST_COPIES], real[len(mnist) :].repeat(COPIES_EACH)
     ]
     pictures = [distort(leaning, rng) for leaning in frames[copied, 1]]
-    frames = np.concatenate([frames, Album.of(pictures, "tone", -1).frames])
+    frames = np.concatenate([frames, Pictures.of(pictures, "tone", -1).frames])
     source = np.r_[real, copied]
     is_continental = source >= len(mnist)
     recipe = Recipe.fit("tone", frames[even_mix(is_continental, rng)], -1)
@@ -189,7 +189,9 @@ def main(argv: list[str] | None = None) -> None:
     planes, extractor = with_sources(classifier, examples), FeatureExtractor("tone", recipe)
     model = Model(classifier.classes_, extractor, planes, styles, calibration, zero_width)
     settings = {"features": "tone", **parameters_of(classifier), "zero_width": zero_width}
-    write_model(model, settings, args.out)
+    misread = readings.outputs.predicted.own != real.labels
+    error = np.mean([misread[real.is_continental].mean(), misread[~real.is_continental].mean()])
+    write_model(model, {"settings": settings, "train": {"error": error}}, args.out)
     print(f"{len(classifier.support_):,} support vectors, of {len(planes.vectors):,} stored.")
 
 

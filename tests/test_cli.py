@@ -167,7 +167,7 @@ def test_predict_keeps_unreadable_rows_and_other_files(awkward, tmp_path, capsys
     [
         (["analyze", "nowhere"], "nowhere: no such file"),
         (["analyze", DIGITS, "--pair", "2", "9"], "no class 9"),
-        (["analyze", f"{DIGITS}/2"], "no labels"),
+        (["analyze", f"{DIGITS}/2", "--reference", "none"], "no labels"),
         (["analyze", "--review", "5"], "like 5%"),
         (["analyze", "--set", "vagueness"], "like vagueness=0.3"),
         (["analyze", DIGITS, "--set", "v=1"], "the parameters are C, "),

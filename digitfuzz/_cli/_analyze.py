@@ -35,6 +35,7 @@ def run(args: Namespace) -> None:
         features=args.features,
         params=dict(args.set),
         predictions=args.predictions,
+        reference=None if args.reference == "none" else args.reference,
         seed=args.seed,
         jobs=args.jobs,
         scheduler=args.scheduler,

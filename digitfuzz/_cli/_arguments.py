@@ -75,6 +75,12 @@ def _analyze(command: ArgumentParser) -> None:
     add("--corrections", **_CORRECTIONS)
     add("--fresh", action="store_true", help="do not add them to the decisions stored in DIR")
     add("--predictions", metavar="FILE", help="your own model's class or probabilities, by id")
+    add(
+        "--reference",
+        default="auto",
+        metavar="RUN|none",
+        help="reads digits without labels, and gives a second opinion (default: the ready reader)",
+    )
     band = command.add_mutually_exclusive_group().add_argument
     band(
         "--review",

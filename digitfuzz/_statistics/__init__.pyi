@@ -5,6 +5,7 @@ from ._band import (
     decision_values as decision_values,
     in_band as in_band,
     set_band as set_band,
+    set_band_by_chances as set_band_by_chances,
 )
 from ._chances import (
     Count as Count,
@@ -18,6 +19,7 @@ from ._folds import FEWEST_WRITERS as FEWEST_WRITERS, Folds as Folds, assign_fol
 from ._intervals import (
     CONFIDENCE as CONFIDENCE,
     design_effect as design_effect,
+    difference_interval as difference_interval,
     effect_of as effect_of,
     error_interval as error_interval,
     units as units,

@@ -76,6 +76,31 @@ def set_band(
     return Band(_width_for_share(centre, spread, float(np.mean(p_misread >= REAL_CHANCE))))
 
 
+def set_band_by_chances(
+    request: BandRequest,
+    centre: np.ndarray,
+    spread: np.ndarray,
+    p_misread: np.ndarray,
+    usual: float,
+) -> Band:
+    """Choose O_w for digits without labels. By default it stays the `usual` one.
+
+    No error can be counted, so a target is for the error that the chances expect: not a bound.
+    """
+    if request.review is not None:
+        return Band(_width_for_share(centre, spread, request.review), float(request.review))
+    if request.max_error is None:
+        return Band(usual if request.zero_width is None else float(request.zero_width))
+    order = np.argsort(spread + abs(centre))  # in which a widening band takes the digits
+    left = np.cumsum(p_misread[order][::-1])[::-1] / np.arange(len(order), 0, -1)
+    left = left[: int(MOST_REVIEWED * len(left)) + 1]
+    target = float(request.max_error)
+    if not len(enough := np.flatnonzero(left <= target)):
+        return Band(usual, None, target, float(left.min()), False)
+    width = _width_for_share(centre, spread, enough[0] / len(order))
+    return Band(width, None, target, float(left[enough[0]]), True)
+
+
 def _width_for_share(centre: np.ndarray, spread: np.ndarray, share: float) -> float:
     """Return the widest O_w whose band holds `share` of the digits, or just under."""
     widths = _widths(centre, spread)

@@ -52,3 +52,22 @@ def effect_of(wrong: np.ndarray, writers: np.ndarray) -> float:
         return 1.0
     writer = units(writers)
     return float(design_effect(np.bincount(writer, wrong), np.bincount(writer)))
+
+
+def difference_interval(
+    before: np.ndarray, after: np.ndarray, effects: tuple[float, float], confidence: float
+) -> tuple[float, float]:
+    """Return an interval for the change in a share, from two independent samples of booleans.
+
+    Each share's own interval lends its nearer side, as in Newcombe, "Interval estimation for the
+    difference between independent proportions".
+    """
+    (low_1, high_1), (low_2, high_2) = (
+        error_interval(sample.sum(), len(sample), confidence, effect)
+        for sample, effect in zip((before, after), effects, strict=True)
+    )
+    first, second = before.mean(), after.mean()
+    return (
+        second - first - np.hypot(second - low_2, high_1 - first),
+        second - first + np.hypot(high_2 - second, first - low_1),
+    )

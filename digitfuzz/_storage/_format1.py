@@ -58,10 +58,11 @@ def read_result(arrays: Arrays) -> Analysis:
 def tables_as_written(result: Analysis) -> dict[str, pd.DataFrame]:
     """Return the tables as that version wrote them, so that edits to its files can be told."""
     disputed = result.duplicates.query("two_labels or crosses_split")
+    pairs = result.pairs.loc[:, :"band_share"].sort_values(["first", "second"])
     return {
         "samples": result.samples.loc[:, :"reason"],
-        "pairs": result.pairs,
-        "spheres": result.spheres,
+        "pairs": pairs.sort_values(["rate", "band_share"], ascending=False, kind="stable"),
+        "spheres": result.spheres.loc[:, :"rival"],
         "duplicates": disputed.assign(group=pd.factorize(disputed.group)[0]),
     }
 

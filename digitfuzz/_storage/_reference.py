@@ -20,7 +20,7 @@ def read_reference(source: Any) -> Reference | None:
     if source is None:
         return None
     if isinstance(source, Analysis):
-        return Reference(source._model, source.summary["settings"], "the reference run")
+        return Reference.of(source._model, source.summary, "the reference run")
     if not isinstance(source, str | os.PathLike):
         raise InputError(
             f'reference must be "auto", None, a run or its folder; got {type(source).__name__}'
@@ -32,12 +32,12 @@ def read_reference(source: Any) -> Reference | None:
 
 
 def _read(module: Any, name: str, arrays: Arrays) -> Reference:
-    settings = json.loads(arrays["summary"].item())["settings"]
-    return Reference(module.read_model(arrays), settings, name)
+    summary = {"train": {"error": 0.01}} | json.loads(arrays["summary"].item())
+    return Reference.of(module.read_model(arrays), summary, name)
 
 
-def write_model(model: Model, settings: dict[str, Any], folder: Path) -> None:
+def write_model(model: Model, summary: dict[str, Any], folder: Path) -> None:
     """Store a model without any run around it, as the ready reader is."""
     folder.mkdir(parents=True, exist_ok=True)
-    arrays = _format2.model_arrays(model) | {"summary": json.dumps({"settings": settings})}
+    arrays = _format2.model_arrays(model) | {"summary": json.dumps(summary)}
     write_archive(folder, _format2.VERSION, arrays)

@@ -40,6 +40,11 @@ class Collection:
     """How many digits were relabelled and dropped."""
 
     @property
+    def labelled(self) -> bool:
+        """Whether the digits came with labels."""
+        return self.digits.labels is not None
+
+    @property
     def classes(self) -> np.ndarray:
         """The labels that occur, sorted."""
         return np.unique(labels_of(self.digits))
@@ -78,7 +83,8 @@ def gather(
         )
     if pair is not None and len(set(map(label_text, pair))) < 2:
         raise InputError("pair names one class twice; give two different classes")
-    labels_of(digits)
+    if test is not None or pair is not None:
+        labels_of(digits)
     digits = loaded = with_test(digits, test)
     decisions, corrected = no_decisions(), None
     if corrections is not None:
@@ -89,7 +95,8 @@ def gather(
     collection = Collection(
         loaded, digits.select(*pair) if pair is not None else digits, decisions, corrected
     )
-    _check_classes(collection, np.flatnonzero(collection.digits.splits == "train"))
+    if collection.labelled:
+        _check_classes(collection, np.flatnonzero(collection.digits.splits == "train"))
     return collection
 
 
@@ -153,20 +160,23 @@ class Readable(ByRow):
         return self[: np.count_nonzero(~self.is_test)]
 
 
-def find_readable(collection: Collection, pictures: Pictures, copies: np.ndarray) -> Readable:
-    """Leave out the digits without ink. `copies` gives each digit the first row of its group."""
-    digits, classes, rows = (
-        collection.digits,
-        collection.classes,
-        np.flatnonzero(pictures.has_ink()),
-    )
-    codes = np.searchsorted(classes, labels_of(digits)[rows])
+def find_readable(
+    collection: Collection, pictures: Pictures, copies: np.ndarray, codes: np.ndarray | None = None
+) -> Readable:
+    """Leave out the digits without ink. `copies` gives each digit the first row of its group.
+
+    Where there are no labels, `codes` has the class of each digit that has ink.
+    """
+    digits, rows = collection.digits, np.flatnonzero(pictures.has_ink())
     is_test = digits.splits[rows] == "test"
-    _check_classes(collection, rows[~is_test], " readable")
+    if codes is None:
+        codes = np.searchsorted(collection.classes, labels_of(digits)[rows])
+        _check_classes(collection, rows[~is_test], " readable")
     reviewed = pd.Index(digits.ids[rows]).isin(collection.decisions["id"])
     writers = np.full(len(rows), "") if digits.writers is None else digits.writers[rows]
     chosen = _representatives(2 * copies[rows] + is_test, codes, reviewed)
-    chosen = _with_small_classes_whole(chosen, codes, ~is_test, classes)
+    if collection.labelled:
+        chosen = _with_small_classes_whole(chosen, codes, ~is_test, collection.classes)
     counted = chosen == np.arange(len(rows))
     return Readable(rows, codes, pictures.causes[rows], is_test, chosen, counted, reviewed, writers)
 

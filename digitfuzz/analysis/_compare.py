@@ -1,15 +1,16 @@
-"""What changed between two runs."""
+"""What changed between two runs: digit by digit or, if they have none in common, as batches."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from .._checks import InputError
+from .._statistics import CONFIDENCE, difference_interval, effect_of, in_band
 from ._model import VERDICTS
 from ._result import Analysis
 
 _NAMED = 5  # pairs in the text
+_KINDS = {"class": "Classes", "verdict": "Verdicts", "pair": "Pairs"}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -22,13 +23,41 @@ class Comparison:
     errors: pd.DataFrame
     only_before: int
     only_after: int
+    batches: pd.DataFrame | None
+    _common: int
+    _labelled: bool
+    """Whether both runs have labels. If not, a pair's doubtful digits stand in for its errors."""
 
     def __repr__(self) -> str:
+        return "\n".join(self._by_digit() if self.batches is None else self._by_batch(self.batches))
+
+    def _by_batch(self, batches: pd.DataFrame) -> list[str]:
+        trouble = "errors" if self._labelled else "digits in the band"
+        lines = [
+            f"The runs have no digit in common, so they are compared as batches, of "
+            f"{self.only_before:,} and {self.only_after:,} digits. Each line gives a share of the "
+            f"batch, and a {CONFIDENCE:.0%} interval for its change, in points. * marks a change "
+            f"beyond chance, allowing for the number of lines. Pairs count their {trouble}."
+        ]
+        if not self._labelled:
+            lines.append("Where there are no labels, the classes are readings.")
+        for kind, rows in batches.groupby("kind", sort=False):
+            if kind == "pair":
+                rows = rows.loc[rows.difference.abs().nlargest(_NAMED).index]
+            lines.append(f"{_KINDS[str(kind)]}{', where they changed most' * (kind == 'pair')}:")
+            lines += [
+                f"  {row.name}: {row.before:.1%} -> {row.after:.1%} "
+                f"({100 * row.low:+.1f} to {100 * row.high:+.1f}){' *' * row.beyond_chance}"
+                for row in rows.itertuples()
+            ]
+        return lines
+
+    def _by_digit(self) -> list[str]:
         moves = self.changed.query("verdict_before != verdict_after")
         moves = moves.value_counts(["verdict_before", "verdict_after"])
         relabelled = np.sum(self.changed.label_before != self.changed.label_after)
         lines = [
-            f"Both runs have {self.errors.digits.sum():,} digits, of which {relabelled:,} were "
+            f"Both runs have {self._common:,} digits, of which {relabelled:,} were "
             f"relabelled. {self.only_before:,} are only in the first, {self.only_after:,} only "
             "in the second.",
             *(
@@ -44,17 +73,18 @@ class Comparison:
             ),
             *(f"  {count:,} from {was} to {now}" for (was, now), count in moves.items()),
         ]
-        pairs = self.pairs.query("errors_before != errors_after").head(_NAMED)
+        was, now = _trouble(self._labelled)
+        trouble = "errors" if self._labelled else "doubtful digits"
+        pairs = self.pairs.query(f"{was} != {now}").head(_NAMED)
         lines.append(
-            "Errors by pair, where they changed most:"
+            f"{trouble.capitalize()} by pair, where they changed most:"
             if len(pairs)
-            else "No pair's errors changed."
+            else f"No pair's {trouble} changed."
         )
-        lines += [
-            "  {first} and {second}: {errors_before:,} -> {errors_after:,}".format(**pair)
+        return lines + [
+            f"  {pair['first']} and {pair['second']}: {pair[was]:,} -> {pair[now]:,}"
             for pair in pairs.to_dict("records")
         ]
-        return "\n".join(lines)
 
 
 def compare_runs(before: Analysis, after: Analysis) -> Comparison:
@@ -65,9 +95,7 @@ def compare_runs(before: Analysis, after: Analysis) -> Comparison:
         np.array_equal(before.picture(first, "original"), after.picture(second, "original"))
         for first, second in zip(both.row_before, both.row_after, strict=True)
     ]
-    if not any(same):
-        raise InputError("the two runs have no digit in common, with the same id and picture")
-    both = both[same]
+    both, labelled = both[np.array(same, bool)], before.labelled and after.labelled
     columns = [name + suffix for name in ("label", "predicted", "verdict") for suffix in suffixes]
     differs = (both[columns[::2]].to_numpy() != both[columns[1::2]].to_numpy()).any(axis=1)
     wrong = pd.DataFrame(
@@ -76,13 +104,15 @@ def compare_runs(before: Analysis, after: Analysis) -> Comparison:
             "after": both.predicted_after != both.label_after,
             "before_relabelled": both.predicted_before != both.label_after,
         }
-    ).groupby(both.split_after.rename("split"), sort=False)
+    )[: len(both) * labelled].groupby(both.split_after.rename("split"), sort=False)
     counts = {
         "before": before.samples.verdict.value_counts(),
         "after": after.samples.verdict.value_counts(),
     }
     pairs = _pairs(before).merge(_pairs(after), on=["first", "second"], suffixes=suffixes)
-    change = abs(pairs.errors_after - pairs.errors_before)
+    pairs = pairs[sorted(pairs, key=lambda name: name.startswith("doubtful"))]
+    was, now = _trouble(labelled)
+    change = abs(pairs[now] - pairs[was])
     return Comparison(
         pd.DataFrame(counts).reindex(VERDICTS).fillna(0).astype(int),
         both.loc[differs, ["id", *columns]].reset_index(drop=True),
@@ -90,6 +120,57 @@ def compare_runs(before: Analysis, after: Analysis) -> Comparison:
         wrong.size().to_frame("digits").join(wrong.mean()),
         len(before.samples) - len(both),
         len(after.samples) - len(both),
+        None if len(both) else _compare_batches(before, after, labelled),
+        len(both),
+        labelled,
+    )
+
+
+def _trouble(labelled: bool) -> tuple[str, str]:
+    """Return the two columns of `pairs` that are compared."""
+    return ("errors_before", "errors_after") if labelled else ("doubtful_before", "doubtful_after")
+
+
+def _compare_batches(before: Analysis, after: Analysis, labelled: bool) -> pd.DataFrame:
+    """Return the share of each class, verdict and troubled pair in both runs."""
+    runs = _kinds(before, labelled), _kinds(after, labelled)
+    rows = []
+    for kind in _KINDS:
+        names = sorted({*runs[0][kind].dropna(), *runs[1][kind].dropna()})
+        for name in names:
+            first, second = ((run[kind] == name).fillna(False).to_numpy(bool) for run in runs)
+            effects = (
+                effect_of(first, runs[0].writer.to_numpy(str)),
+                effect_of(second, runs[1].writer.to_numpy(str)),
+            )
+            low, high = difference_interval(first, second, effects, CONFIDENCE)
+            # The chance of any false mark is shared among the kinds, and then among their lines.
+            strict = 1 - (1 - CONFIDENCE) / len(_KINDS) / len(names)
+            least, most = difference_interval(first, second, effects, strict)
+            shares = first.mean(), second.mean(), second.mean() - first.mean()
+            rows.append((kind, name, *shares, low, high, bool(least > 0 or most < 0)))
+    columns = ["kind", "name", "before", "after", "difference", "low", "high", "beyond_chance"]
+    return pd.DataFrame(rows, columns=columns).round(6)
+
+
+def _kinds(run: Analysis, labelled: bool) -> pd.DataFrame:
+    """Return each digit's class, verdict and writer as text; and its pair, if it is in trouble."""
+    samples = run.samples
+    if labelled:
+        other = samples.predicted
+        troubled = (samples.label != other).fillna(False) & (samples.verdict != "mislabelled")
+    else:
+        other, troubled = samples.rival, in_band(samples.decision)
+    pairs = map(sorted, zip(run.assigned[troubled], other[troubled], strict=True))
+    return pd.DataFrame(
+        {
+            "class": run.assigned.astype("string"),
+            "verdict": samples.verdict,
+            "pair": pd.Series(
+                [f"{a} and {b}" for a, b in pairs], samples.index[troubled], "string"
+            ),
+            "writer": samples.writer.fillna("") if "writer" in samples else "",
+        }
     )
 
 
@@ -100,4 +181,6 @@ def _rows(run: Analysis) -> pd.DataFrame:
 
 
 def _pairs(run: Analysis) -> pd.DataFrame:
-    return run.pairs[["first", "second", "errors", "rate"]].astype({"first": str, "second": str})
+    return run.pairs[["first", "second", "errors", "rate", "doubtful"]].astype(
+        {"first": str, "second": str}
+    )

@@ -102,18 +102,23 @@ class Model:
     calibration: Calibration
     zero_width: float
 
-    def predict(self, digits: Digits, features: Any = None) -> pd.DataFrame:
-        """Return a row for each digit. Ready-made `features` replace the extractor's."""
-        pictures = Pictures.of(digits.images, self.extractor.framing, -1)
+    def features(self, digits: Digits, pictures: Pictures, given: Any, jobs: int) -> np.ndarray:
+        """Return the features of the digits that have ink. `given` ones replace the extractor's."""
         rows, width = np.flatnonzero(pictures.has_ink()), self.hyperplanes.vectors.shape[1]
-        if features is not None:
-            X = as_features(features, [len(digits)])[rows]
+        if given is not None:
+            X = as_features(given, [len(digits)])[rows]
         elif len(rows):
-            X = self.extractor.features(digits, pictures, rows, -1)
+            X = self.extractor.features(digits, pictures, rows, jobs)
         else:
             X = np.empty((0, width))
         if X.shape[1] != width:
             raise InputError(f"the run was trained on {width} features, not {X.shape[1]}")
+        return X
+
+    def predict(self, digits: Digits, features: Any = None) -> pd.DataFrame:
+        """Return a row for each digit."""
+        pictures = Pictures.of(digits.images, self.extractor.framing, -1)
+        rows, X = np.flatnonzero(pictures.has_ink()), self.features(digits, pictures, features, -1)
         readings = read_features(self.hyperplanes, self.styles, X)
         predicted = readings.outputs.predicted
         outlier_score = outlier_scores(self.calibration.scale, readings, pictures.causes[rows])

@@ -29,7 +29,9 @@ class Payoff(NamedTuple):
 
 
 def payoffs(result: Analysis) -> list[Payoff]:
-    """Return the curves of each split that has readable digits."""
+    """Return the curves of each split that has readable digits. Without labels there are none."""
+    if not result.labelled:
+        return []
     splits = [split for split in ("train", "test") if (result.readable.split == split).any()]
     return [_payoff(result, split) for split in splits]
 

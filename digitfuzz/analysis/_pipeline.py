@@ -1,21 +1,24 @@
 """The analysis from end to end. `run_pipeline` names every step."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from .._checks import InputError
 from .._copies import find_copies
 from .._parallel import Runner
-from .._statistics import Band, BandRequest, assign_folds, effect_of, set_band
-from ..datasets import labels_of, read_predictions
-from ..preprocessing import Pictures
+from .._statistics import Band, BandRequest, assign_folds, effect_of, set_band, set_band_by_chances
+from ..datasets import read_predictions
+from ..membership import grade
+from ..preprocessing import DEFAULT_RECIPE, RECIPES, Pictures
 from ..svm import hyperplanes_of
 from ._collection import Collection, Readable, find_readable
 from ._features import extract_features, interpret
 from ._model import Calibration, Model, Readings, parameters_of
+from ._reference import Reference
 from ._result import Analysis, removed_by
 from ._samples import detail_table, sample_table, score_table, with_blame
 from ._tables import split_summary
@@ -28,6 +31,14 @@ from ._training import (
     read_test_digits,
 )
 from ._tuning import choose_settings, classifier_with
+from ._unlabelled import (
+    as_unlabelled,
+    check_request,
+    given_codes,
+    judge_readings,
+    read_again,
+    with_accepted,
+)
 from ._verdicts import Judgement, find_neighbours, judge
 
 # With this share of wrong labels, the final model differs enough from the folds' to need its own.
@@ -43,10 +54,13 @@ class Request:
     params: Mapping[str, Any]
     predictions: Any
     seed: int
+    reference: Reference | None
 
 
 def run_pipeline(collection: Collection, request: Request, runner: Runner) -> Analysis:
     """Analyse a collection."""
+    if not collection.labelled:
+        return _read_by_reference(collection, request, runner)
     digits, classes, seed, jobs = collection.digits, collection.classes, request.seed, runner.jobs
 
     # What the user gave is checked first, so that a fault in it costs no work.
@@ -104,7 +118,7 @@ def run_pipeline(collection: Collection, request: Request, runner: Runner) -> An
         samples = samples if theirs is None else with_blame(samples, theirs)
         details = detail_table(readings, readable, copies, band.zero_width)
     summary = {
-        **_provenance(collection),
+        **_provenance(collection, classes),
         **_settings(classifier, extractor.name, data, band, seed),
         "train": split_summary(samples, details, "train"),
         "test": split_summary(samples, details, "test"),
@@ -123,6 +137,68 @@ def _removed(collection: Collection, recipe: str, jobs: int) -> Pictures | None:
     return Pictures.of(collection.loaded.subset(rows).images, recipe, jobs) if len(rows) else None
 
 
+def _read_by_reference(collection: Collection, request: Request, runner: Runner) -> Analysis:
+    """Take the same steps for digits without labels. A reference stands in for the training."""
+    digits, jobs = collection.digits, runner.jobs
+    has_own_features = not isinstance(request.features, str) or request.features not in RECIPES
+    needing_labels = {
+        "predictions": request.predictions is not None,
+        "set": set(request.params) - {"zero_width"},
+        "features": not has_own_features and request.features != DEFAULT_RECIPE,
+    }
+    reference = check_request(collection, request.reference, needing_labels)
+    model = reference.model
+
+    with runner.step("Pictures"):
+        pictures = Pictures.of(digits.images, model.extractor.framing, jobs)
+        copies, rows = find_copies(pictures, jobs), np.flatnonzero(pictures.has_ink())
+        if not len(rows):
+            raise InputError(f"{digits.source}: no picture has any ink; see `digitfuzz preview`")
+        X = model.features(digits, pictures, request.features if has_own_features else None, jobs)
+
+    # The reference reads every digit. Where a person has given the class, that stands.
+    readings = read_test_digits(model, X, None, runner)
+    read = readings.outputs.predicted
+    collection = with_accepted(collection, rows, model.classes[read.own])
+    given = given_codes(collection, reference)
+    codes = np.where(given[rows] < 0, read.own, given[rows])
+    readable = find_readable(collection, pictures, copies, codes)
+    readings = read_again(model, X, readings, codes, runner)
+    judgement = judge_readings(model, readings, readable)
+    band = set_band_by_chances(
+        request.band, read.centre, read.spread, judgement.p_misread, model.zero_width
+    )
+    model = replace(model, zero_width=band.zero_width)
+
+    with runner.step("Verdicts"):
+        placing = model.styles.place(X, codes)
+        membership = grade(placing.reach, reference.settings.get("membership__lambda1", 0))
+        scores = score_table(model, readings, readable, judgement, placing, membership)
+        samples = sample_table(digits, scores, pictures.causes, copies)
+        samples = as_unlabelled(samples, model.classes, given)
+        details = detail_table(readings, readable, copies, band.zero_width)
+    summary = {
+        **_provenance(collection, model.classes),
+        "settings": {
+            **reference.settings,
+            "seed": int(request.seed),
+            "zero_width": band.zero_width,
+        },
+        "band": _band_summary(band),
+        "train": split_summary(samples, details, "train", labelled=False),
+        "test": split_summary(samples, details, "test", labelled=False),
+        "wrong_labels": None,
+        "too_weak": False,
+        "swaps": [],
+        "labelled": False,
+        "reference": asdict(reference.fit_to(judgement.p_misread[readable.counted])),
+    }
+    removed = _removed(collection, model.extractor.framing, jobs)
+    return Analysis(
+        samples, summary, collection.decisions, details, model, pictures, X, None, removed
+    )
+
+
 def _band(
     request: BandRequest, readings: Readings, digits: Readable, calibration: Calibration
 ) -> Band:
@@ -132,15 +208,15 @@ def _band(
     return set_band(request, predicted.centre, predicted.spread, p_misread, misread, effect)
 
 
-def _provenance(collection: Collection) -> dict[str, Any]:
-    digits = collection.digits
+def _provenance(collection: Collection, classes: np.ndarray) -> dict[str, Any]:
+    digits, loaded = collection.digits, collection.loaded.labels
     return {
         "source": digits.source,
         "notes": [*digits.notes, *digits.notices],
         "skipped": list(digits.skipped),
         "corrections": collection.corrected,
-        "classes": collection.classes.tolist(),
-        "source_classes": np.unique(labels_of(collection.loaded)).tolist(),
+        "classes": classes.tolist(),
+        "source_classes": np.unique(classes if loaded is None else loaded).tolist(),
     }
 
 
@@ -156,8 +232,12 @@ def _settings(
             "folds_by_writer": data.folds.by_writer,
             "classes_not_by_writer": data.classes[data.folds.scattered].tolist(),
         },
-        "band": {key: value for key, value in asdict(band).items() if key != "zero_width"},
+        "band": _band_summary(band),
     }
+
+
+def _band_summary(band: Band) -> dict[str, Any]:
+    return {key: value for key, value in asdict(band).items() if key != "zero_width"}
 
 
 def _labels(judgement: Judgement, classes: np.ndarray) -> dict[str, Any]:

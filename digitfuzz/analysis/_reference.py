@@ -4,15 +4,33 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.special import ndtri
 
 from .._solvers import squared_norms
-from ..svm import Contest
+from .._statistics import CONFIDENCE
+from ..svm import PairOutput
 from ._model import Model
 
 # Of the squared distance at which a digit has no look-alike. Rounding stays a hundred times
 # below it, and two real digits hardly ever come so near.
 _SAME_DIGIT = 0.02
 _AT_ONCE = 2048  # digits
+# A reference's chances take in both its margins and its distances, and follow its true error from
+# under 1% to about 20%. Collections that it reads well stay below the first share. Other scripts
+# and letters came to 31% or more, and Western digits without clutter to 10% at most.
+_UNLIKE, _FOREIGN = 0.025, 0.25
+_TIMES_USUAL = 2  # a batch is unlike the reference's own digits only if it is so much harder
+
+
+@dataclass(frozen=True)
+class Fit:
+    """How well a reference suits a batch, by its own chances."""
+
+    name: str
+    fit: str
+    """One of "familiar", "unlike" and "foreign"."""
+    expected_error: float
+    usual_error: float
 
 
 @dataclass(frozen=True)
@@ -24,8 +42,27 @@ class Reference:
     """As in its run's summary."""
     name: str
     """What a sentence calls it."""
+    error: float
+    """On digits like those that it learnt from."""
 
-    def has_seen(self, X: np.ndarray, read: Contest) -> np.ndarray:
+    @classmethod
+    def of(cls, model: Model, summary: dict[str, Any], name: str) -> "Reference":
+        """Make one of a run. A run without labels passes on the reference that read it."""
+        if not summary.get("labelled", True):
+            earlier = summary["reference"]
+            return cls(model, summary["settings"], earlier["name"], earlier["usual_error"])
+        return cls(model, summary["settings"], name, summary["train"]["error"])
+
+    def fit_to(self, p_misread: np.ndarray) -> Fit:
+        """Say whether a batch is like the digits that it knows, given their chances."""
+        expected = float(p_misread.mean())
+        # A few odd digits in a small batch say little of the batch.
+        least = expected - ndtri(CONFIDENCE) * np.sqrt(np.mean(p_misread**2) / len(p_misread))
+        is_unlike = least > max(_UNLIKE, _TIMES_USUAL * self.error)
+        fit = ("foreign" if expected > _FOREIGN else "unlike") if is_unlike else "familiar"
+        return Fit(self.name, fit, expected, self.error)
+
+    def has_seen(self, X: np.ndarray, read: PairOutput) -> np.ndarray:
         """Tell which rows of its own features shaped the model: those among its support vectors.
 
         Without any other training digit the model would be all but the same. The ready reader

@@ -17,7 +17,7 @@ from ..preprocessing import Pictures
 from ._collection import as_digits
 from ._model import Model, classifier_from
 from ._sentences import sentences
-from ._tables import confusion, copy_table, pair_table, sphere_table, writer_table
+from ._tables import confusion, copy_table, pair_table, sphere_table, without_errors, writer_table
 
 
 class Surroundings(NamedTuple):
@@ -42,6 +42,10 @@ class Analysis:
         A row for each digit, training digits first: its scores, chances, verdict and reason.
     readable : DataFrame
         Those rows that have scores.
+    labelled : bool
+        False if the digits had no labels, and were read by a reference.
+    assigned : Series
+        Each digit's label or, where it has none, its reading.
     unlabelled : DataFrame
         For the same rows, the `centre`, `spread` and `decision` of the predicted class.
     confusion : DataFrame
@@ -118,6 +122,28 @@ class Analysis:
         """The rows of `samples` that have scores."""
         return self.samples[self.samples.verdict != "unreadable"]
 
+    @property
+    def labelled(self) -> bool:
+        """Whether the digits came with labels. If not, a reference read them."""
+        return self.summary.get("labelled", True)
+
+    @cached_property
+    def assigned(self) -> pd.Series:
+        """Each digit's label or, where it has none, its reading."""
+        return (
+            self.samples.label
+            if self.labelled
+            else self.samples.label.fillna(self.samples.predicted)
+        )
+
+    @cached_property
+    def _by_class(self) -> pd.DataFrame:
+        """The readable digits, in which readings stand in for missing labels."""
+        return self.readable if self.labelled else self.readable.assign(label=self.assigned)
+
+    def _known(self, table: pd.DataFrame) -> pd.DataFrame:
+        return table if self.labelled else without_errors(table)
+
     @cached_property
     def unlabelled(self) -> pd.DataFrame:
         """For the same rows: the predicted class's `centre`, `spread` and `decision`."""
@@ -127,17 +153,17 @@ class Analysis:
     def confusion(self) -> pd.DataFrame:
         """Counts of readable digits, with a row a label and a column a prediction."""
         classes = self._model.classes
-        return pd.DataFrame(confusion(self.readable, "predicted", classes), classes, classes)
+        return pd.DataFrame(confusion(self._by_class, "predicted", classes), classes, classes)
 
     @cached_property
     def pairs(self) -> pd.DataFrame:
         """The pairs of classes, most confused first."""
-        return pair_table(self.readable, self._model.classes)
+        return self._known(pair_table(self._by_class, self._model.classes, self.labelled))
 
     @cached_property
     def spheres(self) -> pd.DataFrame:
         """Each class's spheres. Those that are not disowned are its writing styles."""
-        return sphere_table(self.readable, self._model.classes, self._model.styles)
+        return self._known(sphere_table(self._by_class, self._model.classes, self._model.styles))
 
     @cached_property
     def duplicates(self) -> pd.DataFrame:
@@ -149,7 +175,7 @@ class Analysis:
         """The writers, most suspect first; None if they are unknown."""
         if "writer" not in self.samples:
             return None
-        return writer_table(self.readable, self.summary["swaps"])
+        return self._known(writer_table(self._by_class, self.summary["swaps"], self.labelled))
 
     @cached_property
     def classifier(self) -> Any:
@@ -219,19 +245,21 @@ class Analysis:
             Of each sphere; 0 for a disowned one.
         neighbours : ndarray of shape (len(rows), 2, count)
             The rows of the nearest training digits with the same label, and with the rival's.
+            In a run without labels, −1 if too few digits are read as that class.
         """
         check_number("count", count, least=1, most=5, whole=True)  # a class may have only five
-        scored, rows = self.readable, np.asarray(rows, int)
+        scored, rows = self._by_class, np.asarray(rows, int)
         sides = scored.loc[rows, ["label", "rival"]].to_numpy()
         is_known = (scored.split == "train") & scored.label.isin(sides.ravel())
         needed = np.union1d(scored.index[is_known], rows)
         X, at = self._features_of(needed), np.searchsorted(needed, rows)
-        neighbours = np.zeros((len(rows), 2, count), int)
+        neighbours = np.full((len(rows), 2, count), -1)
         for label in set(sides.ravel()):
             asked, side = np.nonzero(sides == label)
             pool = np.searchsorted(needed, scored.index[is_known & (scored.label == label)])
             found = needed[nearest(X, at[asked], pool, count)]
-            neighbours[asked, side] = found[:, np.arange(count).clip(max=found.shape[1] - 1)]
+            if found.size:
+                neighbours[asked, side] = found[:, np.arange(count).clip(max=found.shape[1] - 1)]
         styles, lambda1 = self._model.styles, self.summary["settings"].get("membership__lambda1", 0)
         grades = grade(styles.spheres.distances(X[at]) / styles.spheres.radii, lambda1)
         return Surroundings(grades * ~styles.disowned, neighbours)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from .._statistics import CONFIDENCE, FEWEST_WRITERS, MOST_REVIEWED, error_interval, in_band
+from ._reference import Fit
 from ._samples import BLAMES
 
 if TYPE_CHECKING:  # the result prints itself with these sentences
@@ -47,8 +48,96 @@ class Sentence:
 
 def sentences(result: Analysis) -> list[Sentence]:
     """Return the findings, the most important first."""
+    parts: Sequence[Callable[[Analysis], Iterator[Sentence]]]
     parts = (_labels, _errors, _target, _confusions, _writers, _copies, _their_model, _to_do)
+    if not result.labelled:
+        parts = (_no_labels, _unlike, _readings, _expected_target, _hesitations, _copies, _to_do)
     return [sentence for part in parts for sentence in part(result)]
+
+
+def _no_labels(result: Analysis) -> Iterator[Sentence]:
+    yield Sentence(
+        f"No labels were found, so the {_count(len(result.samples), 'digit')} went to "
+        f"{result.summary['reference']['name']} to be read. If there are labels in another file, "
+        "give --labels, and if in the files' names, --pattern."
+    )
+    if corrected := result.summary["corrections"]:
+        given = result.samples.label.notna()
+        changed = given & (result.samples.label != result.samples.predicted).fillna(True)
+        yield Sentence(
+            f"A person gave the class of {_count(given.sum(), 'digit')}, {changed.sum():,} of them "
+            f"against the reading, and dropped {corrected['dropped']:,}.",
+            [Link("decided", given), Link("against the reading", changed)],
+        )
+
+
+def warning_of(fit: Fit) -> str:
+    """Say that a batch is unlike what a reference knows, and what to do. Empty if it is not."""
+    if fit.fit == "foreign":
+        return (
+            f"These digits are beyond {fit.name}: it cannot read them, and its readings should "
+            "not be used. If they are in another script, label 20 or more of each class, analyse "
+            "those, and read the rest with that run. If not, look at their ink with "
+            "`digitfuzz preview`."
+        )
+    if fit.fit == "unlike":
+        return (
+            f"This batch is unlike the digits that {fit.name} knows. It expects to misread "
+            f"{fit.expected_error:.1%} of them, against {fit.usual_error:.1%} of those, and it may "
+            "do worse. A run on some labelled digits of this kind would be a better reader."
+        )
+    return ""
+
+
+def _unlike(result: Analysis) -> Iterator[Sentence]:
+    if text := warning_of(Fit(**result.summary["reference"])):
+        far = result.samples.verdict == "outlier"
+        text += f" The {far.sum():,} least like any that it knows are outliers." * bool(far.any())
+        yield Sentence(text, [Link("outliers", far)] * bool(far.any()))
+
+
+def _readings(result: Analysis) -> Iterator[Sentence]:
+    unchecked = result.readable[result.readable.label.isna()]
+    if unchecked.empty:
+        return
+    banded = in_band(unchecked.decision)
+    text = (
+        f"Nobody has checked {_count(len(unchecked), 'reading')}. The fuzzy band holds "
+        f"{banded.sum():,} of them ({banded.mean():.1%})."
+    )
+    yield Sentence(text, [Link("in the band", banded)])
+    if result.summary["reference"]["fit"] != "foreign":
+        yield Sentence(
+            f"By the reader's own chances, about {unchecked.p_misread.sum():,.0f} are misread, "
+            f"{unchecked.p_misread[~banded].sum():,.0f} of them outside the band. That is no "
+            "count: a spot check in the report gives one.",
+            [Link("Spot check", filters={"view": "spot"})],
+        )
+
+
+def _expected_target(result: Analysis) -> Iterator[Sentence]:
+    if (band := result.summary["band"])["max_error"] is None:
+        return
+    target, left = f"{100 * band['max_error']:g}%", f"{band['error_bound']:.3%}"
+    yield Sentence(
+        f"The band was set for a target of {target}: the reader expects to misread {left} of the "
+        "digits outside it. Without labels that is an expectation, and not a bound."
+        if band["supported"]
+        else f"The target of {target} is out of reach: with {MOST_REVIEWED:.0%} of the digits in "
+        f"the band, the reader expects to misread {left} of the rest. It keeps its usual band."
+    )
+
+
+def _hesitations(result: Analysis) -> Iterator[Sentence]:
+    worst = result.pairs.head(_NAMED).query(f"doubtful >= {_FEWEST_ERRORS}")
+    if len(result.pairs) > 1 and len(worst):
+        pairs = list(zip(worst["first"], worst["second"], worst.doubtful, strict=True))
+        listed = ", ".join(f"{a} and {b} ({n:,} in the band)" for a, b, n in pairs)
+        links = [
+            Link(f"between {a} and {b}", filters={"pair": [a, b], "band": "yes"})
+            for a, b, _ in pairs
+        ]
+        yield Sentence(f"The reader hesitates most between {listed}.", links)
 
 
 def _labels(result: Analysis) -> Iterator[Sentence]:
@@ -111,13 +200,15 @@ def _target(result: Analysis) -> Iterator[Sentence]:
 
 def _confusions(result: Analysis) -> Iterator[Sentence]:
     pairs = result.pairs
-    worst = pairs.head(_NAMED).query(f"errors >= {_FEWEST_ERRORS}")
+    worst = pairs.head(_NAMED).query(f"confused >= {_FEWEST_ERRORS}")
+    accused = result.samples.verdict == "mislabelled"
     if len(pairs) > 1 and len(worst):
         links = [
-            Link(f"between {a} and {b}", filters={"pair": [a, b], "errors": "yes"})
+            Link(f"between {a} and {b}", ~accused, {"pair": [a, b], "errors": "yes"})
             for a, b in zip(worst["first"], worst["second"], strict=True)
         ]
-        yield Sentence(f"Most confused: {_pairs(worst, 'errors')}.", links)
+        apart = ", leaving out labels that look wrong" * bool(pairs.wrong_labels.any())
+        yield Sentence(f"Most confused{apart}: {_pairs(worst, 'confused')}.", links)
     styles = result.spheres.query(f"not disowned and size >= {_FEWEST_MEMBERS}")
     doubtful = (styles.band_share * styles["size"]).round()
     least = error_interval(doubtful.to_numpy(), styles["size"].to_numpy())[0]
@@ -186,7 +277,9 @@ def _copies(result: Analysis) -> Iterator[Sentence]:
         return
     groups = _count(copies.group.nunique(), "group")
     text = f"{len(copies):,} pictures are copies of each other, in {groups}"
-    if "copies" in result.summary["train"]:  # runs of format 1 trained on every copy
+    if (
+        result.labelled and "copies" in result.summary["train"]
+    ):  # runs of format 1 trained on every copy
         text += "; a group counts once in training"
     if disputed := copies.two_labels.sum():
         text += f". {disputed:,} of them carry different labels"
@@ -258,7 +351,7 @@ def _to_do(result: Analysis) -> Iterator[Sentence]:
 
 
 def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"{number:,} {noun}{'s' * int(number != 1)}"
 
 
 def _pairs(pairs: Any, column: str) -> str:

@@ -13,6 +13,10 @@ from ._model import VERDICTS
 
 _FALSE_ALARM = 0.05  # the chance of naming any group, where errors have nothing to do with groups
 _FEWEST_ERRORS = 3
+_OF_ERRORS = (
+    *("errors", "rate", "rate_low", "rate_high", "first_as_second", "second_as_first"),
+    *("wrong_labels", "confused", "mislabelled", "read_as", "times"),
+)
 
 
 def confusion(rows: pd.DataFrame, column: str, classes: np.ndarray) -> np.ndarray:
@@ -20,8 +24,8 @@ def confusion(rows: pd.DataFrame, column: str, classes: np.ndarray) -> np.ndarra
     return _confusion_by_writer(rows, column, classes, np.zeros(len(rows), int))[0]
 
 
-def pair_table(scored: pd.DataFrame, classes: np.ndarray) -> pd.DataFrame:
-    """Return the pairs of classes, most confused first."""
+def pair_table(scored: pd.DataFrame, classes: np.ndarray, labelled: bool) -> pd.DataFrame:
+    """Return the pairs of classes, most confused first. A wrong label is no confusion."""
     i, j = np.triu_indices(len(classes), 1)
     confused = confusion(scored, "predicted", classes)
     n, errors = _pair_counts(confused, i, j)
@@ -40,10 +44,10 @@ def pair_table(scored: pd.DataFrame, classes: np.ndarray) -> pd.DataFrame:
             "first_as_second": confused[i, j],
             "second_as_first": confused[j, i],
             "errors": errors,
-            "rate": errors / n,
+            "rate": errors / np.maximum(n, 1),
             "rate_low": low,
             "rate_high": high,
-            "band_share": (banded[i, j] + banded[j, i]) / n,
+            "band_share": (banded[i, j] + banded[j, i]) / np.maximum(n, 1),
         }
     )
     if "blame" in scored:
@@ -53,8 +57,14 @@ def pair_table(scored: pd.DataFrame, classes: np.ndarray) -> pd.DataFrame:
         table["model_errors"] = theirs[i, j] + theirs[j, i]
         table["model_rate"] = table.model_errors / np.maximum(sizes[i] + sizes[j], 1)
         table["model_rank"] = table.model_rate.rank(method="min", ascending=False).astype(int)
-    order = ["rate", "band_share"]
-    return table.sort_values(order, ascending=False, kind="stable", ignore_index=True).round(6)
+    accused = confusion(scored[scored.verdict == "mislabelled"], "predicted", classes)
+    table["wrong_labels"] = accused[i, j] + accused[j, i]
+    table["confused"] = errors - table.wrong_labels
+    table["doubtful"] = banded[i, j] + banded[j, i]
+    keys = (
+        (-table.band_share, -table.confused / np.maximum(n, 1)) if labelled else [-table.doubtful]
+    )
+    return table.iloc[np.lexsort(keys)].reset_index(drop=True).round(6)
 
 
 def sphere_table(scored: pd.DataFrame, classes: np.ndarray, styles: Styles) -> pd.DataFrame:
@@ -91,7 +101,9 @@ def copy_table(scored: pd.DataFrame, groups: pd.Series) -> pd.DataFrame:
     return rows.sort_values("group", kind="stable", ignore_index=True)
 
 
-def writer_table(scored: pd.DataFrame, swaps: Sequence[dict[str, Any]]) -> pd.DataFrame:
+def writer_table(
+    scored: pd.DataFrame, swaps: Sequence[dict[str, Any]], labelled: bool
+) -> pd.DataFrame:
     """Return the writers, most suspect first: by the least error that their digits allow."""
     rows = scored.assign(
         wrong=(scored.label != scored.predicted).astype(bool),
@@ -116,8 +128,11 @@ def writer_table(scored: pd.DataFrame, swaps: Sequence[dict[str, Any]]) -> pd.Da
         {writer: "; ".join(own) for writer, own in pairs.items()}, dtype=str
     )
     table["both_splits"] = rows.groupby("writer").split.nunique() > 1
-    order = np.lexsort((-table.rate, -table.rate_low, table.swapped.isna()))
-    return _with_model(table.iloc[order].reset_index(), "writer", scored, "writer").round(6)
+    doubtful = in_band(rows.decision).groupby(rows.writer).sum()
+    keys = (-table.rate, -table.rate_low, table.swapped.isna())
+    order = np.lexsort(keys if labelled else [-doubtful / table.digits])
+    table = _with_model(table.iloc[order].reset_index(), "writer", scored, "writer")
+    return table.assign(doubtful=doubtful.iloc[order].to_numpy()).round(6)
 
 
 def _with_model(table: pd.DataFrame, key: str, scored: pd.DataFrame, by: str) -> pd.DataFrame:
@@ -172,7 +187,7 @@ def _model_failures(samples: pd.DataFrame, by: str) -> pd.DataFrame:
 
 
 def split_summary(
-    samples: pd.DataFrame, details: pd.DataFrame, split: str
+    samples: pd.DataFrame, details: pd.DataFrame, split: str, labelled: bool = True
 ) -> dict[str, Any] | None:
     """Score one split. The band is the one that `predict` would draw, without labels."""
     rows = samples[samples.split == split]
@@ -187,7 +202,7 @@ def split_summary(
     writers = counted.get("writer", pd.Series("", counted.index)).fillna("").to_numpy(str)
     effect = effect_of(wrong[first], writers[first])
     low, high = error_interval(wrong[first].sum(), first.sum(), effect=effect)
-    return {
+    figures = {
         "digits": len(counted),
         "errors": int(wrong.sum()),
         "error": float(wrong.mean()),
@@ -201,6 +216,14 @@ def split_summary(
         "error_low": float(low),
         "error_high": float(high),
     }
+    return {
+        name: value if labelled or "error" not in name else None for name, value in figures.items()
+    }
+
+
+def without_errors(table: pd.DataFrame) -> pd.DataFrame:
+    """Empty the columns that count errors, which nobody knows where there are no labels."""
+    return table.assign(**dict.fromkeys(table.columns.intersection(_OF_ERRORS), np.nan))
 
 
 def _mean(values: np.ndarray) -> float | None:

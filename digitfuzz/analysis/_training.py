@@ -166,11 +166,16 @@ def final_classifier(
     return fit_final(classifier, data.X, labels, weighting, fitted, run)
 
 
-def read_test_digits(model: Model, X: np.ndarray, codes: np.ndarray, runner: Runner) -> Readings:
-    """Apply the final model."""
+def read_test_digits(
+    model: Model, X: np.ndarray, codes: np.ndarray | None, runner: Runner
+) -> Readings:
+    """Apply a finished model, to digits whose labels may be known."""
     parts = [slice(start, start + _TESTED) for start in range(0, len(X), _TESTED)]
-    tasks = ((model.hyperplanes, model.styles, X[part], codes[part]) for part in parts)
-    return Readings.join(runner.map("Test digits", read_features, tasks, len(parts)))
+    tasks = (
+        (model.hyperplanes, model.styles, X[part], None if codes is None else codes[part])
+        for part in parts
+    )
+    return Readings.join(runner.map("Reading", read_features, tasks, len(parts)))
 
 
 def place_in_spheres(

@@ -4,6 +4,7 @@ from ._galleries import (
     plot_gallery as plot_gallery,
     plot_mistakes as plot_mistakes,
     plot_style as plot_style,
+    plot_unfamiliar as plot_unfamiliar,
     plot_writer as plot_writer,
 )
 from ._pair import plot_pair as plot_pair

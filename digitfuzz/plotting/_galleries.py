@@ -13,7 +13,7 @@ from matplotlib.figure import Figure, FigureBase
 
 from .._checks import InputError, check_number
 from .._statistics import in_band
-from ..analysis import Analysis
+from ..analysis import Analysis, Fit, warning_of
 from ._canvas import HEADING, MARGIN, Canvas
 from ._scored import find_pair, scored
 from ._style import ink, styled
@@ -174,7 +174,7 @@ def _band_caption(samples: pd.DataFrame, n: int) -> str:
     if n:
         return (
             f"{n:,} of {total:,} digits, most doubtful first. Under each are its decision value "
-            "(1 is clearly its label, 0 clearly the rival) and its id. A heavy frame with a cross "
+            "(1 is clearly its class, 0 clearly the rival) and its id. A heavy frame with a cross "
             "marks a digit on the wrong side, below 0.5."
         )
     flagged = int(np.sum(samples.verdict != "clear"))
@@ -265,9 +265,13 @@ def plot_writer(result: Analysis, name: str, *, figure: FigureBase | None = None
     writer = result.writers.loc[row]  # type: ignore[union-attr]
     digits = result.samples[result.samples.writer == writer.writer]
     digits = digits.sort_values("suspicion", ascending=False, kind="stable")
-    labels = digits.label.unique()
+    assigned, verb = (
+        result.assigned[digits.index].dropna(),
+        "Labelled" if result.labelled else "Read as",
+    )
+    labels = assigned.unique()
     blocks = [
-        _Block(f"Labelled {fit(label)}", digits[digits.label == label])
+        _Block(f"{verb} {fit(label)}", digits.loc[assigned.index[assigned == label]])
         for label in sorted(labels[:_ROWS])
     ]
     swapped = f" The labels {writer.swapped} look swapped." if pd.notna(writer.swapped) else ""
@@ -282,6 +286,25 @@ def plot_writer(result: Analysis, name: str, *, figure: FigureBase | None = None
     return canvas.finish(
         _draw_blocks(canvas, y, result.picture, blocks, grid, _finding, is_misread)
     )
+
+
+@styled
+def plot_unfamiliar(result: Analysis) -> Figure:
+    """Draw the digits of a run without labels that are least like any that its reader knows."""
+    samples, reference = result.samples, Fit(**result.summary["reference"])
+    far = samples[samples.verdict == "outlier"].sort_values("suspicion", ascending=False)
+    canvas, blocks = Canvas(None, reflow=True), [_Block("Outliers", far)] * bool(len(far))
+    note = "Under each are its reading, which may well be wrong, and its id."
+    note = note if len(far) else "Every digit that has ink is like some that it knows."
+    title = f"Digits unlike any that {fit(reference.name, 40)} knows"
+    y = canvas.heading(title, f"{warning_of(reference)} {note}".strip())
+    grid = _Grid.of(canvas, blocks, rows=_ROWS // 2)
+    y = _draw_blocks(canvas, y, result.picture, blocks, grid, _reading, lambda _: False)
+    return canvas.finish(y)
+
+
+def _reading(digit: Any) -> str:
+    return f"as {digit.predicted}"
 
 
 @styled
@@ -345,11 +368,14 @@ def _answer(digit: Any) -> str:
 
 def is_misread(digit: Any) -> bool:
     """Whether a digit is read as another class than its label."""
-    return digit.verdict != "unreadable" and bool(digit.predicted != digit.label)
+    is_known = digit.verdict != "unreadable" and pd.notna(digit.label)
+    return is_known and bool(digit.predicted != digit.label)
 
 
 def _misreadings(n: int) -> str:
     """Say how many digits `is_misread` crosses."""
+    if pd.isna(n):
+        return "They have no labels, and are grouped by their readings."
     if not n:
         return "None is read as another class."
     return f"Read as another class, and marked with a cross: {n:,}."
@@ -358,7 +384,7 @@ def _misreadings(n: int) -> str:
 def _finding(digit: Any) -> str:
     """Say in a word or two what is amiss with a digit, if anything."""
     if is_misread(digit):
-        return f"as {digit.predicted}"
+        return _reading(digit)
     return {"clear": "", "mislabelled": "suspect", "unreadable": "no ink"}.get(
         digit.verdict, digit.verdict
     )

@@ -4,6 +4,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure, FigureBase
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from .._checks import InputError
 from ..analysis import Analysis, Payoff, payoffs
 from ._style import WIDTH, PlainFigure, colour, ink, styled, whole_figure
 
@@ -29,6 +30,8 @@ def plot_review(
     -------
     Figure
     """
+    if not result.labelled:
+        raise InputError("this run has no labels, so it cannot tell how many errors a review finds")
     curves = payoffs(result)
     if ax:
         panels, curves = [ax], curves[-1:]

@@ -35,9 +35,8 @@ def scored(source: Any, digits: Any, features: Any) -> Scored:
         return _read_by(source, digits, features)
     if digits is not None or features is not None:
         raise InputError("digits and features go with a classifier; an Analysis has its own")
-    samples, summary, verb = source.samples, source.summary, "labelled"
-    if not summary.get("labelled", True):
-        samples, verb = samples.assign(label=samples.predicted), "read as"
+    samples, summary = source.samples.assign(label=source.assigned), source.summary
+    verb = "labelled" if source.labelled else "read as"
     pairs = list(zip(source.pairs["first"], source.pairs["second"], strict=True))
     zero_width = summary["settings"]["zero_width"]
     return Scored(samples, np.array(summary["classes"]), pairs, zero_width, source.picture, verb)

@@ -122,7 +122,8 @@ def test_test_digits_affect_nothing_and_all_count(few, sample):
 def test_pairs_follow_from_the_samples(awkward):
     _, result, _ = awkward
     samples = result.readable
-    assert len(result.pairs) == 3 and result.pairs.rate.is_monotonic_decreasing
+    assert len(result.pairs) == 3
+    assert (result.pairs.confused / result.pairs.digits).is_monotonic_decreasing
     for pair in result.pairs.to_dict("records"):
         assert (
             pair["first_as_second"]
@@ -130,7 +131,10 @@ def test_pairs_follow_from_the_samples(awkward):
         )
         interval = binomtest(pair["errors"], pair["digits"]).proportion_ci()
         assert_allclose([pair["rate_low"], pair["rate_high"]], interval, atol=1e-6)
-    assert {result.pairs["first"][0], result.pairs.second[0]} == {"four", "=nine"}
+    # Its errors are planted wrong labels, which are counted apart from confusion.
+    planted = result.pairs.loc[result.pairs.wrong_labels.idxmax()]
+    assert {planted["first"], planted.second} == {"four", "=nine"} and planted.wrong_labels >= 3
+    assert (result.pairs.confused + result.pairs.wrong_labels).equals(result.pairs.errors)
 
 
 def test_unreadable_pictures_keep_their_rows(awkward):
@@ -205,7 +209,7 @@ def test_reviewed_digits_are_trusted_and_runs_can_be_compared(few):
     )
     wrong = before.samples.label != before.samples.predicted
     assert change.errors.before["train"] == wrong.drop(rows[2]).mean()
-    with pytest.raises(ValueError, match="no digit in common"):
+    assert "no digit in common" in str(
         compare(
             before,
             analyze(
@@ -214,6 +218,7 @@ def test_reviewed_digits_are_trusted_and_runs_can_be_compared(few):
                 ).subset(slice(40))
             ),
         )
+    )
 
 
 @pytest.mark.parametrize(
@@ -239,6 +244,6 @@ def test_five_digits_a_class_are_enough_and_four_are_not(few):
     with pytest.raises(ValueError, match="class 4 is too small: it has 4"):
         analyze(few.subset(rows[1:]))
     with pytest.raises(ValueError, match="no labels"):
-        analyze(replace(few, labels=None))
+        analyze(replace(few, labels=None), reference=None)
     with pytest.raises(ValueError, match="'9' occurs only among the test digits"):
         analyze(few.select(4, 7), test=few)

@@ -7,12 +7,12 @@ from helpers import ROOT
 from digitfuzz import load, load_sample, predict
 from digitfuzz._cli import main
 from digitfuzz._storage import READY_READER, read_reference
-from digitfuzz.preprocessing import Album
+from digitfuzz.preprocessing import Pictures
 
 
 def seen(digits):
     reference = read_reference("auto")
-    X = reference.model.extractor.recipe.features(Album.of(digits.images, "tone", 1).frames, 1)
+    X = reference.model.extractor.recipe.features(Pictures.of(digits.images, "tone", 1).frames, 1)
     return reference.has_seen(X, reference.model.hyperplanes.outputs(X).predicted)
 
 

@@ -1,0 +1,128 @@
+"""Digits without labels, which a reference reads."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from digitfuzz import analyze, compare, load, load_run, load_sample, predict
+from digitfuzz._statistics import difference_interval
+
+
+def unlabelled(digits):
+    return replace(digits, labels=None)
+
+
+def turned(digits):
+    """Stand in for another script."""
+    return load([image.T for image in digits.images], digits.labels)
+
+
+@pytest.fixture(scope="module")
+def truth():
+    return load_sample().subset(slice(600))
+
+
+@pytest.fixture(scope="module")
+def batch(truth):
+    return analyze(unlabelled(truth))
+
+
+def test_a_batch_is_read_as_predict_reads_it(truth, batch):
+    columns = ["id", "predicted", "rival", "decision", "verdict", "p_misread"]
+    pd.testing.assert_frame_equal(
+        batch.samples[columns], predict(truth)[columns], check_dtype=False
+    )
+    assert batch.samples.label.isna().all() and batch.samples.p_wrong_label.isna().all()
+    assert batch.summary["labelled"] is False
+    assert batch.pairs.doubtful.sum() == batch.summary["train"]["in_band"] > 0
+    assert batch.pairs.doubtful.is_monotonic_decreasing
+
+
+def test_readings_never_pass_for_checked_labels(batch):
+    first, *rest = str(batch).splitlines()
+    assert first.startswith("No labels") and "--labels" in first and "--pattern" in first
+    assert "Nobody has checked 600 readings" in rest[0]
+    assert batch.summary["train"]["error"] is None and batch.summary["wrong_labels"] is None
+    assert batch.pairs.errors.isna().all() and batch.spheres.errors.isna().all()
+    assert not batch.samples.reason.str.startswith("clearly").any()
+
+
+def test_the_band_follows_a_share_or_a_target(truth):
+    assert analyze(unlabelled(truth), review=0.05).summary["train"]["in_band"] == 30
+    shares = []
+    for target in 0.003, 0.0005:
+        result = analyze(unlabelled(truth), max_error=target)
+        outside = result.samples.query("decision == 1")
+        assert 0.8 * target < outside.p_misread.mean() <= target * 1.001
+        assert "not a bound" in str(result)
+        shares.append(result.summary["train"]["band_share"])
+    assert shares[0] < shares[1]
+    assert "out of reach" in str(analyze(unlabelled(truth), max_error=1e-7))
+
+
+def test_a_person_decides(truth, batch):
+    ids, read = truth.ids.tolist(), batch.samples.predicted
+    other = (read[1] + 1) % 10
+    again = analyze(unlabelled(truth), corrections={ids[0]: "keep", ids[1]: other, ids[2]: "drop"})
+    assert again.samples.label.dropna().tolist() == [read[0], other]
+    assert again.decisions.correction.tolist() == [str(read[0]), str(other), "drop"]
+    changed = again.samples.loc[1]
+    assert (changed.predicted, changed.rival, changed.verdict) == (read[1], read[1], "clear")
+    assert "2 digits, 1 of them against the reading, and dropped 1" in str(again)
+    assert "599 digits" in str(compare(batch, again)) and "Error" not in str(compare(batch, again))
+    with pytest.raises(ValueError, match="knows only"):
+        analyze(unlabelled(truth), corrections={ids[0]: "x"})
+
+
+def test_another_script_is_refused_in_words_and_read_by_a_run_on_it(truth, batch):
+    known, new = turned(truth.subset(slice(400))), turned(truth.subset(slice(400, 600)))
+    assert batch.summary["reference"]["fit"] == "familiar"
+    assert "cannot read them" in str(analyze(unlabelled(new)))
+    result = analyze(unlabelled(new), reference=analyze(known, reference=None))
+    assert result.summary["reference"]["fit"] == "familiar"
+    assert np.mean(result.samples.predicted == new.labels) > 0.9
+
+
+def test_a_batch_with_many_strange_digits_is_unlike_and_a_small_one_is_not_judged(truth):
+    images = [image.T if row < 40 else image for row, image in enumerate(truth.images[:300])]
+    result = analyze(load(images))
+    assert result.summary["reference"]["fit"] == "unlike" and "is unlike" in str(result)
+    assert np.mean(result.samples.query("verdict == 'outlier'").index < 40) > 0.8
+    odd = result.samples.p_misread.idxmax()
+    assert analyze(load([images[odd], *images[-9:]])).summary["reference"]["fit"] == "familiar"
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"reference": None}, {"pair": (2, 7)}, {"params": {"C": 1}}, {"features": "pixels"}],
+    ids=str,
+)
+def test_what_needs_labels_says_so(truth, options):
+    with pytest.raises(ValueError, match=r"no labels.*--labels"):
+        analyze(unlabelled(truth), **options)
+
+
+def test_a_stored_batch_opens_whole(truth, tmp_path):
+    result = analyze(load([*truth.images[:3], np.zeros((9, 9))]))
+    result.save(tmp_path)
+    assert str(load_run(tmp_path)) == str(result)
+    assert load_run(tmp_path).samples.verdict.tolist()[3] == "unreadable"
+
+
+def test_batches_are_compared_beyond_chance(batch):
+    later = load_sample().subset(slice(600, 1400))
+    alike = compare(batch, analyze(unlabelled(later)))
+    assert not alike.batches.beyond_chance.any() and "as batches" in str(alike)
+    assert set(alike.batches.kind) == {"class", "verdict", "pair"}
+    sevens = later.subset((later.labels == 7) | (np.arange(800) % 3 == 0))
+    marked = compare(batch, analyze(unlabelled(sevens))).batches.query("beyond_chance")
+    assert marked.name.tolist() == ["7"] and marked.low.item() > 0
+
+
+def test_the_interval_of_a_change_covers_it():
+    rng = np.random.default_rng(0)
+    draws = [(rng.random(200) < 0.05, rng.random(100) < 0.2) for _ in range(300)]
+    low, high = np.transpose([difference_interval(a, b, (1, 1), 0.95) for a, b in draws])
+    assert 0.94 < np.mean((low < 0.15) & (high > 0.15)) < 1
