@@ -17,6 +17,7 @@ class Cell:
 
     corners: np.ndarray  # (x, y) on the page, clockwise from the top left
     empty: bool = False
+    dot: bool = False  # far smaller than the rest of its row: a zero in some scripts, or a speck
 
     def crop(self, grey: np.ndarray) -> np.ndarray:
         """Return its pixels, turned upright if it leans."""

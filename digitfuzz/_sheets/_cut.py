@@ -1,5 +1,6 @@
 """Cutting sheets into labelled digits."""
 
+import traceback
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -141,11 +142,17 @@ def cut_each(sources: Sequence[Source], kind: str | None) -> Iterator[CutSheet]:
                 name = unused(f"{source.name}-p{_padded(number, len(pages))}", taken)
                 sheet = CutSheet(f"{sheet.title}, page {number}", name)
             try:
-                grey = read_whole(page)
-            except ValueError as error:
-                yield replace(sheet, refusal=str(error))
-            else:
-                yield _cut_page(sheet, grey, source, kind)
+                sheet = _cut_page(sheet, read_whole(page), source, kind)
+            except InputError as error:
+                sheet = replace(sheet, refusal=str(error))
+            except MemoryError:
+                sheet = replace(sheet, refusal="there is not enough memory to cut it")
+            except Exception as error:  # a bug is shown in full, but costs only this sheet
+                traceback.print_exc()
+                sheet = replace(
+                    sheet, refusal=f"a fault in digitfuzz stopped its cutting: {error!r}"
+                )
+            yield sheet
 
 
 def _cut_page(sheet: CutSheet, grey: np.ndarray, source: Source, kind: str | None) -> CutSheet:
@@ -157,7 +164,7 @@ def _cut_page(sheet: CutSheet, grey: np.ndarray, source: Source, kind: str | Non
         return replace(sheet, refusal="found no digits: every cell of its grid is empty")
     try:
         labels = None if source.labels is None else source.labels.fit(layout)
-    except ValueError as error:
+    except InputError as error:
         return replace(sheet, refusal=str(error))
     cuttings = list(_cuttings(sheet.name, grey, layout, labels))
     refusal = None if cuttings else "its labels skip every digit"

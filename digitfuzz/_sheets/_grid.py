@@ -28,7 +28,9 @@ _SURE = 0.5  # of the cover of the best lines
 _TRACE = 0.12  # the least cover of a line that is just where the spacing expects one
 _CROSSED = 0.35  # of the crossing lines' cover in the best rows
 _MOST_PARTS = 10  # rows between two bold lines, as on millimetre paper
-_NARROWEST = 0.55  # of the usual row; anything less is a gutter, or lies within a double line
+_NARROWEST = 0.55  # of the usual row; anything less that is bare is a gutter, or a double line
+_AS_PLAIN = 0.8  # of the cover of the lines beside it: strokes that line up do not reach so much
+_BARE = 0.3  # of the writing in the usual row
 _OFF_PITCH = 0.12  # of the usual row: how far a line may be from where it is expected
 _GOES_ON = (0.1, 0.7)  # the part of a further row that crossing lines must pass; overshoots do not
 
@@ -148,15 +150,17 @@ def _bands(profiles: _Profiles) -> Bands | None:
     bands = [(a, b) for a, b in pairwise(lines) if _is_crossed(crossed, a, b, least)]
     if bands:
         pitch = _pitch(bands, cover)
-        parts = _divide(_rejoin(bands, pitch), pitch, cover)
+        parts = _divide(_rejoin(bands, pitch, cover), pitch, profiles)
         bands = [part for part in parts if _is_crossed(crossed, *part, least)]
-        bands = sorted(bands + _divide(_faded(bands, pitch, profiles.written), pitch, cover))
+        bands = sorted(bands + _divide(_faded(bands, pitch, profiles.written), pitch, profiles))
     else:  # two rows without their outer lines
         line, pitch = int(cover.argmax()), np.count_nonzero(crossed > least) / 2
         bands = [(line, line + round(pitch))] if pitch > 2 * CLOSEST else []
     if not bands:
         return None
     edges = _alike(np.array(_extend(bands, pitch, profiles, least)), crossed)
+    if not len(edges):  # the crossing lines were only texture
+        return None
     return Bands(edges, float(np.quantile(cover.take(edges, mode="clip"), 0.6)))
 
 
@@ -182,13 +186,14 @@ def _pitch(bands: list[Band], cover: np.ndarray) -> float:
     return float(usual)
 
 
-def _rejoin(bands: list[Band], pitch: float) -> list[Band]:
+def _rejoin(bands: list[Band], pitch: float, cover: np.ndarray) -> list[Band]:
     """Undo the splitting of a row by strokes that happened to line up."""
     joined = bands[:1]
     for start, stop in bands[1:]:
         first, last = joined[-1]
         short = max(last - first, stop - start) < (1 - _OFF_PITCH) * pitch
-        if last == start and short and stop - first < (1 + _OFF_PITCH) * pitch:
+        faint = cover[start] < _AS_PLAIN * min(cover[first], cover[stop])
+        if last == start and short and faint and stop - first < (1 + _OFF_PITCH) * pitch:
             joined[-1] = (first, stop)
         else:
             joined.append((start, stop))
@@ -207,17 +212,35 @@ def _faded(bands: list[Band], pitch: float, written: np.ndarray) -> list[Band]:
     ]
 
 
-def _divide(bands: list[Band], pitch: float, cover: np.ndarray) -> list[Band]:
+def _divide(bands: list[Band], pitch: float, profiles: _Profiles) -> list[Band]:
     """Put back the lines that are too faint to be sure of, and drop the gutters."""
+    bare = _BARE * np.median([_writing(profiles, *band) for band in bands] or 0)
     parts: list[Band] = []
     for start, stop in bands:
         rows = (stop - start) / pitch
         if rows >= 2 - 2 * _OFF_PITCH:
             inner = np.linspace(start, stop, round(rows) + 1)[1:-1]
-            parts += pairwise([start, *(_snap(level, pitch, cover) for level in inner), stop])
-        elif rows >= _NARROWEST:
+            lines = [start, *(_snap(level, pitch, profiles.cover) for level in inner), stop]
+            parts += pairwise(lines if _are_rows(lines, pitch, profiles, bare) else (start, stop))
+        elif rows >= _NARROWEST or _writing(profiles, start, stop) > max(bare, _TRACE / 2):
             parts.append((start, stop))
     return parts
+
+
+def _are_rows(lines: list[int], pitch: float, profiles: _Profiles, bare: float) -> bool:
+    """Whether a wide band is several rows: their lines leave traces, or their digits show it."""
+    if np.median(profiles.cover[lines[1:-1]]) >= _TRACE:
+        return True
+    written = np.array([_writing(profiles, *part) for part in pairwise(lines)])
+    if (written <= bare).all():
+        return abs((lines[-1] - lines[0]) / pitch - len(written)) < _OFF_PITCH
+    on_lines = profiles.written[lines[1:-1]]
+    return bool((written > bare).sum() > 1 and on_lines.mean() < written.mean() / 2)
+
+
+def _writing(profiles: _Profiles, start: int, stop: int) -> float:
+    """Return how much is written along the busiest level of a band, clear of its lines."""
+    return float(profiles.written[start + CLOSEST : stop - CLOSEST + 1].max(initial=0))
 
 
 def _snap(level: float, pitch: float, cover: np.ndarray) -> int:

@@ -51,7 +51,11 @@ class RowLabels:
                 f"found {counted(found, 'row')} for {counted(period, 'row label')}, but only "
                 f"{sum(written)} with digits; give '-' for each row that is to be skipped"
             )
-        return [[label] * len(row) for label, row in zip(labels, layout.rows, strict=True)]
+        # A row is of one class, so a dot among larger digits is none of them.
+        return [
+            [SKIP if cell.dot else label for cell in row]
+            for label, row in zip(labels, layout.rows, strict=True)
+        ]
 
 
 @dataclass(frozen=True)

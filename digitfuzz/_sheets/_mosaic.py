@@ -1,13 +1,14 @@
 """A picture that is nothing but equal tiles, as data sets are sometimes published."""
 
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 
 from ._cells import Cell, box, has_two_humps
 
 _SMALLEST_TILE = 8  # pixels, as in scikit-learn's digits
+_LONGEST = 3  # times its breadth: a narrow digit is about so tall
 _SAMPLE = 500  # pixels along each seam are enough to judge it
 _FAINTEST = 0.15  # of the strongest ink; JPEG's ripples stay below it
 # How much ink runs on over a seam, against the average for the picture:
@@ -44,10 +45,13 @@ class _Seams:
         folded = self.ink[edges[:-1, None] + np.arange(np.diff(edges).min())]
         return bool(folded.any(axis=1).all()) and not has_two_humps(folded.sum(axis=0))
 
-    def clear_divisions(self) -> list[int]:
-        """List the numbers of tiles that leave the seams free of ink."""
-        most = len(self.ink) // _SMALLEST_TILE
-        return [tiles for tiles in range(2, most + 1) if self.divide(tiles, clear=True)]
+    def divisions(self, clear: bool) -> list[int]:
+        """List the numbers of tiles that the seams allow. Tiles that touch must be equally long."""
+        return [
+            tiles
+            for tiles in range(1, len(self.ink) // _SMALLEST_TILE + 1)
+            if (tiles > 1 if clear else len(self.ink) % tiles == 0) and self.divide(tiles, clear)
+        ]
 
 
 def find_mosaic(grey: np.ndarray) -> list[list[Cell]] | None:
@@ -105,17 +109,17 @@ def _ink(grey: np.ndarray) -> np.ndarray:
 def _divisions(down: _Seams, across: _Seams) -> list[tuple[int, int]]:
     """List the numbers of rows and columns that the seams allow, the finest first."""
     height, width = len(down.ink), len(across.ink)
-    squares = [
-        (height // side, width // side)
-        for side in range(_SMALLEST_TILE, min(height, width) + 1)
-        if height % side == 0 == width % side
-        and down.divide(height // side, clear=False)
-        and across.divide(width // side, clear=False)
+    clear, tight = (product(down.divisions(way), across.divisions(way)) for way in (True, False))
+    found = [
+        (rows, columns)
+        for rows, columns in sorted({*clear, *tight})
+        # A single row or column of tiles is told from a line of writing only by square tiles.
+        if (height * columns == width * rows and rows * columns > 1)
+        or (
+            min(rows, columns) > 1 and 1 / _LONGEST <= height * columns / (width * rows) <= _LONGEST
+        )
     ]
-    rows = down.clear_divisions()
-    columns = across.clear_divisions() if rows else []
-    others = [(r, c) for r in rows for c in columns if 0.5 < (height / r) / (width / c) < 2]
-    return sorted((pair for pair in squares + others if pair != (1, 1)), key=np.prod, reverse=True)
+    return sorted(found, key=np.prod, reverse=True)
 
 
 def _centred(strips: np.ndarray, edges: np.ndarray, empty: np.ndarray) -> bool:

@@ -3,7 +3,7 @@
 Strokes are joined into marks, each of which is one digit, and the marks are chained into rows.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -36,6 +36,10 @@ _STEEPEST = 20  # degrees
 _ASTRAY = 0.8  # digit sizes above or below where its row was heading
 _JUMP = 0.6  # of the distance between rows
 _MEMORY = 4  # the last digits, which say where a row is heading
+_CORNER = 0.12  # of the paper's shorter side: an inch, within which forms have their corner marks
+_APART = 1.7  # times the usual step from digit to digit: more than a diagonal, less than two steps
+_OFF_LINE = 0.35  # digit sizes from the middle of its neighbour: a point lies lower than a zero
+_DOT = 0.45  # of the usual size in its row
 _MARGIN = 0.25  # digit sizes of paper around a digit, where its neighbours leave room
 
 
@@ -176,13 +180,22 @@ def _bounds(boxes: np.ndarray, digit: np.ndarray) -> np.ndarray:
 def find_rows(page: SearchImage, across: Ruling, down: Ruling) -> list[list[Cell]] | None:
     """Return a box around each digit, if the page has any."""
     ink = writing(page, _long_lines(page, across), _long_lines(page.transposed, down))
-    marks = _find_marks(ink, page, _paper(page))
+    paper = _paper(page)
+    marks = _find_marks(ink, page, paper)
     if marks is None:
         return None
+    marks = _without_marginalia(marks, paper)
     places = _levelled(marks)
     rows = _mend(_without_strays(_chain(places, marks.size), places, marks), places, marks.size)
     boxes = _with_margins(marks) * page.scale
-    return [[Cell(box(*boxes[mark])) for mark in row] for row in rows] or None
+    cells = []
+    for row in rows:
+        sides = _sides(marks.boxes[row])
+        dots = (sides < _DOT * np.median(sides)).tolist()
+        cells.append(
+            [Cell(box(*boxes[mark]), dot=dot) for mark, dot in zip(row, dots, strict=True)]
+        )
+    return cells or None
 
 
 def _long_lines(page: SearchImage, ruling: Ruling) -> Lines:
@@ -201,6 +214,23 @@ def _paper(page: SearchImage) -> np.ndarray:
     main = (areas * tones**2).argmax()
     kept = (areas > areas[main] / 10) & (tones > _DIMMEST_PAPER * tones[main])
     return ndimage.grey_closing(kept[stretches], _SEAM)
+
+
+def _without_marginalia(marks: Marks, paper: np.ndarray) -> Marks:
+    """Drop marks along the paper's edge or in its corners, if they lie apart from the writing."""
+    ((ys, xs),) = ndimage.find_objects(paper.astype(np.uint8))
+    start, stop = np.array([xs.start, ys.start]), np.array([xs.stop, ys.stop])
+    depth = np.minimum(marks.boxes[:, 2:] - start, stop - marks.boxes[:, :2])  # from each edge
+    on_edge = (depth < _PIECE * marks.size).any(axis=1)
+    inset = np.minimum(marks.centres - start, stop - marks.centres)
+    in_corner = (inset < _CORNER * (stop - start).min()).all(axis=1)
+    plain = ~on_edge & ~marks.small
+    if plain.sum() < 2:
+        return marks
+    nearest = KDTree(marks.centres[plain]).query(marks.centres, 2)[0]
+    apart = np.where(plain, nearest[:, 1], nearest[:, 0])  # a plain mark finds itself first
+    stray = (on_edge | in_corner) & (apart > _APART * np.median(apart[plain]))
+    return replace(marks, boxes=marks.boxes[~stray])
 
 
 def _levelled(marks: Marks) -> np.ndarray:
@@ -263,14 +293,20 @@ def _without_strays(rows: list[list[int]], places: np.ndarray, marks: Marks) -> 
     pitch = np.median(steps) if steps else marks.size
     usual = max((np.count_nonzero(~small[row]) for row in rows), default=0)
     kept = []
-    for row in rows:
-        if small[row].all() and len(row) < usual / 3:
+    for row in map(np.array, rows):
+        x, y = places[row].T
+        if small[row].all():
+            in_step = usual < 2 or np.diff(x).min(initial=np.inf) < _APART * pitch
+            kept += [row.tolist()] * bool(in_step and len(row) >= usual / 3)
             continue
-        large = places[row, 0][~small[row]]
-        room = [abs(large - places[mark, 0]).min(initial=np.inf) > 0.6 * pitch for mark in row]
-        kept.append(
-            [mark for mark, alone in zip(row, room, strict=True) if alone or not small[mark]]
+        large = np.flatnonzero(~small[row])
+        beside = large[abs(x[:, None] - x[large]).argmin(axis=1)]
+        has_place = (abs(x - x[beside]) > 0.6 * pitch) & (
+            abs(y - y[beside]) < _OFF_LINE * marks.size
         )
+        run = np.cumsum(np.diff(x, prepend=x[0]) > _APART * pitch)
+        in_step = (run >= run[large[0]]) & (run <= run[large[-1]]) | (np.bincount(run)[run] > 2)
+        kept.append(row[~small[row] | (has_place & in_step)].tolist())
     return kept
 
 

@@ -11,6 +11,7 @@ from PIL import Image
 from digitfuzz import cut, load
 from digitfuzz._cli import main
 from digitfuzz._sheets._cells import Cell, Layout, box
+from digitfuzz._sheets._cut import find_layout
 from digitfuzz._sheets._labels import Key, RowLabels
 
 
@@ -185,3 +186,14 @@ def test_an_interruption_leaves_nothing(save, tmp_path, monkeypatch):
 def test_the_manuals_sheet():
     digits = cut(Path(__file__).parents[2] / "data/sheet/sheet.png", row_labels=range(10))
     assert np.bincount(digits.labels).tolist() == [15] * 10
+
+
+def test_a_bug_on_one_sheet_is_shown_and_stops_no_other(save, tmp_path, monkeypatch, capsys):
+    def fail_on_two_rows(grey, kind):
+        return [][0] if len(grey) == 48 else find_layout(grey, kind)
+
+    monkeypatch.setattr("digitfuzz._sheets._cut.find_layout", fail_on_two_rows)
+    assert command(save("a.png", rows=2), save("b.png"), "--out", tmp_path / "out") == 1
+    error = capsys.readouterr().err
+    assert "Traceback" in error and "a.png: a fault in digitfuzz" in error
+    assert len(load(tmp_path / "out")) == 12

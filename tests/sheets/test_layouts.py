@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 from benchmark_sheets import Score, score
 from make_sheets import Style, compose, invent_script
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from digitfuzz._sheets._cells import Cell, box
 from digitfuzz._sheets._cut import find_layout
+from digitfuzz._sheets._labels import RowLabels
 
 GRID = Style(rows=5, columns=7, cell=44, margin=1.2, line_width=1)
 PLAIN = replace(GRID, kind="plain", fill=0.5)
@@ -142,3 +143,98 @@ def test_a_leaning_cell_is_turned_upright():
     corners = (box(0, 0, 30, 20) @ [[0.8, 0.6], [-0.6, 0.8]]) + np.array([20, 10])
     along = Cell(corners).crop(0.8 * (x - 20) + 0.6 * (y - 10))
     np.testing.assert_allclose(along[1:-1, 1:-1], np.tile(np.arange(1.5, 29), (18, 1)), atol=0.01)
+
+
+def table(glyphs, widths, rows=6, missing=()):
+    """Rule columns of given widths, with a digit amid each cell."""
+    xs, ys = 40 + np.r_[0, np.cumsum(widths)], 40 + 50 * np.arange(rows + 1)
+    page = Image.new("L", (xs[-1] + 40, ys[-1] + 40), 240)
+    pen = ImageDraw.Draw(page)
+    for x in np.delete(xs, missing):
+        pen.line((x, ys[0], x, ys[-1]), 60)
+    for y in ys:
+        pen.line((xs[0], y, xs[-1], y), 60)
+    for row, column in np.ndindex(rows, len(widths)):
+        ink = Image.fromarray(glyphs[str((row + column) % 10)][row])
+        page.paste(20, ((xs[column] + xs[column + 1] - ink.width) // 2, ys[row] + 15), ink)
+    return np.array(page), xs
+
+
+@pytest.mark.parametrize(
+    ("widths", "missing"),
+    [
+        ([110, 50, 50, 50, 50, 50, 235], []),
+        ([50, 100, 50, 50, 150, 50, 50], []),
+        ([90, 90, 36, 36, 90, 90, 40, 90], []),
+        ([50, 50, 50, 50, 50, 50, 50, 150], [2]),
+    ],
+)
+def test_columns_of_unequal_width_are_neither_split_nor_lost(glyphs, widths, missing):
+    grey, xs = table(glyphs, widths, missing=missing)
+    rows = find_layout(grey).rows
+    assert len(rows) == 6 and not any(cell.empty for row in rows for cell in row)
+    lefts = [cell.corners[0, 0] for cell in rows[0]]
+    np.testing.assert_allclose(lefts, xs[:-1], atol=6)
+
+
+@pytest.mark.parametrize("size", [(10, 20), (12, 30), (32, 16)])
+def test_tiles_need_not_be_square(glyphs, size):
+    tiles = [np.array(Image.fromarray(ink).resize(size)) for k in glyphs for ink in glyphs[k]]
+    tiles = np.random.default_rng(0).permutation(tiles).reshape(10, 12, *size[::-1])
+    grey = tiles.swapaxes(1, 2).reshape(10 * size[1], -1)
+    assert np.array_equal(
+        [[cell.crop(grey) for cell in row] for row in find_layout(grey).rows], tiles
+    )
+
+
+STRAYS = {
+    "speck in line with a row": [np.s_[150:157, 520:524]],
+    "specks in a row of their own": [np.s_[420:426, x : x + 5] for x in (100, 300, 500)],
+    "edge of the page": [np.s_[y : y + 24, 2:4] for y in (130, 170, 210)],
+    "corner marks": [np.s_[y : y + 20, x : x + 20] for y in (25, 515) for x in (25, 555)],
+}
+
+
+@pytest.mark.parametrize("name", STRAYS)
+def test_stray_marks_are_no_digits(glyphs, name):
+    sheet = compose(glyphs, replace(PLAIN, rows=4, columns=6, margin=3, jitter=0.02))
+    grey = np.pad(pixels(sheet), ((0, 120), (0, 72)), "symmetric")
+    for mark in STRAYS[name]:
+        grey[mark] = 30
+    assert_whole(sheet, grey, "rows")
+
+
+@pytest.mark.parametrize(("top", "cells"), [(150, 7), (162, 6)], ids=["zero", "point"])
+def test_a_dot_among_digits_is_one_unless_it_lies_low_or_the_row_has_one_label(glyphs, top, cells):
+    grey = pixels(compose(glyphs, replace(PLAIN, rows=1, columns=6, margin=3, jitter=0)))
+    grey[top : top + 6, 415:421] = 30
+    layout = find_layout(grey)
+    assert len(layout.rows[0]) == cells
+    assert RowLabels(["0"]).fit(layout) == [["0"] * 6 + ["-"] * (cells - 6)]
+
+
+def odd_page(glyphs, seed):
+    """Draw a strip or a scrap, with digits, blots, lines and noise, or with none."""
+    rng = np.random.default_rng(seed)
+    size = np.exp(rng.uniform(np.log(6), np.log([500, 160]))).astype(int)[:: rng.choice([1, 1, -1])]
+    page = Image.new("L", tuple(size), int(rng.choice([255, 240, 128])))
+    pen, side = ImageDraw.Draw(page), max(2, int(size.min() * rng.uniform(0.15, 0.9)))
+    for k in range(rng.integers(9)):
+        ink = Image.fromarray(glyphs[str(rng.integers(10))][k]).resize((side * 2 // 3, side))
+        page.paste(int(rng.integers(120)), (k * side, rng.integers(size[1] - side + 1)), ink)
+    for _ in range(rng.integers(3)):
+        corner = rng.uniform(0, size)
+        pen.rectangle([*corner, *(corner + rng.exponential(8, 2))], 0)
+    for axis in np.flatnonzero(rng.random(2) < 0.5):
+        for at in np.arange(rng.integers(20), size[axis], rng.integers(3, 80)):
+            line = np.array([[at, 0], [at + rng.normal(0, 2), size[1 - axis]]])
+            pen.line(line[:, :: 1 - 2 * axis].ravel().tolist(), 60, rng.integers(1, 4))
+    grey = np.array(page) + rng.normal(0, rng.choice([0, 0, 3, 40]), size[::-1])
+    return (grey if seed % 4 else 255 - grey).clip(0, 255).astype(np.uint8)
+
+
+@pytest.mark.parametrize("kind", [None, "grid"])
+def test_an_odd_page_has_cells_that_can_be_cropped_or_none(glyphs, kind):
+    for seed in range(40):
+        layout = find_layout(grey := odd_page(glyphs, seed), kind)
+        assert layout is None or all(cell.crop(grey).size for row in layout.rows for cell in row)
