@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
-from sklearn.utils import Tags, check_random_state
+from sklearn.utils import Tags, check_consistent_length, check_random_state, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .._checks import InputError, check_number
 from .._solvers import Kernel, expand
@@ -60,6 +60,9 @@ class SphereMembership(Membership):
     With the paper's λ₁ = 0 the values crowd around ½, and mostly halve a classifier's C. Near
     −1 they stay high inside a sphere and fall steeply outside it, which tells digits apart.
 
+    The rows that fix a sphere lie on its surface, and so have a membership of exactly ½. With
+    few rows and many features, a third of them or more may do so. New rows seldom do.
+
     Parameters
     ----------
     gamma, outside, lambda1, max_samples, random_state
@@ -103,6 +106,55 @@ class SphereMembership(Membership):
         self.max_samples = max_samples
         self.random_state = random_state
         self.min_share = min_share
+
+    def locate(self, X: ArrayLike, y: ArrayLike | None = None) -> pd.DataFrame:
+        """Return the membership of any rows, with the sphere and the distance that give it.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+        y : array-like of shape (n_samples,), optional
+            Each row's class. By default, the class of which it is the best member.
+
+        Returns
+        -------
+        DataFrame
+            `label`; `sphere`, a row of `spheres_`; the `distance` from its centre; its `radius`;
+            and `membership`, which is 1 at the centre and ½ at the radius.
+
+        Examples
+        --------
+        >>> fitted = SphereMembership().fit([[0], [1], [2], [7], [8], [9]], [2, 2, 2, 7, 7, 7])
+        >>> fitted.locate([[1], [7]], [2, 2]).round(2)
+           label  sphere  distance  radius  membership
+        0      2       0      0.03    0.19        0.91
+        1      2       0      0.98    0.19        0.10
+        """
+        check_is_fitted(self)
+        rows, styles = validate_data(self, X, reset=False, dtype=list(self._dtype)), self._styles
+        if y is None:
+            reach = styles.spheres.distances(rows) / styles.spheres.radii
+            codes = styles.owner[np.where(styles.disowned, np.inf, reach).argmin(axis=1)]
+        else:
+            labels = column_or_1d(y)
+            check_consistent_length(rows, labels)
+            codes = pd.Index(self.classes_).get_indexer(labels)
+            if codes.min() < 0:
+                raise InputError(
+                    f"y has the label {labels.tolist()[codes.argmin()]!r}, and the classes are "
+                    f"{self.classes_.tolist()}"
+                )
+        placing = styles.place(rows, codes)
+        radius = styles.spheres.radii[placing.sphere]
+        return pd.DataFrame(
+            {
+                "label": self.classes_[codes],
+                "sphere": placing.sphere,
+                "distance": placing.reach * radius,
+                "radius": radius,
+                "membership": grade(placing.reach, self.lambda1),
+            }
+        )
 
     def _memberships(self, X: np.ndarray, codes: np.ndarray) -> np.ndarray:
         check_number("outside", self.outside, above=0, most=1)

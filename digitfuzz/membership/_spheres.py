@@ -30,6 +30,9 @@ _AXES = 16  # principal axes in which to look for gaps
 _FEWEST = 8  # rows in which a gap can be told from chance
 
 _NEIGHBOURS, _POOL = 15, 3000  # that vote on a row, and the rows among which they are sought
+# Among 300 of its class, a style of under 3% has too few rows to win that vote. So a row that
+# loses is asked again among ten times as many.
+_WIDE_POOL = 30_000
 
 
 @dataclass(frozen=True)
@@ -266,15 +269,13 @@ def find_styles(
     Without that, bad digits grow a sphere of their own and look typical in it.
     """
     order = rng.permutation(len(X))
-    # The same number from each class, or a large class would outvote a small one everywhere.
-    counts = np.bincount(codes)
-    quota = min(_POOL // len(counts), max(2 * counts.min(), 3 * _NEIGHBOURS))
-    by_class = [order[codes[order] == code] for code in range(len(counts))]
-    pool = np.concatenate([rows[:quota] for rows in by_class])
+    by_class = [order[codes[order] == code] for code in range(codes.max() + 1)]
+    narrow, wide = _pool(by_class, _POOL), _pool(by_class, _WIDE_POOL)
     parts, shares, disowned = [], [], []
     for rows in by_class:
         rows = rows[:max_samples]
-        votes = agreement(X, codes, rows, pool, min(_NEIGHBOURS, len(rows) // 2))
+        k = min(_NEIGHBOURS, len(rows) // 2)
+        votes = agreement(X, codes, rows, narrow, k)
         # Rows that lie among another class are grown apart, or they would stretch good spheres.
         sides = [rows[side] for side in (votes >= 0.5, votes < 0.5) if side.any()]
         spheres = Spheres.join([grow(X[side].astype(float), gamma, outside) for side in sides])
@@ -282,6 +283,8 @@ def find_styles(
         kept, cells, size = np.unique(D.argmin(axis=1), return_inverse=True, return_counts=True)
         # A lone stray's sphere has no radius, however many rows it happens to be nearest to.
         lone = np.count_nonzero(D[:, kept] <= 2 * spheres.radii[kept], axis=0) < 2
+        if len(wide) > len(narrow):
+            votes[votes < 0.5] = agreement(X, codes, rows[votes < 0.5], wide, k)
         share = np.bincount(cells, votes) / size
         bad = (size < max(min_share * len(rows), 3)) | (share < 0.5) | lone
         if bad.all():  # a class must keep a sphere
@@ -289,5 +292,11 @@ def find_styles(
         parts.append(spheres.select(kept))
         shares.append(share)
         disowned.append(bad)
-    owner = np.repeat(np.arange(len(counts)), [len(share) for share in shares])
+    owner = np.repeat(np.arange(len(by_class)), [len(share) for share in shares])
     return Styles(Spheres.join(parts), owner, np.concatenate(shares), np.concatenate(disowned))
+
+
+def _pool(by_class: list[np.ndarray], size: int) -> np.ndarray:
+    """Take alike from each class, or a large class would outvote a small one everywhere."""
+    quota = min(size // len(by_class), max(2 * min(map(len, by_class)), 3 * _NEIGHBOURS))
+    return np.concatenate([rows[:quota] for rows in by_class])

@@ -73,3 +73,35 @@ def test_a_small_class_is_not_outvoted_by_a_large_one(twos_and_sevens):
     rows = np.r_[np.flatnonzero(y == 2), np.flatnonzero(y == 7)[:20]]
     spheres = SphereMembership().fit(X[rows], y[rows]).spheres_
     assert spheres.query("label == 7 and not disowned")["size"].sum() >= 16
+
+
+def test_a_rare_style_beside_another_class_is_kept_and_wrong_labels_there_are_not():
+    rng = np.random.default_rng(0)
+    y = np.repeat(range(10), 2000)
+    X = rng.normal(size=(len(y), 10)) + 20 * np.eye(10)[y]
+    X[:30] = X[2000:2030] + 7 * np.eye(10)[0]  # 1.5% of class 0, nearest to class 1
+    X[30:60] = rng.normal(size=(30, 10)) + 20 * np.eye(10)[2]
+    mu = SphereMembership(min_share=0, max_samples=600).fit(X, y).memberships_
+    assert np.median(mu[:30]) > 0.45 and mu[30:60].max() < 0.25
+
+
+def test_any_row_is_located_as_a_training_row_is(twos_and_sevens):
+    X, y = (part[::2] for part in twos_and_sevens)
+    model = SphereMembership(lambda1=-0.9).fit(X[::2], y[::2])
+    found = model.locate(X, y)
+    assert_allclose(found.membership[::2], model.memberships_, atol=1e-4)
+    assert (found.sphere[::2] == model.sphere_of_).all()
+    assert_allclose(found.radius, model.spheres_.radius[found.sphere])
+    assert ((found.distance < found.radius) == (found.membership > 0.5)).all()
+    assert np.mean(model.locate(X).label == y) > 0.95
+    assert model.locate(X, 9 - y).membership.median() < 0.3
+    with pytest.raises(ValueError, match=r"label 3, and the classes are \[2, 7\]"):
+        model.locate(X[:1], [3])
+
+
+def test_the_rows_at_one_half_are_those_that_fix_the_sphere():
+    X = np.random.default_rng(0).normal(size=(200, 50))
+    model = SphereMembership(gamma=0.005).fit(X[:100], np.zeros(100))
+    half = abs(model.locate(X).membership - 0.5) < 1e-5
+    weights = OneClassSVM(gamma=0.005, nu=0.1, tol=1e-9).fit(X[:100])
+    assert np.flatnonzero(half).tolist() == weights.support_[weights.dual_coef_[0] < 1].tolist()
