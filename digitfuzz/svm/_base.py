@@ -142,7 +142,7 @@ class KernelClassifier(ClassifierMixin, BaseEstimator):
             raise InputError(
                 "membership must be an estimator; give ready values to fit(memberships=...)"
             )
-        for label in self.classes_:
+        for label in np.unique(labels):
             if not mu[labels == label].any():
                 raise InputError(f"class {label} is empty: all its memberships are zero")
 
@@ -234,8 +234,11 @@ def class_factors(
         raise InputError(
             f"class_weight names {unknown.pop()!r}, and the classes are {classes.tolist()}"
         )
-    factors = compute_class_weight(
-        class_weight, classes=classes, y=classes[codes], sample_weight=weight
+    factors, present = np.ones(len(classes)), np.unique(codes)
+    if isinstance(class_weight, dict):
+        class_weight = {label: class_weight.get(label, 1) for label in classes[present].tolist()}
+    factors[present] = compute_class_weight(
+        class_weight, classes=classes[present], y=classes[codes], sample_weight=weight
     )
     for factor in factors:
         check_number("class_weight", float(factor), above=0)
@@ -254,7 +257,8 @@ def _classes(labels: np.ndarray, kept: np.ndarray, many: bool) -> np.ndarray:
         if len(emptied):
             raise InputError(f"class {emptied[0]} is empty: all its sample weights are zero")
         raise InputError(f"two classes are needed, and y has only one class ({classes[0]})")
-    return classes
+    # An ensemble adds up its members' columns, whichever classes each happened to draw.
+    return np.unique(labels) if many else classes
 
 
 def choose_kernel(classifier: Any, X: np.ndarray, weight: np.ndarray) -> Kernel:

@@ -51,9 +51,10 @@ def fit_folds(
     X: np.ndarray, codes: np.ndarray, problems: Sequence[Problem], megabytes: float, run: Map
 ) -> list[Hyperplanes]:
     """Return the hyperplanes of each problem."""
-    by_problem = fit_pairs(X, codes, problems, megabytes, run)
+    k = codes.max() + 1
+    by_problem = fit_pairs(X, codes, k, problems, megabytes, run)
     warn_unless_converged((fit for fits in by_problem for fit in fits), problems[0].tol)
-    return [assemble(fits, X, codes) for fits in by_problem]
+    return [assemble(fits, X, codes, k) for fits in by_problem]
 
 
 @dataclass(frozen=True)
@@ -111,6 +112,6 @@ def restore(
     """Make an unfitted classifier predict with stored hyperplanes."""
     classifier.classes_, classifier.n_features_in_ = classes, hyperplanes.vectors.shape[1]
     classifier._kernel = hyperplanes.kernels[0]
-    classifier.gamma_ = classifier._kernel.gamma
+    classifier.gamma_, classifier.kernel_ = classifier._kernel.gamma, classifier._kernel.form
     classifier._adopt(hyperplanes)
     return classifier

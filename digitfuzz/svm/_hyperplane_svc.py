@@ -14,6 +14,19 @@ from ._base import KernelClassifier, Training, warn_unless_converged
 from ._hyperplanes import Hyperplanes, fuzzy_degree
 from ._pairs import Map, PairFit, PairSolver, Problem, assemble, fit_pairs, in_turn, multipliers
 
+# What a fit learns of its training rows, and a run's folder does not hold.
+_OF_TRAINING = (
+    "alpha1_",
+    "alpha2_",
+    "fuzzy_width_",
+    "kinds_",
+    "membership_",
+    "memberships_",
+    "n_iter_",
+    "objective_",
+    "support_",
+)
+
 
 class FuzzyHyperplaneSVC(KernelClassifier):
     """Support-vector classifier whose output is a triangular fuzzy number.
@@ -149,7 +162,8 @@ class FuzzyHyperplaneSVC(KernelClassifier):
         y : array-like of shape (n_samples,)
         sample_weight : array-like of shape (n_samples,), optional
             How many times each row counts; 0 is the same as leaving it out. A `membership`
-            estimator sees each of the other rows once.
+            estimator sees each of the other rows once. A class without weight keeps its place
+            in `classes_`, and is never predicted; two classes must have some.
         memberships : array-like of shape (n_samples,), optional
             Ready-made μ in [0, 1], in place of a `membership` estimator.
 
@@ -223,6 +237,14 @@ class FuzzyHyperplaneSVC(KernelClassifier):
         width = np.maximum(np.abs(self.spread(X)), 1e-150)[..., None]
         return np.maximum(1 - distance / width, 0)
 
+    def __getattr__(self, name: str) -> Any:
+        if name in _OF_TRAINING and "_hyperplanes" in vars(self) and "n_iter_" not in vars(self):
+            raise AttributeError(
+                f"the classifier of a stored run only predicts, and has no {name}; "
+                "use the result of analyze itself, or fit a clone"
+            )
+        return object.__getattribute__(self, name)
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_class = True
@@ -247,22 +269,23 @@ class FuzzyHyperplaneSVC(KernelClassifier):
 
     def _fit(self, data: Training, run: Map) -> Self:
         problem = self._problem(self._kernel, data.weight, data.membership)
-        if len(self.classes_) == 2:
+        k = len(self.classes_)
+        if k == 2:
             fits: Sequence[PairFit] = [self._fit_warm(data, problem)]
         else:
-            fits = fit_pairs(data.X, data.codes, [problem], self.cache_size, run)[0]
+            fits = fit_pairs(data.X, data.codes, k, [problem], self.cache_size, run)[0]
         self._kept = self._kept if self.warm_start else {}
         warn_unless_converged(fits, self.tol)
         self._warn_if_too_light(data, np.array([fit.extremes for fit in fits]))
-        alphas = multipliers(fits, data.codes)
-        self._adopt(assemble(fits, data.X, data.codes))
+        alphas = multipliers(fits, data.codes, k)
+        self._adopt(assemble(fits, data.X, data.codes, k))
         self.support_ = np.flatnonzero(data.kept)[alphas.any(axis=(0, 2))]
         kinds = alphas.any(axis=0) * (1 + (alphas == data.box[:, None]).all(axis=0))
-        if len(self.classes_) == 2:
+        if k == 2:
             alphas, kinds = alphas.sum(axis=2), kinds.sum(axis=1)
         self.alpha1_, self.alpha2_ = map(data.for_caller, alphas)
         self.kinds_ = np.array(["normal", "support", "margin-error"])[data.for_caller(kinds)]
-        self.fuzzy_width_ = float(np.mean([fit.width for fit in fits]))
+        self.fuzzy_width_ = float(np.nanmean([fit.width for fit in fits]))
         self.objective_ = sum(fit.objective for fit in fits)
         self.n_iter_ = sum(fit.n_iter for fit in fits)
         return self

@@ -151,6 +151,8 @@ class Hyperplanes:
         for kernel, own, rivals in self._sides():
             mine = self.owner == own
             vectors, u, t = self.vectors[mine], self.u[mine][:, rivals], self.t[mine][:, rivals]
+            if not u.any():  # one of the classes had no rows, and a vague kernel no fit
+                continue
             if signed:  # the spread's kernel is k(|x|, |x′|)
                 both = [expand(kernel, X, vectors, u), expand(kernel, abs(X), abs(vectors), t)]
             else:

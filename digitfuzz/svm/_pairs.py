@@ -16,6 +16,7 @@ from ._hyperplanes import Hyperplanes
 from ._vague_kernel import for_two_classes
 
 _CONVEX = ("linear", "rbf", "poly")  # the last unless coef0 is negative
+_UNOPPOSED = 3.0  # the centre against a class without rows: more than a trained one usually is
 
 Map = Callable[[Callable[..., Any], Iterable[tuple], int], Iterable[Any]]
 """Takes a function, its tasks and their number, and gives the results in order."""
@@ -125,15 +126,20 @@ def in_turn(function: Callable[..., Any], tasks: Iterable[tuple], total: int) ->
 
 
 def fit_pairs(
-    X: np.ndarray, codes: np.ndarray, problems: Sequence[Problem], megabytes: float, run: Map
+    X: np.ndarray,
+    codes: np.ndarray,
+    k: int,
+    problems: Sequence[Problem],
+    megabytes: float,
+    run: Map,
 ) -> list[Sequence[PairFit]]:
-    """Return, for each problem, the fit of every pair, in the order of `combinations`."""
-    pairs = list(combinations((np.flatnonzero(codes == k) for k in range(codes.max() + 1)), 2))
+    """Return, for each problem, the fit of every pair of k classes, as in `combinations`."""
+    pairs = list(combinations(range(k), 2))
 
-    def task(pair: tuple[np.ndarray, np.ndarray]) -> tuple:
-        rows = np.sort(np.concatenate(pair))
+    def task(pair: tuple[int, int]) -> tuple:
+        rows = np.flatnonzero((codes == pair[0]) | (codes == pair[1]))
         own = [problem.of(rows) for problem in problems]
-        return X[rows], codes[rows] == codes[pair[1][0]], rows, own, megabytes
+        return X[rows], codes[rows] == pair[1], rows, own, megabytes
 
     return list(zip(*run(_fit_pair, map(task, pairs), len(pairs)), strict=True))
 
@@ -146,22 +152,31 @@ def _fit_pair(
     megabytes: float,
 ) -> list[PairFit]:
     """Fit each problem to the `rows` of one pair."""
+    if is_second.all() or not is_second.any():
+        b = _UNOPPOSED * np.sign(np.sum(2 * is_second - 1))
+        return [_constant(problem.kernel, b) for problem in problems]
     fits = map(PairSolver(X, is_second, megabytes).fit, problems)
     return [fit._replace(used=rows[fit.used]) for fit in fits]
 
 
-def multipliers(fits: Sequence[PairFit], codes: np.ndarray) -> np.ndarray:
+def _constant(kernel: Kernel, b: float) -> PairFit:
+    """Return the fit of a pair in which a class has no rows: its centre is b everywhere."""
+    used, alphas = np.zeros(0, int), np.zeros((2, 0))
+    return PairFit(kernel, used, alphas, 1.0, b, 0.0, np.array([b, b]), np.nan, 0.0, 0, True)
+
+
+def multipliers(fits: Sequence[PairFit], codes: np.ndarray, k: int) -> np.ndarray:
     """Return α₁ and α₂, by row and by opposing class."""
-    k, used = codes.max() + 1, np.concatenate([fit.used for fit in fits])
+    used = np.concatenate([fit.used for fit in fits])
     both = np.add(*np.triu_indices(k, 1)).repeat([len(fit.used) for fit in fits])
     alphas = np.zeros((2, len(codes), k))
     alphas[:, used, both - codes[used]] = np.concatenate([fit.alphas for fit in fits], axis=1)
     return alphas
 
 
-def assemble(fits: Sequence[PairFit], X: np.ndarray, codes: np.ndarray) -> Hyperplanes:
+def assemble(fits: Sequence[PairFit], X: np.ndarray, codes: np.ndarray, k: int) -> Hyperplanes:
     """Gather the pairs' fits, so that each kernel value is computed once for all."""
-    alphas, k = multipliers(fits, codes), codes.max() + 1
+    alphas = multipliers(fits, codes, k)
     used = alphas.any(axis=(0, 2))
     (alpha1, alpha2), owner = alphas[:, used], codes[used]
     b, d, inverse = tables = np.zeros((3, k, k))

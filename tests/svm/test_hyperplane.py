@@ -9,6 +9,7 @@ from sklearn.pipeline import make_pipeline
 
 from digitfuzz import FuzzyHyperplaneSVC, SphereMembership, svm
 from digitfuzz.preprocessing import DigitNormalizer, GradientFeatures
+from digitfuzz.svm import hyperplanes_of, restore
 
 X, y = make_moons(120, noise=0.3, random_state=0)
 
@@ -137,3 +138,13 @@ def test_float32_far_from_the_origin_predicts_as_float64(kernel):
     model = FuzzyHyperplaneSVC(kernel=kernel, gamma=1).fit(X, X[:, 0] > 1000)
     difference = model.decision_function(X) - model.decision_function(X.astype(float))
     assert abs(difference).max() < 1e-3
+
+
+def test_a_stored_classifier_says_why_it_lacks_what_training_gives():
+    fitted = FuzzyHyperplaneSVC().fit(X, y)
+    stored = restore(FuzzyHyperplaneSVC(), fitted.classes_, hyperplanes_of(fitted))
+    for name in {name for name in vars(fitted) if name.endswith("_")} - set(vars(stored)):
+        with pytest.raises(AttributeError, match=f"only predicts, and has no {name}"):
+            getattr(stored, name)
+    with pytest.raises(AttributeError, match="has no attribute 'membership_'"):
+        fitted.membership_  # noqa: B018

@@ -5,6 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 from sklearn.datasets import make_blobs
+from sklearn.ensemble import BaggingClassifier
 from sklearn.exceptions import ConvergenceWarning
 
 from digitfuzz import FuzzyHyperplaneSVC
@@ -84,3 +85,19 @@ def test_tiny_pairs_agree_with_cvxopt(shift):
     assert_allclose(ours.fuzzy_width_, theirs.fuzzy_width_, atol=1e-3)
     assert_allclose(ours.decision_function(rows), theirs.decision_function(rows), atol=1e-3)
     assert_allclose(ours.spread(rows), theirs.spread(rows), atol=1e-3)
+
+
+@pytest.mark.parametrize("absent", [[0], [3], [1, 2]])
+@pytest.mark.parametrize("params", [{"class_weight": "balanced"}, {"kernel": "vague_sigmoid"}])
+def test_a_class_without_weight_keeps_its_column_and_is_never_predicted(absent, params):
+    kept = ~np.isin(y, absent)
+    model = FuzzyHyperplaneSVC(**params).fit(X, y, sample_weight=kept)
+    assert model.decision_function(X).shape == (120, 4)
+    assert_array_equal(model.predict(X), clone(model).fit(X[kept], y[kept]).predict(X))
+
+
+def test_bagging_adds_up_members_that_drew_no_row_of_a_rare_class():
+    labels = np.where(np.arange(120) == 0, 0, 1 + y % 2)
+    bag = BaggingClassifier(FuzzyHyperplaneSVC(), random_state=0).fit(X, labels)
+    assert any(0 not in rows for rows in bag.estimators_samples_)
+    assert np.mean(bag.decision_function(X).argmax(axis=1) == bag.predict(X)) > 0.9
