@@ -15,6 +15,7 @@ from ._chances import (
     fit_chances as fit_chances,
     surprise as surprise,
 )
+from ._differences import excess_chances as excess_chances, mean_differences as mean_differences
 from ._folds import FEWEST_WRITERS as FEWEST_WRITERS, Folds as Folds, assign_folds as assign_folds
 from ._intervals import (
     CONFIDENCE as CONFIDENCE,

@@ -4,20 +4,25 @@ import os
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from .._checks import InputError, check_choice, check_number
-from ..datasets import IdIndex, list_classes
+from ..datasets import IdIndex, find_class, list_classes
 from ..membership import grade, nearest
 from ..preprocessing import Pictures
 from ._collection import as_digits
 from ._model import Model, classifier_from
 from ._sentences import sentences
 from ._tables import confusion, copy_table, pair_table, sphere_table, without_errors, writer_table
+
+if TYPE_CHECKING:
+    from ._explanation import Explanation
+
+_SPHERES = "SphereMembership"  # as a run's settings name it
 
 
 class Surroundings(NamedTuple):
@@ -53,7 +58,9 @@ class Analysis:
     pairs : DataFrame
         The pairs of classes, most confused first.
     spheres : DataFrame
-        The spheres of each class. Those that are not disowned are its writing styles.
+        The spheres of each class.
+    styles : DataFrame
+        Those that are writing styles, with the ones that give most trouble first.
     duplicates : DataFrame
         The digits that have copies.
     writers : DataFrame or None
@@ -162,8 +169,14 @@ class Analysis:
 
     @cached_property
     def spheres(self) -> pd.DataFrame:
-        """Each class's spheres. Those that are not disowned are its writing styles."""
+        """Each class's spheres."""
         return self._known(sphere_table(self._by_class, self._model.classes, self._model.styles))
+
+    @cached_property
+    def styles(self) -> pd.DataFrame:
+        """The spheres that are writing styles, with the ones that give most trouble first."""
+        styles = self.spheres[self.spheres.coherent]
+        return styles.sort_values(["trouble", "size"], ascending=False, kind="stable")
 
     @cached_property
     def duplicates(self) -> pd.DataFrame:
@@ -263,6 +276,92 @@ class Analysis:
         styles, lambda1 = self._model.styles, self.summary["settings"].get("membership__lambda1", 0)
         grades = grade(styles.spheres.distances(X[at]) / styles.spheres.radii, lambda1)
         return Surroundings(grades * ~styles.disowned, neighbours)
+
+    def explain(self, first: Any, second: Any) -> "Explanation":
+        """Say why two classes are confused, and what would help. Print the result to read it.
+
+        Parameters
+        ----------
+        first, second
+            The two classes.
+
+        Returns
+        -------
+        Explanation
+            Its `traits` has a row for each trait that sets a class's doubtful digits apart from
+            its clear ones beyond chance, with both means. `styles` and `writers` count the
+            doubtful digits and the errors of each, and `advice` lists the remedies.
+            `digitfuzz.plotting.plot_explanation` draws it.
+        """
+        from ._explanation import explain_pair  # here, since predicting needs no scikit-image
+
+        pair = tuple(find_class(name, self._model.classes) for name in (first, second))
+        if pair[0] == pair[1]:
+            raise InputError(f"give two different classes, not {first!r} twice")
+        if pair not in self._explanations:
+            self._explanations[pair] = explain_pair(self, *pair)
+        return self._explanations[pair]
+
+    @cached_property
+    def _explanations(self) -> dict[tuple, "Explanation"]:
+        return {}
+
+    def ink_evidence(self, rows: ArrayLike) -> np.ndarray | None:
+        """Return the class that each stroke of some readable digits speaks for, to the final model.
+
+        Parameters
+        ----------
+        rows : array of int
+            In `samples`.
+
+        Returns
+        -------
+        ndarray of shape (len(rows), 32, 32), or None
+            It lies over ``picture(row, "normalised")``: up to 1 for the digit's class, down to −1
+            for its rival, and 0 off the ink. None if the features or the kernel were your own.
+        """
+        from ._strokes import ink_evidence
+
+        model, rows = self._model, np.asarray(rows, int)
+        if model.extractor.recipe is None or any(
+            callable(k.form) and not hasattr(k.form, "vague_values")
+            for k in model.hyperplanes.kernels
+        ):
+            return None
+        sides = self._by_class.loc[rows, ["label", "rival"]].to_numpy(model.classes.dtype)
+        found = [
+            ink_evidence(frames, model.extractor.recipe, model.hyperplanes, own, rival)
+            for frames, (own, rival) in zip(
+                self._album.frames[rows],
+                np.searchsorted(model.classes, sides).tolist(),
+                strict=True,
+            )
+        ]
+        return np.reshape(found, self._album.normalised[rows].shape)
+
+    def memberships(self, rows: ArrayLike) -> pd.DataFrame | None:
+        """Return why some readable digits have the membership that they have.
+
+        Parameters
+        ----------
+        rows : array of int
+            In `samples`.
+
+        Returns
+        -------
+        DataFrame or None
+            By row: the `sphere` that gives it, the digit's `distance` from that centre, the
+            sphere's `radius`, and the `membership`. None if it does not come from spheres.
+        """
+        # A reference's spheres grade a batch even if they had no part in its training.
+        if self.labelled and self.summary["settings"].get("membership", _SPHERES) != _SPHERES:
+            return None
+        digits, model = self._by_class.loc[np.asarray(rows, int)], self._model
+        codes = np.searchsorted(model.classes, digits.label.to_numpy(model.classes.dtype))
+        placing = model.styles.place(self._features_of(digits.index.to_numpy()), codes)
+        radius = model.styles.spheres.radii[placing.sphere]
+        columns = {"sphere": placing.sphere, "distance": placing.reach * radius, "radius": radius}
+        return pd.DataFrame(columns, digits.index).assign(membership=digits.membership)
 
     def _features_of(self, rows: np.ndarray) -> np.ndarray:
         recipe = self._model.extractor.recipe

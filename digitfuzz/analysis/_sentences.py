@@ -17,7 +17,7 @@ if TYPE_CHECKING:  # the result prints itself with these sentences
     from ._result import Analysis
 
 _FEWEST_ERRORS = 3  # for a pair to be called confused
-_FEWEST_DOUBTFUL, _FEWEST_MEMBERS = 5, 20  # for a style to be called doubtful
+_FEWEST_DOUBTFUL = 5  # for a style to be called doubtful
 _NAMED = 3  # in one sentence
 
 SPLITS = {
@@ -49,9 +49,29 @@ class Sentence:
 def sentences(result: Analysis) -> list[Sentence]:
     """Return the findings, the most important first."""
     parts: Sequence[Callable[[Analysis], Iterator[Sentence]]]
-    parts = (_labels, _errors, _target, _confusions, _writers, _copies, _their_model, _to_do)
+    parts = (
+        _labels,
+        _errors,
+        _target,
+        _confusions,
+        _reason,
+        _style,
+        _writers,
+        _copies,
+        _their_model,
+        _to_do,
+    )
     if not result.labelled:
-        parts = (_no_labels, _unlike, _readings, _expected_target, _hesitations, _copies, _to_do)
+        parts = (
+            _no_labels,
+            _unlike,
+            _readings,
+            _expected_target,
+            _hesitations,
+            _reason,
+            _copies,
+            _to_do,
+        )
     return [sentence for part in parts for sentence in part(result)]
 
 
@@ -209,19 +229,28 @@ def _confusions(result: Analysis) -> Iterator[Sentence]:
         ]
         apart = ", leaving out labels that look wrong" * bool(pairs.wrong_labels.any())
         yield Sentence(f"Most confused{apart}: {_pairs(worst, 'confused')}.", links)
-    styles = result.spheres.query(f"not disowned and size >= {_FEWEST_MEMBERS}")
-    doubtful = (styles.band_share * styles["size"]).round()
-    least = error_interval(doubtful.to_numpy(), styles["size"].to_numpy())[0]
+
+
+def _reason(result: Analysis) -> Iterator[Sentence]:
+    worst = result.pairs.to_dict("records")[0]
+    if np.fmax(worst["confused"], worst["doubtful"]) >= _FEWEST_ERRORS:
+        why = result.explain(worst["first"], worst["second"])
+        yield Sentence("Between {} and {}, {}.".format(*why.pair, why.reason))
+
+
+def _style(result: Analysis) -> Iterator[Sentence]:
+    styles = result.styles.query(f"doubtful >= {_FEWEST_DOUBTFUL}")
+    least = error_interval(styles.doubtful.to_numpy(), styles["size"].to_numpy())[0]
     # A style stands out only if it is surely more doubtful than its class as a whole.
-    usual = in_band(result.readable.decision).groupby(result.readable.label).mean()
-    styles = styles.assign(least=least)[
-        (doubtful >= _FEWEST_DOUBTFUL) & (least > usual[styles.label].to_numpy(float))
-    ]
-    for style in styles.nlargest(1, "least").to_dict("records"):
+    classes = result.spheres.groupby("label")[["doubtful", "size"]].sum().loc[styles.label]
+    for style in styles[least > classes.doubtful.to_numpy() / classes["size"].to_numpy()][
+        :1
+    ].to_dict("records"):
         members = result.readable[result.readable["style"] == style["sphere"]]
-        rivals = members.rival[in_band(members.decision)].value_counts()
+        if (rivals := members.rival[in_band(members.decision)].value_counts()).empty:
+            continue
         yield Sentence(
-            f"The most doubtful writing style is style {style['sphere']}, a kind of "
+            f"The writing style that gives most trouble is style {style['sphere']}, a kind of "
             f"{style['label']}: {rivals.sum():,} of its {style['size']:,} digits are in the band, "
             f"{rivals.iloc[0]:,} of them against {rivals.index[0]}.",
             [Link("in the band", filters={"style": style["sphere"], "band": "yes"})],
@@ -311,7 +340,7 @@ def _their_model(result: Analysis) -> Iterator[Sentence]:
             for a, b in zip(worst["first"], worst["second"], strict=True)
         ]
         yield Sentence(f"It confuses most: {_pairs(worst, 'model_errors')}.", links)
-    styles = result.spheres.query("not disowned").assign(style=lambda table: table.sphere)
+    styles = result.styles.assign(style=lambda table: table.sphere)
     yield from _failures(styles, "style", "style {style}, a kind of {label}")
     if result.writers is not None:
         yield from _failures(result.writers, "writer", "the digits of {writer}")

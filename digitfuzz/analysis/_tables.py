@@ -13,6 +13,7 @@ from ._model import VERDICTS
 
 _FALSE_ALARM = 0.05  # the chance of naming any group, where errors have nothing to do with groups
 _FEWEST_ERRORS = 3
+_FEWEST_MEMBERS = 5  # for a disowned sphere to be a style: fewer show no likeness
 _OF_ERRORS = (
     *("errors", "rate", "rate_low", "rate_high", "first_as_second", "second_as_first"),
     *("wrong_labels", "confused", "mislabelled", "read_as", "times"),
@@ -87,7 +88,20 @@ def sphere_table(scored: pd.DataFrame, classes: np.ndarray, styles: Styles) -> p
             "rival": rivals.reindex(range(n)).rename_axis(None),
         }
     )
-    return _with_model(table, "sphere", scored, "style").round(6)
+    table = _with_model(table, "sphere", scored, "style")
+
+    # A sphere that lies among another class is disowned, but it may well be a way of writing.
+    honest = (scored.verdict != "mislabelled").to_numpy()
+    members = np.bincount(style, honest & (scored.verdict != "outlier"), n)
+    is_group = (members >= _FEWEST_MEMBERS) & (members > size / 2)
+    table["coherent"] = np.where(styles.disowned, is_group, size > 0)
+    doubtful = np.bincount(style, honest & (scored.decision < 1), n)
+    table["doubtful"] = doubtful.astype(int)
+    # What a style adds to the usual, so that the largest does not always lead.
+    harm = doubtful + np.bincount(style, honest & (scored.label != scored.predicted), n)
+    usual = np.bincount(styles.owner, harm) / np.bincount(styles.owner, size).clip(1)
+    table["trouble"] = (harm - size * usual[styles.owner]).round(1)
+    return table.round(6)
 
 
 def copy_table(scored: pd.DataFrame, groups: pd.Series) -> pd.DataFrame:
