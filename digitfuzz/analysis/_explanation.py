@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from .._statistics import excess_chances, in_band, mean_differences
+from ..svm import ByRow
 from ._strokes import traits
 
 if TYPE_CHECKING:
@@ -37,300 +39,366 @@ _WORDS = {
 }
 
 
+class Trait(NamedTuple):
+    """A trait that sets a class's doubtful digits apart from its clear ones."""
+
+    label: Any
+    trait: str
+    doubtful: float
+    clear: float
+    effect: float
+    """The difference, in standard deviations."""
+    p_value: float
+
+    @property
+    def how(self) -> str:
+        """What the doubtful digits are like."""
+        return _WORDS[self.trait][int(self.effect > 0)]
+
+    def __str__(self) -> str:
+        figure, unit = _WORDS[self.trait][2:]
+        figures = f"{figure.format(self.doubtful)} against {figure.format(self.clear)}{unit}"
+        return f"{_plural(self.label)} {self.how}: {figures}"
+
+
+class Group(NamedTuple):
+    """The digits of one class that have one style, or one writer."""
+
+    label: Any
+    name: Any
+    digits: int
+    doubtful: int
+    errors: int
+    share: float
+    """Of the class."""
+    stands_out: bool
+
+    def called(self, kind: str) -> str:
+        """Return "style 3" or "writer anna", but not "writer writer-01"."""
+        return str(self.name) if str(self.name).lower().startswith(kind) else f"{kind} {self.name}"
+
+
 @dataclass(frozen=True)
 class Direction:
     """The digits of one class that might be taken for the other. Rows are those of `samples`."""
 
     label: Any
     rival: Any
+    digits: int
     clear: np.ndarray
     doubtful: np.ndarray
+    misread: np.ndarray
+    accused: np.ndarray
+    """Those whose label looks wrong, and should be the rival. They are in no other count."""
+    examples: np.ndarray
+    """From a usual digit to one on the boundary."""
     clear_mean: np.ndarray | None
     """The mean upright frame, with ink from 0 to 1. None if there are too few digits."""
     doubtful_mean: np.ndarray | None
-    findings: list[str]
+    traits: list[Trait]
+    groups: dict[str, list[Group]]
+    """By "style" and by "writer", with the most errors first."""
+
+    @property
+    def findings(self) -> list[str]:
+        """All of that in sentences."""
+        by_group = (line for kind in self.groups for line in self._where(kind))
+        return [self._counts(), *self._traits(), *by_group]
+
+    def outstanding(self, kind: str) -> list[Group]:
+        """Return the first few styles or writers that have more than their share of doubt."""
+        return [group for group in self.groups[kind] if group.stands_out][:_NAMED]
+
+    def holding(self, group: Group, kind: str) -> str:
+        """Say how much of the trouble lies in one style, or with one writer."""
+        held = f"{group.doubtful:,} of the {len(self.doubtful):,} doubtful {_plural(self.label)}"
+        if group.errors:
+            held += f" and {group.errors:,} of the {len(self.misread):,} misread"
+        return f"{group.called(kind)} has {group.share:.1%} of the class, but {held}"
+
+    def _counts(self) -> str:
+        text = f"Doubtful: {len(self.doubtful):,} of the {self.digits:,} {_plural(self.label)}"
+        if len(self.misread):
+            text += f". Misread as {self.rival}: {len(self.misread):,} of those"
+        if len(self.accused):
+            text += f". Counted apart: {len(self.accused):,} whose label looks wrong"
+        return text + "."
+
+    def _traits(self) -> list[str]:
+        name = _plural(self.label)
+        if self.clear_mean is None:
+            kind = "doubtful" if len(self.doubtful) < _FEWEST_DOUBTFUL else "clear"
+            return [f"Too few {name} are {kind} to compare the two kinds."]
+        said = [f"Doubtful {trait}." for trait in self.traits]
+        return said or [f"No measured trait sets the doubtful {name} apart beyond chance."]
+
+    def _where(self, kind: str) -> list[str]:
+        held = [self.holding(group, kind) for group in self.outstanding(kind)]
+        if held or len(self.groups[kind]) < 2 or len(self.doubtful) < _FEWEST_DOUBTFUL:
+            return [f"{text[0].upper()}{text[1:]}." for text in held]
+        most = max(self.groups[kind], key=lambda group: group.doubtful)
+        return [
+            f"No {kind} stands out: the most is {most.doubtful:,} doubtful, for "
+            f"{most.called(kind)} with {most.share:.1%} of the class."
+        ]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Explanation:
     """The result of `Analysis.explain`, which documents it."""
 
-    pair: tuple[Any, Any]
-    directions: tuple[Direction, ...]
-    examples: np.ndarray
-    traits: pd.DataFrame
-    styles: pd.DataFrame
-    writers: pd.DataFrame | None
-    reason: str
-    advice: list[str]
-    rare_styles: list[int]
     result: Analysis
+    directions: tuple[Direction, Direction]
 
     def __repr__(self) -> str:
-        lines = []
+        lines = [] if self.result.labelled else ["There are no labels: classes are readings."]
         for side in self.directions:
             lines.append(f"{side.label} against {side.rival}:")
             lines += [f"  {finding}" for finding in side.findings]
         return "\n".join([*lines, "What would help:", *(f"  {line}" for line in self.advice)])
 
+    @property
+    def pair(self) -> tuple[Any, Any]:
+        """The two classes."""
+        return self.directions[0].label, self.directions[0].rival
+
+    @property
+    def examples(self) -> np.ndarray:
+        """Rows that run from a clear digit of one class, through the band, to one of the other."""
+        return np.r_[self.directions[0].examples, self.directions[1].examples[::-1]]
+
+    @cached_property
+    def traits(self) -> pd.DataFrame:
+        """The traits that differ beyond chance."""
+        rows = [trait for side in self.directions for trait in side.traits]
+        return pd.DataFrame(rows, columns=Trait._fields)
+
+    @cached_property
+    def styles(self) -> pd.DataFrame:
+        """The doubtful and the misread digits of each style."""
+        return self._table("style")
+
+    @cached_property
+    def writers(self) -> pd.DataFrame | None:
+        """The same for each writer; None if they are unknown."""
+        return self._table("writer") if "writer" in self.result.samples else None
+
+    def _table(self, kind: str) -> pd.DataFrame:
+        rows = [group for side in self.directions for group in side.groups[kind]]
+        table = pd.DataFrame(rows, columns=Group._fields).rename(columns={"name": kind})
+        return table if self.result.labelled else table.assign(errors=np.nan)
+
+    @property
+    def reason(self) -> str:
+        """The one finding that says most: a group with half of the trouble, or else a trait."""
+        sides = sorted(self.directions, key=lambda side: -len(side.doubtful))
+        misread, doubtful = (
+            sum(len(getattr(side, kind)) for side in sides) for kind in ("misread", "doubtful")
+        )
+        shares = [
+            (
+                group.errors / misread
+                if misread >= _FEWEST_DOUBTFUL
+                else group.doubtful / doubtful,
+                side.holding(group, kind),
+            )
+            for side in sides
+            for kind in side.groups
+            for group in side.outstanding(kind)
+        ]
+        share, held = max(shares, default=(0, ""))
+        if share < 0.5 and (found := [trait for side in sides for trait in side.traits]):
+            return f"doubtful {found[0]}"
+        if all(side.clear_mean is None for side in sides):
+            return held or "there are too few doubtful or clear digits to tell why"
+        return held or "no measured trait, style or writer stands out"
+
+    @property
+    def rare_styles(self) -> list[int]:
+        """The styles of which more should be collected."""
+        return [group.name for group in self._rare]
+
+    @cached_property
+    def _rare(self) -> list[Group]:
+        coherent = self.result.spheres.coherent
+        groups = (group for side in self.directions for group in side.outstanding("style"))
+        return [group for group in groups if group.share < _RARE and coherent[group.name]]
+
+    @cached_property
+    def advice(self) -> list[str]:
+        """The remedies that the evidence points to."""
+        return list(self._remedies()) or [self._no_remedy()]
+
+    def _remedies(self) -> Iterator[str]:
+        if len(accused := self._digits("accused")):
+            text = f"Mend labels: {len(accused):,} between these classes may be wrong"
+            by_writer = accused.get("writer", pd.Series()).value_counts()
+            if len(by_writer) and by_writer.iloc[0] > max(len(accused) / 2, 2):
+                text += f", {by_writer.iloc[0]:,} of them by {by_writer.index[0]}"
+            yield text + "."
+        collect = "Collect more" if self.result.labelled else "Label, and train on, some"
+        for style in self._rare:
+            yield (
+                f"{collect} digits of style {style.name}, a rare kind of {style.label}: "
+                f"{style.doubtful:,} of its {style.digits:,} are doubtful."
+            )
+        for side in self.directions:
+            for writer in side.outstanding("writer")[:1]:
+                yield (
+                    f"Look at how {writer.called('writer')} writes {side.label}: "
+                    f"{writer.doubtful:,} of their {writer.digits:,} are doubtful."
+                )
+            for trait in side.traits:
+                if trait.trait == "thickness" or (trait.trait == "pieces" and trait.effect > 0):
+                    name = _plural(side.label)
+                    yield f"Look at the scans and pens of the doubtful {name}: they {trait.how}."
+
+    def _no_remedy(self) -> str:
+        """Say what is left when nothing stands out. A second reader can tell hard from unlearnt."""
+        if all(len(side.doubtful) < _FEWEST_DOUBTFUL for side in self.directions):
+            return "Nothing that can be told: too few digits are doubtful between these classes."
+        if all(side.clear_mean is None for side in self.directions):
+            return "Too few digits are clear to tell. See their ink with `digitfuzz preview`."
+        misread = self._digits("misread")
+        second = misread.get("second_opinion", pd.Series()).dropna()
+        right = int(np.sum(second.astype(str) == misread.label[second.index].astype(str)))
+        if len(second) >= _FEWEST_DOUBTFUL and right > len(second) / 2:
+            return (
+                f"More training digits: the reference reads {right:,} of {len(second):,} misread "
+                "digits as they are labelled, so they can be told apart."
+            )
+        text = "No label, rare style, writer or scan stands out, so these digits may be ambiguous"
+        if not len(misread):
+            return f"{text}. Review those in the band."
+        caught = in_band(misread.decision).sum()
+        return f"{text}. Review the band, which holds {caught:,} of the {len(misread):,} misread."
+
+    def _digits(self, kind: str) -> pd.DataFrame:
+        return self.result.samples.loc[np.concatenate([getattr(s, kind) for s in self.directions])]
+
+
+@dataclass(frozen=True)
+class _Members(ByRow):
+    """The digits of a class, nearest to another class first."""
+
+    rows: np.ndarray
+    centre: np.ndarray
+    against: np.ndarray
+    """Whether the rival in question is the digit's strongest."""
+    doubtful: np.ndarray
+    clear: np.ndarray
+    misread: np.ndarray
+    counted: np.ndarray
+    """False for all but one of some copies, which are one piece of evidence."""
+    style: np.ndarray
+    writer: np.ndarray
+
 
 def explain_pair(result: Analysis, first: Any, second: Any) -> Explanation:
     """Explain both directions of a pair."""
-    directions, found, by_style, by_writer = [], [], [], []
-    sides = [_members(result, first, second), _members(result, second, first)]
-    for digits, (label, rival) in zip(sides, [(first, second), (second, first)], strict=True):
-        clear, doubtful = (digits.index[digits[kind]].to_numpy() for kind in ("clear", "doubtful"))
-        is_enough = len(doubtful) >= _FEWEST_DOUBTFUL and len(clear) >= _FEWEST_CLEAR
-        found.append(_differing_traits(result, digits, label, is_enough))
-        by_style.append(_groups(digits, "style", label))
-        by_writer.append(_groups(digits, "writer", label))
-        findings = [
-            _counts(result, digits, label, rival),
-            *_trait_sentences(found[-1], label, is_enough, len(doubtful)),
-            *_group_sentences(by_style[-1], "style", label),
-            *_group_sentences(by_writer[-1], "writer", label),
-        ]
-        means = [_mean_frame(result, rows) if is_enough else None for rows in (clear, doubtful)]
-        directions.append(Direction(label, rival, clear, doubtful, means[0], means[1], findings))
-
-    differing, styles, writers = (
-        pd.concat(t, ignore_index=True) for t in (found, by_style, by_writer)
-    )
-    is_coherent = styles["style"].isin(result.styles.sphere)
-    rare = styles[styles.stands_out & is_coherent & (styles.share < _RARE)]
-    if not result.labelled:
-        styles["errors"] = writers["errors"] = np.nan
     return Explanation(
-        (first, second),
-        tuple(directions),
-        np.r_[_examples(sides[0]), _examples(sides[1])[::-1]],
-        differing,
-        styles,
-        writers if "writer" in result.samples else None,
-        _reason(differing, styles, writers, directions),
-        _advice(result, pd.concat(sides), (first, second), differing, rare, writers),
-        rare["style"].tolist(),
-        result,
+        result, (_direction(result, first, second), _direction(result, second, first))
     )
 
 
-def _members(result: Analysis, label: Any, rival: Any) -> pd.DataFrame:
-    """Return a class's digits, nearest the rival first. A wrong label makes no member."""
-    digits = result.readable[(result.assigned == label)[result.readable.index]]
-    digits = digits[digits.verdict != "mislabelled"].sort_values("centre", kind="stable")
-    against = (digits.rival == rival).to_numpy(bool)
-    wanted = min(_WANTED, _WANTED_SHARE * len(digits))
-    nearest = (against.cumsum() <= wanted) & (digits.centre < digits.centre.median() / 2)
-    doubtful = against & (nearest | (digits.decision < 1))
-    return digits.assign(
-        writer=digits.get("writer", pd.Series(index=digits.index, dtype=str)),
-        against=against,
-        doubtful=doubtful,
-        clear=~doubtful & (digits.decision == 1) & (digits.verdict == "clear"),
-        error=(digits.predicted == rival).to_numpy(bool) & result.labelled,
-        # Copies of one picture are one piece of evidence.
-        counted=~result._details.group[digits.index].duplicated(),
+def _direction(result: Analysis, label: Any, rival: Any) -> Direction:
+    digits = result.samples[(result.assigned == label) & result.samples.centre.notna()]
+    is_accused = (digits.verdict == "mislabelled").to_numpy()
+    members = _members(result, digits[~is_accused], rival)
+    clear, doubtful = members[members.clear], members[members.doubtful]
+    is_enough = len(doubtful.rows) >= _FEWEST_DOUBTFUL and len(clear.rows) >= _FEWEST_CLEAR
+    frames = result._album.frames
+    means = [
+        frames[some.rows, 0].mean(axis=0) / 255 if is_enough else None for some in (clear, doubtful)
+    ]
+    return Direction(
+        label,
+        rival,
+        len(members.rows),
+        clear.rows,
+        doubtful.rows,
+        members.rows[members.misread],
+        digits.index[is_accused & (digits.predicted == rival).to_numpy(bool)].to_numpy(),
+        _examples(members),
+        means[0],
+        means[1],
+        _differing_traits(frames, label, doubtful, clear) if is_enough else [],
+        {kind: _groups(members, getattr(members, kind), label) for kind in ("style", "writer")},
     )
 
 
-def _spread(rows: Any) -> np.ndarray:
-    """Return so many of the rows as are measured, evenly spread over them."""
-    return np.asarray(rows)[np.linspace(0, len(rows) - 1, min(len(rows), _MEASURED)).astype(int)]
+def _members(result: Analysis, digits: pd.DataFrame, rival: Any) -> _Members:
+    digits = digits.sort_values("centre", kind="stable")
+    centre, against = digits.centre.to_numpy(), (digits.rival == rival).to_numpy(bool)
+    wanted, is_certain = min(_WANTED, _WANTED_SHARE * len(digits)), digits.decision.to_numpy() == 1
+    nearest = (against.cumsum() <= wanted) & (centre < digits.centre.median() / 2)
+    doubtful = against & (nearest | ~is_certain)
+    return _Members(
+        digits.index.to_numpy(),
+        centre,
+        against,
+        doubtful,
+        ~doubtful & is_certain & (digits.verdict == "clear").to_numpy(),
+        (digits.predicted == rival).to_numpy(bool) & result.labelled,
+        ~result._details.group[digits.index].duplicated().to_numpy(),
+        digits["style"].to_numpy(int),
+        digits.writer.fillna("").to_numpy(str) if "writer" in digits else np.full(len(digits), ""),
+    )
 
 
-def _mean_frame(result: Analysis, rows: np.ndarray) -> np.ndarray:
-    return result._album.normalised[rows].mean(axis=0) / 255
-
-
-def _examples(digits: pd.DataFrame) -> np.ndarray:
+def _examples(members: _Members) -> np.ndarray:
     """Return digits whose centres fall evenly from the class's usual one to the boundary."""
-    pool = digits.centre[(digits.against | digits.clear) & (digits.verdict != "outlier")]
-    # A digit that is nearer a third class would show the way to that one.
-    pool = pool[digits.against | (digits.centre >= digits.centre.median())]
+    usual = np.median(members.centre) if len(members.rows) else 0
+    # A doubtful digit that is nearer a third class would show the way to that one.
+    pool = members[members.against | (members.centre >= usual)]
     chosen: list[int] = []
-    for centre in np.linspace(digits.centre.median(), 0, _EXAMPLES)[: len(pool)]:
-        chosen.append(abs(pool.drop(chosen) - centre).idxmin())
-    return pool[chosen].sort_values(ascending=False).index.to_numpy(int)
+    for centre in np.linspace(usual, 0, _EXAMPLES)[: len(pool.rows)]:
+        gaps = abs(pool.centre - centre)
+        gaps[chosen] = np.inf
+        chosen.append(int(gaps.argmin()))
+    return pool.rows[sorted(chosen, reverse=True)]
 
 
 def _differing_traits(
-    result: Analysis, digits: pd.DataFrame, label: Any, is_enough: bool
-) -> pd.DataFrame:
+    frames: np.ndarray, label: Any, doubtful: _Members, clear: _Members
+) -> list[Trait]:
     """Return the traits in which the doubtful digits differ beyond chance, the plainest first."""
-    kinds = [_spread(digits.index[digits[kind] & digits.counted]) for kind in ("doubtful", "clear")]
-    table = pd.DataFrame({"trait": pd.Series(dtype=str)}).assign(
-        **dict.fromkeys(["doubtful", "clear", "effect", "p_value"], np.nan)
-    )
-    if is_enough and all(map(len, kinds)):
-        rows = np.concatenate(kinds)
-        values, doubtful = traits(result._album.frames[rows]), digits.doubtful[rows].to_numpy()
-        writers = digits.writer[rows].fillna("").to_numpy(str)
-        effect, p_value = mean_differences(values.to_numpy(float), doubtful, writers)
-        means = {"doubtful": values[doubtful].mean(), "clear": values[~doubtful].mean()}
-        table = (
-            pd.DataFrame(means).assign(effect=effect, p_value=p_value).reset_index(names="trait")
-        )
-        table = table[(p_value < _FALSE_ALARM / (2 * len(table))) & (abs(effect) > _LEAST_EFFECT)]
-    table.insert(0, "label", label)
-    return table.sort_values("effect", key=abs, ascending=False)
+    kinds = [some[_spread(np.flatnonzero(some.counted))] for some in (doubtful, clear)]
+    if not all(len(some.rows) for some in kinds):
+        return []
+    both = _Members.join(kinds)
+    measured = traits(frames[both.rows])
+    values = measured.to_numpy(float)
+    means = values[both.doubtful].mean(axis=0), values[both.clear].mean(axis=0)
+    tests = mean_differences(values, both.doubtful, both.writer)
+    found = [Trait(label, *row) for row in zip(measured, *means, *tests, strict=True)]
+    level = _FALSE_ALARM / (2 * len(found))  # shared among the traits of both directions
+    found = [one for one in found if one.p_value < level and abs(one.effect) > _LEAST_EFFECT]
+    return sorted(found, key=lambda trait: -abs(trait.effect))
 
 
-def _groups(digits: pd.DataFrame, by: str, label: Any) -> pd.DataFrame:
-    """Count a class's digits in each style, or of each writer. The most errors come first."""
-    groups = digits.groupby(by)
-    table = groups.agg(digits=("id", "size"), doubtful=("doubtful", "sum"), errors=("error", "sum"))
-    table["share"] = table.digits / max(len(digits), 1)
-    once = digits[digits.counted].groupby(by).doubtful.agg(["sum", "size"])
-    chance = pd.Series(excess_chances(once["sum"].to_numpy(), once["size"].to_numpy()), once.index)
-    table["stands_out"] = (chance.reindex(table.index) < _FALSE_ALARM / max(2 * len(table), 1)) & (
-        table.doubtful
-        >= np.maximum(_STANDS_OUT * table.share * table.doubtful.sum(), _FEWEST_DOUBTFUL)
-    )
-    table = table.sort_values(["errors", "doubtful"], ascending=False).reset_index()
-    table.insert(0, "label", label)
-    return table
+def _spread(rows: np.ndarray) -> np.ndarray:
+    """Return so many of the rows as are measured, evenly spread over them."""
+    return rows[np.linspace(0, len(rows) - 1, min(len(rows), _MEASURED)).astype(int)]
+
+
+def _groups(members: _Members, keys: np.ndarray, label: Any) -> list[Group]:
+    """Count a class's digits in each style, or of each writer."""
+    names, group = np.unique(keys, return_inverse=True)
+
+    def count(chosen: np.ndarray) -> np.ndarray:
+        return np.bincount(group[chosen], minlength=len(names))
+
+    sizes, doubtful = np.bincount(group), count(members.doubtful)
+    share = sizes / max(len(group), 1)
+    chance = excess_chances(count(members.doubtful & members.counted), count(members.counted))
+    least = np.maximum(_STANDS_OUT * share * doubtful.sum(), _FEWEST_DOUBTFUL)
+    stands_out = (chance < _FALSE_ALARM / max(2 * len(names), 1)) & (doubtful >= least)
+    columns = (names, sizes, doubtful, count(members.misread), share, stands_out)
+    rows: Sequence = list(zip(*(column.tolist() for column in columns), strict=True))
+    groups = [Group(label, *row) for row in rows if row[0] != ""]  # "" is an unknown writer
+    return sorted(groups, key=lambda group: (-group.errors, -group.doubtful))
 
 
 def _plural(label: Any) -> str:
     return f"{label}s" if str(label).isdigit() else f"digits of {label}"
-
-
-def _accused(result: Analysis, label: Any, rival: Any) -> pd.DataFrame:
-    """Return the digits with one label that seem to be of the other class."""
-    digits = result.readable[result.readable.verdict == "mislabelled"]
-    return digits[(digits.label == label) & (digits.predicted == rival)]
-
-
-def _counts(result: Analysis, digits: pd.DataFrame, label: Any, rival: Any) -> str:
-    verb = "labelled" if result.labelled else "read as"
-    text = f"{digits.doubtful.sum():,} of the {len(digits):,} digits {verb} {label} are doubtful"
-    if digits.error.any():
-        text += f", and {digits.error.sum():,} of those misread as {rival}"
-    if wrong := len(_accused(result, label, rival)):
-        text += f". Counted apart: {wrong:,} whose label looks wrong"
-    return text + "."
-
-
-def _trait_sentence(trait: dict[str, Any]) -> str:
-    lower, higher, figure, unit = _WORDS[trait["trait"]]
-    doubtful, clear = (figure.format(trait[kind]) for kind in ("doubtful", "clear"))
-    how = higher if trait["effect"] > 0 else lower
-    return f"{_plural(trait['label'])} {how}: {doubtful} against {clear}{unit}"
-
-
-def _trait_sentences(found: pd.DataFrame, label: Any, is_enough: bool, doubtful: int) -> list[str]:
-    if not is_enough:
-        kind = "doubtful" if doubtful < _FEWEST_DOUBTFUL else "clear"
-        return [f"Too few {_plural(label)} are {kind} to compare the two kinds."] * bool(doubtful)
-    said = [f"Doubtful {_trait_sentence(trait)}." for trait in found.to_dict("records")]
-    return said or [f"No measured trait sets the doubtful {_plural(label)} apart beyond chance."]
-
-
-def _name(group: dict[str, Any], by: str) -> str:
-    name = str(group[by])
-    return name if name.lower().startswith(by) else f"{by} {name}"
-
-
-def _holding(group: dict[str, Any], table: pd.DataFrame, by: str) -> str:
-    """Say how much of a direction's trouble lies in one style, or with one writer."""
-    own = table[table.label == group["label"]]
-    held = f"{group['doubtful']:,} of the {own.doubtful.sum():,} doubtful {_plural(group['label'])}"
-    if group["errors"] > 0:
-        held += f" and {group['errors']:,} of the {own.errors.sum():,} misread"
-    return f"{_name(group, by)} has {group['share']:.1%} of the class, but {held}"
-
-
-def _group_sentences(table: pd.DataFrame, by: str, label: Any) -> list[str]:
-    named = table[table.stands_out].head(_NAMED).to_dict("records")
-    if named or len(table) < 2 or table.doubtful.sum() < _FEWEST_DOUBTFUL:
-        held = (_holding(group, table, by) for group in named)
-        return [f"{text[0].upper()}{text[1:]}." for text in held]
-    most = table.nlargest(1, "doubtful").to_dict("records")[0]
-    return [
-        f"No {by} stands out: the most is {most['doubtful']:,} doubtful, for {_name(most, by)} "
-        f"with {most['share']:.1%} of the class."
-    ]
-
-
-def _reason(
-    differing: pd.DataFrame, styles: pd.DataFrame, writers: pd.DataFrame, sides: list[Direction]
-) -> str:
-    """Return the one finding that says most: a group with half the trouble, or else a trait."""
-    reasons = []
-    for table, by in ((writers, "writer"), (styles, "style")):
-        trouble = table.errors if table.errors.sum() >= _FEWEST_DOUBTFUL else table.doubtful
-        reasons += [
-            (trouble[row] / trouble.sum(), _holding(table.loc[row].to_dict(), table, by))
-            for row in table.index[table.stands_out]
-        ]
-    share, group = max(reasons, default=(0, ""))
-    if share < 0.5 and len(differing):
-        # Of the direction with more doubtful digits, if it has any trait.
-        counts = {side.label: len(side.doubtful) for side in sides}
-        traits = differing.to_dict("records")
-        return f"doubtful {_trait_sentence(max(traits, key=lambda trait: counts[trait['label']]))}"
-    if all(side.clear_mean is None for side in sides):
-        return group or "there are too few doubtful or clear digits to tell"
-    return group or "no measured trait, style or writer stands out"
-
-
-def _advice(
-    result: Analysis,
-    digits: pd.DataFrame,
-    pair: tuple[Any, Any],
-    differing: pd.DataFrame,
-    rare: pd.DataFrame,
-    writers: pd.DataFrame,
-) -> list[str]:
-    """Return the remedies that the evidence points to."""
-    advice = list(_mend(result, pair))
-    collect = "Collect more" if result.labelled else "Label, and train on, some"
-    advice += [
-        f"{collect} digits of style {style['style']}, a rare kind of {style['label']}: "
-        f"{style['doubtful']:,} of its {style['digits']:,} are doubtful."
-        for style in rare.head(_NAMED).to_dict("records")
-    ]
-    advice += [
-        f"Look at how {_name(writer, 'writer')} writes {writer['label']}: {writer['doubtful']:,} of "
-        f"their {writer['digits']:,} are doubtful."
-        for writer in writers[writers.stands_out].head(_NAMED).to_dict("records")
-    ]
-    for trait in differing.query(
-        "trait == 'thickness' or (trait == 'pieces' and effect > 0)"
-    ).to_dict("records"):
-        how = _WORDS[trait["trait"]][trait["effect"] > 0]
-        advice.append(
-            f"Look at the scans and pens of the doubtful {_plural(trait['label'])}: they {how}."
-        )
-    return advice or [_no_remedy(digits)]
-
-
-def _mend(result: Analysis, pair: tuple[Any, Any]) -> Iterator[str]:
-    accused = pd.concat([_accused(result, *pair), _accused(result, *pair[::-1])])
-    if len(accused):
-        text = f"Mend labels: {len(accused):,} between these classes may be wrong"
-        by_writer = accused.get("writer", pd.Series()).value_counts()
-        if len(by_writer) and by_writer.iloc[0] > max(len(accused) / 2, 2):
-            text += f", {by_writer.iloc[0]:,} of them by {by_writer.index[0]}"
-        yield text + "."
-
-
-def _no_remedy(digits: pd.DataFrame) -> str:
-    """Say what is left when nothing stands out. A second reader can tell hard digits from few."""
-    errors = digits[digits.error]
-    if digits.doubtful.sum() < _FEWEST_DOUBTFUL:
-        return "Nothing is called for: too few digits are doubtful between these classes."
-    if digits.clear.sum() < _FEWEST_CLEAR:
-        return "Too few digits are clear to tell. See their ink with `digitfuzz preview`."
-    second = errors.get("second_opinion", pd.Series()).dropna()
-    right = int(np.sum(second.astype(str) == errors.label[second.index].astype(str)))
-    if len(second) >= _FEWEST_DOUBTFUL and right > len(second) / 2:
-        return (
-            f"More training digits: the reference reads {right:,} of {len(second):,} misread "
-            "digits as they are labelled, so they can be told apart."
-        )
-    text = "No label, rare style, writer or scan stands out, so these digits may just be ambiguous"
-    if len(errors):
-        caught = in_band(errors.decision).sum()
-        return f"{text}. Review the band, which holds {caught:,} of the {len(errors):,} misread."
-    return f"{text}. Review those in the band."
