@@ -181,10 +181,13 @@ def _choose(p: Programme, point: Point, wanted: int, seed: int) -> np.ndarray:
     chosen[keenest[keenest >= 0]] = True  # the worst pair is among these
     for way, count in enumerate(counts):
         bound, urge = members[way, :count], urges[way, :count]
-        admitted = min(newcomers // 2 - 2, int(np.count_nonzero(urge > 0)) + _NEAR)
-        if count > admitted:
-            bound = bound[urge.argpartition(-admitted)[-admitted:]]
-        chosen[bound] = True
+        violators = int(np.count_nonzero(urge > 0))
+        admitted = min(newcomers // 2 - 2, violators + _NEAR, count)
+        # The worst violators resemble each other, and a step by one settles the rest. So where
+        # there are too many, the ranks that are taken thin out from the worst to the mildest.
+        ranks = np.arange(admitted)
+        ranks += (max(violators - admitted, 0) * (ranks / max(admitted, 1)) ** 3).astype(int)
+        chosen[bound[np.argsort(-urge)[ranks]]] = True
     return chosen
 
 
