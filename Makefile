@@ -3,6 +3,8 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 # Without this, a checkout named digitfuzz hides the package from Python run in the folder above.
 EDITABLE = --config-settings editable_mode=compat
+# The linter of the page's script. Only `make lint` needs Node.js.
+BIOME = npx --yes @biomejs/biome@2.6.11
 EXPERIMENTS = fuzzy_hyperplane parameter_effects tabular_benchmarks confused_digits stock_trends vague_sigmoid sweep
 
 .PHONY: demo test lint figures
@@ -17,6 +19,7 @@ lint: $(VENV)/.installed-test $(VENV)/.installed-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIOME) lint --error-on-warnings
 
 figures: $(VENV)/.installed-experiments
 	for name in $(EXPERIMENTS); do $(BIN)/python scripts/$$name.py || exit; done

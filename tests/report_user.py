@@ -2,6 +2,8 @@
 
 from urllib.parse import urlencode
 
+import pandas as pd
+
 
 def visit(page, url, /, **route):
     page.goto(f"{url}#{urlencode(route)}")
@@ -51,11 +53,19 @@ def left(page):
     return int(page.text_content(".progress").split()[0])
 
 
+def corrections(path):
+    return pd.read_csv(path, dtype=str).set_index("id").correction.to_dict()
+
+
+def ids(result, query):
+    return sorted(result.samples.query(query).id)
+
+
 def download(page, path):
     if open_digit(page):
         press(page, "Escape")
     tab(page, "Finish")
     with page.expect_download() as started:
-        page.get_by_role("button", name="Download corrections.csv").click()
+        page.get_by_role("button", name="Download the corrections").click()
     started.value.save_as(path)
     return path

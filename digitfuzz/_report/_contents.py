@@ -1,4 +1,8 @@
-"""What the page is told of a run: its findings and tables, and a record for every digit."""
+"""What the page is told of a run: its findings and tables, and a record for each of its rows.
+
+The page's rows are the run's digits, then its fields if it has any, and last whatever an earlier
+round took out of the run.
+"""
 
 import json
 import re
@@ -9,7 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..analysis import Analysis, Payoff, payoffs, sentences
+from ..analysis import Analysis, Link, Payoff, payoffs, removed_by, sentences
 from ..datasets import check_code
 from ._packing import number_column, text_column
 
@@ -20,17 +24,15 @@ _NEIGHBOURS, _STYLES = 5, 2  # of the label, and of the rival
 
 _TEXTS = (
     *("id", "split", "label", "predicted", "rival", "verdict", "reason", "cause", "check"),
-    *("style", "writer", "group", "model_predicted", "blame"),
+    *("style", "writer", "group", "model_predicted", "blame", "second_opinion"),
 )
 # Decimal places: as many as the page shows, and all of them where it sorts or tells the band.
 _NUMBERS = {
-    "suspicion": 6,
-    "decision": 6,
-    "p_wrong_label": 4,
-    "p_misread": 4,
-    "centre": 2,
-    "spread": 2,
-    "membership": 2,
+    **dict.fromkeys(["suspicion", "decision"], 6),
+    **dict.fromkeys(["p_wrong_label", "p_misread"], 4),
+    **dict.fromkeys(["centre", "spread", "membership"], 2),
+    **dict.fromkeys(["margin", "left", "top", "right", "bottom"], 3),
+    **dict.fromkeys(["field", "doubtful"], 0),  # the row of a digit's field, and the reverse
 }
 
 # The folders of an absolute path, Unix or Windows, where one starts a word.
@@ -38,19 +40,28 @@ _FOLDERS = re.compile(r"""(?<![^\s'"(])(?:[A-Za-z]:)?[/\\]+(?:[^/\\\n]+[/\\]+)+"
 
 
 def overview(result: Analysis) -> dict[str, Any]:
-    """Return everything but the digits' own records and pictures."""
+    """Return everything but the records and the pictures."""
     summary = result.summary
     return {
         "name": source_name(summary["source"]),
         "title": _title(result),
+        "labelled": summary.get("labelled", True),
+        "canRepeat": bool(summary.get("origin")),
+        "digitCount": len(result.samples),
+        "fieldCount": 0,
         "findings": _findings(result),
         "notes": [without_folders(note) for note in summary["notes"]],
         "classes": list(map(str, summary["classes"])),
+        # The labels that a correction may give. Older runs did not record those outside a pair.
+        "choices": list(map(str, summary.get("source_classes") or summary["classes"])),
         "zeroWidth": summary["settings"]["zero_width"],
         "confusion": result.confusion.to_numpy().tolist(),
         "pairs": _rows(result.pairs),
         "styles": _rows(result.spheres.astype({"sphere": str})),
         "writers": [] if result.writers is None else _rows(result.writers),
+        "swaps": [
+            swap | {"classes": list(map(str, swap["classes"]))} for swap in summary.get("swaps", [])
+        ],
         "curves": list(map(_curve, payoffs(result))),
         "earlier": _rows(result.decisions),
     }
@@ -74,7 +85,7 @@ def _findings(result: Analysis) -> list[dict[str, Any]]:
     ]
 
 
-def _link(link: Any) -> dict[str, Any]:
+def _link(link: Link) -> dict[str, Any]:
     filters = {
         name: "|".join(map(str, value)) if isinstance(value, list) else str(value)
         for name, value in link.filters.items()
@@ -92,27 +103,54 @@ def _rows(table: pd.DataFrame) -> list[dict[str, Any]]:
 
 def _curve(payoff: Payoff) -> dict[str, Any]:
     some = np.unique(np.linspace(0, len(payoff.shares) - 1, _CURVE_POINTS).astype(int))
-    lines = {"shares": payoff.shares, "fuzzy": payoff.fuzzy, "plain": payoff.plain}
     return {"split": payoff.split, "band": payoff.band} | {
-        name: line[some].round(6).tolist() for name, line in lines.items()
+        name: getattr(payoff, name)[some].round(6).tolist()
+        for name in ("shares", "listed", "fuzzy", "plain")
     }
 
 
 def records(result: Analysis) -> dict[str, Any]:
     """Return the packed columns. One that this run lacks is there, and empty."""
+    tables = [_digit_records(result), _removed_records(result)]
+
+    def column(name: str, dtype: type) -> np.ndarray:
+        absent = pd.Series(dtype=float)
+        parts = (table.get(name, absent).reindex(table.index) for table in tables)
+        return np.concatenate([part.to_numpy(dtype, na_value=np.nan) for part in parts])
+
+    return {name: text_column(column(name, object)) for name in _TEXTS} | {
+        name: number_column(column(name, float), places) for name, places in _NUMBERS.items()
+    }
+
+
+def _digit_records(result: Analysis) -> pd.DataFrame:
     samples = result.samples
-    unreadable = samples.reason[samples.verdict == "unreadable"]
-    table = samples.assign(
-        reason=samples.reason.mask(
-            samples.verdict == "unreadable", unreadable.map(without_folders)
-        ),
+    return samples.assign(
+        reason=_reasons(samples),
         check=[check_code(result.picture(row, "original")) for row in range(len(samples))],
         group=samples.id.map(result.duplicates.set_index("id").group).astype("Int64"),
     )
-    absent = pd.Series(index=samples.index, dtype=float)
-    return {name: text_column(table.get(name, absent)) for name in _TEXTS} | {
-        name: number_column(table[name], places) for name, places in _NUMBERS.items()
-    }
+
+
+def _reasons(table: pd.DataFrame) -> pd.Series:
+    is_unreadable = table.verdict == "unreadable"
+    return table.reason.mask(is_unreadable, table.reason[is_unreadable].map(without_folders))
+
+
+def removed(result: Analysis) -> pd.DataFrame:
+    """Return the decisions that took something out of the run."""
+    return removed_by(result.decisions, result.samples.id)
+
+
+def _removed_records(result: Analysis) -> pd.DataFrame:
+    gone = removed(result).reindex(columns=["id", "check", "correction", "was"])
+    is_dropped = gone.correction == "drop"
+    return gone.assign(
+        label=gone.was.replace("", None),
+        verdict=np.where(is_dropped, "dropped", "moved"),
+        reason="an earlier round took it out of this run",
+        suspicion=0.0,
+    )
 
 
 @dataclass(frozen=True)

@@ -22,14 +22,14 @@ def pack_json(value: Any) -> str:
     return pack(json.dumps(value, separators=(",", ":"), allow_nan=False).encode())
 
 
-def number_column(numbers: pd.Series, places: int = 0) -> dict[str, Any]:
-    """Pack numbers, of which some may be missing, to so many decimal places."""
-    scaled = np.rint(numbers.to_numpy(float, na_value=np.nan) * 10**places)
+def number_column(numbers: np.ndarray, places: int = 0) -> dict[str, Any]:
+    """Pack numbers, of which some may be NaN, to so many decimal places."""
+    scaled = np.rint(numbers * 10**places)
     scaled = scaled.clip(_MISSING + 1, -_MISSING - 1)
     return {"codes": _pack_integers(np.nan_to_num(scaled, nan=_MISSING)), "scale": 10**places}
 
 
-def text_column(values: pd.Series) -> dict[str, Any]:
+def text_column(values: np.ndarray) -> dict[str, Any]:
     """Pack values as text, each distinct one once."""
     codes, distinct = pd.factorize(values)
     return {

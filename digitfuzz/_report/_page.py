@@ -16,11 +16,11 @@ _MOST_BYTES = 14_000_000  # of records and pictures, so that the page can still 
 _PICTURE_BYTES = 1_500_000  # that pictures get, however much the records take
 
 
-def render_report(result: Analysis) -> str:
-    """Return the page."""
+def render_report(result: Analysis, folder: str = "digitfuzz-run") -> str:
+    """Return the page, given the name of the run's folder."""
     explanations, run = explain(result), overview(result)
     data = {
-        "run": pack_json(run | {"explanations": explanations.by_row()}),
+        "run": pack_json(run | {"folder": folder, "explanations": explanations.by_row()}),
         "columns": records(result),
     }
     room = max(_MOST_BYTES - packed_size(data), _PICTURE_BYTES)

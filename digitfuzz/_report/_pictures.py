@@ -1,5 +1,7 @@
 """Which pictures the page holds, and their packing into sheets that it opens when needed."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -7,28 +9,37 @@ import pandas as pd
 from PIL import Image
 
 from ..analysis import Analysis
-from ._contents import Explanations, by_suspicion
+from ._contents import Explanations, by_suspicion, removed
 from ._packing import number_column, pack, packed_size
 
 _MOST_PICTURES = 20_000  # of each view; small ones would fit more, but take too long to pack
 _SHARP = 1024  # the first pictures stay whole; later ones are halved if larger than a card
 _CARD_SIDE = 80
 _EXTRA_SHARE = 0.15  # of the room, for each view other than the portrait
+_MOST_REMOVED = 1000  # pictures of digits that earlier rounds dropped
 _SHEET = 128  # pictures
 _EXAMPLES = 6  # of a style, and of a class by one writer
 
 
 def choose_pictures(result: Analysis, explanations: Explanations, room: int) -> dict[str, Any]:
     """Return an album for each view, which together take about `room` bytes at most."""
-    extra = int(_EXTRA_SHARE * room)
+    digits, extra = len(result.samples), int(_EXTRA_SHARE * room)
+    total = digits + len(removed(result))
+
+    def portrait(row: int) -> np.ndarray:
+        return result.picture(row) if row < digits else result._removed.portrait(row - digits)
+
+    def album_of(view: str, rows: np.ndarray) -> dict[str, Any]:
+        return _album(partial(result.picture, view=view), rows, extra, total)
+
     albums = {
-        "original": _album(
-            result, "original", explanations.urgent[: len(explanations.rows)], extra
-        ),
-        "normalised": _album(result, "normalised", explanations.rows, extra),
+        "original": album_of("original", explanations.urgent[: len(explanations.rows)]),
+        "normalised": album_of("normalised", explanations.rows),
+        "field": _album(portrait, np.arange(0), 0, total),
     }
-    rows = _by_need(result, explanations)
-    return albums | {"portrait": _album(result, "portrait", rows, room - packed_size(albums))}
+    gone = np.arange(digits, digits if result._removed is None else total)[:_MOST_REMOVED]
+    rows = np.r_[gone, _by_need(result, explanations)]
+    return albums | {"portrait": _album(portrait, rows, room - packed_size(albums), total)}
 
 
 def _by_need(result: Analysis, explanations: Explanations) -> np.ndarray:
@@ -57,17 +68,20 @@ def _same_hands(readable: pd.DataFrame, rows: np.ndarray) -> np.ndarray:
     return asked.drop_duplicates().merge(examples).row.to_numpy()
 
 
-def _album(result: Analysis, view: str, rows: np.ndarray, room: int) -> dict[str, Any]:
-    """Pack the pictures of `rows` in order, until the room is used up."""
+def _album(
+    picture_of: Callable[[int], np.ndarray], rows: np.ndarray, room: int, total: int
+) -> dict[str, Any]:
+    """Pack the pictures of `rows`, out of `total`, in order until the room is used up."""
     rows, sheets = rows[:_MOST_PICTURES], []
     for start in range(0, len(rows), _SHEET):
-        pictures = [result.picture(row, view) for row in rows[start : start + _SHEET].tolist()]
+        pictures = list(map(picture_of, rows[start : start + _SHEET].tolist()))
         sheet = _sheet(pictures if start < _SHARP else list(map(_halved, pictures)))
         if (room := room - len(sheet)) < 0:
             break
         sheets.append(sheet)
     held = rows[: _SHEET * len(sheets)]
-    slots = pd.Series(np.arange(len(held)), held).reindex(result.samples.index)
+    slots = np.full(total, np.nan)
+    slots[held] = np.arange(len(held))
     return {"sheets": sheets, "perSheet": _SHEET, "slots": number_column(slots)}
 
 
@@ -78,7 +92,7 @@ def _halved(picture: np.ndarray) -> np.ndarray:
 
 def _sheet(pictures: list[np.ndarray]) -> str:
     """Pack the height and width of each picture, then all their pixels in 16 greys, two a byte."""
-    shapes = np.zeros((_SHEET, 2), np.uint8)
+    shapes = np.zeros((_SHEET, 2), "<u2")
     shapes[: len(pictures)] = [picture.shape for picture in pictures]
     greys = np.concatenate([*pictures, np.zeros(1, np.uint8)], axis=None) >> 4
     return pack(shapes.tobytes() + (greys[:-1:2] << 4 | greys[1::2]).tobytes())

@@ -75,23 +75,36 @@ def odd(sample, tmp_path_factory, publish):
 
 
 @pytest.fixture(scope="package")
-def browser():
+def window(tmp_path_factory):
+    """An empty tab of a browser that is offline. A window for each test would cost a second."""
     if not (chromium := shutil.which("chromium")):
         pytest.skip("needs chromium on the PATH")
+    (empty := tmp_path_factory.mktemp("window") / "empty.html").touch()
     with sync_playwright() as playwright:
-        yield (browser := playwright.chromium.launch(executable_path=chromium, args=QUIET))
+        browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
+        context = browser.new_context(offline=True)
+        context.set_default_timeout(20_000)
+        (tab := context.new_page()).goto(empty.as_uri())
+        yield tab
         browser.close()
 
 
 @pytest.fixture
-def page(browser):
-    """A fresh browser, offline. The report must ask it for nothing and raise nothing."""
-    context, trouble = browser.new_context(offline=True), []
-    context.set_default_timeout(20_000)
-    context.on("weberror", lambda error: trouble.append(error.error))
-    context.on("console", lambda message: trouble.append(message.text))
+def page(window):
+    """A new tab, with nothing stored. The report must ask for nothing and raise nothing."""
+    context, trouble = window.context, []
     local = ("file:", "data:", "blob:")
-    context.on("request", lambda asked: asked.url.startswith(local) or trouble.append(asked.url))
+    listeners = {
+        "weberror": lambda error: trouble.append(error.error),
+        "console": lambda message: trouble.append(message.text),
+        "request": lambda asked: asked.url.startswith(local) or trouble.append(asked.url),
+    }
+    window.evaluate("localStorage.clear()")
+    for event, listener in listeners.items():
+        context.on(event, listener)
     yield context.new_page()
-    context.close()
+    for tab in context.pages[1:]:
+        tab.close()
+    for event, listener in listeners.items():
+        context.remove_listener(event, listener)
     assert trouble == []

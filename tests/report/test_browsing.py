@@ -6,20 +6,112 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from helpers import ROOT
-from report_user import find, listed, open_digit, press, reload, tab, visit
+from report_user import find, ids, listed, open_digit, press, reload, tab, visit
 
 from digitfuzz import load_run
 from digitfuzz._report import _contents, _pictures
 
 
-def ids(result, query):
-    return sorted(result.samples.query(query).id)
-
-
-def test_it_opens_with_the_findings_and_each_leads_to_its_digits(page, forms):
+def test_it_opens_with_the_findings(page, forms):
     visit(page, forms.url)
     assert page.title().startswith("forms: 211 digits of 3 classes")
     assert page.locator(".findings span").all_text_contents() == str(forms.result).splitlines()
+
+
+def test_every_link_opens_as_many_digits_as_it_says(page, forms):
+    visit(page, forms.url)
+    for finding in page.locator(".findings li").all():
+        numbers = re.findall(r"\d+", finding.locator("span").text_content())
+        for words in finding.locator("a[href*=digits], a[href*=copies]").all_text_contents():
+            assert words.split()[0] in numbers, words
+    for view in ("overview", "confusion", "styles", "writers", "model"):
+        visit(page, forms.url, view=view)
+        opened = page.evaluate("""() => [...document.querySelectorAll(".tile a, .findings a")]
+            .filter((link) => !link.href.includes("spot"))
+            .map((link) => {
+                link.click();
+                const words = (link.querySelector("small") ?? link).textContent;
+                return [words, document.querySelector(".status b").textContent];
+            })""")
+        assert len(opened) > 2
+        for words, status in opened:
+            said = re.search(r"\d+", words.split(": ")[-1])[0]
+            assert status.split()[0] == said, (view, words)
+
+
+def test_a_finding_opens_its_own_digits(page, forms):
+    visit(page, forms.url)
+    page.locator(".findings li", has_text="Test digits").get_by_role("link").first.click()
+    query = "split == 'test' and (label != predicted or verdict == 'unreadable')"
+    assert sorted(listed(page)) == ids(forms.result, query) != []
+
+
+def test_menus_and_the_map_follow_the_other_filters(page, forms):
+    visit(page, forms.url, view="digits", writer="w1", label="7")
+    for name in ("verdict", "label", "writer"):
+        options = page.locator(f"select[name={name}] option:not([value=''])")
+        for value, text in options.evaluate_all("all => all.map((o) => [o.value, o.text])"):
+            asked = {"writer": "w1", "label": "7", name: value}
+            table = forms.result.samples.astype(str)
+            fits = [
+                table[key] != "clear" if v == "flagged" else table[key] == v
+                for key, v in asked.items()
+            ]
+            assert text.endswith(f"({np.all(fits, axis=0).sum()})")
+    visit(page, forms.url, view="digits", pair="4|7", writer="w1")
+    pins = page.locator(".pin").evaluate_all("all => all.map((pin) => pin.title)")
+    assert {title[:3] for title in pins} == {"w1/"}
+
+
+def test_a_search_keeps_the_filters(page, forms):
+    visit(page, forms.url, view="digits", label="9")
+    page.get_by_label("Find an id").fill("copy")
+    assert listed(page) == ["w1/9/copy.png"]
+    assert "hide 1 with such an id" in page.text_content(".hint")
+    page.get_by_label("Find an id").fill("")
+    assert sorted(listed(page)) == ids(forms.result, "label == 9")
+
+
+def test_writers_can_be_found_and_sort_as_people_count(page, forms, publish):
+    names = {f"w{k}": name for k, name in enumerate(["10", "2", "100", "1", "0", "21", "3"])}
+    samples = forms.result.samples
+    url = publish(replace(forms.result, samples=samples.assign(writer=samples.writer.map(names))))
+    visit(page, url, view="writers", order="name")
+    page.get_by_label("Find a writer").fill("1")
+    assert page.locator(".tile-title bdi").all_text_contents() == ["1", "10", "21", "100"]
+    tab(page, "Digits")
+    options = page.locator("select[name=writer] option").all_text_contents()[1:]
+    assert [int(text.split()[0]) for text in options] == [0, 1, 2, 3, 10, 21, 100]
+
+
+def test_a_neighbour_does_not_move_the_reader(page, forms):
+    visit(page, forms.url, view="digits", verdict="flagged")
+    queue = listed(page)
+    page.locator(".card").first.click()
+    for key in ("Escape", "d"):
+        page.locator(".thumbnail.clear").last.click()
+        assert open_digit(page) not in queue
+        press(page, key)
+        assert open_digit(page) == queue[0]
+    press(page, "k")
+    assert open_digit(page) == queue[1]
+
+
+def test_back_reopens_nothing(page, forms):
+    visit(page, forms.url)
+    page.locator(".tile-title", has_text="clear").click()
+    for k in range(3):
+        page.locator(".card").nth(k).click()
+        page.locator(".thumbnail").last.click()
+        press(page, "Escape", "Escape")
+    page.locator(".card").first.click()
+    page.go_back()
+    page.wait_for_selector("dialog", state="hidden")
+    page.locator(".card").first.click()
+    press(page, "Escape")
+    page.go_back()
+    page.wait_for_selector(".findings")
+    assert open_digit(page) is None
 
 
 def test_a_cell_lists_what_it_counts(page, forms):
@@ -37,17 +129,17 @@ def test_a_cell_lists_what_it_counts(page, forms):
 def test_pairs_styles_writers_and_copies_open_their_digits(page, forms):
     result = forms.result
     visit(page, forms.url, view="confusion")
-    page.locator(".tile").first.click()
+    page.locator(".tile-title").first.click()
     assert len(listed(page)) == result.pairs.errors[0]
 
     tab(page, "Styles")
     styles = result.spheres.query("not disowned and size > 0")
     assert page.locator(".tile").count() == len(styles)
-    page.locator(".tile", has_text=f"style {styles.sphere.iloc[-1]}").click()
+    page.locator(".tile-title", has_text=f"style {styles.sphere.iloc[-1]}").click()
     assert sorted(listed(page)) == ids(result, f"style == {styles.sphere.iloc[-1]}")
 
     tab(page, "Writers")
-    page.locator(".tile").first.click()
+    page.locator(".tile-title").first.click()
     assert sorted(listed(page)) == ids(result, f"writer == '{result.writers.writer[0]}'")
 
     tab(page, "Your model")
@@ -167,6 +259,13 @@ def test_the_first_digit_is_a_few_keys_away(page, forms):
     assert page.text_content(".card:focus-within .id") == listed(page)[2]
 
 
+SMALLEST_TEXT = """Math.min(...[...document.querySelectorAll("body *:not(script)")]
+    .filter((node) => node.textContent && node.checkVisibility())
+    .map((node) => parseFloat(getComputedStyle(node).fontSize)))"""
+CUT_OFF = """[...document.querySelectorAll("pre, .id, .badge")]
+    .filter((node) => node.scrollWidth > node.clientWidth + 1).map((node) => node.textContent)"""
+
+
 @pytest.mark.parametrize("collection", ["forms", "odd"])
 def test_nothing_is_cut_off_on_a_phone(page, collection, request):
     page.set_viewport_size({"width": 390, "height": 600})
@@ -174,6 +273,8 @@ def test_nothing_is_cut_off_on_a_phone(page, collection, request):
     for name in page.locator(".top nav a").all_text_contents():
         tab(page, name)
         assert page.evaluate("document.documentElement.scrollWidth") <= 390, name
+        assert page.evaluate(SMALLEST_TEXT) >= 11, name
+        assert page.evaluate(CUT_OFF) == [], name
     tab(page, "Digits")
     page.locator(".card").first.click()
     behind = page.evaluate("scrollY")

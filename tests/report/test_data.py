@@ -60,6 +60,15 @@ def test_the_curve_passes_through_what_the_summary_reports(forms):
     assert at_band == pytest.approx(train["error_outside_band"], abs=1e-5)
 
 
+def test_the_main_curve_follows_the_list(forms):
+    digits = forms.result.readable.query("split == 'train'")
+    rest = digits.query("verdict == 'clear'")
+    curve = overview(forms.result)["curves"][0]
+    at_end = np.interp(1 - len(rest) / len(digits), curve["shares"], curve["listed"])
+    assert at_end == pytest.approx((rest.label != rest.predicted).mean(), abs=1e-5)
+    assert curve["listed"][3] < curve["fuzzy"][3]  # the planted labels come first
+
+
 def test_only_styles_of_the_label_and_the_rival_are_graded(forms):
     spheres, found = forms.result.spheres, explain(forms.result)
     digit, side, place = np.nonzero(found.grades >= 0)

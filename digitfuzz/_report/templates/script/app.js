@@ -3,10 +3,12 @@
 import { undecided } from "report/decisions.js";
 import { addDialog } from "report/dialog.js";
 import { h } from "report/dom.js";
+import { guardGestures } from "report/gestures.js";
 import { onKey } from "report/keys.js";
 import { focusCard, resume } from "report/review.js";
-import { followAddress, go, link, listOf } from "report/route.js";
-import { flagged, hasModel, rowsBy, run } from "report/run.js";
+import { followAddress, go, link, TO_CHECK } from "report/route.js";
+import { flagged, hasFields, hasModel, rowsBy, run } from "report/run.js";
+import { hasSpotCheck } from "report/spot-check.js";
 import { live, state, watch } from "report/state.js";
 import { confusionView } from "report/views/confusion.js";
 import { copiesView } from "report/views/copies.js";
@@ -14,15 +16,16 @@ import { digitsView } from "report/views/digits.js";
 import { finishView } from "report/views/finish.js";
 import { modelView } from "report/views/model.js";
 import { overviewView } from "report/views/overview.js";
+import { spotView } from "report/views/spot.js";
 import { stylesView } from "report/views/styles.js";
 import { writersView } from "report/views/writers.js";
 import { count } from "report/words.js";
 
-const toCheck = { verdict: flagged.length > 0 && "flagged" };
-
 const VIEWS = [
   { view: "overview", name: "Overview", draw: overviewView },
-  { view: "digits", name: "Digits", draw: digitsView, filters: toCheck },
+  { ...TO_CHECK, name: hasFields ? "Fields" : "Digits", draw: digitsView },
+  hasSpotCheck && { view: "spot", name: "Spot check", draw: spotView },
+  hasFields && { view: "digits", name: "Digits", draw: digitsView },
   { view: "confusion", name: "Confusion", draw: confusionView },
   { view: "styles", name: "Styles", draw: stylesView },
   run.writers.length && { view: "writers", name: "Writers", draw: writersView },
@@ -34,12 +37,12 @@ const VIEWS = [
 const presentView = () => VIEWS.find(({ view }) => view === state.route.view) ?? VIEWS[0];
 
 function skipToDigits() {
-  if (!document.querySelector(".card")) go(listOf(toCheck));
+  if (!document.querySelector(".card")) go(TO_CHECK);
   focusCard(state.queue[0]);
 }
 
 function tab(entry) {
-  const node = link("a", { view: entry.view, ...entry.filters }, entry.name);
+  const node = link("a", { view: entry.view, verdict: entry.verdict }, entry.name);
   return watch(node, () => [presentView()], (present) => {
     node.setAttribute("aria-current", present === entry ? "page" : "false");
   });
@@ -75,5 +78,6 @@ document.body.replaceChildren(
     notice && h("span", notice)),
 );
 addDialog();
+guardGestures();
 addEventListener("popstate", followAddress);
 addEventListener("keydown", onKey);

@@ -1,10 +1,11 @@
-// The buttons that decide, for the open digit and for a selection alike.
+// The buttons that decide: for the open digit, for a selection, and in the spot check.
 
-import { DROP, KEEP } from "report/decisions.js";
+import { BLANK, DROP, objection } from "report/decisions.js";
 import { h, keycap, named } from "report/dom.js";
-import { accept, decide, relabel, undo } from "report/review.js";
-import { digits, isMisread, mayBeClass, run } from "report/run.js";
+import { accept, decide, keep, relabel, undo } from "report/review.js";
+import { caseOf, digits, hasFields, isRemoved, run } from "report/run.js";
 import { state, watch } from "report/state.js";
+import { LABEL } from "report/words.js";
 
 const MOST_BUTTONS = 12; // for classes; beyond that, labels are typed
 const isNumeral = (text) => /^\d$/.test(text);
@@ -13,10 +14,11 @@ const isNumeral = (text) => /^\d$/.test(text);
 export const classKeys = new Map(keysOfClasses());
 
 function keysOfClasses() {
-  const { classes } = run;
-  if (classes.every(isNumeral)) return [..."0123456789"].map((label) => [label, label]);
-  if (classes.length > 10 || classes.some((label) => /^\d/.test(label))) return [];
-  return classes.map((label, i) => [String(classes.length === 10 ? i : i + 1), label]);
+  const { choices } = run;
+  if (hasFields) return [];
+  if (choices.every(isNumeral)) return [..."0123456789"].map((label) => [label, label]);
+  if (choices.length > 10 || choices.some((label) => /^\d/.test(label))) return [];
+  return choices.map((label, i) => [String(choices.length === 10 ? i : i + 1), label]);
 }
 
 export function button(selector, key, onclick, ...content) {
@@ -25,29 +27,36 @@ export function button(selector, key, onclick, ...content) {
 
 export function undoButton() {
   const node = button("button", "U", undo, "Undo");
-  return watch(node, () => [state.steps.length], (steps) => (node.disabled = !steps));
+  return watch(node, () => [state.steps.length], (steps) => {
+    node.disabled = !steps;
+  });
 }
 
-/** `targets()` gives the rows that they will decide. */
+export const dropButton = (text) => button("button.drop", "D", () => decide(() => DROP), text);
+
+/** `targets()` gives the rows that they will decide. None ever moves: what does not apply is disabled. */
 export function decisionButtons(targets, listId) {
-  const asRead = h("span");
-  const accepting = button("button.relabel", "A", accept, asRead);
-  watch(accepting, () => [state.open, state.selection], () => {
-    const rows = targets();
-    const readings = new Set(rows.map((row) => digits.predicted[row]));
-    accepting.hidden = !rows.some(isMisread);
-    asRead.replaceChildren("Relabel as ", readings.size === 1 ? named(...readings) : "read");
+  const [keepText, acceptText] = [h("span"), h("span")];
+  const keeping = button("button.keep", "K", keep, keepText);
+  const accepting = button("button.relabel", "A", accept, acceptText);
+  const choices = h("div.choices", keeping, accepting, dropButton("Drop"));
+  watch(choices, () => [state.open, state.selection], () => {
+    const rows = targets().map(caseOf);
+    const readings = new Set(rows.map((row) => digits.predicted[row]).filter((reading) => reading !== null));
+    keepText.textContent = rows.length && rows.every(isRemoved) ? "Restore" : "Keep";
+    keeping.disabled = !rows.some((row) => digits.label[row] !== null || isRemoved(row));
+    accepting.disabled = !rows.some((row) => ![null, digits.label[row]].includes(digits.predicted[row]));
+    const reading = readings.size === 1 && !accepting.disabled ? named(...readings) : "read";
+    acceptText.replaceChildren(run.labelled && !hasFields ? "Relabel as " : "Accept as ", reading);
   });
-  return h("div.deciding",
-    h("div.choices",
-      button("button.keep", "K", () => decide(() => KEEP), "Keep"),
-      accepting,
-      button("button.drop", "D", () => decide(() => DROP), "Drop"),
-    ),
-    h("div.labels", { role: "group", "aria-label": "Give a label" },
-      run.classes.length <= MOST_BUTTONS && run.classes.map(classButton),
-      labelField(listId),
-    ),
+  return h("div.deciding", choices, labelButtons(listId));
+}
+
+export function labelButtons(listId) {
+  return h("div.labels", { role: "group", "aria-label": `Give a ${LABEL}` },
+    !hasFields && run.choices.length <= MOST_BUTTONS && run.choices.map(classButton),
+    labelField(listId),
+    hasFields && button("button", "B", () => decide(() => BLANK), "Blank"),
   );
 }
 
@@ -58,10 +67,10 @@ function classButton(label) {
 }
 
 function labelField(listId) {
-  const field = h("input.label-field", {
-    list: listId,
-    placeholder: "Other (L)",
-    "aria-label": "Type a label, then Enter",
+  const field = h(hasFields ? "input.label-field.value" : "input.label-field", {
+    list: !hasFields && listId,
+    placeholder: hasFields ? "Value, then Enter" : "Type (L)",
+    "aria-label": `Type a ${LABEL}, then Enter`,
     autocomplete: "off",
     autocapitalize: "off",
   });
@@ -69,7 +78,7 @@ function labelField(listId) {
     event.preventDefault();
     const label = field.value.trim().normalize();
     if (!label) return;
-    if (mayBeClass(label)) field.blur(); // so that keys decide again
+    if (!objection(label)) field.blur(); // so that keys decide again
     field.value = "";
     relabel(label);
   }
@@ -79,6 +88,10 @@ function labelField(listId) {
     field.value = "";
     field.blur();
   });
-  const options = run.classes.map((value) => h("option", { value }));
+  // What was half typed for one digit must not be given to the next.
+  watch(field, () => [state.open, state.decisions, state.skipped], () => {
+    field.value = "";
+  });
+  const options = run.choices.map((value) => h("option", { value }));
   return h("form", { onsubmit }, field, h("datalist", { id: listId }, options));
 }

@@ -1,26 +1,28 @@
-// A digit in a list.
+// A digit or a field in a list.
 
-import { correctionOf, inWords, kindOf } from "report/decisions.js";
+import { correctionOf, inWords, isDecidedNow, kindOf } from "report/decisions.js";
 import { h, named } from "report/dom.js";
-import { picture } from "report/picture.js";
+import { fieldPicture, picture } from "report/picture.js";
 import { toggle } from "report/review.js";
 import { digitLink } from "report/route.js";
-import { digits, isMisread } from "report/run.js";
+import { digits, isContradicted, isField } from "report/run.js";
 import { state, watch } from "report/state.js";
 
 export const badge = (verdict) => h(`span.badge.${verdict}`, verdict);
 
-/** Long ids lose their start, since files differ at the end. */
-export const shortId = (row) => h("span.id", { title: digits.id[row] }, named(digits.id[row]));
+/** An id is shown whole, and breaks after its slashes if it must. */
+export function wholeId(row) {
+  return h("span.id", h("bdi", digits.id[row].split(/(?<=\/)/).map((part) => [part, h("wbr")])));
+}
 
 /** What was decided about a digit; hidden until something is. */
 export function mark(row) {
   const node = h("span");
-  return watch(node, () => [correctionOf(row), state.decisions.has(row)], (correction, isNew) => {
+  return watch(node, () => [correctionOf(row), isDecidedNow(row)], (correction, isNew) => {
     node.hidden = correction === undefined;
     if (node.hidden) return;
     node.className = `mark ${kindOf(correction)}`;
-    node.textContent = node.title = inWords(correction) + (isNew ? "" : " earlier");
+    node.textContent = inWords(correction, row) + (isNew ? "" : " earlier");
   });
 }
 
@@ -33,14 +35,17 @@ export function card(row) {
   });
   const node = h("div.card", { "data-row": row },
     digitLink("a", row, { onclick: (event) => selectInstead(event, row) },
-      h("span.frame", picture(row), mark(row)),
+      h("span.frame", isField(row) ? fieldPicture(row, digits.doubtful[row]) : picture(row), mark(row)),
       reading(row),
       badge(digits.verdict[row]),
-      shortId(row),
+      theirReading(row),
+      wholeId(row),
     ),
     h("label.tick", box),
   );
-  return watch(node, () => [state.selection], (selection) => (box.checked = selection.has(row)));
+  return watch(node, () => [state.selection], (selection) => {
+    box.checked = selection.has(row);
+  });
 }
 
 function selectInstead(event, row) {
@@ -51,10 +56,13 @@ function selectInstead(event, row) {
 
 function reading(row) {
   const [label, predicted] = [digits.label[row], digits.predicted[row]];
-  const aboutModel = state.route.blame || state.route.confuses;
-  const [who, other] = aboutModel ? ["yours: ", digits.model_predicted[row]] : ["read as ", predicted];
-  return h("span.reading", { title: `Labelled ${label}` + (other === null ? "" : `, ${who}${other}`) },
-    h("b", named(label)),
-    other !== null && h(aboutModel || isMisread(row) ? "span.differs" : "span", " ", who, named(other)),
+  const stands = isContradicted(row) || label === null;
+  return h("span.reading",
+    label !== null && h("b", named(label)),
+    predicted !== null && h(stands ? "span.differs" : "span", " read as ", named(predicted)),
   );
 }
+
+/** Where the user's own model differs from the label. */
+const theirReading = (row) =>
+  digits.blame[row] !== null && h("span.theirs", "your model: ", named(digits.model_predicted[row]));

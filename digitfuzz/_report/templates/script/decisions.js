@@ -1,44 +1,45 @@
-// What a decision is, and the corrections file. datasets/_corrections.py reads that file.
+// What a decision is, and which can be made.
 
-import { digits, flagged, run } from "report/run.js";
+import { caseOf, digits, flagged, hasFields, isRemoved, numerals, run } from "report/run.js";
 import { state } from "report/state.js";
 
 export const KEEP = "keep";
 export const DROP = "drop";
+/** Of a field: nothing is written in it. */
+export const BLANK = "blank";
 
 /** The correction that gives a label. A class named like a decision needs a prefix. */
 export const relabelling = (label) => (/^(keep|drop)$/i.test(label) ? `class:${label}` : label);
-const labelOf = (correction) => correction.replace(/^class:(?=(keep|drop)$)/i, "");
+export const labelOf = (correction) => correction.replace(/^class:(?=(keep|drop)$)/i, "");
 
-const earlier = new Map(run.earlier.map((decision) => [decision.id, decision]));
+/** The correction that says that a case has this label. */
+export const labelling = (row, label) => (label === digits.label[row] ? KEEP : relabelling(label));
 
-/** The correction that this run was made with, if any. */
-export const earlierCorrection = (row) => earlier.get(digits.id[row])?.correction;
+/** Why the corrections file could not give this label, or null if it can. */
+export function objection(label) {
+  if (!hasFields) return run.choices.includes(label) ? null : `Your data has no class ${label}.`;
+  const { length } = numerals(label);
+  if (!length || /\p{L}/u.test(label)) return "A value needs digits, and can have no letters.";
+  return length > run.longestValue ? `A value can have ${run.longestValue} digits at most.` : null;
+}
 
-export const correctionOf = (row) => state.decisions.get(row) ?? earlierCorrection(row);
+/** The decisions that this run was made with, by id. */
+export const earlier = new Map(run.earlier.map((decision) => [decision.id, decision]));
+export const earlierCorrection = (row) => earlier.get(digits.id[caseOf(row)])?.correction;
+
+export const isDecidedNow = (row) => state.decisions.has(caseOf(row));
+export const correctionOf = (row) => state.decisions.get(caseOf(row))?.correction ?? earlierCorrection(row);
 export const isDecided = (row) => correctionOf(row) !== undefined;
 export const undecided = () => flagged.filter((row) => !isDecided(row));
 
+/** Whether a review stops here. What was taken out earlier is listed in order to be decided again. */
+export const awaitsDecision = (row) => !(isRemoved(row) ? isDecidedNow(row) : isDecided(row));
+
 export const kindOf = (correction) => ([KEEP, DROP].includes(correction) ? correction : "relabel");
 
-export function inWords(correction) {
-  const words = { keep: "kept", drop: "dropped", relabel: `relabelled ${labelOf(correction)}` };
-  return words[kindOf(correction)];
-}
-
-/** Earlier rounds with this one on top. To keep a relabelled digit is to keep its new label. */
-export function correctionsFile() {
-  const all = new Map(earlier);
-  for (const [row, correction] of state.decisions) {
-    const id = digits.id[row];
-    if (correction !== KEEP || !earlier.has(id)) all.set(id, { id, correction, check: digits.check[row] });
-  }
-  const lines = [...all.values()].map(({ id, correction, check }) => [id, correction, check].map(cell));
-  return ["id,correction,check", ...lines.map((cells) => cells.join(",")), ""].join("\n");
-}
-
-/** As datasets/_csv.py does: an apostrophe before what a spreadsheet would run, or a reader trim. */
-function cell(text) {
-  const safe = /^'*[=+\-@\p{White_Space}\x1c-\x1f]/u.test(text) ? `'${text}` : text;
-  return /[",\r\n]/.test(safe) ? `"${safe.replaceAll('"', '""')}"` : safe;
+export function inWords(correction, row) {
+  if (correction === KEEP) return isRemoved(row) ? "restored" : "kept";
+  if (correction === DROP) return "dropped";
+  if (hasFields) return correction === BLANK ? "blank" : `corrected to ${correction}`;
+  return `${run.labelled ? "relabelled" : "labelled"} ${labelOf(correction)}`;
 }

@@ -32,7 +32,9 @@ export const keycap = (key) => key && h("kbd", { "aria-hidden": "true" }, key);
 /** Make many items one stop for Tab, among which the arrow keys move. */
 export function roving(container, selector) {
   const items = [...container.querySelectorAll(selector)];
-  const choose = (chosen) => items.forEach((item) => (item.tabIndex = item === chosen ? 0 : -1));
+  function choose(chosen) {
+    for (const item of items) item.tabIndex = item === chosen ? 0 : -1;
+  }
   choose(items[0]);
   container.addEventListener("focusin", ({ target }) => items.includes(target) && choose(target));
   container.addEventListener("keydown", (event) => {

@@ -2,22 +2,33 @@
 
 import { badge, mark } from "report/card.js";
 import { triangles } from "report/charts/triangles.js";
+import { isDecidedNow } from "report/decisions.js";
 import { h, named } from "report/dom.js";
-import { picture, strip } from "report/picture.js";
+import { fieldPicture, picture, strip } from "report/picture.js";
 import { reopen } from "report/review.js";
-import { digitLink, link, listOf } from "report/route.js";
-import { digits, hasPicture, opponent, pairKey, rowsWith, run, typical } from "report/run.js";
-import { live, state } from "report/state.js";
-import { BLAMES, chance, plural, TERMS } from "report/words.js";
+import { beside, link, listOf } from "report/route.js";
+import { caseOf, classOf, digits, hasFields, hasPicture, isDigit, opponent, pairKey, rowsWith, run, typical } from "report/run.js";
+import { live } from "report/state.js";
+import { BLAMES, chance, LABEL, plural, TERMS } from "report/words.js";
 
 const EXAMPLES = 5;
 const MOST_COPIES = 10;
 
 export function explanation(row) {
-  const isRead = digits.predicted[row] !== null;
+  if (!hasFields) return aboutDigit(row);
+  const [field, digit] = [caseOf(row), isDigit(row) ? row : digits.doubtful[row]];
   return [
-    h("div.subject", pictures(row), h("div", headline(row), facts(row))),
-    isRead && h("div.evidence", copies(row), sameWriter(row), neighbours(row), styles(row), output(row)),
+    h("div.whole-field", fieldPicture(field, digit), headline(field), decided(field), facts(field)),
+    digit !== null && h("section.marked", h("h3", "The marked digit"), aboutDigit(digit)),
+  ];
+}
+
+function aboutDigit(row) {
+  const isRead = digits.predicted[row] !== null;
+  const alike = isRead && [copies(row), sameWriter(row), neighbours(row)].filter(Boolean);
+  return [
+    h("div.subject", pictures(row), h("div", headline(row), decided(row), facts(row))),
+    isRead && h("div.evidence", alike, borders(alike), styles(row), output(row)),
   ];
 }
 
@@ -31,17 +42,19 @@ function pictures(row) {
 }
 
 function headline(row) {
-  const predicted = digits.predicted[row];
+  const [label, predicted] = [digits.label[row], digits.predicted[row]];
+  return h("p.headline",
+    label === null ? `No ${LABEL}` : [hasFields ? "Typed " : "Labelled ", h("b", named(label))],
+    predicted !== null && [", read as ", h("b", named(predicted))],
+  );
+}
+
+function decided(row) {
+  const takeBack = (isNew) => isNew && h("button.plain", { onclick: () => reopen([row]) }, "Take back");
   return [
-    h("p.headline",
-      "Labelled ", h("b", named(digits.label[row])),
-      predicted !== null && [", read as ", h("b", named(predicted))],
-    ),
     h("p.verdict",
       badge(digits.verdict[row]),
-      mark(row),
-      live(h("span"), () => [state.decisions.has(row)], (isNew) =>
-        isNew && h("button.plain", { onclick: () => reopen([row]) }, "Take back")),
+      row === caseOf(row) && [mark(row), live(h("span"), () => [isDecidedNow(row)], takeBack)],
     ),
     h("p.reason", digits.reason[row]),
   ];
@@ -52,9 +65,10 @@ function facts(row) {
     digits[column][row] !== null &&
     h("div", h("dt", { title: TERMS[name] }, name), h("dd", show(digits[column][row])));
   const listed = (filter, text) => (value) => link("a", listOf({ [filter]: value }), named(text ?? value));
-  const blame = BLAMES[digits.blame[row]]?.[0].toLowerCase();
+  const blame = BLAMES[digits.blame[row]]?.[0];
   return h("dl.facts",
-    fact("Chance of a wrong label", "p_wrong_label", chance),
+    fact("Second opinion", "second_opinion", named),
+    fact(`Chance of a wrong ${LABEL}`, "p_wrong_label", chance),
     fact("Chance of a misreading", "p_misread", chance),
     fact("Suspicion", "suspicion", (value) => value.toFixed(2)),
     fact("Membership", "membership", (value) => value.toFixed(2)),
@@ -62,16 +76,23 @@ function facts(row) {
     fact("Writer", "writer", listed("writer")),
     fact("Split", "split", listed("split")),
     fact("Picture", "cause", listed("cause")),
-    fact("Your model says", "model_predicted", (label) => [named(label), blame && ` (among ${blame})`]),
+    fact("Your model says", "model_predicted", (label) => [named(label), blame && ` (among the ${blame}s)`]),
   );
 }
 
 function thumbnail(row, caption) {
-  const title = `${digits.id[row]}, labelled ${digits.label[row]}: ${digits.verdict[row]}`;
-  return digitLink(`a.thumbnail.${digits.verdict[row]}`, row, { title, "aria-label": title },
+  const title = `${digits.id[row]}, ${run.labelled ? "labelled" : "read as"} ${classOf(row)}: ${digits.verdict[row]}`;
+  return link(`a.thumbnail.${digits.verdict[row]}`, beside(row), { title, "aria-label": title },
     picture(row),
     caption,
   );
+}
+
+/** Say what the coloured borders of some sections' thumbnails mean. */
+function borders(sections) {
+  const isUsed = (verdict) => sections.some((section) => section.querySelector(`.thumbnail.${verdict}`));
+  const used = ["mislabelled", "outlier", "ambiguous"].filter(isUsed);
+  return used.length > 0 && h("p.borders", "A coloured border is that digit's own verdict: ", used.map(badge));
 }
 
 /** A row of digits for each of two classes. */
@@ -86,7 +107,7 @@ function comparison(title, sides) {
 function copies(row) {
   const group = rowsWith("group", digits.group[row]);
   const others = group.filter((other) => other !== row).slice(0, MOST_COPIES);
-  const caption = (other) => h("small", named(digits.label[other]), `, ${digits.split[other]}`);
+  const caption = (other) => h("small", named(classOf(other)), `, ${digits.split[other]}`);
   return others.length > 0 && h("section",
     h("h3", `The same picture, ${plural(group.length - 1, "more time")}`),
     h("div.copies", others.map((other) => thumbnail(other, caption(other)))),
@@ -95,9 +116,9 @@ function copies(row) {
 
 function sameWriter(row) {
   const others = rowsWith("writer", digits.writer[row]).filter((other) => other !== row);
-  const side = (label) => [label, typical(others.filter((other) => digits.label[other] === label), EXAMPLES)];
+  const side = (label) => [label, typical(others.filter((other) => classOf(other) === label), EXAMPLES)];
   return digits.writer[row] !== null &&
-    comparison("By the same writer, labelled…", [digits.label[row], opponent(row)].map(side));
+    comparison(`By the same writer, ${run.labelled ? "labelled" : "read as"}…`, [classOf(row), opponent(row)].map(side));
 }
 
 function neighbours(row) {
@@ -107,12 +128,12 @@ function neighbours(row) {
       "Only the most doubtful digits have their neighbours in this page. For this one, use ",
       h("code", "digitfuzz inspect RUN ID"), ".");
   }
-  const sides = [digits.label[row], digits.rival[row]];
+  const sides = [classOf(row), digits.rival[row]];
   return comparison("Most alike in training, labelled…", sides.map((label, i) => [label, [...new Set(nearest[i])]]));
 }
 
 function output(row) {
-  const [label, rival] = [digits.label[row], digits.rival[row]];
+  const [label, rival] = [classOf(row), digits.rival[row]];
   return h("section",
     h("h3", { title: TERMS.Decision }, `Fuzzy output: decision ${digits.decision[row].toFixed(2)}`),
     triangles(row),
@@ -129,7 +150,7 @@ function styles(row) {
 }
 
 function styleBar({ sphere, label }, grade) {
-  return link("a.grade", listOf({ style: sphere, sort: "typical" }),
+  return link("a.grade", listOf({ style: sphere }),
     strip(typical(rowsWith("style", sphere), 2)),
     h("span", named(label), h("small", ` style ${sphere}`)),
     h("span.bar", h("i", { style: `width: ${100 * grade}%` })),

@@ -1,26 +1,40 @@
 // Which digits a route lists, and in what order.
 
 import { isDecided } from "report/decisions.js";
-import { digits, isFlagged, isInBand, isMisread, opponent, pairOf, rows, run } from "report/run.js";
+import { cases, classOf, digits, hasFields, isContradicted, isFlagged, isInBand, opponent, pairOf, removed, rows, run } from "report/run.js";
 import { BLAMES } from "report/words.js";
 
 const PAGE = 72; // few enough to draw at once, and whole rows at most widths
 
-const equals = (column) => (value) => (row) => digits[column][row] === value;
-const plain = (id) => id.trim().normalize().toLowerCase().replaceAll("\\", "/");
+export const plain = (id) => id.trim().normalize().toLowerCase().replaceAll("\\", "/");
 let plainIds;
 
-/** Digits labelled as one of two classes, whose `other` class is the other. */
+/** Digits of one of two classes, whose `other` class is the other. */
 const between = (other) => (key) => {
   const [first, second] = pairOf(key);
   return (row) =>
-    (digits.label[row] === first && other(row) === second) ||
-    (digits.label[row] === second && other(row) === first);
+    (classOf(row) === first && other(row) === second) || (classOf(row) === second && other(row) === first);
 };
 
-const linkOf = (key) => run.findings[key.split(".")[0]]?.links[key.split(".")[1]];
+/** A link of one of the findings, by its place: "2.0". */
+function linkOf(key) {
+  const [finding, link] = key.split(".").map(Number);
+  return run.findings[finding]?.links[link];
+}
 
-/** Each filter makes a test of rows from its value in the address, and says what it does. */
+/** A wrong label is no fault of the user's model, and the tables do not count it as one. */
+const isFailure = (row) => digits.blame[row] !== null && digits.blame[row] !== "label";
+
+export const BLAME_NAMES = new Map([
+  ["any", "differs from the label"],
+  ["failure", "fails"],
+  ...Object.entries(BLAMES).map(([blame, [name]]) => [blame, `${name}s`]),
+]);
+
+/**
+ * Each filter says what it does, given its value in the address. It compares that value with its
+ * own column, unless it has a `test` or the value is one of its `groups`.
+ */
 const FILTERS = {
   q: {
     test(text) {
@@ -31,17 +45,13 @@ const FILTERS = {
     say: (text) => `id has “${text}”`,
   },
   verdict: {
-    test: (verdict) => (verdict === "flagged" ? isFlagged : equals("verdict")(verdict)),
+    groups: new Map([["flagged", isFlagged]]),
     say: (verdict) => (verdict === "flagged" ? "to check" : verdict),
   },
-  label: { test: equals("label"), say: (label) => `labelled ${label}` },
-  predicted: { test: equals("predicted"), say: (label) => `read as ${label}` },
+  label: { say: (label) => `labelled ${label}` },
+  predicted: { say: (label) => `read as ${label}` },
   pair: { test: between(opponent), say: (key) => `between ${pairOf(key).join(" and ")}` },
-  // The summary counts a test digit that cannot be read as an error, and so does its list.
-  errors: {
-    test: () => (row) => isMisread(row) || (digits.split[row] === "test" && digits.predicted[row] === null),
-    say: () => "not read as labelled",
-  },
+  errors: { test: () => isContradicted, say: () => "not read as labelled" },
   finding: {
     test(key) {
       const chosen = new Set(linkOf(key)?.rows);
@@ -50,35 +60,41 @@ const FILTERS = {
     say: (key) => linkOf(key)?.words,
   },
   band: { test: () => isInBand, say: () => "in the band" },
-  split: { test: equals("split"), say: (split) => `${split} split` },
-  style: { test: equals("style"), say: (style) => `style ${style}` },
-  writer: { test: equals("writer"), say: (writer) => `by ${writer}` },
-  cause: { test: equals("cause"), say: (cause) => `picture: ${cause}` },
+  split: { say: (split) => `${split} split` },
+  style: { say: (style) => `style ${style}` },
+  rival: { say: (label) => `against ${label}` },
+  writer: { say: (writer) => `by ${writer}` },
+  cause: { say: (cause) => `picture: ${cause}` },
   blame: {
-    test: (blame) => (["any", "failure"].includes(blame) ? (row) => digits.blame[row] !== null : equals("blame")(blame)),
-    say: (blame) => `your model: ${BLAMES[blame]?.[0].toLowerCase() ?? "all its errors"}`,
+    groups: new Map([["any", (row) => digits.blame[row] !== null], ["failure", isFailure]]),
+    say: (blame) => `your model: ${BLAME_NAMES.get(blame)}`,
   },
   confuses: {
-    test: between((row) => digits.model_predicted[row]),
+    test: between((row) => isFailure(row) && digits.predicted[row] !== null && digits.model_predicted[row]),
     say: (key) => `your model confuses ${pairOf(key).join(" and ")}`,
   },
   progress: {
-    test: (progress) => (row) => isDecided(row) === (progress === "decided"),
+    groups: new Map([["decided", isDecided], ["undecided", (row) => !isDecided(row)]]),
     say: (progress) => progress,
   },
 };
+
+function testOf(name, value) {
+  const { test, groups } = FILTERS[name];
+  return test?.(value) ?? groups?.get(value) ?? ((row) => digits[name]?.[row] === value);
+}
 
 const rising = (column) => (a, b) => (digits[column][a] ?? 2) - (digits[column][b] ?? 2);
 const falling = (column) => (a, b) => (digits[column][b] ?? -1) - (digits[column][a] ?? -1);
 
 /** Orders other than that of suspicion, which also breaks their ties. */
 export const SORTS = new Map([
-  ["wrong", { name: "chance of a wrong label", compare: falling("p_wrong_label") }],
-  ["misread", { name: "chance of a misreading", compare: falling("p_misread") }],
-  ["decision", { name: "lowest decision", compare: rising("decision") }],
-  ["unusual", { name: "least typical", compare: rising("membership") }],
-  ["typical", { name: "most typical", compare: falling("membership") }],
-  ["order", { name: "order in the data", compare: (a, b) => a - b }],
+  ["wrong", { name: "chance of a wrong label", column: "p_wrong_label", by: falling }],
+  ["misread", { name: "chance of a misreading", column: "p_misread", by: falling }],
+  ["decision", { name: "lowest decision", column: "decision", by: rising }],
+  ["unusual", { name: "least typical", column: "membership", by: rising }],
+  ["typical", { name: "most typical", column: "membership", by: falling }],
+  ["order", { name: "order in the data", column: "id", by: () => (a, b) => a - b }],
 ]);
 
 const active = (route) => Object.keys(FILTERS).filter((name) => route[name]);
@@ -86,14 +102,44 @@ const active = (route) => Object.keys(FILTERS).filter((name) => route[name]);
 export const activeFilters = (route) =>
   active(route).map((name) => ({ name, text: FILTERS[name].say(route[name]) }));
 
+const listsCases = (route) => route.view !== "copies" && (route.view === "fields") === hasFields;
+
+/** The rows that a view lists when it has no filter. */
+export function everyRow(route) {
+  if (route.view === "copies") return copies();
+  return listsCases(route) ? cases : rows;
+}
+
+/** What an earlier round took out of the run is listed only where it is asked for. */
+const wantsRemoved = (route) =>
+  listsCases(route) && Boolean(route.q || route.progress === "decided" || ["dropped", "moved"].includes(route.verdict));
+
+function passing(route) {
+  const pool = everyRow(route).concat(wantsRemoved(route) ? removed : []);
+  return active(route).reduce((found, name) => found.filter(testOf(name, route[name])), pool);
+}
+
 export function matching(route) {
-  let found = route.view === "copies" ? copies() : [...rows];
-  for (const name of active(route)) found = found.filter(FILTERS[name].test(route[name]));
-  if (SORTS.has(route.sort)) found.sort(SORTS.get(route.sort).compare);
+  const found = passing(route);
+  const sort = SORTS.get(route.sort);
+  if (sort) found.sort(sort.by(sort.column));
   if (!route.q) return found;
   const wanted = plain(route.q);
   const isExact = (row) => plainIds[row] === wanted;
   return found.filter(isExact).concat(found.filter((row) => !isExact(row)));
+}
+
+/** Return how many rows each of some values of one filter would list, with the others as they are. */
+export function countsOf(route, name, values) {
+  const rest = { ...route, [name]: null };
+  const tally = new Map();
+  const add = (value) => tally.set(value, (tally.get(value) ?? 0) + 1);
+  for (const row of passing(rest)) add(digits[name]?.[row]);
+  return values.map((value) => {
+    const chosen = { ...route, [name]: value };
+    const isPlain = !FILTERS[name].groups?.has(value) && wantsRemoved(chosen) === wantsRemoved(rest);
+    return isPlain ? (tally.get(value) ?? 0) : passing(chosen).length;
+  });
 }
 
 /** Copies, group by group; first the groups with the most suspicious digit. */

@@ -2,16 +2,16 @@
 
 import { button, decisionButtons, undoButton } from "report/buttons.js";
 import { card } from "report/card.js";
-import { isDecided } from "report/decisions.js";
+import { awaitsDecision, isDecided } from "report/decisions.js";
 import { h, roving } from "report/dom.js";
-import { activeFilters } from "report/filters.js";
+import { activeFilters, everyRow } from "report/filters.js";
 import { select } from "report/review.js";
 import { link, pageNumber, refined } from "report/route.js";
-import { digits } from "report/run.js";
-import { live, state, watch } from "report/state.js";
+import { isField } from "report/run.js";
+import { live, state, update, watch } from "report/state.js";
 import { count, plural } from "report/words.js";
 
-export const cards = (rows) => h("div.cards", rows.map(card));
+export const cards = (rows) => h(isField(rows[0]) ? "div.cards.wide" : "div.cards", rows.map(card));
 
 /** `arrange` lays out the rows of one page; `tools` go beside "Select all". */
 export function digitList(arrange, ...tools) {
@@ -24,21 +24,23 @@ export function digitList(arrange, ...tools) {
         undoButton(),
       ]),
     ),
-    live(h("div"), () => [state.queue, pageNumber(state.pages.length)], (queue, page) => [
+    live(h("div.listed", { tabindex: -1 }), () => [state.queue, pageNumber(state.pages.length)], (queue, page) => [
       queue.length
         ? roving(h("div", arrange(queue.slice(state.pages[page - 1], state.pages[page]))), ".card a")
-        : h("p.empty", "No digit fits. Take a filter away to see more."),
+        : h("p.empty", `No ${noun()} fits. Take a filter away to see more.`),
       pager(page, state.pages.length),
     ]),
     selectionBar(),
   ];
 }
 
+const noun = () => (state.route.view === "fields" ? "field" : "digit");
+
 function status(queue) {
   const decided = queue.filter(isDecided).length;
   return [
-    h("b", plural(queue.length, "digit")),
-    ` of ${count(digits.id.length)}${decided ? `, ${count(decided)} decided` : ""} `,
+    h("b", plural(queue.length, noun())),
+    ` of ${count(everyRow({ view: `${noun()}s` }).length)}${decided ? `, ${count(decided)} decided` : ""} `,
     activeFilters(state.route).map(({ name, text }) =>
       link("a.chip", refined({ [name]: null }), { title: "Take this filter away" }, text)),
   ];
@@ -54,13 +56,19 @@ export function pager(page, pages) {
 }
 
 function selectionBar() {
-  const size = h("b");
+  const [size, words] = [h("b"), h("span")];
+  const box = h("input", { type: "checkbox", onchange: () => update({ replacing: box.checked }) });
+  const replace = h("label.replace", box, words);
   const bar = h("section.selection", { "aria-label": "Decide the selection" },
-    h("p", size, button("button", "Esc", () => select([]), "Clear")),
+    h("p", size, button("button", "Esc", () => select([]), "Clear"), replace),
     decisionButtons(() => [...state.selection], "classes-for-selection"),
   );
-  return watch(bar, () => [state.selection.size], (chosen) => {
-    bar.hidden = !chosen;
-    size.textContent = `${count(chosen)} selected`;
+  return watch(bar, () => [state.selection, state.decisions, state.replacing], (selection, _, replacing) => {
+    const decided = selection.size - [...selection].filter(awaitsDecision).length;
+    bar.hidden = !selection.size;
+    size.textContent = `${count(selection.size)} selected`;
+    replace.hidden = !decided || selection.size === 1;
+    words.textContent = `Also change the ${count(decided)} already decided`;
+    box.checked = replacing;
   });
 }

@@ -1,4 +1,7 @@
 // What follows from the run's data, and never changes.
+//
+// The page's rows are the run's digits, then its fields if it has any, and last whatever an earlier
+// round took out of it. A case is what a person decides: a field in a run of fields, else a digit.
 
 import { albums, digits, run } from "report/unpack.js";
 
@@ -6,41 +9,60 @@ export { digits, run };
 
 // Unreadable digits give nothing to look at, so they wait until after the likely wrong labels.
 const urgency = digits.suspicion.map((value, row) => (digits.verdict[row] === "unreadable" ? 0.5 : value));
+const ranked = urgency.map((_, row) => row).sort((a, b) => urgency[b] - urgency[a]);
 
-/** Every row, the most suspicious first. */
-export const rows = urgency.map((_, row) => row).sort((a, b) => urgency[b] - urgency[a]);
+export const hasFields = run.fieldCount > 0;
+export const isDigit = (row) => row < run.digitCount;
+export const isRemoved = (row) => row >= run.digitCount + run.fieldCount;
+export const isField = (row) => hasFields && !isDigit(row);
 
-export const isFlagged = (row) => digits.verdict[row] !== "clear";
-export const flagged = rows.filter(isFlagged);
+/** The rows of each kind, the most suspicious first. */
+export const rows = ranked.filter(isDigit);
+export const removed = ranked.filter(isRemoved);
+export const cases = hasFields ? ranked.filter((row) => isField(row) && !isRemoved(row)) : rows;
+
+export const caseOf = (row) => digits.field[row] ?? row;
+
+export const isFlagged = (row) => digits.verdict[row] !== "clear" && !isRemoved(row);
+export const flagged = cases.filter(isFlagged);
 
 export const isInBand = (row) => digits.decision[row] > 0 && digits.decision[row] < 1;
-export const isMisread = (row) =>
-  digits.predicted[row] !== null && digits.predicted[row] !== digits.label[row];
 
-/** The class that a digit might be instead of its label. */
-export const opponent = (row) => (isMisread(row) ? digits.predicted[row] : digits.rival[row]);
+/** Whether a digit is read otherwise than it is labelled. Either may be at fault. */
+export function isContradicted(row) {
+  const [label, predicted] = [digits.label[row], digits.predicted[row]];
+  if (label === null || predicted === null) return false;
+  return isField(row) ? numerals(label) !== numerals(predicted) : label !== predicted;
+}
+
+/** Values are compared without their points, commas, signs and spaces. */
+export const numerals = (value) => value.replace(/\P{Nd}/gu, "");
+
+/** A digit's label or, if it has none, its reading. */
+export const classOf = (row) => digits.label[row] ?? digits.predicted[row];
+
+/** The class that a digit might be instead. */
+export const opponent = (row) => (isContradicted(row) ? digits.predicted[row] : digits.rival[row]);
 
 export const hasPicture = (row, view = "portrait") => albums[view].slots[row] !== null;
 
 const indexes = {};
 
-/** A map from each value of a column to its rows, the most suspicious first. */
+/** A map from each value of a column to its digits, the most suspicious first. */
 export function rowsBy(column) {
   if (!indexes[column]) {
-    const index = (indexes[column] = new Map());
+    const index = new Map();
     for (const row of rows) {
       const value = digits[column][row];
       if (index.has(value)) index.get(value).push(row);
       else if (value !== null) index.set(value, [row]);
     }
+    indexes[column] = index;
   }
   return indexes[column];
 }
 
 export const rowsWith = (column, value) => rowsBy(column).get(value) ?? [];
-
-/** A run of two classes may be a pair from a larger collection. */
-export const mayBeClass = (label) => run.classes.includes(label) || run.classes.length === 2;
 
 export const hasModel = digits.model_predicted.some((label) => label !== null);
 

@@ -6,16 +6,26 @@ export const state = {
   /** The rows that the filters let through, in order; and where each page of them starts. */
   queue: [],
   pages: [0],
-  /** The open digit's row, or null. */
+  /** The row that was opened from the list, and the one on screen, which may be its neighbour. */
+  place: null,
   open: null,
   selection: new Set(),
-  /** This round's correction for each decided row. */
+  /** Whether a decision on the selection also replaces those that were made before. */
+  replacing: false,
+  /** This round's decision for each case: `{ correction }`, and `draw` and `margin` in a spot check. */
   decisions: new Map(),
-  /** For each step that can be undone, the corrections that its rows had before. */
+  /** What can be undone: the `row` that was on screen, and the decisions that were there `before`. */
   steps: [],
-  /** Whether the browser holds the decisions, and those that were last downloaded. */
+  /** The cases that were passed over in the spot check, and how many answers it pauses at. */
+  skipped: new Set(),
+  pause: 0,
+  /** Whether the browser holds the decisions. */
   stored: true,
-  downloaded: null,
+  /** What makes the name of their file unique, and whether it has been downloaded as they stand. */
+  stamp: "",
+  downloaded: false,
+  /** The run's folder, if the reader has typed one. */
+  folder: null,
   /** What has just happened, in words. */
   notice: "",
 };

@@ -1,9 +1,12 @@
 // Numbers as people read them, and what the page's terms mean.
 
+import { hasFields, run } from "report/run.js";
+
 const WHOLE = new Intl.NumberFormat("en");
 
 export const count = (n) => WHOLE.format(n);
-export const plural = (n, noun) => `${count(n)} ${noun}${n === 1 ? "" : "s"}`;
+export const nounFor = (n, noun) => (n === 1 ? noun : `${noun}s`);
+export const plural = (n, noun) => `${count(n)} ${nounFor(n, noun)}`;
 export const percent = (share) => `${Number((100 * share).toPrecision(2))}%`;
 
 /** An estimate is never shown as a certainty. */
@@ -12,29 +15,54 @@ export function chance(p) {
   return p > 0.99 ? "over 99%" : percent(p);
 }
 
+/** What a person decides in this run, and what the data says of it. */
+export const CASE = hasFields ? "field" : "digit";
+export const LABEL = hasFields ? "value" : "label";
+
+/** Names in the order that people expect: 2 before 10. */
+export const byName = new Intl.Collator("en", { numeric: true }).compare;
+
 export const SPLITS = { train: "Training digits, out of fold", test: "Test digits" };
 
 export const VERDICTS = {
-  mislabelled: "Its label is more likely wrong than right. Relabel it, or keep it if the label stands.",
-  outlier: "It is unlike every way of writing its class. Drop it if it is not a digit at all.",
-  ambiguous: "It could be either of two classes. Decide, or drop it if nobody could.",
-  unreadable: "The file is damaged or blank. Drop it, or replace the file.",
-  clear: "The model agrees with the label, or the digit was settled in an earlier round.",
+  mislabelled: `Its ${LABEL} is more likely wrong than right. Correct it, or keep it if the ${LABEL} stands.`,
+  outlier: hasFields
+    ? "It is unlike the other fields. Drop it if it holds no number."
+    : "It is unlike every known way of writing its class. Drop it if it is not a digit at all.",
+  ambiguous: "It could be read in more than one way. Decide, or drop it if nobody could.",
+  unreadable: "Its file is damaged, or nothing could be read in it. Drop it, or replace the file.",
+  clear: run.labelled
+    ? `Nothing was found against its ${LABEL}, or it was settled in an earlier round.`
+    : "It was read without hesitation, or settled in an earlier round. A reading is not a checked label.",
+  dropped: "It was dropped in an earlier round, and is not in this run. You can restore it.",
+  moved: "An earlier round gave it a class that this run leaves out. You can restore it.",
 };
 
 export const BLAMES = {
-  model: ["Plain mistakes", "The digit is clear and the label looks right. Train on more like these."],
-  label: ["Wrong labels", "The label is probably wrong, so your model may well be right."],
-  ambiguous: ["Ambiguous digits", "The digit could be either of two classes."],
-  picture: ["Bad pictures", "The picture is blank, damaged or unlike any digit."],
+  model: ["plain mistake", "The digit is clear and the label looks right. Train on more like these."],
+  label: ["wrong label", "The label is probably wrong, so your model may well be right."],
+  ambiguous: ["ambiguous digit", "The digit could be either of two classes."],
+  picture: ["bad picture", "The picture is blank, damaged or unlike any digit."],
+};
+
+const LABELLED_TERMS = {
+  "Read as": "The class that digitfuzz's own model gives a digit. An error is a digit that is not read as labelled: either the digit is misread or its label is wrong.",
+  "Out of fold": "The training digits are split into parts, called folds, and each part is read by a model trained on the others. So no model has learnt by heart the label that it judges.",
+  Rival: "The strongest class other than the digit's label.",
+};
+
+const UNLABELLED_TERMS = {
+  "Read as": "The class that a model trained on other digits gives this one. Nobody has checked it.",
+  Rival: "The strongest class other than the one that was read.",
 };
 
 export const TERMS = {
-  "Read as": "The class that digitfuzz's own model gives a digit. That model had not seen the digit, so it cannot have learnt a wrong label by heart.",
-  Rival: "The strongest class other than the digit's label.",
-  "Fuzzy band": "The model's output is a small range rather than one number. A digit is in the band when that range is too near zero to choose between two classes. Most errors lie there.",
-  Decision: "How far the output favours the label over the rival: 1 wholly, 0 not at all, and in between inside the band.",
-  Suspicion: "The order in which to check digits, from 1 down to 0. Likely wrong labels come first, then doubtful and strange digits.",
+  ...(run.labelled ? LABELLED_TERMS : UNLABELLED_TERMS),
+  Margin: "How far the model's output lies from the boundary between two classes. Near 0, it could go either way.",
+  "Fuzzy band": "The model's output is a small range rather than one number. A digit is in the band when that range is too near the boundary to choose between two classes.",
+  Decision: "How far the output favours the digit's class over its rival: 1 wholly, 0 not at all, and in between inside the band.",
+  Suspicion: "The order in which to check digits, from 1 down to 0. This is the score to act on.",
   Membership: "How typical a digit is of its class, from 0 to 1. A low one counts for less in training.",
-  Style: "One way of writing a class, such as a 7 with a bar. Strays are groups too small, or too mixed with another class, to be a style.",
+  Style: "One way of writing a class, such as a 7 with a bar.",
+  "Spot check": "A random draw that you read for yourself. It shows how many faults are left, which a review from the top of the list cannot.",
 };

@@ -4,20 +4,24 @@ import { chart, scales, ticks } from "report/charts/chart.js";
 import { h, named, svg } from "report/dom.js";
 import { picture } from "report/picture.js";
 import { digitLink } from "report/route.js";
-import { digits, hasPicture, isFlagged, rowsWith, run } from "report/run.js";
+import { classOf, digits, hasPicture, isFlagged, rowsWith, run } from "report/run.js";
 
 const NO_MEMBERSHIP = -0.12; // where digits without one stand
 const THUMBNAIL = 30; // pixels, as in charts.css
 const HEIGHT = 300;
 const MOST_THUMBNAILS = 60;
 
-export function pairMap(first, second) {
-  const against = (label, rival) => rowsWith("label", label).filter((row) => digits.rival[row] === rival);
-  const [left, right] = [against(first, second), against(second, first)];
-  const all = [...left, ...right].sort((a, b) => digits.suspicion[b] - digits.suspicion[a]);
+/** The `listed` digits are in colour, and the others between the two classes are grey. */
+export function pairMap(first, second, listed) {
+  const against = (own, rival) => rowsWith("rival", rival).filter((row) => classOf(row) === own);
+  const all = [...against(first, second), ...against(second, first)];
   if (!all.length) return null;
+  const [isListed, isOnMap] = [listed, all].map((rows) => new Set(rows));
+  const shown = listed.filter((row) => isOnMap.has(row));
+  const others = all.filter((row) => !isListed.has(row));
+  const name = (label) => [run.labelled ? "labelled " : "read as ", named(label)];
 
-  const across = (row) => (digits.label[row] === second ? 1 : -1) * digits.centre[row];
+  const across = (row) => (classOf(row) === second ? 1 : -1) * digits.centre[row];
   const reach = 1.08 * all.reduce((most, row) => Math.max(most, Math.abs(across(row))), 1);
   const someLackMembership = all.some((row) => digits.membership[row] === null);
   const scale = scales([-reach, reach], [someLackMembership ? -0.2 : -0.06, 1.06]);
@@ -31,15 +35,16 @@ export function pairMap(first, second) {
     yTicks: [0, 0.5, 1],
     xTitle: [h("span", "← looks like ", named(first)), h("span", "looks like ", named(second), " →")],
     yTitle: `Membership: typical digits on top${someLackMembership ? "; those that have none lie below 0" : ""}`,
-    summary: `A map of the ${all.length} digits between ${first} and ${second}.`,
+    summary: `A map of the ${shown.length} listed digits between ${first} and ${second}.`,
     marks: [
       svg("rect.band", { x: scale.x(-half), width: scale.x(half) - scale.x(-half), height: 100 }),
-      dots("first", left),
-      dots("second", right),
+      dots("others", others),
+      dots("first", shown.filter((row) => classOf(row) === first)),
+      dots("second", shown.filter((row) => classOf(row) === second)),
     ],
-    overlay: apart(all.filter((row) => isFlagged(row) && hasPicture(row)), place).map((row) =>
-      pin(row, digits.label[row] === first ? "first" : "second", place(row))),
-    legend: [["first", ["labelled ", named(first)]], ["second", ["labelled ", named(second)]], ["band", "the band"]],
+    overlay: apart(shown.filter((row) => isFlagged(row) && hasPicture(row)), place).map((row) =>
+      pin(row, classOf(row) === first ? "first" : "second", place(row))),
+    legend: [["first", name(first)], ["second", name(second)], others.length && ["others", "not in this list"], ["band", "the band"]].filter(Boolean),
   });
 }
 

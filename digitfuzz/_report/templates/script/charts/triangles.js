@@ -2,7 +2,7 @@
 
 import { chart, scales, ticks } from "report/charts/chart.js";
 import { h, named, svg } from "report/dom.js";
-import { digits, run } from "report/run.js";
+import { classOf, digits, run } from "report/run.js";
 
 export function triangles(row) {
   const [centre, spread] = [digits.centre[row], digits.spread[row]];
@@ -14,7 +14,7 @@ export function triangles(row) {
     scale,
     xTicks: ticks(-reach, reach),
     yTicks: [],
-    xTitle: [h("span", "← ", named(digits.rival[row])), h("span", named(digits.label[row]), " →")],
+    xTitle: [h("span", "← ", named(digits.rival[row])), h("span", named(classOf(row)), " →")],
     summary: `The output is ${centre}, give or take ${spread}.`,
     marks: [triangle("band", 0, run.zeroWidth), triangle("fuzzy", centre, spread)],
     legend: [["fuzzy", "this digit"], ["band", "fuzzy zero: too close to call"]],

@@ -1,21 +1,31 @@
 // Which classes are taken for which.
 
 import { h, named, roving } from "report/dom.js";
+import { matching } from "report/filters.js";
 import { link, listOf } from "report/route.js";
-import { digits, pairKey, rowsWith, run } from "report/run.js";
-import { intro, rate, section, tile, tiles } from "report/views/parts.js";
+import { pairKey, run } from "report/run.js";
+import { counted, intro, rate, section, tile, tiles } from "report/views/parts.js";
 import { count, plural } from "report/words.js";
 
 const MOST_PAIRS = 12;
 
 export function confusionView() {
-  const confused = run.pairs.filter((pair) => pair.errors || pair.band_share).slice(0, MOST_PAIRS);
+  const banded = run.pairs.filter((pair) => !pair.errors && pair.band_share).slice(0, MOST_PAIRS);
+  const hesitant = banded.length > 0 && tiles(banded.map(bandTile));
+  if (!run.labelled) {
+    return [
+      intro("Confusion", "These digits have no labels, so no error can be counted. These are the pairs of classes that the reader hesitates between."),
+      hesitant || h("p", "No digit lies in the band."),
+    ];
+  }
+  const confused = run.pairs.filter((pair) => pair.errors).slice(0, MOST_PAIRS);
   return [
-    intro("Confusion", "Each digit was read by a model that had not seen it. A cell opens the digits that it counts, and a pair opens its map. In brackets is the 95% interval of the error."),
+    intro("Confusion", "Each digit was read by a model that had not seen it. A cell opens the digits that it counts, and a pair opens its own page. In brackets is the 95% interval of the error."),
     h("div.columns.with-matrix",
       section("Labels against readings", matrix()),
-      section("The most confused pairs", confused.length ? tiles(confused.map(pairTile)) : h("p", "No two classes are confused.")),
+      section("The most confused pairs", confused.length ? tiles(confused.map(pairTile)) : h("p", "No digit of one class is read as another.")),
     ),
+    confused.length < MOST_PAIRS && hesitant && section("Pairs with no error, but with digits in the band", hesitant),
   ];
 }
 
@@ -41,16 +51,25 @@ function cell(label, predicted, n, worst) {
   return h("td", link(`a.${kind}`, listOf({ label, predicted }), attributes, String(n)));
 }
 
+const pairTitle = ({ first, second }, amount) => [h("span", named(first), " and ", named(second)), h("small", amount)];
+
 function pairTile(pair) {
   const { first, second } = pair;
-  const errors = (label, other) => rowsWith("label", label).filter((row) => digits.predicted[row] === other);
-  const way = (n, label, other) => n > 0 && [named(label), " read as ", named(other), `: ${count(n)}`];
+  const route = listOf({ pair: pairKey(first, second), errors: "yes" });
+  const way = (n, label, predicted) =>
+    n > 0 && counted(n, { label, predicted }, named(label), " read as ", named(predicted), `: ${count(n)}`);
   return tile(
-    { pair: pairKey(first, second), errors: pair.errors > 0 && "yes" },
-    [h("span", named(first), " and ", named(second)), h("small", plural(pair.errors, "error"))],
-    [...errors(first, second).slice(0, 3), ...errors(second, first), ...errors(first, second).slice(3)],
+    route,
+    pairTitle(pair, plural(pair.errors, "error")),
+    matching(route),
     way(pair.first_as_second, first, second),
     way(pair.second_as_first, second, first),
     `Error ${rate(pair)}`,
   );
+}
+
+function bandTile(pair) {
+  const route = listOf({ pair: pairKey(pair.first, pair.second), band: "yes" });
+  const found = matching(route);
+  return found.length > 0 && tile(route, pairTitle(pair, `${count(found.length)} in the band`), found);
 }

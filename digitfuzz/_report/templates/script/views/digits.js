@@ -1,88 +1,86 @@
-// The list of digits, with its filters.
+// The list of digits or of fields, with its filters.
 
-import { pairMap } from "report/charts/map.js";
 import { h } from "report/dom.js";
-import { SORTS } from "report/filters.js";
+import { BLAME_NAMES, countsOf, everyRow, matching, plain, SORTS } from "report/filters.js";
 import { cards, digitList } from "report/list.js";
-import { go, link, listOf, refined } from "report/route.js";
-import { digits, hasModel, pairOf, rowsBy, rowsWith, run } from "report/run.js";
+import { go, link, refined } from "report/route.js";
+import { digits, hasModel, removed, run } from "report/run.js";
 import { live, state, watch } from "report/state.js";
-import { BLAMES, count, VERDICTS } from "report/words.js";
+import { pairPanel } from "report/views/pair.js";
+import { menu, search } from "report/views/parts.js";
+import { byName, count, VERDICTS } from "report/words.js";
+
+const HINT = "Open one to see why it is here and decide it, or tick several to decide them at once.";
 
 export function digitsView() {
   const isWide = matchMedia("(min-width: 700px)").matches;
+  const all = everyRow(state.route);
+  const has = (column) => all.some((row) => digits[column][row] !== null);
+  const sorts = [...SORTS].filter(([, { column }]) => has(column)).map(([value, { name }]) => [value, name]);
   return [
-    h("h1.unseen", "Digits"),
+    h("h1.unseen", state.route.view === "fields" ? "Fields" : "Digits"),
     h("div.filters",
-      search(),
-      menu("verdict", "Verdict", "any", [["flagged", "to check"], ...verdicts()]),
-      menu("sort", "First by", "suspicion", [...SORTS].map(([value, { name }]) => [value, name])),
+      search("q", "Find an id", digits.id[all[0]], openFound),
+      filter("verdict", "Verdict", [["flagged", "to check"], ...same(verdicts(all))]),
+      menu("sort", "First by", [["", "suspicion"], ...sorts]),
     ),
-    h("details", { open: isWide }, h("summary", "More filters"), h("div.filters", moreMenus())),
-    live(h("div"), () => [state.route.pair, state.queue], (pair) => pair && pairPanel(pair)),
-    live(h("p.hint"), () => [state.route.verdict], (verdict) =>
-      Object.hasOwn(VERDICTS, verdict) ? VERDICTS[verdict] : "Open a digit to see why it is here and decide it, or tick several to decide them at once."),
+    h("details", { open: isWide }, h("summary", "More filters"), h("div.filters", moreFilters(all))),
+    live(h("div"), () => [state.route.pair], (pair) => pair && pairPanel(pair)),
+    live(h("p.hint"), () => [state.route.verdict, state.queue], hint),
     digitList(cards),
   ];
 }
 
-function verdicts() {
-  return Object.keys(VERDICTS).map((verdict) => [verdict, `${verdict} (${count(rowsWith("verdict", verdict).length)})`]);
+const same = (values) => values.map((value) => [value, value]);
+
+function verdicts(all) {
+  const found = new Set([...all, ...removed].map((row) => digits.verdict[row]));
+  return Object.keys(VERDICTS).filter((verdict) => found.has(verdict));
 }
 
-function moreMenus() {
-  const same = (values) => [...values].map((value) => [value, value]);
-  const found = (column) => same([...rowsBy(column).keys()].sort());
-  const styles = run.styles.filter(({ size }) => size).map(({ sphere, label, disowned }) =>
-    [sphere, `${sphere}: ${disowned ? "strays among" : "a kind of"} ${label}`]);
-  const blames = Object.entries(BLAMES).map(([blame, [name]]) => [blame, name.toLowerCase()]);
+function moreFilters(all) {
+  const found = (column) =>
+    same([...new Set(all.map((row) => digits[column][row]))].filter((value) => value !== null).sort(byName));
+  const styles = run.styles.filter(({ size }) => size).map(({ sphere, label }) => [sphere, `${sphere}, of class ${label}`]);
   return [
-    menu("label", "Label", "any", same(run.classes)),
-    menu("predicted", "Read as", "any", same(run.classes)),
-    menu("split", "Split", "any", found("split")),
-    menu("style", "Style", "any", styles),
-    menu("writer", "Writer", "any", found("writer")),
-    menu("cause", "Picture", "any", found("cause")),
-    hasModel && menu("blame", "Your model", "any", [["any", "all its errors"], ...blames]),
-    menu("progress", "Progress", "any", same(["undecided", "decided"])),
+    state.route.view === "digits" && [
+      run.labelled && filter("label", "Label", same(run.classes)),
+      filter("predicted", "Read as", same(run.classes)),
+      filter("style", "Style", styles),
+      hasModel && filter("blame", "Your model", [...BLAME_NAMES]),
+    ],
+    filter("split", "Split", found("split")),
+    filter("writer", "Writer", found("writer")),
+    filter("cause", "Picture", found("cause")),
+    filter("progress", "Progress", same(["undecided", "decided"])),
   ];
 }
 
-function menu(name, title, unset, options) {
+/** A menu whose every option says how many it would list. */
+function filter(name, title, options) {
   if (!options.length) return null;
-  const select = h("select", { name, "aria-label": title, onchange: () => go(refined({ [name]: select.value })) },
-    [["", unset], ...options].map(([value, text]) => h("option", { value }, text)),
-  );
-  watch(select, () => [state.route[name] ?? ""], (value) => {
-    select.value = value;
-    select.classList.toggle("set", value !== "");
+  const node = menu(name, title, [["", "any"], ...options]);
+  const [, ...nodes] = node.querySelectorAll("option");
+  const followsDecisions = () => name === "progress" || state.route.progress;
+  return watch(node, () => [state.queue, followsDecisions() && state.decisions], () => {
+    const counts = countsOf(state.route, name, options.map(([value]) => value));
+    for (const [i, [, text]] of options.entries()) nodes[i].textContent = `${text} (${count(counts[i])})`;
   });
-  return h("label", h("span", title), select);
 }
 
-function search() {
-  const field = h("input", { type: "search", placeholder: `such as ${digits.id[0]}`, autocapitalize: "off" });
-  // A new search looks among all digits; Back returns to the list that it replaced.
-  field.addEventListener("input", () => {
-    const q = field.value;
-    go(state.route.q ? refined({ q }) : listOf({ q }), { replace: Boolean(state.route.q) });
-  });
-  watch(field, () => [state.route.q ?? ""], (q) => field.value === q || (field.value = q));
-  function onsubmit(event) {
-    event.preventDefault();
-    if (state.queue.length) go(refined({ digit: digits.id[state.queue[0]] }));
-  }
-  return h("form.search", { role: "search", onsubmit }, h("label", h("span", "Find an id"), field));
+/** The present search among all the digits. */
+const unfiltered = () => ({ view: state.route.view, q: state.route.q });
+
+function hint(verdict, queue) {
+  const hidden = state.route.q ? matching(unfiltered()).length - queue.length : 0;
+  if (hidden) return [`The other filters hide ${count(hidden)} with such an id. `, link("a", unfiltered(), "Search without them")];
+  return Object.hasOwn(VERDICTS, verdict) ? VERDICTS[verdict] : HINT;
 }
 
-function pairPanel(pair) {
-  const map = pairMap(...pairOf(pair));
-  const only = (text, filters) => link("a", listOf({ pair, ...filters }), text);
-  return map && h("section.panel",
-    h("h2", `The map of ${pairOf(pair).join(" and ")}`),
-    h("p.quiet",
-      "Ambiguous digits lie in the band, mislabelled ones on the wrong side, and outliers low down. List ",
-      only("all", {}), ", ", only("the errors", { errors: "yes" }), " or ", only("the band", { band: "yes" }), "."),
-    map,
-  );
+/** Open the digit that has just this id, whatever the filters; or else the first one found. */
+function openFound() {
+  const [best] = matching(unfiltered());
+  const isExact = best !== undefined && plain(digits.id[best]) === plain(state.route.q ?? "");
+  const row = isExact ? best : (state.queue[0] ?? best);
+  if (row !== undefined) go(refined({ digit: digits.id[row] }));
 }

@@ -2,17 +2,19 @@
 
 import { h, named } from "report/dom.js";
 import { matching } from "report/filters.js";
+import { listOf } from "report/route.js";
 import { pairKey, rowsWith, run } from "report/run.js";
 import { intro, section, styleTile, tile, tiles, writerTile } from "report/views/parts.js";
-import { BLAMES, count, plural } from "report/words.js";
+import { BLAMES, count, nounFor, plural } from "report/words.js";
 
 const MOST_PAIRS = 8;
+const FAILURES = { blame: "failure" };
 
 export function modelView() {
   const pairs = run.pairs.filter((pair) => pair.model_errors).sort((a, b) => a.model_rank - b.model_rank);
   const weak = [
-    ...run.styles.filter((style) => style.model_fails && !style.disowned).map(styleTile),
-    ...run.writers.filter((writer) => writer.model_fails).map(writerTile),
+    ...run.styles.filter((style) => style.model_fails && !style.disowned).map((style) => styleTile(style, FAILURES)),
+    ...run.writers.filter((writer) => writer.model_fails).map((writer) => writerTile(writer, FAILURES)),
   ];
   return [
     intro("Your model", "Each digit on which your predictions differ from the label, by whose fault that seems to be."),
@@ -24,15 +26,15 @@ export function modelView() {
 
 function blameTile([blame, [name, meaning]]) {
   const found = rowsWith("blame", blame);
-  return tile({ blame }, h("span.tally", h("b", count(found.length)), ` ${name.toLowerCase()}`), found, meaning);
+  return tile(listOf({ blame }), h("span.tally", h("b", count(found.length)), ` ${nounFor(found.length, name)}`), found, meaning);
 }
 
 function pairTile(pair) {
-  const filters = { confuses: pairKey(pair.first, pair.second) };
+  const route = listOf({ confuses: pairKey(pair.first, pair.second) });
   return tile(
-    filters,
+    route,
     [h("span", named(pair.first), " and ", named(pair.second)), h("small", plural(pair.model_errors, "error"))],
-    matching(filters),
+    matching(route),
     `digitfuzz's own model makes ${count(pair.errors)}`,
   );
 }

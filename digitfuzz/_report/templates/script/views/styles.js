@@ -19,7 +19,7 @@ function classStyles(label) {
     link("a.chip.more", listOf({ style: sphere }), plural(size, "digit")));
   return h("section",
     h("h2", "Class ", named(label)),
-    tiles(own.filter((style) => !style.disowned).map(styleTile)),
+    tiles(own.filter((style) => !style.disowned).map((style) => styleTile(style))),
     strays.length > 0 && h("p.strays", "Strays: ", strays),
   );
 }

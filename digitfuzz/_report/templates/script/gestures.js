@@ -1,0 +1,37 @@
+// One gesture does one thing. The first click of two may put another button under the pointer.
+
+const DOUBLE_TAP = 350; // milliseconds; some phones do not count taps as they do clicks
+const FINGER = 30; // pixels
+
+let [first, present] = [null, null];
+
+export function guardGestures() {
+  addEventListener("pointerdown", notePress, true);
+  addEventListener("mousedown", swallowRepeat, true);
+  addEventListener("click", swallowRepeat, true);
+  addEventListener("keydown", swallowHeldKey, true);
+}
+
+function notePress(event) {
+  const isDoubleTap =
+    event.pointerType === "touch" &&
+    present !== null &&
+    event.timeStamp - present.timeStamp < DOUBLE_TAP &&
+    Math.hypot(event.clientX - present.clientX, event.clientY - present.clientY) < FINGER;
+  first = present;
+  present = { target: event.target, timeStamp: event.timeStamp, clientX: event.clientX, clientY: event.clientY, isDoubleTap };
+}
+
+/** A second click may still select a word, untick a box, or step on through a list. */
+function swallowRepeat(event) {
+  const isRepeat = event.detail > 1 || (event.detail === 1 && present?.isDoubleTap);
+  const isHarmless = event.target === first?.target && !event.target.closest("a, button:not(.step)");
+  if (!isRepeat || isHarmless) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
+/** A browser presses the focused button again for as long as Enter is held. */
+function swallowHeldKey(event) {
+  if (event.repeat && event.key === "Enter") event.preventDefault();
+}
