@@ -1,9 +1,10 @@
 from ._analyze import analyze as analyze
 from ._predict import predict as predict
+from ._rounds import export as export
 from ._runs import compare as compare, load_run as load_run
 from ._sheets import cut as cut
 from .analysis import Analysis as Analysis
-from .datasets import Digits as Digits, export as export, load as load, load_sample as load_sample
+from .datasets import Digits as Digits, load as load, load_sample as load_sample
 from .membership import SphereMembership as SphereMembership
 from .svm import FuzzyHyperplaneSVC as FuzzyHyperplaneSVC
 

@@ -1,10 +1,12 @@
 """`analyze`, the way into the analysis."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from ._checks import check_number
 from ._parallel import running
+from ._rounds import origin_of
 from ._statistics import BandRequest
 from ._storage import read_reference
 from .analysis import Analysis, Request, as_digits, gather, run_pipeline
@@ -50,10 +52,11 @@ def analyze(
     corrections : path, dict, DataFrame or a list of these, optional
         A new label, "drop" or "keep" for some ids. In a list of rounds, later ones win. The
         source data is not changed.
-    features : {"tone", "gradient", "pixels"}, transformer, array or .npy file, default="tone"
-        An array has a row for each digit, test digits last, and is used as it is. A transformer
-        is fitted inside each fold. It is given each digit as 32 × 32 normalised pixels in a row
-        or, if it begins with `DigitNormalizer` or `ToneFeatures`, the pictures themselves.
+    features : {"tone", "gradient", "pixels"}, transformer, table, array or path, default="tone"
+        A table has a row for each id. A bare array has a row for each digit before any correction,
+        test digits last. Either is used as it is. A transformer is fitted inside each fold. It is
+        given each digit as 32 × 32 normalised pixels in a row or, if it begins with
+        `DigitNormalizer` or `ToneFeatures`, the pictures themselves.
     params : dict, optional
         Parameters of `FuzzyHyperplaneSVC` to fix, as for `set_params`. Unless fixed, C, gamma,
         zero_width and membership__lambda1 are chosen from the training digits.
@@ -88,7 +91,10 @@ def analyze(
     if jobs != -1:
         check_number("jobs, unless it is -1,", jobs, least=1, whole=True)
     with running(jobs, scheduler, progress) as runner:
-        test = None if test is None else as_digits(test)
-        collection = gather(as_digits(digits), test, pair, corrections)
+        digits, test = as_digits(digits), None if test is None else as_digits(test)
+        collection = gather(digits, test, pair, corrections)
         request = Request(band, features, params, predictions, seed, read_reference(reference))
-        return run_pipeline(collection, request, runner)
+        result = run_pipeline(collection, request, runner)
+    options = {"pair": pair, "review": review, "max_error": max_error, "features": features}
+    options |= {"params": params, "predictions": predictions, "reference": reference, "seed": seed}
+    return replace(result, summary=result.summary | {"origin": origin_of(digits, test, options)})

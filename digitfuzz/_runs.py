@@ -6,10 +6,12 @@ from pathlib import Path
 
 from ._storage import read_run, write_run
 from .analysis import Analysis, Comparison, compare_runs
+from .datasets import check_apart
 
 
 def save_run(result: Analysis, folder: Path) -> None:
     """Do the work of `Analysis.save`."""
+    check_apart(folder, Path(result.summary["source"]))
     write_run(result, folder, partial(_draw, result))
 
 

@@ -50,6 +50,7 @@ LAYERS = [
     "experiments",
     "_runs",
     "_predict",
+    "_rounds",
     "_analyze",
     "_cli",
 ]

@@ -71,13 +71,13 @@ def _analyze(command: ArgumentParser) -> None:
     add = command.add_argument
     add("data", nargs="?", metavar="DATA", help=f"{_DATA} (default: the bundled sample)")
     add("--out", type=Path, default="digitfuzz-run", metavar="DIR", help="default: %(default)s")
+    add("--run", type=Path, help="repeat this run, with its data, options and decisions")
     add("--pair", nargs=2, metavar=("A", "B"), help="only these two classes (default: all)")
     add("--corrections", **_CORRECTIONS)
-    add("--fresh", action="store_true", help="do not add them to the decisions stored in DIR")
+    add("--fresh", action="store_true", help="do not add them to the decisions in RUN or DIR")
     add("--predictions", metavar="FILE", help="your own model's class or probabilities, by id")
     add(
         "--reference",
-        default="auto",
         metavar="RUN|none",
         help="reads digits without labels, and gives a second opinion (default: the ready reader)",
     )
@@ -93,9 +93,8 @@ def _analyze(command: ArgumentParser) -> None:
     )
     add(
         "--features",
-        default="tone",
-        metavar="NAME|FILE.npy",
-        help="tone (the default), gradient, pixels, or an array with a row for each digit",
+        metavar="NAME|FILE",
+        help="tone (the default), gradient, pixels, or a file with a row for each digit",
     )
     add(
         "--set",
@@ -105,7 +104,7 @@ def _analyze(command: ArgumentParser) -> None:
         metavar="NAME=VALUE",
         help="fix a parameter of the classifier, such as vagueness=0.3 or membership=none",
     )
-    add("--seed", type=int, default=0, metavar="N", help="the same seed gives the same tables")
+    add("--seed", type=int, metavar="N", help="the same seed gives the same tables")
     add("--jobs", type=int, default=-1, metavar="N", help="threads (default: one a core)")
     add("--scheduler", metavar="ADDRESS", help="run on this Dask scheduler's workers")
     _test(command)
@@ -129,8 +128,10 @@ def _inspect(command: ArgumentParser) -> None:
 
 def _export(command: ArgumentParser) -> None:
     add = command.add_argument
-    add("data", metavar="DATA", help=_DATA)
+    add("data", nargs="?", metavar="DATA", help=f"{_DATA} (default: that of --run)")
+    add("--run", type=Path, help="the run that was reviewed, with its data and decisions")
     add("--corrections", **_CORRECTIONS)
+    add("--fields", action="store_true", help="the labels are numbers of several digits")
     add("--out", type=Path, required=True, metavar="DIR|FILE.npz", help="a new folder or file")
     _test(command)
     _reading(command)
@@ -148,7 +149,7 @@ def _predict(command: ArgumentParser) -> None:
     # Not nargs="?", with which no option could stand between the two. A lone path is DATA.
     add("data", metavar="DATA", help=f"one picture, or {_DATA}").required = False
     add("--out", type=_values.table, metavar="FILE.csv", help="default: standard output")
-    add("--features", type=Path, metavar="FILE.npy", help="if the run was given an array")
+    add("--features", type=Path, metavar="FILE", help="if the run was given a file of them")
     _reading(command)
 
 
@@ -161,9 +162,10 @@ def _test(command: ArgumentParser) -> None:
 
 def _reading(command: ArgumentParser) -> None:
     add = command.add_argument_group("how to read the data").add_argument
-    add("--pattern", metavar="P", help="of the paths, such as '{writer}/{label}/*' or '{label}_*'")
+    add("--pattern", metavar="P", help='of the paths, such as "{writer}/{label}/*" or "{label}_*"')
     add("--labels", metavar="FILE", help="the labels, where they are in a second file")
     add("--writers", metavar="FILE", help="each digit's writer")
+    add("--by-order", action="store_true", help="take their rows in order, whatever ids they have")
     add("--label-column", metavar="WHERE", help="first, last, one-hot, none, or a column's name")
     add("--shape", type=_values.shape, metavar="HEIGHTxWIDTH", help="of pictures stored as rows")
     add("--transpose", action="store_true", help="swap rows and columns, as EMNIST needs")

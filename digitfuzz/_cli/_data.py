@@ -1,28 +1,39 @@
 """Reading data as the options say, and telling what was left out."""
 
+import sys
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from .._checks import InputError
-from ..analysis import why_unreadable
+from .._rounds import load_again
+from ..analysis import Analysis, why_unreadable
 from ..datasets import Digits, load
 
 _LISTED = 10
+_READING = ("pattern", "transpose", "label_column", "shape", "by_order")
 
 
-def read_data(args: Namespace) -> Digits:
-    """Load DATA."""
-    return _load(args.data, args.labels, args.writers, args)
+def read_data(args: Namespace, run: Analysis | None = None) -> Any:
+    """Load DATA; or what a run read, with any option that is given in place of the run's."""
+    return _load(args, "data", run, source=args.data, labels=args.labels, writers=args.writers)
 
 
-def read_test(args: Namespace) -> Digits | None:
-    """Load the data of --test, if there is any."""
-    if args.test is None:
-        if args.test_labels or args.test_writers:
+def read_test(args: Namespace, run: Analysis | None = None) -> Digits | None:
+    """Load the data of --test or of the run, if there is any."""
+    files = {"source": args.test, "labels": args.test_labels, "writers": args.test_writers}
+    if args.test is None and run is None:
+        if any(files.values()):
             raise InputError("--test-labels and --test-writers go with --test")
         return None
-    return _load(args.test, args.test_labels, args.test_writers, args)
+    return _load(args, "test", run, **files)
+
+
+def say_order(features: object) -> None:
+    """Say how the rows of a bare array are matched to digits, since nothing can check it."""
+    if str(features).lower().endswith(".npy"):
+        print(f"features: {features}, by order, with test digits last", file=sys.stderr)
 
 
 def counts(values: Iterable[str]) -> str:
@@ -41,13 +52,15 @@ def _listed(title: str, items: Sequence[str]) -> list[str]:
     return [f"{title}: {item}" for item in (*items[:_LISTED], *more)]
 
 
-def _load(source: str, labels: str | None, writers: str | None, args: Namespace) -> Digits:
-    return load(
-        source,
-        labels,
-        writers=writers,
-        pattern=args.pattern,
-        transpose=args.transpose,
-        label_column=args.label_column,
-        shape=args.shape,
-    )
+def _load(args: Namespace, part: str, run: Analysis | None, **files: str | None) -> Digits | None:
+    options = {name: getattr(args, name) for name in _READING}
+    given = {name: value for name, value in (files | options).items() if value}
+    if run is None:
+        digits = load(files["source"], **{k: v for k, v in given.items() if k != "source"})
+    else:
+        digits = load_again(run, part, given)
+    if digits is not None and args.command != "preview":  # which prints every note
+        for note in digits.notes:
+            if note.startswith(("labels:", "writers:")):
+                print(note, file=sys.stderr)
+    return digits

@@ -3,16 +3,19 @@
 import sys
 from argparse import Namespace
 
-from ..analysis import with_test
-from ..datasets import export
+from .._checks import InputError
+from .._rounds import export, joined
+from .._runs import load_run
 from ._data import problems, read_data, read_test
 
 
 def run(args: Namespace) -> None:
     """Write the cleaned collection."""
-    digits, test = read_data(args), read_test(args)
-    digits = digits if test is None else with_test(digits, test)
-    exported = export(digits, args.out, corrections=args.corrections)
+    if args.data is None and args.run is None:
+        raise InputError("give DATA, or --run with the run that was reviewed")
+    reviewed = args.run and load_run(args.run)
+    digits = joined(read_data(args, reviewed), read_test(args, reviewed))
+    exported = export(digits, args.out, args.corrections, run=reviewed, fields=args.fields)
     for line in problems(digits, []):
         print(line, file=sys.stderr)
     print(exported)

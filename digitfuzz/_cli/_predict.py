@@ -4,24 +4,31 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
+import pandas as pd
+
 from .._checks import InputError
 from .._output import write_file
-from .._storage import READY_READER, check_predictions, read_model
-from ..datasets import to_csv
+from .._storage import check_predictions, read_reference
+from ..analysis import warning_of
+from ..datasets import Digits, to_csv
 from ..preprocessing import CAUSES
-from ._data import counts, problems, read_data
+from ._data import counts, problems, read_data, say_order
 
 
 def run(args: Namespace) -> None:
     """Write a row for each digit."""
     if args.data is None:
-        args.run, args.data = READY_READER, args.run
+        args.run, args.data = "auto", args.run
         if Path(args.data, "model.npz").is_file():
             raise InputError(f"{args.data} is a run; give the digits too: predict RUN DATA")
     if args.out:
         check_predictions(args.out, CAUSES)
-    model, digits = read_model(Path(args.run)), read_data(args)
-    table = model.predict(digits, args.features)
+    reference, digits = read_reference(args.run), read_data(args)
+    table = reference.model.predict(digits, args.features)
+    say_order(args.features)
+    chances = table.p_misread.dropna().to_numpy()
+    if len(chances) and (warning := warning_of(reference.fit_to(chances))):
+        print(warning, file=sys.stderr)
     for line in problems(digits, table.id[table.verdict == "unreadable"]):
         print(line, file=sys.stderr)
     text = to_csv(table)
@@ -33,3 +40,10 @@ def run(args: Namespace) -> None:
     else:  # a file is UTF-8, whatever the console is
         sys.stdout.buffer.write(text.encode())
         sys.stdout.flush()
+    if digits.labels is not None:  # standard output may be the table
+        print(_score(table, digits), file=sys.stdout if args.out else sys.stderr)
+
+
+def _score(table: pd.DataFrame, digits: Digits) -> str:
+    right = (table.predicted.astype("string") == pd.Series(digits.labels).astype("string")).sum()
+    return f"{right:,} of {len(digits):,} digits ({right / len(digits):.1%}) were read as labelled."

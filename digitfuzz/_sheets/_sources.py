@@ -58,7 +58,7 @@ def read_whole(page: Page) -> np.ndarray:
         with Image.open(page.path) as image:
             return decode(image, side=max(image.size))
     except Exception as error:  # damaged files raise all sorts in Pillow's decoders
-        raise InputError(reason(error, page.path)) from None
+        raise InputError(reason(error)) from None
 
 
 def _paths(given: Paths) -> list[Path]:

@@ -4,6 +4,7 @@ from ._files import (
     is_drawn as is_drawn,
     write_picture as write_picture,
 )
+from ._folder import spare_folder as spare_folder
 from ._reference import (
     READY_READER as READY_READER,
     read_reference as read_reference,

@@ -11,11 +11,11 @@ from typing import Any
 
 from .._checks import InputError
 from .._output import is_stream, write_file
+from ..datasets import CREATOR
 
 # A picture's metadata holds this name and the digest of the picture, taken with zeros in the
 # digest's place. Editors tend to keep metadata, so the name alone does not show it untouched.
-_CREATOR = b"digitfuzz-command"
-_BLANK = _CREATOR + b" " + b"0" * 64
+_BLANK = CREATOR + b" " + b"0" * 64
 
 _NUMBER = r"([0-9.]+(e-?[0-9]+)?)?"
 _PREDICTIONS = {  # what `predict` writes in each column; version 1.0 wrote the first five
@@ -45,9 +45,9 @@ def write_picture(path: Path, figure: Any) -> None:
 def is_drawn(path: Path) -> bool:
     """Tell whether a file is as `write_picture` left it. Version 1.0 recorded no digest."""
     data = path.read_bytes() if path.is_file() else b""
-    if found := re.search(_CREATOR + b" [0-9a-f]{64}", data):
+    if found := re.search(CREATOR + b" [0-9a-f]{64}", data):
         return _stamp(_restamp(data, found[0], _BLANK)) == found[0]
-    return _CREATOR in data
+    return CREATOR in data
 
 
 def check_predictions(path: Path, causes: Collection[str] = ()) -> None:
@@ -85,7 +85,7 @@ def _is_as_predicted(text: str, patterns: dict[str, str]) -> bool:
 
 
 def _stamp(blank_picture: bytes) -> bytes:
-    return _CREATOR + b" " + hashlib.sha256(blank_picture).hexdigest().encode()
+    return CREATOR + b" " + hashlib.sha256(blank_picture).hexdigest().encode()
 
 
 def _restamp(picture: bytes, old: bytes, new: bytes) -> bytes:

@@ -1,9 +1,8 @@
 """Gathering the digits of an analysis: both splits, a person's decisions, the chosen classes."""
 
-import re
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,12 +13,12 @@ from ..datasets import (
     Digits,
     apply_corrections,
     as_decisions,
-    concatenate,
     label_text,
     labels_of,
     list_classes,
     load,
     read_corrections,
+    with_test,
 )
 from ..preprocessing import Pictures
 from ..svm import ByRow
@@ -58,19 +57,6 @@ def as_digits(source: Any) -> Digits:
 def no_decisions() -> pd.DataFrame:
     """Return the decisions of a run that had no corrections."""
     return as_decisions()
-
-
-def with_test(digits: Digits, test: Digits | None) -> Digits:
-    """Join separate test digits to the training digits, which come first."""
-    if "train" not in digits.splits:  # a test file on its own is all that there is to learn from
-        digits = replace(digits, splits=np.full(len(digits), "train"))
-    if test is not None:
-        labels_of(test)
-        digits, test = _only(digits, "train"), _only(test, "test")
-        ids = np.array([re.sub(r"^train-(?=\d+$)", "test-", id) for id in test.ids])
-        digits = concatenate([digits, replace(test, ids=ids, splits=np.full(len(ids), "test"))])
-    order = np.argsort(digits.splits == "test", kind="stable")
-    return digits if (np.diff(order) == 1).all() else digits.subset(order)
 
 
 def gather(
@@ -121,15 +107,6 @@ def _check_classes(collection: Collection, training: np.ndarray, kind: str = "")
             f"{source}: class {classes[counts.argmin()]} is too small: it has "
             f"{counts.min()}{kind} training digits, and at least {FEWEST_DIGITS} are needed"
         )
-
-
-def _only(digits: Digits, split: str) -> Digits:
-    """Of a source with both splits, keep one and say so."""
-    if len(set(digits.splits)) < 2:
-        return digits
-    kept = digits.select(split=split)
-    left = f"{len(digits) - len(kept):,} digits of {digits.source}: not in its {split} split"
-    return replace(kept, skipped=(*kept.skipped, left))
 
 
 @dataclass(frozen=True)

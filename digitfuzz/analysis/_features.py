@@ -1,15 +1,14 @@
 """Features from a named recipe, from the user's transformer, or from the user's array."""
 
-import os
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from .._checks import InputError
 from .._statistics import Folds
-from ..datasets import Digits
+from ..datasets import Digits, as_matrix, read_features, reading
 from ..preprocessing import DEFAULT_RECIPE, RECIPES, Pictures, Recipe, check_recipe
 from ._collection import Collection, Readable
 
@@ -38,7 +37,7 @@ class FeatureExtractor:
             return self.recipe.features(pictures.frames[rows], jobs)
         if self.transformer is None:
             remedy = {
-                ARRAY: "give the new digits' features, by --features FILE.npy or features=",
+                ARRAY: "give the new digits' features, by --features FILE or features=",
                 TRANSFORMER: "predict with the result of analyze itself",
             }
             raise InputError(
@@ -46,7 +45,11 @@ class FeatureExtractor:
                 f"hold, so it cannot predict from pictures alone; {remedy[self.name]}"
             )
         inputs = _inputs(self.transformer, digits, pictures, rows)
-        return as_features(self.transformer.transform(inputs), [len(rows)])
+        output = self.transformer.transform(inputs)
+        with reading("features"):
+            if len(X := as_matrix(output)) != len(rows):
+                raise InputError(f"the transformer gave {len(X):,} rows for {len(rows):,} digits")
+        return X
 
     def fitted(
         self, digits: Digits, pictures: Pictures, rows: np.ndarray, jobs: int
@@ -67,7 +70,7 @@ class FeatureExtractor:
 
 def interpret(features: Any, collection: Collection) -> tuple[FeatureExtractor, np.ndarray | None]:
     """Return what `features=` means; for an array, its rows for the collection's digits too."""
-    if isinstance(features, str) and not features.lower().endswith(".npy"):
+    if isinstance(features, str) and not Path(features).suffix:
         check_recipe(features)
         return FeatureExtractor(features), None
     if features is None or isinstance(features, type):
@@ -75,9 +78,11 @@ def interpret(features: Any, collection: Collection) -> tuple[FeatureExtractor, 
     if hasattr(features, "fit") and hasattr(features, "transform"):
         return FeatureExtractor(TRANSFORMER, transformer=features), None
     loaded, digits = collection.loaded, collection.digits
-    X = as_features(features, [len(loaded), len(digits)])
-    chosen = len(X) == len(digits)
-    return FeatureExtractor(ARRAY), X if chosen else X[pd.Index(loaded.ids).get_indexer(digits.ids)]
+    # A bare array may be of the chosen classes alone, as they were before any correction.
+    before = loaded
+    if loaded.labels is not None:
+        before = loaded.subset(np.isin(loaded.labels.astype(str), collection.classes.astype(str)))
+    return FeatureExtractor(ARRAY), read_features(features, digits, loaded, before)
 
 
 def extract_features(
@@ -104,25 +109,6 @@ def extract_features(
     without = (train.rows[train.counted & (folds.of != fold)] for fold in range(len(folds)))
     refitted = (unfitted.fitted(digits, pictures, rows, jobs) for rows in without)
     return fitted, X, [one.features(digits, pictures, train.rows, jobs) for one in refitted]
-
-
-def as_features(given: Any, counts: list[int]) -> np.ndarray:
-    """Return an array, or a .npy file's, if it has finite rows for one of the counts of digits."""
-    where = str(given) if isinstance(given, str | os.PathLike) else "features"
-    try:
-        X = np.asarray(given) if where == "features" else np.load(given, allow_pickle=False)
-        X = np.ascontiguousarray(X, np.float32 if X.dtype == np.float32 else np.float64)
-    except (ValueError, TypeError, EOFError, AttributeError):
-        raise InputError(f"{where}: this is not a dense array of numbers") from None
-    if X.ndim != 2 or len(X) not in counts or not X.shape[1]:
-        raise InputError(
-            f"{where}: a row is needed for each of the {counts[0]:,} digits, test digits last; "
-            f"the shape is {X.shape}"
-        )
-    if not np.isfinite(X).all():
-        row = np.flatnonzero(~np.isfinite(X).all(axis=1))[0]
-        raise InputError(f"{where}: row {row} contains NaN or infinity")
-    return X
 
 
 def _inputs(transformer: Any, digits: Digits, pictures: Pictures, rows: np.ndarray) -> Any:

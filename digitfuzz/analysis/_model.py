@@ -10,11 +10,11 @@ import pandas as pd
 from .._checks import InputError
 from .._solvers import squared_norms
 from .._statistics import OutlierScale, class_chances, decision_values, in_band
-from ..datasets import Digits
+from ..datasets import Digits, read_features as given_features
 from ..membership import Styles
 from ..preprocessing import SEVERAL, Pictures
 from ..svm import ByRow, Hyperplanes, Outputs
-from ._features import FeatureExtractor, as_features
+from ._features import FeatureExtractor
 
 VERDICTS = ("clear", "ambiguous", "mislabelled", "outlier", "unreadable")
 _BLOCK = 2**21  # distances held at once
@@ -106,7 +106,7 @@ class Model:
         """Return the features of the digits that have ink. `given` ones replace the extractor's."""
         rows, width = np.flatnonzero(pictures.has_ink()), self.hyperplanes.vectors.shape[1]
         if given is not None:
-            X = as_features(given, [len(digits)])[rows]
+            X = given_features(given, digits)[rows]
         elif len(rows):
             X = self.extractor.features(digits, pictures, rows, jobs)
         else:

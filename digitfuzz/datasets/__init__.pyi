@@ -4,8 +4,16 @@ from ._corrections import (
     given_labels as given_labels,
     read_corrections as read_corrections,
 )
-from ._digits import Digits as Digits, concatenate as concatenate, labels_of as labels_of
-from ._export import export as export
+from ._digits import (
+    Digits as Digits,
+    concatenate as concatenate,
+    fingerprint as fingerprint,
+    labels_of as labels_of,
+    typed_values as typed_values,
+    with_test as with_test,
+)
+from ._export import Exported as Exported, export as export
+from ._features import as_matrix as as_matrix, read_features as read_features
 from ._files import printable as printable, reading as reading
 from ._join import IdIndex as IdIndex
 from ._labels import (
@@ -26,5 +34,5 @@ from ._pictures import (
     thumbnail as thumbnail,
 )
 from ._predictions import read_predictions as read_predictions
-from ._readers._tree import Folder as Folder
+from ._readers._tree import CREATOR as CREATOR, Folder as Folder, check_apart as check_apart
 from ._tables import read_rows as read_rows, to_csv as to_csv, unescape as unescape

@@ -1,6 +1,8 @@
 """A collection of digits."""
 
-from collections.abc import Mapping, Sequence, Sized
+import re
+import zlib
+from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any
@@ -10,8 +12,12 @@ from numpy.typing import ArrayLike
 
 from .._checks import InputError
 from ._labels import as_labels, as_texts, find_class
-from ._names import require_split
-from ._pictures import Pictures
+from ._names import is_validation, require_split, split_of
+from ._pictures import Page, Pictures
+from ._tables import counts_up
+
+IN_MEMORY = "the data"
+_OPTIONAL = ("writers", "values", "aliases")  # the columns of text that digits may lack
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,6 +45,15 @@ class Digits:
         Who wrote each digit, if the source says; "" for a digit whose writer is unknown.
     notices : tuple of str
         Whatever about the reading may change a result. `load` also gives each as a warning.
+    values : ndarray of str, or None
+        The labels exactly as typed, such as "12.0" for the label 12; None if none differs.
+    of_fields : bool
+        Whether the source calls its labels "value", and some have several characters.
+    aliases : ndarray of str, or None
+        What the source itself calls its rows, such as a table's index, if that is not their ids.
+    origin : dict or None
+        The arguments with which `load` reads them again. None if they came from memory or have
+        since been selected or changed.
     """
 
     images: Any
@@ -46,11 +61,15 @@ class Digits:
     ids: np.ndarray
     splits: np.ndarray
     unreadable: Mapping[str, str] = field(default_factory=dict)
-    source: str = "the data"
+    source: str = IN_MEMORY
     notes: tuple[str, ...] = ()
     skipped: tuple[str, ...] = ()
     notices: tuple[str, ...] = ()
     writers: np.ndarray | None = None
+    values: np.ndarray | None = None
+    of_fields: bool = False
+    aliases: np.ndarray | None = None
+    origin: Mapping[str, Any] | None = field(default=None, init=False)  # so no copy inherits it
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -58,6 +77,10 @@ class Digits:
     def __repr__(self) -> str:
         classes = "no labels" if self.labels is None else f"{len(np.unique(self.labels))} classes"
         return f"<Digits: {len(self):,} from {self.source}, {classes}>"
+
+    def pages(self) -> list[Page | None]:
+        """Return where each picture came from, if from a picture file."""
+        return self.images.pages() if isinstance(self.images, Pictures) else [None] * len(self)
 
     def subset(self, rows: ArrayLike | slice) -> "Digits":
         """Return some of the digits.
@@ -71,15 +94,15 @@ class Digits:
         Digits
         """
         index = np.arange(len(self))[rows]  # type: ignore[index]
-        ids = self.ids[index]
+        ids, columns = self.ids[index], {name: getattr(self, name) for name in _OPTIONAL}
         return replace(
             self,
             images=self.images[index],
             labels=None if self.labels is None else self.labels[index],
             ids=ids,
-            writers=None if self.writers is None else self.writers[index],
             splits=self.splits[index],
             unreadable={id: self.unreadable[id] for id in ids.tolist() if id in self.unreadable},
+            **{name: column[index] for name, column in columns.items() if column is not None},
         )
 
     def select(self, *classes: Any, split: str | None = None) -> "Digits":
@@ -118,25 +141,81 @@ def labels_of(digits: Digits) -> np.ndarray:
     if digits.labels is None:
         raise InputError(
             f"{digits.source}: the digits have no labels; if they are in another file, give "
-            "--labels FILE, and if in the files' names, --pattern such as '{label}_*'"
+            '--labels FILE, and if in the names of the files, --pattern such as "{label}_*"'
         )
     return digits.labels
 
 
+def with_origin(digits: Digits, arguments: Mapping[str, Any]) -> Digits:
+    """Record how newly made digits were loaded."""
+    object.__setattr__(digits, "origin", {**arguments, "fingerprint": fingerprint(digits)})
+    return digits
+
+
+def fingerprint(digits: Digits) -> str:
+    """Return a code that changes with any id or label."""
+    text = "\n".join([*digits.ids.tolist(), *typed_values(digits)])
+    return f"{zlib.crc32(text.encode(errors='replace')):08x}"
+
+
+def typed_values(digits: Digits) -> list[str]:
+    """Return the labels as they were typed; "" for each digit if there are none."""
+    if digits.labels is None:
+        return [""] * len(digits)
+    labels = list(map(str, digits.labels.tolist()))
+    if digits.values is None:
+        return labels
+    # A program may have changed the labels since, and those count.
+    spellings = zip(digits.values.tolist(), as_texts(digits.values), labels, strict=True)
+    return [value if text == label else label for value, text, label in spellings]
+
+
 def numbered(images: Any, labels: Any, split: str, note: str) -> Digits:
     """Make digits that have no names of their own."""
-    if labels is not None:
-        _check_count(images, labels, "labels")
+    ids = np.array([f"{split}-{row}" for row in range(len(images))])
+    digits = Digits(images, None, ids, np.full(len(ids), split), notes=(note,))
+    digits = digits if labels is None else with_labels(digits, labels)
     if not len(images):
         raise InputError("there are no images")
-    ids = np.array([f"{split}-{row}" for row in range(len(images))])
-    return Digits(
-        images,
-        None if labels is None else as_labels(labels),
-        ids,
-        np.full(len(ids), split),
-        notes=(note,),
+    return digits
+
+
+def with_labels(digits: Digits, labels: Sequence[Any], named_value: bool = False) -> Digits:
+    """Give the digits labels, and remember any spelling that a label does not keep."""
+    _check_count(digits, labels, "labels")
+    classes = as_labels(labels)
+    pairs = zip(labels, classes.tolist(), strict=True)
+    typed = np.array([one.strip() if isinstance(one, str) else str(k) for one, k in pairs], str)
+    return replace(
+        digits,
+        labels=classes,
+        values=None if (typed == classes.astype(str)).all() else typed,
+        of_fields=named_value and any(len(value) != 1 for value in typed),
     )
+
+
+def without_unlabelled(digits: Digits, missing: np.ndarray, why: str) -> Digits:
+    """Leave out the digits whose label says that they have none, unless that is all of them."""
+    if missing.all():
+        return replace(digits, labels=None, values=None)
+    if not missing.any():
+        return digits
+    kept, left = digits.subset(~missing), digits.ids[missing].tolist()
+    return replace(
+        with_labels(kept, typed_values(kept)),
+        skipped=(*kept.skipped, *(f"{id}: {why}" for id in left)),
+        notices=(
+            *kept.notices,
+            f"digits with {why} are left out: {len(left):,}, such as {left[0]}",
+        ),
+    )
+
+
+def with_aliases(digits: Digits, names: Iterable[Any]) -> Digits:
+    """Remember what the source calls its rows, unless it only counts them from 0 or 1."""
+    aliases = as_texts(names)
+    counted = any((aliases == (np.arange(len(aliases)) + k).astype(str)).all() for k in (0, 1))
+    return digits if counted else replace(digits, aliases=aliases)
 
 
 def with_writers(digits: Digits, writers: Sequence[Any]) -> Digits:
@@ -148,10 +227,22 @@ def with_writers(digits: Digits, writers: Sequence[Any]) -> Digits:
 def with_splits(digits: Digits, names: Sequence[Any]) -> Digits:
     """Put numbered digits in splits, and number them afresh within each."""
     _check_count(digits, names, "splits")
-    splits = [require_split(name) for name in as_texts(names).tolist()]
+    names = as_texts(names).tolist()
+    splits = [require_split(name) for name in names]
     rows = {"train": count(), "test": count()}
     ids = [f"{split}-{next(rows[split])}" for split in splits]
-    return renamed(replace(digits, splits=np.array(splits)), ids)
+    return noting_splits(renamed(replace(digits, splits=np.array(splits)), ids), names)
+
+
+def noting_splits(digits: Digits, names: Iterable[str]) -> Digits:
+    """Say so if any of the source's names for its splits is a validation split's."""
+    tests = {is_validation(name): name for name in sorted(set(names)) if split_of(name) == "test"}
+    if len(tests) > 1:
+        notice = f"{tests[False]} and {tests[True]} are one test split"
+        return replace(digits, notices=(*digits.notices, notice))
+    if True in tests:
+        return replace(digits, notes=(*digits.notes, f"{tests[True]} is the test split"))
+    return digits
 
 
 def renamed(digits: Digits, ids: Sequence[str]) -> Digits:
@@ -189,10 +280,9 @@ def concatenate(parts: Sequence[Digits]) -> Digits:
             for old, new in zip(part.ids, names, strict=True)
             if old in part.unreadable
         }
-    labels = [label for part in parts if part.labels is not None for label in part.labels.tolist()]
-    return Digits(
+    joined = Digits(
         images,
-        as_labels(labels) if labels else None,
+        None,
         np.array(ids),
         np.concatenate([part.splits for part in parts]),
         unreadable,
@@ -200,16 +290,75 @@ def concatenate(parts: Sequence[Digits]) -> Digits:
         tuple(dict.fromkeys(note for part in parts for note in part.notes)),
         tuple(entry for part in parts for entry in part.skipped),
         tuple(dict.fromkeys(notice for part in parts for notice in part.notices)),
-        _joined_writers(parts),
+        writers=_joined(parts, "writers"),
+        aliases=_joined(parts, "aliases"),
     )
+    if parts[0].labels is None:
+        return joined
+    labels = [label for part in parts for label in typed_values(part)]
+    return with_labels(joined, labels, any(part.of_fields for part in parts))
 
 
-def _joined_writers(parts: Sequence[Digits]) -> np.ndarray | None:
-    if all(part.writers is None for part in parts):
+def combine(
+    parts: list[Digits],
+    skipped: list[str],
+    chain: Callable[[Sequence[Digits]], Digits] = concatenate,
+) -> Digits:
+    """Join the parts of one source, test digits last. If some have labels, the rest are skipped."""
+    if not parts:
+        raise InputError("its train and test folders are empty")
+    parts = sorted(parts, key=lambda part: bool((part.splits == "test").all()))
+    labelled = [part for part in parts if part.labels is not None] or parts
+    skipped += [
+        f"{len(part):,} {part.splits[0]} digits without labels: give them to predict"
+        for part in parts
+        if part not in labelled
+    ]
+    digits = chain(labelled)
+    return replace(digits, skipped=(*digits.skipped, *skipped))
+
+
+def in_one_series(parts: Sequence[Digits]) -> Digits:
+    """Join numbered collections, and number on where several are of one split."""
+    digits = concatenate(parts)
+    is_split = len({str(part.splits[0]) for part in parts}) == len(parts)
+    return digits if is_split else with_splits(digits, digits.splits.tolist())
+
+
+def with_test(digits: Digits, test: Digits | None) -> Digits:
+    """Join separate test digits to the training digits, which come first."""
+    if "train" not in digits.splits:  # a test file on its own is all that there is to learn from
+        digits = replace(digits, splits=np.full(len(digits), "train"))
+    if test is not None:
+        if digits.labels is not None or test.labels is not None:
+            labels_of(digits), labels_of(test)
+        digits, test = _only(digits, "train"), _only(test, "test")
+        ids = [re.sub(r"^train-(?=\d+$)", "test-", id) for id in test.ids.tolist()]
+        test = replace(renamed(test, ids), splits=np.full(len(ids), "test"), aliases=test.ids)
+        digits = concatenate([digits, test])
+    order = run_order(digits)
+    return digits if counts_up(order) else digits.subset(order)
+
+
+def run_order(digits: Digits) -> np.ndarray:
+    """Return the order of the digits in a run, which is also that of a bare array of features."""
+    return np.argsort(digits.splits == "test", kind="stable")
+
+
+def _only(digits: Digits, split: str) -> Digits:
+    """Of a source with both splits, keep one and say so."""
+    if len(set(digits.splits)) < 2:
+        return digits
+    kept = digits.select(split=split)
+    left = f"{len(digits) - len(kept):,} digits of {digits.source}: not in its {split} split"
+    return replace(kept, skipped=(*kept.skipped, left))
+
+
+def _joined(parts: Sequence[Digits], name: str) -> np.ndarray | None:
+    columns = [(len(part), getattr(part, name)) for part in parts]
+    if all(column is None for _, column in columns):
         return None
-    return np.concatenate(
-        [np.full(len(part), "") if part.writers is None else part.writers for part in parts]
-    )
+    return np.concatenate([np.full(n, "") if column is None else column for n, column in columns])
 
 
 def _check_count(images: Sized, values: Sized, what: str) -> None:

@@ -3,8 +3,8 @@
 import os
 import re
 import shutil
-import warnings
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -14,16 +14,29 @@ from PIL import Image
 
 from .._checks import InputError
 from .._output import check_folder, drafting, lies_in, move_in, writing_folder
-from ._corrections import DROP, KEEP, apply_corrections, read_corrections
-from ._digits import Digits
+from ._corrections import DROP, KEEP, apply_corrections, given_labels, read_corrections
+from ._digits import Digits, typed_values, with_labels
 from ._files import printable
 from ._load import load
-from ._pictures import Page, Pictures, is_picture
+from ._names import LABELLED_BY, VALUE_NAME
+from ._pictures import Page, is_picture
 from ._readers._tree import CHANGES_HEADER
 from ._tables import to_csv
 
-_LIST = "digits.csv"
+_LIST, _FIELD_LIST = "digits.csv", "fields.csv"
+_PLAIN = (
+    ".png",
+    ".jpg",
+    ".jpeg",
+    ".tif",
+    ".tiff",
+    ".bmp",
+    ".webp",
+    ".pgm",
+    ".ppm",
+)  # ImageFolder's
 _LEFT_OUT = "left out: unreadable"
+_CHANGES = ("relabelled", "dropped", _LEFT_OUT, "labelled", "read")  # as `Exported` counts them
 _OTHER_FORMATS = (".csv", ".npy", ".mat", ".parquet", ".xlsx", ".zip")
 _LONGEST = 50  # characters in a name; at four bytes each, that fits any file system
 _DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)  # no names on Windows
@@ -41,6 +54,10 @@ class Exported:
         How many it holds.
     relabelled, dropped, unreadable : int
         How many were relabelled, dropped, and left out because there was no picture to write.
+    labelled, read : int
+        Of digits that came without labels, how many a person labelled and how many a model read.
+    notes : tuple of str
+        How the copy differs from the source in other ways.
     """
 
     path: Path
@@ -49,19 +66,32 @@ class Exported:
     relabelled: int
     dropped: int
     unreadable: int
+    labelled: int = 0
+    read: int = 0
+    notes: tuple[str, ...] = ()
+    _noun: str = field(default="digits", repr=False)
 
     def __str__(self) -> str:
+        labels = f"{self.relabelled:,} relabelled"
+        if self.labelled or self.read:
+            labels = f"{self.labelled:,} labelled by a person, {self.read:,} read but not checked"
         left = f", {self.unreadable:,} left out as unreadable" if self.unreadable else ""
-        return printable(
-            f"Wrote {self.digits:,} digits to {self.path}: {self.relabelled:,} relabelled, "
+        wrote = (
+            f"Wrote {self.digits:,} {self._noun} to {self.path}: {labels}, "
             f"{self.dropped:,} dropped{left}. The changes are in {self.log}."
         )
+        return printable("\n".join([wrote, *(f"Note: {note}." for note in self.notes)]))
 
 
-def export(digits: Any, out: str | os.PathLike, corrections: Any = None) -> Exported:
-    """Write a corrected copy of a collection, with its ids, splits, writers and a log of changes.
-
-    The source is never written to, nothing is overwritten, and a failure leaves nothing behind.
+def export(
+    digits: Any,
+    out: str | os.PathLike,
+    corrections: Any = None,
+    *,
+    readings: Mapping[str, Any] | pd.Series | None = None,
+    fields: bool = False,
+) -> Exported:
+    """Write a corrected copy of a collection, as `digitfuzz.export` does, but without any model.
 
     Parameters
     ----------
@@ -70,54 +100,56 @@ def export(digits: Any, out: str | os.PathLike, corrections: Any = None) -> Expo
         A new folder, or a new file whose name ends in ``.npz``. `load` reads either.
     corrections : path, mapping, DataFrame or a list of these, optional
         A class, "drop" or "keep" for some ids. Of several rounds, later ones win.
+    readings : mapping from id to class, optional
+        For digits without labels: a model's readings, which label those that no person has.
+    fields : bool, default=False
+        The labels are values of fields, as they are anyway if the source calls them "value".
 
     Returns
     -------
     Exported
-
-    Examples
-    --------
-    >>> import tempfile
-    >>> from digitfuzz import load_sample
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     export(load_sample().subset(slice(9)), f"{folder}/clean", {"train-2": "drop"}).digits
-    8
     """
     digits = digits if isinstance(digits, Digits) else load(digits)
     out = Path(out).expanduser()
     as_npz = out.suffix.lower() == ".npz"
     log = out.with_suffix(".changes.csv") if as_npz else out / "changes.csv"
     _check_target(out, digits)
-    decisions = read_corrections([] if corrections is None else corrections, digits)
-    corrected = apply_corrections(digits, decisions)
-    clean = corrected.subset(_writable(corrected, as_npz))
+    fields = fields or digits.of_fields
+    decisions = read_corrections(
+        [] if corrections is None else corrections, digits, readings, fields
+    )
+    clean, given = apply_corrections(digits, decisions, fields), given_labels(decisions)
+    clean, labelled_by = clean.subset(_writable(clean, as_npz)), None
+    if digits.labels is None and (given or readings is not None):
+        clean = _labelled(clean, given, readings)
+        labelled_by = np.where(np.isin(clean.ids, list(given)), "person", "model")
     if not len(clean):
         raise InputError("no digits are left to export")
-    changes = _changes(digits, decisions, clean)
+    columns = {"label": clean.labels, "split": clean.splits, "writer": clean.writers}
+    columns |= {"original_id": clean.ids, LABELLED_BY: labelled_by}
+    changes = _changes(digits, decisions, clean, fields)
     log_text = to_csv(changes).encode()
+    notes = [note for note in (*digits.notes, *digits.notices) if note.endswith(" test split")]
     if as_npz:
-        with drafting(out) as draft:
-            _write_npz(clean, draft / out.name)
-            (draft / log.name).write_bytes(log_text)
-            _check_free(out)  # again: writing may have taken minutes
-            # An attempt that was killed between the two renames has left this very log.
-            if not log.is_file() or log.read_bytes() != log_text:
-                _check_free(log)
-            move_in(draft, out.parent, out.name)
+        _write_npz(clean, columns, out, log, log_text, fields)
     else:
-        with writing_folder(out, _LIST, lambda: _check_free(out)) as draft:
-            _write_folder(clean, draft)
+        listing = _FIELD_LIST if fields else _LIST
+        with writing_folder(out, listing, lambda: _check_free(out)) as draft:
+            paths, converted = _write_pictures(clean, draft, fields)
+            (draft / listing).write_bytes(_listing(paths, clean, columns, fields))
             (draft / log.name).write_bytes(log_text)
-    counts = changes["change"].tolist().count
-    return Exported(
-        out, log, len(clean), counts("relabelled"), counts("dropped"), counts(_LEFT_OUT)
-    )
+        if converted:
+            notes.append(
+                f"so that other programs can read them, {converted:,} became 8-bit grey PNG"
+            )
+    counts = map(changes["change"].tolist().count, _CHANGES)
+    return Exported(out, log, len(clean), *counts, tuple(notes), "fields" if fields else "digits")
 
 
 def _check_target(out: Path, digits: Digits) -> None:
     if out.suffix.lower() in _OTHER_FORMATS:
         raise InputError(f"{out}: an export is a folder, or a file whose name ends in .npz")
-    folders = {os.path.dirname(page.path) for page in _pages_of(digits) if page}  # noqa: PTH120
+    folders = {os.path.dirname(page.path) for page in digits.pages() if page}  # noqa: PTH120
     if lies_in(out, [digits.source, *folders]):
         raise InputError(f"{out}: an export is never written into its source; go outside it")
     check_folder(out.parent, "the export")
@@ -135,42 +167,53 @@ def _writable(digits: Digits, as_npz: bool) -> np.ndarray:
     """A damaged file can be copied, and perhaps mended; anything else needs pixels."""
     return np.array(
         [
-            id not in digits.unreadable or (not as_npz and _is_copied(page))
-            for id, page in zip(digits.ids.tolist(), _pages_of(digits), strict=True)
+            id not in digits.unreadable or (not as_npz and _is_whole_file(page))
+            for id, page in zip(digits.ids.tolist(), digits.pages(), strict=True)
         ],
         dtype=bool,
     )
 
 
-def _changes(before: Digits, decisions: pd.DataFrame, after: Digits) -> pd.DataFrame:
+def _labelled(digits: Digits, given: dict[str, str], readings: Any) -> Digits:
+    """Label digits as a person or else a model said. One that the model could not read goes."""
+    read = {} if readings is None else {id: k for id, k in readings.items() if pd.notna(k)}
+    labels = read | given
+    known = np.array([id in labels for id in digits.ids.tolist()], bool)
+    if readings is None and not known.all():
+        raise InputError(
+            f"{np.sum(~known):,} digits would have no label; give a model's readings= for them"
+        )
+    digits = digits.subset(known)
+    return with_labels(digits, [labels[id] for id in digits.ids.tolist()])
+
+
+def _changes(before: Digits, decisions: pd.DataFrame, after: Digits, fields: bool) -> pd.DataFrame:
     decided = dict(zip(decisions["id"], decisions["correction"], strict=True))
-    old, new = _labels_by_id(before), _labels_by_id(after)
+    old, new = _labels_by_id(before, fields), _labels_by_id(after, fields)
     rows = []
     for id, label in old.items():
         if id not in new:
             rows.append((id, "dropped" if decided.get(id) == DROP else _LEFT_OUT, label, ""))
+        elif before.labels is None and after.labels is not None:
+            rows.append((id, "read" if decided.get(id, KEEP) == KEEP else "labelled", "", new[id]))
         elif id in decided:
-            rows.append((id, "kept" if decided[id] == KEEP else "relabelled", label, new[id]))
+            rows.append(
+                (id, "kept" if str(label) == str(new[id]) else "relabelled", label, new[id])
+            )
     return pd.DataFrame(rows, columns=CHANGES_HEADER)
 
 
-def _labels_by_id(digits: Digits) -> dict[str, Any]:
-    labels = [""] * len(digits) if digits.labels is None else digits.labels.tolist()
+def _labels_by_id(digits: Digits, fields: bool) -> dict[str, Any]:
+    labels = typed_values(digits) if fields or digits.labels is None else digits.labels.tolist()
     return dict(zip(digits.ids.tolist(), labels, strict=True))
 
 
-def _pages_of(digits: Digits) -> list[Page | None]:
-    """Return where each digit came from, if from a picture file."""
-    return digits.images.pages() if isinstance(digits.images, Pictures) else [None] * len(digits)
-
-
-def _is_copied(page: Page | None) -> bool:
-    """Whether a digit is the whole of a file that is still there, as it lies."""
-    return bool(page and page.offset is None and not page.transposed and Path(page.path).is_file())
-
-
-def _write_npz(digits: Digits, path: Path) -> None:
-    """Write arrays that NumPy reads without pickle."""
+def _write_npz(
+    digits: Digits, columns: dict[str, Any], out: Path, log: Path, log_text: bytes, fields: bool
+) -> None:
+    """Write arrays that NumPy reads without pickle, and the log beside them."""
+    if fields:
+        raise InputError("fields are exported to a folder, not to an .npz file")
     images = digits.images
     if not isinstance(images, np.ndarray):
         shape = images[0].shape
@@ -180,15 +223,22 @@ def _write_npz(digits: Digits, path: Path) -> None:
                 f"{odd[0]}×{odd[1]}; export to a folder"
             )
         images = np.stack(list(images))
-    arrays = {"images": images, "labels": digits.labels, "writers": digits.writers}
-    arrays |= {"splits": digits.splits, "original_ids": digits.ids}
-    np.savez_compressed(path, **{name: one for name, one in arrays.items() if one is not None})
+    arrays = {k if k == LABELLED_BY else f"{k}s": v for k, v in columns.items() if v is not None}
+    with drafting(out) as draft:
+        with (draft / out.name).open("wb") as file:  # given a name, NumPy adds .npz to .NPZ
+            np.savez_compressed(file, images=images, **arrays)
+        (draft / log.name).write_bytes(log_text)
+        _check_free(out)  # again: writing may have taken minutes
+        # An attempt that was killed between the two renames has left this very log.
+        if log.is_symlink() or not log.is_file() or log.read_bytes() != log_text:
+            _check_free(log)
+        move_in(draft, out.parent, out.name)
 
 
-def _write_folder(digits: Digits, folder: Path) -> None:
-    """Write a folder a class for other programs, and digits.csv, which is what `load` goes by."""
-    names, paths, rounded = _Names(), [], False
-    places = zip(digits.ids.tolist(), _pages_of(digits), _folders(digits), strict=True)
+def _write_pictures(digits: Digits, folder: Path, fields: bool) -> tuple[list[str], int]:
+    """Write a folder a class. Return the paths, and how many files or tones had to be changed."""
+    names, paths, converted = _Names(), [], 0
+    places = zip(digits.ids.tolist(), digits.pages(), _folders(digits, fields), strict=True)
     for row, (id, page, place) in enumerate(places):
         (folder / place).mkdir(parents=True, exist_ok=True)
         if page and _is_copied(page):
@@ -196,23 +246,39 @@ def _write_folder(digits: Digits, folder: Path) -> None:
             shutil.copyfile(page.path, folder / paths[-1])
             continue
         image = np.asarray(digits.images[row])
-        stored = _storable(image)
-        rounded = rounded or not np.array_equal(stored, image)
+        stored = _eight_bits(image)
+        converted += _is_whole_file(page) or not np.array_equal(stored, image)
         stem = PurePosixPath(id).stem if is_picture(id) else PurePosixPath(id).name
-        paths.append(names.new(place, stem, ".png" if stored.dtype.kind == "u" else ".tif"))
+        paths.append(names.new(place, stem, ".png"))
         Image.fromarray(stored).save(folder / paths[-1])
-    columns = {"path": paths, "label": digits.labels, "split": digits.splits}
-    columns |= {"writer": digits.writers, "original_id": digits.ids}
-    table = pd.DataFrame({name: one for name, one in columns.items() if one is not None})
-    (folder / _LIST).write_text(to_csv(table), "utf-8", newline="")
-    if rounded:
-        message = "picture files hold 32 bits, so the values were rounded; .npz keeps them exactly"
-        warnings.warn(message, UserWarning, stacklevel=3)
+    return paths, converted
 
 
-def _folders(digits: Digits) -> list[str]:
+def _listing(paths: list[str], digits: Digits, columns: dict[str, Any], fields: bool) -> bytes:
+    """Return the table that `load` goes by."""
+    table = pd.DataFrame({"path": paths} | {k: v for k, v in columns.items() if v is not None})
+    if fields and digits.labels is not None:
+        table = table.assign(label=typed_values(digits)).rename(columns={"label": VALUE_NAME})
+    return to_csv(table).encode()
+
+
+def _is_whole_file(page: Page | None) -> bool:
+    """Whether a digit is the whole of a file that is still there, as it lies."""
+    return bool(page and page.offset is None and not page.transposed and Path(page.path).is_file())
+
+
+def _is_copied(page: Page) -> bool:
+    """Whether other programs, such as torchvision's ImageFolder, read the file just as we do."""
+    if not _is_whole_file(page):
+        return False
+    return bool(page.problem) or (page.path.lower().endswith(_PLAIN) and page.is_plain())
+
+
+def _folders(digits: Digits, fields: bool) -> list[str]:
     names = _Names()
-    labels = ["pictures"] * len(digits) if digits.labels is None else digits.labels.tolist()
+    labels = (
+        ["pictures"] * len(digits) if fields or digits.labels is None else digits.labels.tolist()
+    )
     classes = {label: names.new("", str(label)) for label in sorted(set(labels))}
     if (digits.splits == "train").all():
         return [f"{classes[label]}/" for label in labels]
@@ -221,13 +287,13 @@ def _folders(digits: Digits) -> list[str]:
     ]
 
 
-def _storable(image: np.ndarray) -> np.ndarray:
-    """Return a picture in the smallest type of PNG or TIFF that holds its values."""
-    with np.errstate(invalid="ignore"):
-        for dtype in (np.uint8, np.uint16, np.int32):
-            if np.array_equal(stored := image.astype(dtype), image):
-                return stored
-    return image.astype(np.float32)
+def _eight_bits(image: np.ndarray) -> np.ndarray:
+    """Return tones from 0 to 255: as they are if they are such, or else stretched to that range."""
+    image = image.astype(float)
+    low, high = min(image.min(), 0), max(image.max(), 1)
+    if low < 0 or not 1 < high <= 255 or (image % 1).any():
+        image = (image - low) * (255 / (high - low))
+    return np.rint(image).astype(np.uint8)
 
 
 class _Names:

@@ -38,6 +38,10 @@ class Options:
     """Whether labels are given apart, so that the source need not have any."""
 
 
+class MissingExtraError(InputError):
+    """A format whose reader is not installed."""
+
+
 class FileError(InputError):
     """An error that already names its file."""
 
@@ -60,7 +64,7 @@ def reading(path: object) -> Iterator[None]:
         raise FileError(printable(f"{path}: not enough memory to read it; split it up")) from None
     except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile) as error:
         raise FileError(printable(f"{path}: truncated or damaged ({error})")) from None
-    except ValueError as error:
+    except ValueError as error:  # libraries' readers raise it too
         raise FileError(printable(f"{path}: {error}")) from None
 
 
@@ -95,8 +99,9 @@ def need(module: str, extra: str) -> Any:
     try:
         return importlib.import_module(module)
     except ImportError:
-        raise InputError(
-            f"reading it needs {module.partition('.')[0]}: pip install 'digitfuzz[{extra}]'"
+        name = module.partition(".")[0]
+        raise MissingExtraError(
+            f'reading it needs {name}: pip install "digitfuzz[{extra}]"'
         ) from None
 
 

@@ -13,12 +13,15 @@ from ._files import printable
 
 # As programs and spreadsheets write a whole number. "007" and "1e3" are names, and stay so.
 _WHOLE = re.compile(r"[+-]?(0|[1-9]\d{0,14})([.,]0*)?|[+-]?\d([.,]\d+)?[eE]\+0\d")
+_PLAIN = str.maketrans(
+    "０１２３４５６７８９\N{NO-BREAK SPACE}", "0123456789 "
+)  # as typed in East Asia
 
 
 def label_text(label: Any) -> str:
     """Return the one spelling of a label."""
     text = label.decode(errors="backslashreplace") if isinstance(label, bytes) else str(label)
-    text = unicodedata.normalize("NFC", printable(text)).replace("\N{NO-BREAK SPACE}", " ").strip()
+    text = unicodedata.normalize("NFC", printable(text)).translate(_PLAIN).strip()
     if _WHOLE.fullmatch(text) and (number := float(text.replace(",", "."))).is_integer():
         return str(int(number))
     return text

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from .._checks import InputError, check_number
-from ._digits import Digits, with_writers
+from ._digits import Digits, with_origin
 from ._files import Options, printable, reading
 from ._pictures import Pictures
-from ._readers._columns import read_column, with_labels
+from ._readers._columns import with_column
 from ._readers._memory import from_memory
 from ._readers._picture_files import Pattern, read_by_pattern
 from ._readers._sources import read_file, read_folder
@@ -29,6 +29,7 @@ def load(
     shape: tuple[int, int] | None = None,
     pattern: str | None = None,
     writers: Any = None,
+    by_order: bool = False,
 ) -> Digits:
     """Read digits from a folder, a file or memory. docs/data.md lists the formats.
 
@@ -47,6 +48,8 @@ def load(
         For a folder: what its pictures' paths mean, as in "{writer}/{label}/*" or "{label}_*".
     writers : array-like, mapping from id, or path, optional
         Who wrote each digit.
+    by_order : bool, default=False
+        Take a table of `labels` or `writers` in its order, even if a column names its rows.
 
     Returns
     -------
@@ -78,9 +81,9 @@ def load(
     else:
         digits = from_memory(source, options)
     if labels is not None:
-        digits = with_labels(digits, labels)
+        digits = with_column(digits, labels, "label", by_order)
     if writers is not None:
-        digits = with_writers(digits, read_column(writers, digits.ids.tolist(), "writer"))
+        digits = with_column(digits, writers, "writer", by_order)
     if digits.writers is not None and (digits.writers == "").all():
         digits = replace(digits, writers=None)
     if transpose:
@@ -93,7 +96,13 @@ def load(
     )
     for notice in digits.notices:
         warnings.warn(notice, UserWarning, stacklevel=2)
-    return digits
+    files = {"source": source, "labels": labels, "writers": writers}
+    if not all(file is None or _is_path(file) for file in files.values()):
+        return digits
+    arguments = {name: file and str(_existing(file).absolute()) for name, file in files.items()}
+    arguments |= {"pattern": pattern, "label_column": label_column, "transpose": bool(transpose)}
+    arguments |= {"shape": options.shape and list(options.shape), "by_order": bool(by_order)}
+    return with_origin(digits, {name: value for name, value in arguments.items() if value})
 
 
 def _checked_shape(shape: Any) -> tuple[int, int] | None:
@@ -103,7 +112,7 @@ def _checked_shape(shape: Any) -> tuple[int, int] | None:
         raise InputError(f"shape must be (height, width); got {shape!r}")
     for side in shape:
         check_number("each side of shape", side, least=1, whole=True)
-    height, width = shape
+    height, width = map(int, shape)
     return height, width
 
 
@@ -118,14 +127,16 @@ def _existing(source: str | os.PathLike) -> Path:
 
 
 def _read_path(path: Path, options: Options, pattern: str | None, apart: frozenset[Path]) -> Digits:
-    if pattern is not None:
-        with reading(path):
-            digits = read_by_pattern(Folder(path, apart), Pattern(pattern))
-    elif path.is_dir():
-        digits = read_folder(Folder(path, apart), options)
-    else:
-        digits = read_file(path, options)
-    return replace(digits, source=printable(str(path)))
+    if not path.is_dir():
+        return replace(read_file(path, options), source=printable(str(path)))
+    folder = Folder(path, apart)
+    with reading(path):
+        if pattern is None:
+            digits = read_folder(folder, options)
+        else:
+            digits = read_by_pattern(folder, Pattern(pattern))
+    hidden = (f"{name}: a hidden file" for name in folder.hidden_pictures())
+    return replace(digits, source=printable(str(path)), skipped=(*digits.skipped, *hidden))
 
 
 def _transposed(digits: Digits) -> Digits:
@@ -167,7 +178,7 @@ def load_sample() -> Digits:
         pixels, shapes = np.unpackbits(stored["bits"]) * np.uint8(255), stored["shapes"].astype(int)
         labels, rows = stored["labels"].astype(np.int64), stored["rows"]
     flat = np.split(pixels, shapes.prod(axis=1).cumsum())[:-1]
-    return Digits(
+    digits = Digits(
         Pictures(map(np.reshape, flat, shapes)),
         labels,
         np.array([f"train-{row}" for row in rows]),
@@ -175,3 +186,4 @@ def load_sample() -> Digits:
         source="the bundled sample",
         notes=("600 of each digit from MNIST, binarised and cropped to the ink",),
     )
+    return with_origin(digits, {})

@@ -9,11 +9,15 @@ from .._checks import InputError
 
 LABEL_NAMES = {"label", "labels", "class", "digit", "target", "y"}
 WRITER_NAMES = {"writer", "writers", "writer id"}
+LABELLED_BY = "labelled_by"  # in an export of digits that came without labels
+VALUE_NAME = "value"  # of a field, which is a number of several digits
+PREDICTED_NAMES = r"(y )?pred(s|icted|ictions?)?( (class|label|digit))?"
 CORRECTION_NAMES = r"corrections?|corrected|(new|correct|corrected) ?(labels?|class)"
 
+_VALIDATION = {"cv", "val", "valid", "validation"}
 _SPLITS = {
     "train": {"train", "training", "tra", "trn"},
-    "test": {"test", "testing", "tes", "t10k", "t", "cv", "val", "valid", "validation"},
+    "test": {"test", "testing", "tes", "t10k", "t", *_VALIDATION},
 }
 _IMAGE_WORDS = {"images", "image", "x", "data", "idx3"}
 _LABEL_WORDS = LABEL_NAMES | {"targets", "idx1"}
@@ -21,7 +25,8 @@ _ROLE_WORDS = _IMAGE_WORDS | _LABEL_WORDS | {"gz", "npy", "idx", "ubyte", "idx2"
 
 
 def words(name: str) -> list[str]:
-    """Split a name into lower-case words, at punctuation and at camel case."""
+    """Split a name into lower-case words, at punctuation, at camel case, and as in XTrain."""
+    name = re.sub(r"(?i)(?<=^[xy])(?=train|test|val)", " ", name)
     return re.findall(r"[a-z0-9]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
 
@@ -35,6 +40,11 @@ def split_of(name: str) -> str | None:
     """Return "train" or "test" if a name says which it is."""
     said = [split for split, marks in _SPLITS.items() if marks.intersection(words(name))]
     return said[0] if len(said) == 1 else None
+
+
+def is_validation(name: str) -> bool:
+    """Whether a name is that of a validation split, which counts as test digits."""
+    return split_of(name) == "test" and not _VALIDATION.isdisjoint(words(name))
 
 
 def split_named(name: str) -> str | None:

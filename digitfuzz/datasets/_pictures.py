@@ -1,6 +1,7 @@
 """Picture files as grey arrays, which remember their files and may be left there."""
 
 import io
+import math
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -13,12 +14,14 @@ from joblib import Parallel, cpu_count, delayed
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from .._checks import InputError
-from ._files import MOST_PIXELS, FileError, printable
+from ._files import MOST_PIXELS, FileError, MissingExtraError, need, printable
 
-# HEIC is listed although Pillow cannot read it, so that such a photo is reported, not skipped.
 _KINDS = "png jpg jpeg jfif mpo tif tiff bmp gif webp avif pbm pgm ppm pnm heic heif"
 _SUFFIXES = tuple(f".{kind}" for kind in _KINDS.split())
 _JPEG_SIDE = 2000  # a JPEG is decoded at the smallest scale that keeps this many pixels
+# How much taller than wide, or wider than tall, pixels may be said to be. Less is the rounding of
+# a resolution, and more is junk; a fax has 2.08, or 1.04 when fine.
+_ASPECT = (1.02, 4.5)
 _KEPT_PIXELS = 128 * 128  # larger pictures stay on disk
 EMPTY = np.zeros((0, 0), np.uint8)
 _FILES_A_PROCESS = 10_000  # take a few times as long to read as a process takes to start
@@ -32,16 +35,39 @@ def is_picture(name: str) -> bool:
     return name.lower().endswith(_SUFFIXES)
 
 
-def decode(image: Image.Image, side: int = _JPEG_SIDE) -> np.ndarray:
+def decode(image: Image.Image, side: int = _JPEG_SIDE, square: bool = True) -> np.ndarray:
     """Return the tones of a newly opened picture; of a JPEG, at least `side` pixels a side."""
     if image.width * image.height > MOST_PIXELS:
         raise Image.DecompressionBombError
     shrink = max(1, max(image.size) // side)
     image.draft("L", (max(1, image.width // shrink), max(1, image.height // shrink)))
-    return to_grey(upright(image))
+    return tones(image, square)
 
 
-def upright(image: Image.Image) -> Image.Image:
+def tones(image: Image.Image, square: bool = True) -> np.ndarray:
+    """Return a picture upright and grey, and with `square` pixels where its file's are not."""
+    aspect = _pixel_aspect(image) if square else 1.0
+    grey = to_grey(_upright(image))
+    if aspect == 1:
+        return grey
+    size = round(grey.shape[1] / min(aspect, 1)), round(grey.shape[0] * max(aspect, 1))
+    if math.prod(size) > MOST_PIXELS:
+        raise Image.DecompressionBombError
+    return np.asarray(Image.fromarray(grey).resize(size, Image.Resampling.BILINEAR))
+
+
+def _pixel_aspect(image: Image.Image) -> float:
+    """Return the height of a pixel over its width, once the picture is upright."""
+    # A picture that a program has since resized has no format, but still has its old resolution.
+    with suppress(Exception):  # the metadata may be missing or junk
+        across, down = map(float, image.info.get("dpi") or image.info["resolution"])
+        if image.format and _ASPECT[0] < max(across / down, down / across) < _ASPECT[1]:
+            on_its_side = image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+            return down / across if on_its_side else across / down
+    return 1.0
+
+
+def _upright(image: Image.Image) -> Image.Image:
     """Turn a picture as its EXIF says."""
     image.load()  # this already turns a TIFF
     with suppress(Exception):  # junk there raises all sorts, and the pixels are none the worse
@@ -78,13 +104,16 @@ def to_grey(image: Image.Image) -> np.ndarray:
     return 255 - alpha
 
 
-def reason(error: Exception, name: str) -> str:
-    """Say why a picture cannot be read."""
+def reason(error: Exception) -> str:
+    """Say why a picture cannot be read. A lack of memory is no fault of its own, and is raised."""
+    if isinstance(error, MemoryError) or str(error).startswith("out of memory"):
+        raise MemoryError from error
+    if isinstance(error, MissingExtraError):
+        return str(error)
     if isinstance(error, Image.DecompressionBombError | Image.DecompressionBombWarning):
         return f"too large: the limit is {MOST_PIXELS:,} pixels"
     if isinstance(error, UnidentifiedImageError):
-        heic = name.lower().endswith((".heic", ".heif"))
-        return "HEIC is not supported: export it as JPEG" if heic else "not a picture, or damaged"
+        return "not a picture, or damaged"
     if isinstance(error, OSError) and error.strerror:
         return error.strerror.lower()
     return f"damaged: {error}"
@@ -102,16 +131,24 @@ class Page:
     problem: str = ""
     transposed: bool = False
 
-    def read(self) -> np.ndarray:
-        """Return its tones."""
-        if (grey := self.pixels) is None:
+    def read(self, square: bool = True) -> np.ndarray:
+        """Return its tones; unless `square`, with the pixels that the file has."""
+        if (grey := self.pixels) is None or not square:
             try:
                 with _opened(self.path, self.offset) as image:
-                    grey = decode(image)
+                    grey = decode(image, square=square)
             except Exception as error:  # damaged files raise all sorts in Pillow's decoders
-                cause = f"it can no longer be read ({reason(error, self.path)})"
+                cause = f"it can no longer be read ({reason(error)})"
                 raise FileError(printable(f"{self.path}: {cause}")) from None
         return grey.T if self.transposed else grey
+
+    def is_plain(self) -> bool:
+        """Whether a program that only converts the file to RGB sees what we see."""
+        with _opened(self.path) as image:
+            is_turned = _upright(image) is not image
+            is_deep = image.mode.startswith(("I", "F", "LAB"))
+            alpha = image.convert("RGBA").getextrema()[3] if image.has_transparency_data else (0, 0)
+            return not (is_turned or is_deep or alpha[0] != alpha[1] or _pixel_aspect(image) != 1)
 
     def checked(self) -> "Page":
         """Decode a large picture as cheaply as can be, to learn whether it is damaged."""
@@ -186,7 +223,7 @@ def _page(path: str, image: Image.Image, offset: int | None = None) -> Page:
 
 
 def _failed(path: str, error: Exception, offset: int | None) -> Page:
-    return Page(path, EMPTY, offset, reason(error, path))
+    return Page(path, EMPTY, offset, reason(error))
 
 
 def _tiff_pages(image: Any) -> Iterator[int]:
@@ -203,6 +240,8 @@ def _tiff_pages(image: Any) -> Iterator[int]:
 
 @contextmanager
 def _opened(path: str, offset: int | None = None) -> Iterator[Image.Image]:
+    if path.lower().endswith((".heic", ".heif")):
+        need("pi_heif", "heic").register_heif_opener()
     raw = io.FileIO(path) if offset is None else _TiffFrom(path, offset)
     with io.BufferedReader(raw) as file, Image.open(file) as image:
         yield image

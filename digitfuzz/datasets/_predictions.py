@@ -1,5 +1,6 @@
 """What somebody else's model says of the digits."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -7,11 +8,10 @@ import pandas as pd
 
 from .._checks import InputError
 from ._digits import Digits, labels_of
-from ._join import IdIndex, Keyed, at, keyed_table
+from ._join import Joined, at, joining
 from ._labels import Classes
+from ._names import PREDICTED_NAMES
 from ._tables import Row, unescape
-
-_PREDICTED = r"(y )?pred(s|icted|ictions?)?( (class|label|digit))?"
 
 
 def read_predictions(source: Any, digits: Digits) -> pd.Series:
@@ -29,27 +29,42 @@ def read_predictions(source: Any, digits: Digits) -> pd.Series:
         Labels of the same type as the digits' own, indexed by id.
     """
     labels = labels_of(digits)
-    classes, index = Classes(labels.tolist()), IdIndex(digits.ids.tolist())
+    classes = Classes(labels.tolist())
     found: dict[str, Any] = {}
-    with keyed_table(source, "predictions", "predicted") as table:
+    with joining(source, digits, "predictions", "predicted") as table:
         columns = _columns(table, classes)
         for row in table.rows:
             with at(row, table.width):
-                id = index.require(row.cell(table.id_at))
+                id = table.require(row)
                 if name := _class_in(row, columns):
                     label = classes.require(name)
                     if found.setdefault(id, label) != label:
                         raise InputError(f"{id!r} was already predicted as {found[id]}")
         if not found:
             raise InputError("it holds no predictions")
+        _warn_if_for_test_digits(table, digits)
     ids = pd.Index(list(found), name="id")
     return pd.Series(np.array(list(found.values()), labels.dtype), ids, name="predicted")
 
 
-def _columns(table: Keyed, classes: Classes) -> int | dict[int, str]:
+def _warn_if_for_test_digits(table: Joined, digits: Digits) -> None:
+    """Names of only some digits cannot show which split they are of, if both have them."""
+    is_test = digits.splits == "test"
+    own = set() if digits.aliases is None else set(digits.aliases[is_test].tolist())
+    trained = set(digits.ids[~is_test].tolist()).intersection(table.found.values())
+    if own >= set(table.found) and 0 < len(trained) < np.count_nonzero(~is_test):
+        warnings.warn(
+            f"predictions: ids such as {min(trained)!r} are taken as the training digits', though "
+            "test digits have those names too; begin each with train/ or test/ to say which",
+            UserWarning,
+            stacklevel=2,
+        )
+
+
+def _columns(table: Joined, classes: Classes) -> int | dict[int, str]:
     """Return the column of classes, or else the class of each column of probabilities."""
     others = table.others()
-    if len(named := table.columns(_PREDICTED)) == 1:
+    if len(named := table.columns(PREDICTED_NAMES)) == 1:
         return named[0]
     if chances := _probability_columns(table, classes):
         return chances
@@ -63,7 +78,7 @@ def _columns(table: Keyed, classes: Classes) -> int | dict[int, str]:
     )
 
 
-def _probability_columns(table: Keyed, classes: Classes) -> dict[int, str]:
+def _probability_columns(table: Joined, classes: Classes) -> dict[int, str]:
     """Find columns such as 2 and 7, or p_2 and p_7, that cover every class."""
     names = {i: unescape(table.names[i]) for i in table.others() if table.names}
     first = str(classes.labels[0])

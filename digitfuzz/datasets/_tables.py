@@ -51,6 +51,19 @@ def read_rows(path: Path, spaces: bool = True) -> Iterator[Row]:
     return _filled(_text_rows(read_lines(path), spaces))
 
 
+def as_frame(source: Any) -> pd.DataFrame | None:
+    """Return a table of pandas or of polars as one of pandas, and None for anything else."""
+    if hasattr(source, "iter_columns"):  # polars, whose own `to_pandas` needs pyarrow
+        columns = source.iter_columns()
+        return pd.DataFrame(
+            {
+                one.name: one.to_numpy() if one.dtype.is_numeric() else one.to_list()
+                for one in columns
+            }
+        )
+    return source if isinstance(source, pd.DataFrame) else None
+
+
 def frame_rows(frame: pd.DataFrame) -> Iterator[Row]:
     """Yield a DataFrame's header and rows. An index of names is the first column."""
     if frame.index.name == "id" or frame.index.dtype.kind not in "iu":
@@ -121,7 +134,8 @@ def _workbook_rows(path: Path) -> Iterator[tuple[str, list[str]]]:
     with path.open("rb") as file:
         try:
             book = openpyxl.load_workbook(file, read_only=True, data_only=True)
-            used = [sheet for sheet in book.worksheets if any(map(any, _values(sheet)))]
+            shown = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+            used = [sheet for sheet in shown if any(map(any, _values(sheet)))]
             if len(used) > 1:
                 names = ", ".join(sheet.title for sheet in used)
                 raise InputError(f"it has several sheets ({names}); save the right one as CSV")

@@ -1,4 +1,5 @@
 import errno
+import io
 import os
 import shutil
 
@@ -58,15 +59,80 @@ def test_files_are_copied_byte_for_byte_even_if_damaged(tmp_path, source):
     assert export(source, tmp_path / "clean.npz").unreadable == 1
 
 
-@pytest.mark.parametrize("tones", [(0, 255), (0, 1), (9, 60000), (-1, 1), (0.25, 0.5)])
-def test_arrays_lose_nothing(tmp_path, stack, tones):
-    digits = load(np.take(tones, stack[0][:3] > 0))
-    assert_equal(load(export(digits, tmp_path / "clean").path), digits)
+def as_image_folder_sees(folder):
+    """torchvision takes files by these suffixes, and only converts them to RGB."""
+    suffixes = (".jpg", ".jpeg", ".png", ".ppm", ".bmp", ".pgm", ".tif", ".tiff", ".webp")
+    paths = sorted(path for path in folder.glob("*/*") if path.suffix.lower() in suffixes)
+    return [
+        np.asarray(Image.open(io.BytesIO(p.read_bytes())).convert("RGB"))[..., 0] for p in paths
+    ]
 
 
-def test_rounding_is_owned_up_to(tmp_path, stack):
-    with pytest.warns(UserWarning, match="rounded"):
-        export(stack[0][:2] / 7, tmp_path / "clean")
+@pytest.mark.parametrize(
+    ("tones", "expected"),
+    [
+        ((3, 200), (3, 200)),
+        ((False, True), (0, 255)),
+        ((0.25, 1.0), (64, 255)),
+        ((6000, 60000), (26, 255)),
+        ((-1, 1), (0, 255)),
+    ],
+)
+def test_arrays_become_pictures_that_any_program_reads(tmp_path, stack, tones, expected):
+    ink = (stack[0][:3] > 0).astype(int)
+    done = export(load(np.take(tones, ink)), tmp_path / "clean")
+    assert_array_equal(as_image_folder_sees(done.path), np.take(expected, ink))
+    assert_array_equal(list(load(done.path).images), np.take(expected, ink))
+    assert ("3 became 8-bit" in str(done)) == (tones != expected)
+    exact = export(load(np.take(tones, ink)), tmp_path / "clean.npz").path
+    assert_array_equal(load(exact).images, np.take(tones, ink))
+
+
+def test_files_that_other_programs_would_skip_or_misread_are_converted(tmp_path, stack):
+    digit, folder, turned = 255 - stack[0][0], tmp_path / "source/7", Image.Exif()
+    folder.mkdir(parents=True)
+    turned[0x0112] = 6
+    Image.fromarray(digit).save(folder / "a.gif")
+    Image.fromarray(digit > 0).save(folder / "b.pbm")
+    Image.fromarray(digit.astype(np.uint16) * 100).save(folder / "c.png")
+    Image.fromarray(np.dstack([0 * digit, 255 - digit])).save(folder / "d.png")
+    Image.fromarray(np.rot90(digit)).save(folder / "e.png", exif=turned)
+    export(folder.parent, tmp_path / "clean")
+    assert_array_equal(as_image_folder_sees(tmp_path / "clean"), [digit] * 5)
+
+
+def test_a_validation_split_is_not_renamed_in_silence(tmp_path, source):
+    (source / "test").rename(source / "val")
+    assert "val is the test split" in str(export(source, tmp_path / "one"))
+    shutil.copytree(source / "val", source / "test")
+    with pytest.warns(UserWarning, match="test and val are one test split"):
+        assert "one test split" in str(export(source, tmp_path / "two"))
+
+
+@pytest.mark.parametrize("name", ["clean", "clean.npz"])
+def test_readings_are_told_from_a_persons_labels(tmp_path, stack, name):
+    digits, said = load(stack[0][:5]), {"train-0": 8, "train-1": "keep", "train-2": "drop"}
+    readings = {f"train-{row}": 3 for row in range(4)}
+    done = export(digits, tmp_path / name, said, readings=readings)
+    clean = load(done.path)
+    assert clean.labels.tolist() == [8, 3, 3] and not clean.skipped
+    stored = np.load(done.path) if name != "clean" else pd.read_csv(done.path / "digits.csv")
+    assert list(stored["labelled_by"]) == ["person", "person", "model"]
+    assert "2 labelled by a person, 1 read but not checked, 1 dropped, 1 left out" in str(done)
+    with pytest.raises(ValueError, match="3 digits would have no label"):
+        export(digits, tmp_path / "other", said)
+
+
+def test_fields_keep_their_values_as_typed(tmp_path, source):
+    values = {"train/2/a.jpg": "27.000", "train/7/a.jpg": "", "train/7/b.jpg": "007"}
+    pd.Series(values, name="value").rename_axis("path").to_csv(source / "fields.csv")
+    fields = load(source / "fields.csv")
+    assert fields.values.tolist() == list(values.values()) and fields.of_fields
+    done = export(fields, tmp_path / "clean", {"train/7/a.jpg": "12.0", "train/7/b.jpg": "blank"})
+    assert load(done.path).values.tolist() == ["27.000", "12.0", ""]
+    assert "3 fields" in str(done) and done.relabelled == 2
+    with pytest.raises(ValueError, match="nor a number or 'blank'"):
+        export(fields, tmp_path / "other", {"train/7/a.jpg": "dorp"})
 
 
 def test_pages_and_transposed_files_are_written_as_loaded(tmp_path, source, stack):

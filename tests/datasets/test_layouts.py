@@ -88,7 +88,7 @@ LABEL_FILES = {
     "y.csv": lambda y, p: np.savetxt(p, y),
     "hot.txt": lambda y, p: np.savetxt(p, np.eye(10)[y], "%d"),
     "headed.csv": lambda y, p: pd.Series(y, name="truth").to_csv(p, index=False),
-    "indexed.csv": lambda y, p: pd.Series(y, range(30, 0, -1)).to_csv(p),
+    "indexed.csv": lambda y, p: pd.Series(y).sort_values().to_csv(p),
     "by-id.csv": lambda y, p: pd.Series(y, [f"train-{k}" for k in range(30)])[::-1].to_csv(p),
     "y.xlsx": lambda y, p: pd.DataFrame({"n": 1, "Label": y}).to_excel(p, index=False),
     "y.npy": lambda y, p: np.save(p, y),

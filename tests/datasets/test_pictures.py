@@ -150,7 +150,7 @@ def test_bad_pictures_keep_their_rows(tmp_path):
     assert [reason.split(":")[0] for reason in digits.unreadable.values()] == [
         "damaged",
         "not a picture, or damaged",
-        "HEIC is not supported",
+        "not a picture, or damaged",
         "too large",
     ]
 

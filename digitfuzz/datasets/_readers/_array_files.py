@@ -3,18 +3,28 @@
 import math
 import re
 import struct
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..._checks import InputError
-from .._digits import Digits, concatenate, renamed, with_splits, with_writers
-from .._files import Options, check_archive, check_size, open_bytes, reading
+from .._digits import Digits, in_one_series, noting_splits, renamed, with_splits, with_writers
+from .._files import MOST_BYTES, Options, check_archive, check_size, open_bytes, reading
 from .._labels import as_texts, is_one_hot
-from .._names import holds_images, holds_labels, holds_writers, pair_up, split_of
+from .._names import (
+    LABELLED_BY,
+    holds_images,
+    holds_labels,
+    holds_writers,
+    is_validation,
+    pair_up,
+    split_of,
+)
 from .._pictures import is_picture
 from ._arrays import from_arrays, per_picture
 
@@ -54,7 +64,9 @@ def _no_pickle(read: Any, *args: Any, **kwargs: Any) -> np.ndarray:
     """Call one of NumPy's readers, and put its errors in plain words."""
     try:
         return np.asarray(read(*args, **kwargs))
-    except MemoryError:
+    except MemoryError as error:  # NumPy's says what it was asked for
+        if math.prod(getattr(error, "shape", ())) <= MOST_BYTES:
+            raise
         raise InputError("damaged: its header promises more than it can hold") from None
     except ValueError as error:
         if "pickle" in str(error):
@@ -85,27 +97,36 @@ def _read_array(path: Path) -> np.ndarray:
         return np.frombuffer(data, dtype).reshape(shape).astype(dtype.newbyteorder("="))
 
 
-def read_npz(path: Path, options: Options, split: str) -> Digits:
-    """Read `images` and `labels`, Keras's four arrays, or others that are named as clearly."""
+@contextmanager
+def open_npz(path: Path) -> Iterator[tuple[list[str], Callable[[str], np.ndarray]]]:
+    """Yield the names of the arrays, and a function that reads one."""
     check_archive(path)
     with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-        return from_named(archive, lambda k: _no_pickle(archive.get, k), options, split, path.name)
+        yield list(archive), partial(_no_pickle, archive.get)
+
+
+def read_npz(path: Path, options: Options, split: str) -> Digits:
+    """Read `images` and `labels`, Keras's four arrays, or others that are named as clearly."""
+    with open_npz(path) as (names, get):
+        return from_named(names, get, options, split, path.name)
 
 
 def read_npz_column(path: Path, what: str) -> np.ndarray:
     """Read the only array, or the one named for "label" or "writer"."""
-    check_archive(path)
-    with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+    with open_npz(path) as (names, get):
         fits = holds_labels if what == "label" else holds_writers
-        names = [name for name in archive if fits(name) or len(archive) == 1]
-        if len(names) != 1:
-            raise InputError(f"it holds {', '.join(archive)}; expected one array of {what}s")
-        return _no_pickle(archive.get, names[0])
+        chosen = [name for name in names if fits(name) or len(names) == 1]
+        if len(chosen) != 1:
+            raise InputError(f"it holds {', '.join(names)}; expected one array of {what}s")
+        return get(chosen[0])
 
 
 def read_mat(path: Path, options: Options, split: str) -> Digits:
     """Read MATLAB's arrays, whose samples may lie along the first axis or the last."""
     arrays = {name: array for name, array in _load_mat(path).items() if not name.startswith("__")}
+    has_objects = any(array.dtype.names and "arr" in array.dtype.names for array in arrays.values())
+    if has_objects and not (options.has_labels or any(_pairs(arrays).values())):
+        raise InputError("MATLAB's categorical labels are not read: save double(string(labels))")
     for images, labels in _pairs(arrays).items():
         if labels and arrays[labels].shape[0] < arrays[labels].shape[-1]:
             arrays[labels] = arrays[labels].T
@@ -122,29 +143,33 @@ def from_named(
 ) -> Digits:
     """Make digits from named arrays, of which `get` is asked only for those that are needed."""
     pairs = _pairs(names)
-    splits = {split_of(name) or split: name for name in pairs}
+    splits = {(split_of(name) or split, is_validation(name)): name for name in pairs}
     if not pairs or len(splits) < len(pairs):
         raise InputError(
             f"it holds {', '.join(names) or 'nothing'}; expected images and labels, or "
             "x_train, y_train, x_test and y_test"
         )
-    writers = {split_of(name): name for name in names if holds_writers(name)}
+    writers = {(split_of(name), is_validation(name)): name for name in names if holds_writers(name)}
     used, parts = {*pairs, *pairs.values()}, []
-    for part, name in sorted(splits.items(), reverse=True):
+    for part, name in sorted(splits.items(), key=lambda item: (item[0][0] == "test", item[0])):
         labels = key if (key := pairs[name]) is None else get(key)
-        parts.append(from_arrays(get(name), labels, options, part, f"{source}: {name}"))
+        parts.append(from_arrays(get(name), labels, options, part[0], f"{source}: {name}"))
         if part in writers:
             parts[-1] = with_writers(parts[-1], per_picture(get(writers[part]), "writer"))
             used.add(writers[part])
     if len({part.labels is None for part in parts}) > 1:
         raise InputError("one of its splits has labels and the other has none")
-    digits = concatenate(parts)
-    whole = {writers.get(None): with_writers, "splits": with_splits, "original_ids": renamed}
+    digits = noting_splits(in_one_series(parts), pairs)
+    whole = {
+        writers.get((None, False)): with_writers,
+        "splits": with_splits,
+        "original_ids": renamed,
+    }
     for key, attach in whole.items():
         if key is not None and key in names and _describes(np.asarray(get(key)), key, digits):
             digits = attach(digits, per_picture(get(key), key))
             used.add(key)
-    unused = sorted(set(names) - used)
+    unused = sorted(set(names) - used - {LABELLED_BY})
     return replace(digits, skipped=tuple(f"{source}: the array {name}" for name in unused))
 
 
@@ -171,6 +196,8 @@ def _load_mat(path: Path) -> dict[str, Any]:
                 return read(file)
             except NotImplementedError:
                 raise InputError("MATLAB 7.3 files are not read: save it with '-v7'") from None
+            except MemoryError:
+                raise
             except Exception as error:  # damaged files raise all sorts in SciPy's reader
                 raise InputError(f"not a MATLAB file, or damaged ({error})") from None
 

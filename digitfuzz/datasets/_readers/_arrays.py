@@ -1,15 +1,17 @@
 """Arrays of pictures, and of their labels or writers."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from PIL import Image
 
 from ..._checks import InputError
 from .._digits import Digits, numbered
 from .._files import MOST_PIXELS, Options
 from .._labels import is_one_hot
-from .._pictures import Pictures, to_grey, upright
+from .._pictures import Pictures, to_grey, tones
 from ._pixel_tables import picture_shape
 
 
@@ -49,6 +51,9 @@ def per_picture(source: Any, what: str = "label") -> list[Any]:
 
 def _stack(array: np.ndarray, options: Options) -> np.ndarray:
     """Return (n, height, width) from flat rows, or from pictures with or without channels."""
+    if array.dtype == object:  # as from pandas's nullable integers
+        with suppress(TypeError, ValueError):
+            array = np.where(pd.isna(array), np.nan, array).astype(np.float32)
     if array.dtype.kind not in "buif" or not 2 <= array.ndim <= 4 or not array.size:
         raise InputError(
             f"an array of shape {array.shape} and type {array.dtype} does not hold pictures"
@@ -86,7 +91,7 @@ def _stack(array: np.ndarray, options: Options) -> np.ndarray:
 
 def _one_picture(picture: Any) -> np.ndarray:
     if isinstance(picture, Image.Image):
-        return to_grey(upright(picture))
+        return tones(picture)
     array = np.asarray(picture)
     if array.ndim == 3 and array.shape[0] <= 4 < array.shape[2]:  # channels first, as in PyTorch
         array = np.moveaxis(array, 0, 2)

@@ -1,4 +1,4 @@
-"""DataFrames, and the Parquet files in which Hugging Face keeps pictures as bytes."""
+"""DataFrames, and the data sets and Parquet files of Hugging Face."""
 
 import io
 import json
@@ -12,14 +12,16 @@ import pandas as pd
 from PIL import Image
 
 from ..._checks import InputError
-from .._digits import Digits, with_splits, with_writers
-from .._files import Options, check_size, need
+from .._digits import Digits, with_aliases, with_splits, with_writers, without_unlabelled
+from .._files import Options, check_size, need, reading
 from .._names import WRITER_NAMES, heading
-from .._pictures import EMPTY, Pictures, decode, reason
+from .._pictures import EMPTY, Pictures, checked, decode, is_picture, read_files, reason
 from .._tables import frame_rows
 from ._arrays import from_arrays
 from ._path_lists import label_column, lists_pictures, read_path_list
 from ._pixel_tables import read_frame
+
+_NO_CLASS = "-1"  # Hugging Face's index for a label that is unknown or withheld
 
 
 def from_frame(frame: pd.DataFrame, options: Options, split: str, path: Path) -> Digits:
@@ -30,49 +32,72 @@ def from_frame(frame: pd.DataFrame, options: Options, split: str, path: Path) ->
         names = " or ".join(str(frame.columns[i]) for i in holders[:5])
         raise InputError(f"the column {names} could be the pictures; keep only one")
     if holders:
-        return _from_picture_column(frame, holders[0], options, split, path.name)
+        return _from_picture_column(frame, holders[0], options, split, path)
     if lists_pictures(list(frame_rows(frame[:1]))):
         return read_path_list(list(frame_rows(frame)), path, options, split)
     return read_frame(frame, options, split, path.name)
 
 
-def read_parquet(path: Path, options: Options, split: str) -> Digits:
-    """Read a Parquet file. Classes get the names that Hugging Face stored for them."""
-    parquet = need("pyarrow.parquet", "parquet")
-    with path.open("rb") as file:
+def from_indexed_frame(
+    frame: pd.DataFrame, names: dict[str, list[str]], options: Options, split: str, path: Path
+) -> Digits:
+    """Read a table in which some columns are indices into `names` of classes."""
+    named = {
+        column: frame[column].map(dict(enumerate(classes))).fillna(_NO_CLASS)
+        for column, classes in names.items()
+        if column in frame
+    }
+    digits = from_frame(frame.assign(**named), options, split, path)
+    if not named or digits.labels is None or any(_NO_CLASS in one for one in names.values()):
+        return digits
+    return without_unlabelled(digits, digits.labels.astype(str) == _NO_CLASS, "the label -1")
+
+
+def read_parquet(paths: list[Path], options: Options, split: str) -> Digits:
+    """Read Parquet files as one table. Classes get the names that Hugging Face stored for them."""
+    tables = [_read_table(path) for path in paths]
+    about = [json.loads((t.schema.metadata or {}).get(b"huggingface", "{}")) for t in tables]
+    features = [one.get("info", {}).get("features", {}) for one in about]
+    for path, table, own in zip(paths, tables, features, strict=True):
+        if own != features[0] or table.column_names != tables[0].column_names:
+            raise InputError(f"{path.name} has other columns or classes than {paths[0].name}")
+    names = {k: v["names"] for k, v in features[0].items() if isinstance(v, dict) and "names" in v}
+    frame = pd.concat([table.to_pandas() for table in tables], ignore_index=len(tables) > 1)
+    with reading(paths[0]):
+        return from_indexed_frame(frame, names, options, split, paths[0])
+
+
+def _read_table(path: Path) -> Any:
+    with reading(path), path.open("rb") as file:
+        parquet = need("pyarrow.parquet", "parquet")
         try:
             stored = parquet.ParquetFile(file)
             groups = map(stored.metadata.row_group, range(stored.num_row_groups))
             check_size(sum(group.total_byte_size for group in groups))
-            table = stored.read()
+            return stored.read()
         except OSError as error:
             raise InputError(f"truncated or damaged ({error})") from None
-    frame = table.to_pandas()
-    about = json.loads((table.schema.metadata or {}).get(b"huggingface", "{}"))
-    for column, feature in about.get("info", {}).get("features", {}).items():
-        if column in frame and isinstance(feature, dict) and "names" in feature:
-            frame[column] = frame[column].map(dict(enumerate(feature["names"])))
-            if frame[column].isna().all():  # a split whose labels are withheld has -1 throughout
-                del frame[column]
-    return from_frame(frame, options, split, path)
 
 
 def _holds_picture(cell: Any) -> bool:
-    is_stored = isinstance(cell, Mapping) and "bytes" in cell
+    is_stored = isinstance(cell, Mapping) and not {"bytes", "path"}.isdisjoint(cell)
     return is_stored or isinstance(cell, bytes | Image.Image) or np.size(cell) > 4
 
 
 def _from_picture_column(
-    frame: pd.DataFrame, at: int, options: Options, split: str, name: str
+    frame: pd.DataFrame, at: int, options: Options, split: str, path: Path
 ) -> Digits:
     header = [heading(str(column)) for column in frame.columns]
     writer_at = next((i for i, cell in enumerate(header) if cell in WRITER_NAMES), None)
     split_at = header.index("split") if "split" in header else None
     others = [i for i in range(len(header)) if i not in (at, writer_at, split_at)]
     label_at = label_column(header, others, options)
-    images, problems = _pictures(frame.iloc[:, at].tolist())
+    images, problems = _pictures(frame.iloc[:, at].tolist(), path.parent)
     labels = None if label_at is None else frame.iloc[:, label_at]
-    digits = from_arrays(images, labels, options, split, name)
+    digits = from_arrays(images, labels, options, split, path.name)
+    digits = with_aliases(
+        digits, frame.iloc[:, header.index("id")] if "id" in header else frame.index
+    )
     digits = replace(
         digits, unreadable={str(digits.ids[row]): why for row, why in problems.items()}
     )
@@ -81,18 +106,27 @@ def _from_picture_column(
     return digits if split_at is None else with_splits(digits, frame.iloc[:, split_at].tolist())
 
 
-def _pictures(cells: list[Any]) -> tuple[Any, dict[int, str]]:
+def _pictures(cells: list[Any], folder: Path) -> tuple[Any, dict[int, str]]:
     """Return the pictures, and why each row that cannot be decoded cannot."""
     if not isinstance(cells[0], bytes | Mapping):
         nested = isinstance(cells[0], np.ndarray) and cells[0].dtype == object  # Arrow's lists
         return [np.stack(cell) for cell in cells] if nested else cells, {}
-    images, problems = [], {}
-    for row, cell in enumerate(cells):
+    stored = [cell if isinstance(cell, Mapping) else {"bytes": cell} for cell in cells]
+    files = {
+        row: folder.absolute() / cell["path"]
+        for row, cell in enumerate(stored)
+        if cell.get("bytes") is None and is_picture(cell.get("path") or "")
+    }
+    if len(files) == len(cells) and not any(path.exists() for path in files.values()):
+        raise InputError(f"it holds only paths, and none exists, such as {stored[0]['path']!r}")
+    first_pages = [pages[0] for pages in read_files(list(map(str, files.values())))]
+    pages = dict(zip(files, checked(first_pages), strict=True))
+    images: list[Any] = []
+    problems = {row: page.problem for row, page in pages.items() if page.problem}
+    for row, cell in enumerate(stored):
         try:
-            data = cell["bytes"] if isinstance(cell, Mapping) else cell
-            with Image.open(io.BytesIO(data)) as image:
-                images.append(decode(image))
+            images.append(pages.get(row) or decode(Image.open(io.BytesIO(cell.get("bytes")))))
         except Exception as error:  # damaged files raise all sorts in Pillow's decoders
             images.append(EMPTY)
-            problems[row] = reason(error, "")
+            problems[row] = reason(error)
     return Pictures(images), problems

@@ -8,14 +8,22 @@ from pathlib import Path, PurePosixPath
 from ..._checks import InputError
 from .._digits import Digits, renamed
 from .._files import Options
-from .._names import LABEL_NAMES, WRITER_NAMES, heading, split_named, split_of
+from .._names import (
+    LABEL_NAMES,
+    LABELLED_BY,
+    VALUE_NAME,
+    WRITER_NAMES,
+    heading,
+    split_named,
+    split_of,
+)
 from .._pictures import is_picture
 from .._tables import Row, unescape
 from ._picture_files import Listed, read_pictures, split_in
 
 _FIRST_ROWS = 12  # among which a list has a path
 _ORIGINAL_ID = "original id"  # in an export
-_NO_LABELS = ("", "id", "index", "unnamed: 0", _ORIGINAL_ID)
+_NO_LABELS = ("", "id", heading(LABELLED_BY), "index", "unnamed: 0", _ORIGINAL_ID)
 
 
 def lists_pictures(rows: Sequence[Row]) -> bool:
@@ -38,13 +46,14 @@ def read_path_list(rows: list[Row], path: Path, options: Options, split: str) ->
     writer_at = next((i for i in others if header and header[i] in WRITER_NAMES), None)
     split_at = _split_column(header, rows, [i for i in others if i != writer_at])
     label_at = label_column(header, [i for i in others if i not in (writer_at, split_at)], options)
+    named_value = label_at is not None and header[label_at : label_at + 1] == [VALUE_NAME]
     for row in rows:
         if len(row.cells) > width or not is_picture(row.cell(column)):
             raise InputError(
                 f"{row.place} does not have {width} columns with a picture's path in column "
                 f"{column + 1}: it has {row.cells}"
             )
-        if label_at is not None and not row.cell(label_at):
+        if label_at is not None and not row.cell(label_at) and not named_value:
             raise InputError(f"{row.place} has no label")
         if split_at is not None and not split_of(said := row.cell(split_at)):
             raise InputError(f"{row.place}: the split {said!r} is neither train nor test")
@@ -53,12 +62,13 @@ def read_path_list(rows: list[Row], path: Path, options: Options, split: str) ->
         return None if at is None else [unescape(row.cell(at)) for row in rows]
 
     names = _paths(cells(column) or [], path.parent)
-    splits = [str(split_of(cell)) for cell in cells(split_at) or ()] or _splits(names, path, split)
+    splits = cells(split_at) or _splits(names, path, split)
     where = "no labels" if label_at is None else f"labels in column {label_at + 1}"
-    digits = read_pictures(path.parent, Listed(names, splits, cells(label_at), cells(writer_at)))
+    listed = Listed(names, splits, cells(label_at), cells(writer_at), named_value)
+    digits = read_pictures(path.parent, listed)
     if _ORIGINAL_ID in header:
         digits = renamed(digits, cells(header.index(_ORIGINAL_ID)) or [])
-    return replace(digits, notes=(f"{path.name}: a list of picture paths, {where}",))
+    return replace(digits, notes=(f"{path.name}: a list of picture paths, {where}", *digits.notes))
 
 
 def label_column(header: list[str], others: list[int], options: Options) -> int | None:
@@ -69,6 +79,7 @@ def label_column(header: list[str], others: list[int], options: Options) -> int 
     if wanted in ("first", "last"):
         return others[0 if wanted == "first" else -1]
     named = [i for i in others if header and header[i] in ({wanted} if wanted else LABEL_NAMES)]
+    named = named or [i for i in others if header and not wanted and header[i] == VALUE_NAME]
     if len(named) == 1:
         return named[0]
     if wanted:
@@ -89,7 +100,11 @@ def _body(rows: list[Row], folder: Path) -> tuple[list[str], list[Row], int]:
         raise InputError(f"{above.place}: '{above.cells[column]}' is not named as a picture")
     # A row of units or remarks may stand between the headings and the paths.
     headers = [list(map(heading, row.cells)) for row in reversed(rows[:start])]
-    named = (one for one in headers if len(one) == len(above.cells) and set(one) & set(LABEL_NAMES))
+    named = (
+        one
+        for one in headers
+        if len(one) == len(above.cells) and set(one) & {*LABEL_NAMES, VALUE_NAME}
+    )
     return next(named, headers[0]), rows[start:], column
 
 
@@ -122,5 +137,5 @@ def _as_stored(name: str, folder: Path) -> str:
 def _splits(names: list[str], path: Path, split: str) -> list[str]:
     """The paths may say it, unless the list's own name does."""
     splits = [split_in(name.split("/")[:-1]) or "" for name in names]
-    in_paths = set(splits) == {"train", "test"} and not split_of(path.name)
+    in_paths = set(map(split_of, splits)) == {"train", "test"} and not split_of(path.name)
     return splits if in_paths else [split] * len(names)

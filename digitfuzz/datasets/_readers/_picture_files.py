@@ -13,14 +13,14 @@ from pathlib import Path
 import numpy as np
 
 from ..._checks import InputError
-from .._digits import Digits
+from .._digits import Digits, noting_splits, with_labels
 from .._files import printable
-from .._labels import as_labels, as_texts
-from .._names import require_split, split_named
+from .._labels import as_texts
+from .._names import VALUE_NAME, require_split, split_named
 from .._pictures import Pictures, checked, is_picture, read_files
 from ._tree import Folder
 
-_FIELDS = ("label", "writer", "split")
+_FIELDS = ("label", VALUE_NAME, "writer", "split")
 _WILD = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 _TABLES = (".csv", ".tsv", ".json", ".jsonl", ".xml", ".xlsx", ".npy")
 
@@ -30,11 +30,13 @@ class Pattern:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        spelt = unicodedata.normalize("NFC", str(text)).replace("\\", "/").removeprefix("./")
+        bare = re.sub(r"^'(.*)'$", r"\1", str(text))  # cmd.exe keeps single quotes
+        spelt = unicodedata.normalize("NFC", bare).replace("\\", "/").removeprefix("./")
         self.fields = re.findall(r"\{(.*?)\}", spelt)
         if len(set(self.fields).intersection(_FIELDS)) < len(self.fields):
             raise InputError(
-                f"the pattern {text!r} may hold {{label}}, {{writer}} and {{split}}, once each"
+                f'the pattern "{text}" may hold {{label}} or {{value}}, {{writer}} and {{split}}, '
+                "once each"
             )
         parts = re.split(r"(\{.*?\}|\*\*/?|[*?])", spelt)
         self._regex = re.compile("".join(map(_translate, parts)), re.DOTALL | re.IGNORECASE)
@@ -58,8 +60,10 @@ class Listed:
 
     names: Sequence[str]
     splits: Sequence[str]
+    """As the source names them."""
     labels: Sequence[str] | None = None
     writers: Sequence[str] | None = None
+    named_value: bool = False
 
 
 def read_pictures(root: Path, listed: Listed) -> Digits:
@@ -73,14 +77,18 @@ def read_pictures(root: Path, listed: Listed) -> Digits:
         for _ in range(count):
             seen[name] += 1
             ids.append(f"{name}#{seen[name]}" if count > 1 or seen[name] > 1 else name)
-    return Digits(
+    digits = Digits(
         Pictures(pages),
-        None if listed.labels is None else np.repeat(as_labels(listed.labels), counts),
+        None,
         np.array(ids),
-        np.repeat(listed.splits, counts),
+        np.repeat([require_split(name) for name in listed.splits], counts),
         {id: page.problem for id, page in zip(ids, pages, strict=True) if page.problem},
         writers=None if listed.writers is None else np.repeat(as_texts(listed.writers), counts),
     )
+    if listed.labels is not None:
+        labels = np.repeat(list(map(printable, listed.labels)), counts).tolist()
+        digits = with_labels(digits, labels, listed.named_value)
+    return noting_splits(digits, listed.splits)
 
 
 def read_by_pattern(folder: Folder, pattern: Pattern) -> Digits:
@@ -90,19 +98,21 @@ def read_by_pattern(folder: Folder, pattern: Pattern) -> Digits:
     found = {name: said for name in pictures if (said := pattern.match(name)) is not None}
     if not found:
         example = f"its paths are like {pictures[0]!r}" if pictures else "it has none"
-        raise InputError(f"no picture fits the pattern {pattern.text!r}; {example}")
+        raise InputError(f'no picture fits the pattern "{pattern.text}"; {example}')
     fields = {field: [said[field] for said in found.values()] for field in pattern.fields}
-    splits = [require_split(name) for name in fields.get("split", ())] or [
+    splits = fields.get("split") or [
         split_in([part for part in name.split("/")[:-1] if part not in said.values()]) or "train"
         for name, said in found.items()
     ]
-    listed = Listed(list(found), splits, fields.get("label"), fields.get("writer"))
+    labels = fields.get("label") or fields.get(VALUE_NAME)
+    listed = Listed(list(found), splits, labels, fields.get("writer"), VALUE_NAME in fields)
+    digits = read_pictures(folder.root, listed)
     left = f"pictures that do not fit the pattern are left out: {len(pictures) - len(found):,}"
     return replace(
-        read_pictures(folder.root, listed),
-        notes=(f"pictures, by the pattern {pattern.text}",),
+        digits,
+        notes=(f"pictures, by the pattern {pattern.text}", *digits.notes),
         skipped=_skipped([name for name in files if name not in found], "does not fit the pattern"),
-        notices=(left,) if len(found) < len(pictures) else (),
+        notices=digits.notices + (left,) * (len(found) < len(pictures)),
     )
 
 
@@ -117,16 +127,18 @@ def read_picture_folder(folder: Folder, split: str, has_labels: bool) -> Digits:
     labels = {} if has_labels else _labels(inside, files)
     chosen = labels or inside
     splits = [split_in(inside[name]) or split for name in chosen]
+    digits = read_pictures(folder.root, Listed(list(chosen), splits, list(labels.values()) or None))
+    layout = "pictures, a folder per class" if labels else "pictures in no class folders"
     return replace(
-        read_pictures(folder.root, Listed(list(chosen), splits, list(labels.values()) or None)),
-        notes=("pictures, a folder per class" if labels else "pictures in no class folders",),
+        digits,
+        notes=(layout, *digits.notes),
         skipped=_skipped([name for name in files if name not in chosen], "in no class folder"),
     )
 
 
 def split_in(folders: Sequence[str]) -> str | None:
-    """Return the split that the innermost such folder is named for."""
-    return next(filter(None, map(split_named, reversed(folders))), None)
+    """Return the innermost folder that is named for a split."""
+    return next(filter(split_named, reversed(folders)), None)
 
 
 def _labels(inside: dict[str, tuple[str, ...]], files: list[str]) -> dict[str, str]:
@@ -153,7 +165,8 @@ def _class_of(folders: tuple[str, ...]) -> str | None:
     if len(set(parts)) > 1 and set(parts) & set(string.digits) != {parts[0]}:
         raise InputError(
             f"either {parts[0]!r} or {parts[-1]!r} could be the class of the pictures in "
-            f"{'/'.join(folders)!r}; say which with --pattern, such as '{{writer}}/{{label}}/*'"
+            f"{'/'.join(folders)!r}; say which with --pattern, such as "
+            '"{writer}/{label}/*"'
         )
     return parts[0] if parts else None
 

@@ -5,12 +5,13 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..._checks import InputError
-from .._digits import Digits, numbered
+from .._digits import Digits, numbered, with_aliases
 from .._files import Options
 from .._labels import as_texts, is_one_hot
 from .._names import LABEL_NAMES, WRITER_NAMES, heading, split_named
@@ -31,6 +32,7 @@ class _PixelTable:
     places: list[str]
     values: np.ndarray
     texts: dict[int, list[str]]
+    index: Sequence[Any] = ()
 
 
 def read_table(rows: Iterator[Row], options: Options, split: str, name: str) -> Digits:
@@ -53,7 +55,9 @@ def read_frame(frame: pd.DataFrame, options: Options, split: str, name: str) -> 
         for i in _text_columns(header, len(header), options)
     }
     places = [f"row {row}" for row in range(len(frame))]
-    return _digits(_PixelTable(header, places, values, texts), options, split, name)
+    return _digits(
+        _PixelTable(header, places, values, texts, list(frame.index)), options, split, name
+    )
 
 
 def _in_order(columns: list[int], header: list[str]) -> list[int]:
@@ -194,8 +198,11 @@ def _digits(table: _PixelTable, options: Options, split: str, name: str) -> Digi
         f"{shape[0]}×{shape[1]}, values {images.min():g} to {images.max():g}"
     )
     doubt = f"{name}: its rows do not look like pictures; {_ELSE_FEATURES}"
+    digits = numbered(images, labels, split, note)
+    if every.start or table.index:
+        digits = with_aliases(digits, table.texts[0] if every.start else table.index)
     return replace(
-        numbered(images, labels, split, note),
+        digits,
         writers=as_texts(table.texts[writer_at[0]]) if writer_at else None,
         skipped=tuple(f"{name}: the column {table.header[i]}" for i in remarks),
         notices=(doubt,) if not options.shape and _is_rough(images[:_BLOCK]) else (),

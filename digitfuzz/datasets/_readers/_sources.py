@@ -5,10 +5,18 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..._checks import InputError
-from .._digits import Digits, concatenate, with_splits
+from .._digits import Digits, combine, concatenate, in_one_series, noting_splits
 from .._files import Options, check_format, reading, unread_suffix
-from .._names import holds_images, holds_labels, pair_up, split_named, split_of, words
-from .._pictures import Pictures, is_picture
+from .._names import (
+    holds_images,
+    holds_labels,
+    is_validation,
+    pair_up,
+    split_named,
+    split_of,
+    words,
+)
+from .._pictures import is_picture
 from .._tables import Row
 from ._array_files import is_array_file, read_array_files, read_mat, read_npz
 from ._frames import read_parquet
@@ -17,9 +25,10 @@ from ._picture_files import Listed, read_picture_folder, read_pictures
 from ._text import first_rows, holds_digits, read_text
 from ._tree import Folder
 
-_READERS = {".npz": read_npz, ".mat": read_mat, ".parquet": read_parquet}
+_READERS = {".npz": read_npz, ".mat": read_mat}
 _LABEL_FILE = re.compile(r"\.(csv|tsv|txt|xlsx|np[yz])(\.gz)?$", re.IGNORECASE)
-_SHARD = re.compile(r"-\d+-of-\d+.*")  # as in train-00000-of-00002.parquet
+# As in train-00000-of-00002.csv, and in 0000.parquet or part-0.parquet.
+_SHARD = re.compile(r"-\d+-of-\d+.*|(^|-)\d+\.parquet$")
 _NOT_DATA = {".md", ".rst", ".names", ".json", ".yaml", ".yml", ".html", ".pdf", ".py", ".ipynb"}
 _ABOUT = {"readme", "license", "licence", "credits", "submission", "idx", "indices"}
 _BINARY = {".npz", ".mat", ".parquet"}
@@ -34,6 +43,8 @@ def read_file(path: Path, options: Options, split: str | None = None) -> Digits:
             digits = read_pictures(path.parent, Listed([path.name], ["train"]))
             return replace(digits, notes=("one picture file",))
         check_format(path)
+        if _is_parquet(path):
+            return read_parquet([path], options, split)
         if not is_array_file(path.name):
             return _READERS.get(path.suffix.lower(), read_text)(path, options, split)
         if options.has_labels:
@@ -54,10 +65,11 @@ def read_folder(folder: Folder, options: Options, split: str | None = None) -> D
         if split is None and "train" in (splits := _split_folders(folder)).values():
             others = [one.path.name for one in folder.folders if one not in splits] + folder.files
             skipped = [f"{folder.prefix}{name}: in neither split" for name in others]
-            return _join(_read_splits(splits, options), skipped)
+            used = [one.path.name for one in splits if any(one.walk())]
+            return noting_splits(combine(_read_splits(splits, options), skipped), used)
         if _is_wrapper(folder):
             digits = read_folder(folder.folders[0], options, split)
-            return _join([digits], [f"{folder.prefix}{name}: not read" for name in folder.files])
+            return combine([digits], [f"{folder.prefix}{name}: not read" for name in folder.files])
         if not folder.has_pictures:
             raise InputError("no pictures, tables or arrays of digits are in this folder")
         return read_picture_folder(folder, split or "train", options.has_labels)
@@ -78,12 +90,7 @@ def _split_folders(folder: Folder) -> dict[Folder, str]:
 
 
 def _read_splits(splits: dict[Folder, str], options: Options) -> list[Digits]:
-    used = {folder: split for folder, split in splits.items() if any(folder.walk())}
-    parts = [read_folder(folder, options, split) for folder, split in used.items()]
-    if len(tests := [folder.path.name for folder in used if used[folder] == "test"]) > 1:
-        notice = f"{' and '.join(tests)} are one test split"
-        parts = [replace(part, notices=(*part.notices, notice)) for part in parts]
-    return parts
+    return [read_folder(one, options, split) for one, split in splits.items() if any(one.walk())]
 
 
 def _read_sources(folder: Folder, names: list[str], options: Options, split: str | None) -> Digits:
@@ -112,47 +119,40 @@ def _read_sources(folder: Folder, names: list[str], options: Options, split: str
         if one not in rest and (left := [name for name in one.walk() if name not in used]):
             more = f" and {len(left) - 1:,} more in {one.prefix}" if left[1:] else ""
             skipped.append(f"{left[0]}{more}: not read as digits")
-    return _join(parts, skipped)
+    return noting_splits(combine(parts, skipped), [*names, *(one.path.name for one in rest)])
 
 
 def _by_split(names: list[str], split: str | None) -> dict[str, list[str]]:
-    sets: dict[str, list[str]] = {}
-    for name in names:
-        sets.setdefault(_SHARD.sub("", name), []).append(name)
-    by_split = {split or split_of(name) or "train": shards for name, shards in sets.items()}
-    if len(by_split) < len(sets):
-        raise InputError(
-            f"it holds several data files ({', '.join(names[:6])}); give one, and another with "
-            "--test or --labels"
-        )
+    """Return the files of each split: one, its shards, or a test and then a validation file."""
+    by_split: dict[str, list[str]] = {}
+    for name in sorted(names, key=is_validation):
+        by_split.setdefault(split or split_of(name) or "train", []).append(name)
+    for files in by_split.values():
+        if len({_SHARD.sub("", name) for name in files}) > len(set(map(is_validation, files))):
+            raise InputError(
+                f"it holds several data files ({', '.join(names[:6])}); give one, and another with "
+                "--test or --labels"
+            )
     return by_split
 
 
 def _read_shards(paths: list[Path], options: Options, split: str) -> Digits:
-    digits = _join([read_file(path, options, split) for path in paths], [])
-    return digits if len(paths) == 1 else with_splits(digits, digits.splits.tolist())
+    if all(map(_is_parquet, paths)):
+        return read_parquet(paths, options, split)
+    parts = [read_file(path, options, split) for path in paths]
+    are_listed = any(any(part.pages()) for part in parts)  # and so have ids of their own
+    return combine(parts, [], concatenate if are_listed else in_one_series)
+
+
+def _is_parquet(path: Path) -> bool:
+    return path.suffix.lower() == ".parquet"
 
 
 def _listed_files(parts: list[Digits], root: Path) -> set[str]:
     """Return the paths, from the source, of the pictures that lists have named."""
     base = root.absolute().as_posix().rstrip("/") + "/"
-    sets = [part.images for part in parts if isinstance(part.images, Pictures)]
-    paths = (page.path for pictures in sets for page in pictures.pages() if page)
+    paths = (page.path for part in parts for page in part.pages() if page)
     return {path.replace("\\", "/").removeprefix(base) for path in paths}
-
-
-def _join(parts: list[Digits], skipped: list[str]) -> Digits:
-    if not parts:
-        raise InputError("its train and test folders are empty")
-    parts = sorted(parts, key=lambda part: bool((part.splits == "test").all()))
-    labelled = [part for part in parts if part.labels is not None] or parts
-    skipped += [
-        f"{len(part):,} {part.splits[0]} digits without labels: give them to predict"
-        for part in parts
-        if part not in labelled
-    ]
-    digits = concatenate(labelled)
-    return replace(digits, skipped=(*digits.skipped, *skipped))
 
 
 def _data_files(folder: Folder) -> list[str]:

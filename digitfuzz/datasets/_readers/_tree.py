@@ -1,18 +1,29 @@
 """A folder's visible contents, listed once."""
 
+import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
+from ..._checks import InputError
+from ..._output import lies_in
+from .._names import split_named
 from .._pictures import is_picture
 
 CHANGES_HEADER = ("id", "change", "old_label", "new_label")  # of an export's log
 
+CREATOR = b"digitfuzz-command"  # in the metadata of each picture that the command draws
+
 _LITTER = {"__macosx", "thumbs.db", "desktop.ini", "__pycache__"}
 _OURS = {"digitfuzz-preview.png", "cuts-overview"}
 _RUN_MARKS = ({"model.json", "gallery.png"}, {"summary.json", "samples.csv", "report.html"})
+# What a run of version 1.0 holds. A later one lists its own files.
+_RUN_FILES = {"model.npz", "review.png", "pairs.csv", "spheres.csv", "duplicates.csv"}.union(
+    *_RUN_MARKS
+)
 _NUMBER = re.compile(r"\d+")
 
 
@@ -30,14 +41,16 @@ class Folder:
         self.root: Path = above.root if above else path
         real = path.resolve()
         self._ancestors: set[Path] = {real, *(above._ancestors if above else ())}
-        hidden = _LITTER | _OURS | {file.name.lower() for file in ignored if file.parent == real}
+        hidden = _LITTER | _OURS
+        hidden |= {file.name.lower() for file in ignored if file.parent.samefile(path)}
         with os.scandir(path) as found:
-            is_dir = {
-                entry.name: entry.is_dir()
-                for entry in found
-                if not entry.name.startswith((".", "~$")) and entry.name.lower() not in hidden
-            }
-        names = sorted(is_dir, key=_natural)
+            is_dir = {entry.name: entry.is_dir() for entry in found}
+        self._is_run = any(map(set(is_dir).issuperset, _RUN_MARKS))
+        hidden |= _files_of_run(path, is_dir) if self._is_run else set()
+        # macOS keeps a file's metadata in another, whose name begins with "._".
+        self._dotted = [name for name in is_dir if re.match(r"\.(?!_)", name) and is_picture(name)]
+        shown = (n for n in is_dir if not n.startswith((".", "~$")) and n.lower() not in hidden)
+        names = sorted(shown, key=_natural)
         self._subfolders = [name for name in names if is_dir[name]]
         self.files = [name for name in names if not is_dir[name] and not _is_log(path, name)]
 
@@ -48,8 +61,12 @@ class Folder:
         found = (
             Folder(p, self._ignored, self) for p in paths if p.resolve() not in self._ancestors
         )
-        # A run's gallery would pass for a class.
-        return [one for one in found if not any(map(set(one.files).issuperset, _RUN_MARKS))]
+        # Of a run's folder, only the user's own pictures, or the table of a split, can be data.
+        return [
+            one
+            for one in found
+            if not one._is_run or one.has_pictures or (one.files and split_named(one.path.name))
+        ]
 
     @cached_property
     def has_pictures(self) -> bool:
@@ -64,6 +81,36 @@ class Folder:
                 yield from below[name].walk()
             else:
                 yield self.prefix + name
+
+    def hidden_pictures(self) -> list[str]:
+        """Return the paths of the pictures that are passed over for a dot before their names."""
+        own = [self.prefix + name for name in sorted(self._dotted)]
+        return own + [name for folder in self.folders for name in folder.hidden_pictures()]
+
+
+def check_apart(run: Path, source: Path) -> None:
+    """Refuse a folder for a run if it is a part of the data."""
+    if not source.is_dir() or not lies_in(run, [source]):
+        return
+    folder = Folder(run) if run.is_dir() else None
+    if folder and run.samefile(source):
+        is_part = any(map(is_picture, folder.files))
+    else:
+        is_part = bool(split_named(run.resolve().name) or (folder and folder.has_pictures))
+    if is_part:
+        raise InputError(f"{run}: this folder is a part of the data; give another for the run")
+
+
+def _files_of_run(folder: Path, names: Iterable[str]) -> set[str]:
+    """Return what digitfuzz wrote in a run's folder, whose gallery would pass for a class."""
+    own = set(_RUN_FILES)
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        own.update(json.loads((folder / "model.json").read_bytes())["files"])
+    for name in filter(is_picture, set(names) - own):
+        with suppress(OSError), (folder / name).open("rb") as file:
+            if CREATOR in file.read(1000):  # a PNG has its text before its pixels
+                own.add(name.lower())
+    return own
 
 
 def _natural(name: str) -> tuple[str, str]:

@@ -1,0 +1,96 @@
+"""Features of the user's own, as a row for each digit."""
+
+import os
+import warnings
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._checks import InputError
+from ._digits import Digits, run_order
+from ._files import check_format, reading
+from ._join import ID_NAMES, Joined, join, one_for_each
+from ._labels import as_texts
+from ._readers._array_files import open_npz, read_columns
+from ._tables import Row, as_frame, numbers, read_rows
+
+
+def read_features(source: Any, digits: Digits, *parts: Digits) -> np.ndarray:
+    """Return the features of `digits`, from a table or a file with ids, or from a bare array.
+
+    A bare array has a row for each digit in the order of ``samples.csv``: as loaded, but with
+    test digits last. If `parts` are given, it has the rows of the first that is as long.
+    """
+    is_file = isinstance(source, str | os.PathLike)
+    with reading(source if is_file else "features"):
+        keys, X = _from_file(Path(source).expanduser()) if is_file else _from_memory(source)
+        X, parts = as_matrix(X), parts or (digits,)
+        if keys is None:
+            return X[_rows_by_order(X, digits, parts)]
+        if len(keys) != len(X):
+            raise InputError(f"it has {len(keys):,} ids but {len(X):,} rows of features")
+        rows = [Row(f"row {number}", [str(key), ""]) for number, key in enumerate(keys)]
+        table = join([Row("header", ["id", "features"]), *rows], parts[0], has_header=True)
+        return X[one_for_each(table, range(len(X)), digits.ids.tolist(), "feature")]
+
+
+def as_matrix(given: Any) -> np.ndarray:
+    """Return rows of finite numbers."""
+    try:
+        X = np.asarray(given)
+        X = np.ascontiguousarray(X, np.float32 if X.dtype == np.float32 else np.float64)
+    except (ValueError, TypeError):
+        raise InputError("this is not a dense array of numbers") from None
+    if X.ndim != 2 or not X.shape[1]:
+        raise InputError(f"a row is needed for each digit; the shape is {X.shape}")
+    for row in np.flatnonzero(~np.isfinite(X).all(axis=1))[:1]:
+        raise InputError(f"row {row} contains NaN or infinity")
+    return X
+
+
+def _rows_by_order(X: np.ndarray, digits: Digits, parts: tuple[Digits, ...]) -> np.ndarray:
+    part = next((part for part in parts if len(part) == len(X)), None)
+    if part is None and len(X) == len(digits):
+        part, doubt = digits, "their rows are taken as those of the digits that corrections leave"
+        warnings.warn(f"features: {doubt}; with ids, no row could shift", UserWarning, stacklevel=2)
+    if part is None:
+        raise InputError(
+            f"a row is needed for each of the {len(parts[0]):,} digits, test digits last; "
+            f"the shape is {X.shape}"
+        )
+    rows = pd.Index(part.ids[run_order(part)]).get_indexer(digits.ids)
+    for id in digits.ids[rows < 0][:1].tolist():
+        raise InputError(f"{id!r} has no row, since a correction brought it in; give all digits'")
+    return rows
+
+
+def _from_file(path: Path) -> tuple[Any, Any]:
+    """Return the ids, if the file has any, and the features."""
+    if path.suffix.lower() == ".npy":
+        return None, read_columns(path, "features")["features"]
+    if path.suffix.lower() == ".npz":
+        with open_npz(path) as (names, get):
+            if len(names) != 2 or "ids" not in names:
+                raise InputError(f"it holds {', '.join(names)}; expected ids and features")
+            return as_texts(get("ids").tolist()), get(next(n for n in names if n != "ids"))
+    check_format(path)
+    header, *rows = [row.cells for row in read_rows(path)] or [[]]
+    if not (columns := Joined(header, []).columns(ID_NAMES)):
+        raise InputError("a table of features needs a header, and a column 'id'")
+    if any(len(cells) != len(header) for cells in rows):
+        raise InputError(f"its rows do not all have the header's {len(header)} columns")
+    cells = np.array(rows, object).reshape(-1, len(header))
+    return cells[:, columns[-1]], [numbers(row) for row in np.delete(cells, columns, axis=1)]
+
+
+def _from_memory(source: Any) -> tuple[Any, Any]:
+    if isinstance(source, Mapping):
+        return list(source), list(source.values())
+    if (frame := as_frame(source)) is None:
+        return None, source
+    if columns := Joined(list(map(str, frame.columns)), []).columns(ID_NAMES):
+        return frame.iloc[:, columns[-1]], frame.drop(columns=frame.columns[columns])
+    return (None if frame.index.dtype.kind in "iu" else frame.index), frame

@@ -1,0 +1,140 @@
+"""A run, its next round and its export agree, and no run hides any digits."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import QUICK, ROOT, save_png
+
+from digitfuzz import analyze, export, load, load_run, load_sample
+from digitfuzz._cli import _analyze, main
+
+FAST = [f"--set={name}={value}" for name, value in QUICK.items()]
+SEVEN, OTHER = "7/5473.png", "7/5496.png"
+
+
+@pytest.fixture(autouse=True)
+def data(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("digitfuzz._runs._draw", draw_nothing)
+    return shutil.copytree(ROOT / "data/digits", Path("data"))
+
+
+def draw_nothing(_, folder, *__):
+    for name in ("report.html", "gallery.png", "review.png"):
+        (folder / name).touch()
+
+
+def command(line, *more):
+    return main([*line.split(), *more])
+
+
+def labels(digits):
+    return dict(zip(digits.ids.tolist(), digits.labels.tolist(), strict=True))
+
+
+def labels_in(run):
+    return load_run(run).samples.set_index("id").label.to_dict()
+
+
+def test_later_rounds_and_the_export_need_only_the_run(data, capsys, monkeypatch):
+    pd.Series(labels(load(data))).replace(1, 4).to_csv("y.csv")
+    Path("one.csv").write_text(f"{SEVEN},2\n{OTHER},drop\n2/6144.png,drop")
+    Path("two.csv").write_text(f"{SEVEN},keep\n{OTHER},keep")
+    first = "analyze data --labels y.csv --pair 2 7 --review 10% --seed 3 --corrections one.csv"
+    assert command(first, "--out", "a", *FAST) == 0
+    monkeypatch.chdir("a")
+    assert command("analyze --run . --corrections ../two.csv --out ../b") == 0
+    assert command("export --run . --corrections ../two.csv --out ../clean") == 0
+    monkeypatch.chdir("..")
+    before, after, clean = load_run("a"), labels_in("b"), labels(load("clean"))
+    assert (after[SEVEN], after[OTHER], len(after)) == (2, 7, 59)
+    assert after == {id: label for id, label in clean.items() if label != 4} and len(clean) == 89
+    assert load_run("b").summary["origin"] == before.summary["origin"]
+    assert export(before, "again").digits == 88
+
+    data.rename("moved")
+    capsys.readouterr()
+    assert command("export --run b --out other") == 1
+    assert "no longer there; give its new place as DATA" in capsys.readouterr().err
+    assert command("export moved --run b --out other") == 0 and labels(load("other")) == clean
+
+
+def test_only_what_can_be_loaded_again_is_recorded(data):
+    changed, options = load(data), {"params": QUICK, "pair": (2, 7), "reference": None}
+    changed.labels[40] = 7
+    for digits in (changed, load(data).select(2, 7)):
+        assert (result := analyze(digits, **options)).summary["origin"] is None
+    with pytest.raises(ValueError, match="came from memory"):
+        export(result, "clean")
+    assert export(digits, "clean", {SEVEN: "drop"}, run=result).digits == 59
+    assert load_sample().origin and load(np.zeros((2, 9, 9))).origin is None
+
+
+@pytest.mark.filterwarnings("default:corrections")
+def test_a_line_changed_to_keep_means_the_same_to_a_run_and_an_export(capsys):
+    for word in ("1", "keep"):
+        Path("c.csv").write_text(f"id,correction\n{SEVEN},{word}")
+        assert command("analyze data --corrections c.csv --out run", *FAST) == 0
+    assert f"'{SEVEN}' is kept as 7, which overrides the label 1" in capsys.readouterr().err
+    export("data", "clean", "c.csv")
+    assert labels_in("run") == labels(load("clean")) == labels(load("data"))
+
+
+def test_a_run_never_hides_digits(data, sample, capsys):
+    save_png(data / "test/7/a.png", sample.select(7).images[0])
+    Path("link").symlink_to(data / "test")
+    for out in ("data/test", "link", "data/7", "data/val"):
+        assert command("analyze data --out", out) == 1
+        assert "a part of the data" in capsys.readouterr().err
+    whole = labels(load(data))
+    for place in ("test", "run"):  # as an earlier version let it happen
+        shutil.copytree(ROOT / "tests/analysis/stored/format-2", data / place, dirs_exist_ok=True)
+    assert command("inspect data/run") == 0
+    save_png(data / "7/.5.png", sample.images[0])
+    digits = load(data)
+    assert labels(digits) == whole and digits.skipped == ("7/.5.png: a hidden file",)
+
+
+def test_an_edit_during_the_analysis_loses_neither_run(monkeypatch, capsys):
+    def edit_meanwhile(*arguments, **options):
+        Path("run/samples.csv").write_text("my notes")
+        return analyze(*arguments, **options)
+
+    shutil.copytree(ROOT / "tests/analysis/stored/format-2", "run")
+    monkeypatch.setattr(_analyze, "analyze", edit_meanwhile)
+    assert command("analyze data --out run", *FAST) == 1
+    assert "run-new-1" in capsys.readouterr().err and len(labels_in("run-new-1")) == 90
+    assert Path("run/samples.csv").read_text() == "my notes"
+
+
+def test_one_array_of_features_serves_analyze_and_predict(data, capsys):
+    for path in sorted(data.glob("*/*.png"))[::3]:
+        (path.parent / "test").mkdir(exist_ok=True)
+        path.rename(path.parent / "test" / path.name)
+    digits = load(data)
+    in_order = digits.labels[np.argsort(digits.splits == "test", kind="stable")]
+    np.save("f.npy", np.random.default_rng(0).normal(np.eye(8)[in_order], 0.05))
+    assert command("analyze data --features f.npy --out run", *FAST) == 0
+    assert command("predict run data --features f.npy --out p.csv") == 0
+    out, err = capsys.readouterr()
+    assert "90 of 90 digits (100.0%) were read as labelled" in out and "f.npy, by order" in err
+    assert labels(load(data, "p.csv")) == labels(digits)
+
+
+def test_a_batch_without_labels_is_exported_with_them(data):
+    truth = labels(load(data))
+    Path("batch").mkdir()
+    for id in truth:
+        shutil.copy(data / id, "batch")
+    Path("c.csv").write_text("5473.png,9\n5496.png,drop")
+    assert command("analyze batch --out run") == 0
+    assert command("export --run run --corrections c.csv --out one") == 0
+    assert command("export batch --corrections c.csv --out two") == 0
+    one, two = (
+        pd.read_csv(f"{name}/digits.csv", index_col="original_id") for name in ("one", "two")
+    )
+    assert one.equals(two) and one.label[one.labelled_by == "person"].to_dict() == {"5473.png": 9}
+    assert sum(one.label.get(id[2:]) == label for id, label in truth.items()) >= 86
