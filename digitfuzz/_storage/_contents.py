@@ -30,12 +30,14 @@ RUN_FILES = {
     "writers.csv": False,
     "decisions.csv": False,
     "mistakes.png": False,
+    "explanation.png": False,
 }
 USUAL = [name for name, always in RUN_FILES.items() if always]
 _MODEL = (HEADER, "model.npz")  # nobody edits these, so a change is damage
 _INSPECTED = (
     "spheres.png",
     "pair-map.png",
+    "pair-explained.png",
     "digit-[0-9]*.png",
     "writer-[0-9]*.png",
     "style-[0-9]*.png",

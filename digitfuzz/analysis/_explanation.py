@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from ._result import Analysis
 
 # A small run has few digits in the band, so the nearest ones outside it are added, up to so many
-# and such a share of the class. They must have lost half of the class's usual margin.
-_WANTED, _WANTED_SHARE = 40, 0.1
+# and such a share of the class. They must have under two thirds of its usual margin.
+_WANTED, _WANTED_SHARE, _WEAK = 40, 0.2, 2 / 3
 _FEWEST_DOUBTFUL, _FEWEST_CLEAR = 5, 10  # for a comparison
 _MEASURED = 200  # digits of either kind: more would hardly move a mean
 _FALSE_ALARM = 0.02  # the chance of naming any trait of a pair wrongly; and so for styles, writers
@@ -27,6 +27,12 @@ _LEAST_EFFECT = 0.3  # standard deviations: in a large run, less is certain but 
 _STANDS_OUT = 2  # times its share of the class, for a style or writer to be named
 _RARE = 0.15  # of its class, for a style
 _EXAMPLES, _NAMED = 6, 2  # of each class; and styles or writers in a direction
+
+ON_THE_SURFACE = (
+    "The digits that fix a sphere lie on its surface, where the membership is exactly 0.5. "
+    "In a small collection many do."
+)
+_SURFACE = 1e-3  # of a radius: the precision to which a sphere is solved
 
 # For each trait: how it is said if it is lower and if it is higher, its figures, and their unit.
 _WORDS = {
@@ -86,6 +92,7 @@ class Direction:
     rival: Any
     digits: int
     clear: np.ndarray
+    """Of the half with the wider margins."""
     doubtful: np.ndarray
     misread: np.ndarray
     accused: np.ndarray
@@ -331,14 +338,17 @@ def _members(result: Analysis, digits: pd.DataFrame, rival: Any) -> _Members:
     digits = digits.sort_values("centre", kind="stable")
     centre, against = digits.centre.to_numpy(), (digits.rival == rival).to_numpy(bool)
     wanted, is_certain = min(_WANTED, _WANTED_SHARE * len(digits)), digits.decision.to_numpy() == 1
-    nearest = (against.cumsum() <= wanted) & (centre < digits.centre.median() / 2)
+    nearest = (against.cumsum() <= wanted) & (centre < _WEAK * digits.centre.median())
     doubtful = against & (nearest | ~is_certain)
     return _Members(
         digits.index.to_numpy(),
         centre,
         against,
         doubtful,
-        ~doubtful & is_certain & (digits.verdict == "clear").to_numpy(),
+        ~doubtful
+        & is_certain
+        & (centre >= digits.centre.median())
+        & (digits.verdict == "clear").to_numpy(),
         (digits.predicted == rival).to_numpy(bool) & result.labelled,
         ~result._details.group[digits.index].duplicated().to_numpy(),
         digits["style"].to_numpy(int),
@@ -398,6 +408,27 @@ def _groups(members: _Members, keys: np.ndarray, label: Any) -> list[Group]:
     rows: Sequence = list(zip(*(column.tolist() for column in columns), strict=True))
     groups = [Group(label, *row) for row in rows if row[0] != ""]  # "" is an unknown writer
     return sorted(groups, key=lambda group: (-group.errors, -group.doubtful))
+
+
+def membership_sentences(result: Analysis, row: int) -> list[str]:
+    """Say where a digit's membership comes from, and how its sphere differs from its style."""
+    if (found := result.memberships([row])) is None:
+        return []
+    sphere, distance, radius, membership = found.iloc[0]
+    lines = [
+        f"Its membership is {membership:.2f} because it lies {distance:.3f} from the centre of "
+        f"sphere {sphere:.0f}, whose radius is {radius:.3f}. Membership falls from 1 at the centre "
+        "to 0.5 at the radius, and on towards 0."
+    ]
+    if abs(distance / radius - 1) < _SURFACE:
+        lines.append(ON_THE_SURFACE)
+    if (style := result.samples["style"][row]) != sphere:
+        cause = "is disowned, and gives none" if result.spheres.disowned[style] else "is smaller"
+        lines.append(
+            f"Its style is {style}, the sphere with the nearest centre. The membership comes from "
+            f"another because sphere {style} {cause}."
+        )
+    return lines
 
 
 def _plural(label: Any) -> str:
