@@ -1,5 +1,6 @@
 from ._collection import (
     as_digits as as_digits,
+    find_readable as find_readable,
     gather as gather,
     no_decisions as no_decisions,
     with_test as with_test,
@@ -9,6 +10,7 @@ from ._features import (
     ARRAY as ARRAY,
     TRANSFORMER as TRANSFORMER,
     FeatureExtractor as FeatureExtractor,
+    interpret as interpret,
 )
 from ._model import (
     Calibration as Calibration,
@@ -25,3 +27,4 @@ from ._result import Analysis as Analysis, Findings as Findings, removed_by as r
 from ._samples import why_unreadable as why_unreadable
 from ._sentences import Link as Link, sentences as sentences, warning_of as warning_of
 from ._tables import in_band as in_band
+from ._tuning import classifier_with as classifier_with

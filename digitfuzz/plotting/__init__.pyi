@@ -1,6 +1,8 @@
+from ._charts import log_axis as log_axis, plot_curves as plot_curves, plot_dots as plot_dots
 from ._cuts import plot_cuts as plot_cuts
 from ._digit import plot_digit as plot_digit
 from ._galleries import (
+    plot_galleries as plot_galleries,
     plot_gallery as plot_gallery,
     plot_mistakes as plot_mistakes,
     plot_style as plot_style,
@@ -10,4 +12,6 @@ from ._galleries import (
 from ._pair import plot_pair as plot_pair
 from ._preview import plot_preview as plot_preview, plot_survey as plot_survey
 from ._review import plot_review as plot_review
+from ._scored import Scored as Scored
 from ._spheres import plot_spheres as plot_spheres
+from ._style import MARKERS as MARKERS, PALETTE as PALETTE

@@ -110,8 +110,8 @@ class Canvas:
         self.axes.set(xlim=(_TRIM, self.width - _TRIM), ylim=(bottom - _TRIM, _TRIM))
         self.axes.set_aspect("equal", anchor="NW")
         self.axes.apply_aspect()
-        for text in self.axes.findobj(Text):
-            if text is not self.axes.title:
+        for part in [*self.axes.texts, *self.axes.child_axes]:
+            for text in part.findobj(Text):
                 text.set_fontsize(text.get_size() * scale)
         for line in self.axes.lines:
             line.set_markersize(line.get_markersize() * scale)

@@ -16,14 +16,15 @@ from .._statistics import in_band
 from ..analysis import Analysis, Fit, warning_of
 from ._canvas import HEADING, MARGIN, Canvas
 from ._scored import find_pair, scored
-from ._style import ink, styled
-from ._text import count, fit, fit_id
+from ._style import WIDTH, PlainFigure, ink, styled, whole_figure
+from ._text import count, fit, fit_id, literal
 
 _PAIRS, _MOST = 4, 120  # in the band's gallery: pairs, and digits in a block of a single pair
 _ROWS = 12  # of digits in the other galleries, or thereabouts
 _CONFUSIONS, _FEWEST = 5, 4  # so many get a block of their own, if they have so many digits
 # In inches:
 _PAGE = 9.5  # leaves margins on both A4 and US Letter
+_BESIDE = 2.3  # the least width of a gallery among others
 _TITLE, _FOOTNOTE = 0.33, 0.18  # above a block's digits, and below the last block
 _LARGEST = 0.56  # a picture's side, and a column's width unless its ids are long
 _ID_LETTERS, _CAPTION_LETTERS = 21.5, 17  # to the inch
@@ -167,6 +168,25 @@ def plot_gallery(
     if not canvas.is_own and not blocks:
         y = canvas.note(y, "The band is empty.")
     return canvas.finish(y)
+
+
+@styled
+def plot_galleries(
+    galleries: Sequence[tuple[str, Any]], *, figure: FigureBase | None = None
+) -> Figure:
+    """Set the galleries of several results side by side, each under its name."""
+    is_own, width = figure is None, max(WIDTH, _BESIDE * len(galleries))
+    figure = figure or PlainFigure((width, _PAGE), "constrained")
+    panels = figure.subplots(1, len(galleries), squeeze=False)[0]
+    for (name, _), axes in zip(galleries, panels, strict=True):
+        axes.set_axis_off()  # all at first, so that each is measured with the room it will have
+        axes.set_title(" ", loc="left").set(**literal(fit(name, 40)))
+    for (_, result), axes in zip(galleries, panels, strict=True):
+        plot_gallery(result, ax=axes)
+    figure = whole_figure(figure)
+    if is_own:  # cut off what the page had to spare
+        figure.set_figheight(max(axes.bbox.height for axes in panels) / figure.dpi + _TITLE)
+    return figure
 
 
 def _band_caption(samples: pd.DataFrame, n: int) -> str:

@@ -11,7 +11,7 @@ from .._checks import InputError
 from .._statistics import decision_values, in_band
 from ..analysis import Analysis, as_digits
 from ..datasets import Digits, find_class, labels_of
-from ..preprocessing import DEFAULT_RECIPE, Album
+from ..preprocessing import DEFAULT_RECIPE, Pictures
 
 
 @dataclass(frozen=True)
@@ -28,9 +28,32 @@ class Scored:
     verb: str = "labelled"
     """How a digit came by its `label`."""
 
+    @classmethod
+    def of(
+        cls,
+        outputs: pd.DataFrame,
+        classes: np.ndarray,
+        zero_width: float,
+        picture: Callable[[int], np.ndarray],
+    ) -> "Scored":
+        """Judge digits by a classifier's outputs alone: id, label, rival, centre and spread."""
+        centre, spread = outputs.centre.to_numpy(), outputs.spread.to_numpy()
+        decision = decision_values(centre, spread, zero_width)
+        # A classifier alone cannot tell a wrong label from its own mistake.
+        verdict = np.select(
+            [in_band(decision), decision == 0], ["ambiguous", "contradicted"], "clear"
+        )
+        samples = outputs.assign(decision=decision, verdict=verdict, suspicion=-centre)
+        ends = np.sort(np.searchsorted(classes, [outputs.label, outputs.rival]), axis=0)
+        doubts = pd.Series(decision < 1).groupby(list(ends)).sum()
+        pairs = [tuple(classes[list(pair)]) for pair in doubts.nlargest(len(doubts)).index]
+        return cls(samples, classes, pairs, zero_width, picture)
+
 
 def scored(source: Any, digits: Any, features: Any) -> Scored:
     """Return the digits of an analysis, or have a fitted classifier read some."""
+    if isinstance(source, Scored):
+        return source
     if not isinstance(source, Analysis):
         return _read_by(source, digits, features)
     if digits is not None or features is not None:
@@ -74,31 +97,21 @@ def _read_by(model: Any, digits: Any, features: Any) -> Scored:
     classes, codes = classifier.classes_, _codes(digits, classifier.classes_)
     contest = hyperplanes_of(classifier).outputs(X, codes).labelled
     zero_width = classifier.margin_width if classifier.zero_width is None else classifier.zero_width
-    decision = decision_values(contest.centre, contest.spread, zero_width)
-    samples = pd.DataFrame(
+    outputs = pd.DataFrame(
         {
             "id": digits.ids,
             "label": classes[codes],
             "rival": classes[contest.rival],
             "centre": contest.centre,
             "spread": contest.spread,
-            "decision": decision,
             "membership": _memberships(classifier, X, codes),
-            # A classifier alone cannot tell a wrong label from its own mistake.
-            "verdict": np.select(
-                [in_band(decision), decision == 0], ["ambiguous", "contradicted"], "clear"
-            ),
-            "suspicion": -contest.centre,
         }
     )
-    ends = pd.DataFrame(np.sort([codes, contest.rival], axis=0).T)
-    doubts = pd.Series(decision < 1).groupby([ends[0], ends[1]]).sum()
-    pairs = [tuple(classes[list(pair)]) for pair in doubts.nlargest(len(doubts)).index]
 
     def picture(row: int) -> np.ndarray:
-        return Album.of(digits.images[[row]], DEFAULT_RECIPE, 1).portrait(0)
+        return Pictures.of(digits.images[[row]], DEFAULT_RECIPE, 1).portrait(0)
 
-    return Scored(samples, classes, pairs, zero_width, picture)
+    return Scored.of(outputs, classes, zero_width, picture)
 
 
 def _codes(digits: Digits, classes: np.ndarray) -> np.ndarray:
