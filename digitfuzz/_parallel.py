@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from pkgutil import resolve_name
 from typing import Any
 
@@ -35,8 +35,11 @@ class Runner:
         self, title: str, function: Callable[..., Any], tasks: Iterable[tuple], total: int
     ) -> list[Any]:
         """Return `function(*task)` for each task, in order."""
-        # "prefer" leaves the choice to an enclosing parallel_config, such as Dask's.
-        parallel = Parallel(self.jobs, prefer="threads", return_as="generator", batch_size=1)
+        as_they_come = partial(Parallel, self.jobs, return_as="generator", batch_size=1)
+        try:  # "prefer" leaves the choice to an enclosing parallel_config, such as Dask's
+            parallel = as_they_come(prefer="threads")
+        except ValueError:  # its backend, such as "multiprocessing", cannot give results singly
+            parallel = as_they_come(backend="threading")
         results = parallel(delayed(_alone)(function, task, self.remote) for task in tasks)
         if self.remote:
             results = map(deepcopy, results)  # to align them; see _alone

@@ -66,7 +66,8 @@ def test_only_what_can_be_loaded_again_is_recorded(data):
     changed, options = load(data), {"params": QUICK, "pair": (2, 7), "reference": None}
     changed.labels[40] = 7
     for digits in (changed, load(data).select(2, 7)):
-        assert (result := analyze(digits, **options)).summary["origin"] is None
+        result = analyze(digits, **options)
+        assert result.summary["origin"] is None
     with pytest.raises(ValueError, match="came from memory"):
         export(result, "clean")
     assert export(digits, "clean", {SEVEN: "drop"}, run=result).digits == 59

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags, check_array
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .._checks import InputError, check_number
 from ._frames import binary_frame
@@ -19,6 +19,21 @@ from ._recipes import Recipe, map_rows
 
 class _PictureTransformer(TransformerMixin, BaseEstimator):
     """Pictures in, float32 rows out."""
+
+    def _checked(self, X: Any, reset: bool) -> Any:
+        """Hold rows of pixels to the names and count of the columns that were fitted.
+
+        Pictures that are given as such have no columns, and may have any size.
+        """
+        if reset:
+            for name in ("n_features_in_", "feature_names_in_"):
+                vars(self).pop(name, None)
+        if len(getattr(X, "shape", ())) != 2:
+            return X
+        if reset or hasattr(self, "n_features_in_"):
+            validate_data(self, X, reset=reset, skip_check_array=True)
+        is_table = hasattr(X, "columns")  # perhaps of nullable integers
+        return check_array(X, ensure_all_finite=False) if is_table else X
 
     def _names(self, count: int) -> np.ndarray:
         prefix = type(self).__name__.lower()
@@ -63,11 +78,11 @@ class ToneFeatures(_PictureTransformer):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn the components from pictures, given as for `transform`. Labels are not used."""
-        return self._learn(self._frames(X))
+        return self._learn(self._frames(self._checked(X, reset=True)))
 
     def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
         """Fit and transform, reading each picture once."""
-        frames = self._frames(X)
+        frames = self._frames(self._checked(X, reset=True))
         return self._learn(frames)._features(frames)
 
     def transform(self, X: Any) -> np.ndarray:
@@ -83,7 +98,7 @@ class ToneFeatures(_PictureTransformer):
         ndarray of float32, of shape (n, n_features)
         """
         check_is_fitted(self)
-        return self._features(self._frames(X))
+        return self._features(self._frames(self._checked(X, reset=False)))
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Return a name for each feature, the strongest component first."""
@@ -136,8 +151,9 @@ class DigitNormalizer(_PictureTransformer):
         self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Check the parameters, and return self."""
-        check_number("size", self.size, least=4, whole=True)
+        """Check the parameters, note any columns, and return self."""
+        self._check_parameters()
+        self._checked(X, reset=True)
         return self
 
     def transform(self, X: Any) -> np.ndarray:
@@ -153,7 +169,8 @@ class DigitNormalizer(_PictureTransformer):
         ndarray of float32, of shape (n, size * size)
             Ink from 0 to 1, row by row: ready for `GradientFeatures`, or for use as it is.
         """
-        self.fit(X)
+        self._check_parameters()
+        X = self._checked(X, reset=False)
         out = np.zeros((len(X), self.size, self.size), np.float32)
 
         def normalise(row: int, image: np.ndarray) -> None:
@@ -165,6 +182,9 @@ class DigitNormalizer(_PictureTransformer):
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Return a name for each pixel of the result."""
         return self._names(self.size**2)
+
+    def _check_parameters(self) -> None:
+        check_number("size", self.size, least=4, whole=True)
 
 
 class GradientFeatures(_PictureTransformer):
@@ -191,8 +211,9 @@ class GradientFeatures(_PictureTransformer):
         self.n_jobs = n_jobs
 
     def fit(self, X: ArrayLike, y: Any = None) -> Self:
-        """Check the parameters, and return self."""
-        check_number("grid", self.grid, least=1, whole=True)
+        """Check the parameters, note any columns, and return self."""
+        self._check_parameters()
+        self._checked(X, reset=True)
         return self
 
     def transform(self, X: ArrayLike) -> np.ndarray:
@@ -207,7 +228,8 @@ class GradientFeatures(_PictureTransformer):
         -------
         ndarray of float32, of shape (n, 8 * grid**2)
         """
-        self.fit(X)
+        self._check_parameters()
+        X = self._checked(X, reset=False)
         pixels = check_array(X, dtype=np.float32, order="C", allow_nd=True, input_name="X")
         size = math.isqrt(pixels[0].size)
         if pixels.shape[1:] not in {(size * size,), (size, size)}:
@@ -221,3 +243,6 @@ class GradientFeatures(_PictureTransformer):
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Return a name for each feature."""
         return self._names(DIRECTIONS * self.grid**2)
+
+    def _check_parameters(self) -> None:
+        check_number("grid", self.grid, least=1, whole=True)

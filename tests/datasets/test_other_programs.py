@@ -11,13 +11,15 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from helpers import ROOT, save_png
+from helpers import QUICK, ROOT, save_png
+from joblib import parallel_config
 from numpy.testing import assert_array_equal
 from PIL import Image, ImageFile
 from scipy.io import savemat
 
-from digitfuzz import load
+from digitfuzz import analyze, load
 from digitfuzz.datasets import check_code, read_corrections
+from digitfuzz.preprocessing import DigitNormalizer, GradientFeatures, ToneFeatures
 
 CLASSES = ["1", "2", "7"]
 HEIC = ROOT / "tests/datasets/stored/seven.heic"
@@ -170,3 +172,22 @@ def test_a_lack_of_memory_is_not_blamed_on_the_picture(tmp_path, stack, monkeypa
 def test_a_pattern_in_the_single_quotes_that_cmd_exe_keeps(tmp_path, stack):
     save_png(tmp_path / "7_a.png", stack[0][0])
     assert load(tmp_path, pattern="'{label}_*'").labels.tolist() == [7]
+
+
+@pytest.mark.parametrize("kind", [DigitNormalizer, GradientFeatures, ToneFeatures])
+def test_transformers_check_the_names_and_count_of_columns(stack, kind):
+    table = pd.DataFrame(stack[0].reshape(30, -1)).add_prefix("px")
+    fitted = kind(n_jobs=1).fit(table)
+    assert_array_equal(fitted.transform(table.astype("Int64")), fitted.transform(stack[0]))
+    with pytest.raises(ValueError, match="same order"):
+        fitted.transform(table.sort_index(axis=1))
+    with pytest.raises(ValueError, match="expecting 784 features"):
+        fitted.fit(table.to_numpy()).transform(np.ones((2, 256)))
+    assert not hasattr(fitted.fit(stack[0]), "n_features_in_")
+
+
+def test_analyze_under_joblibs_multiprocessing_backend():
+    options = {"pair": (2, 7), "params": QUICK, "reference": None, "jobs": 2}
+    with parallel_config(backend="multiprocessing"):
+        found = analyze(ROOT / "data/digits", **options)
+    assert found.samples.equals(analyze(ROOT / "data/digits", **options).samples)
