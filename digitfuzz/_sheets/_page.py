@@ -8,6 +8,8 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage, special
 
+from ..preprocessing import shrunk
+
 _SIDE = 2000  # pixels at most; forty rows of digits still have twenty pixels each
 _WIDEST_STROKE = 1 / 40  # of the page's longer side; anything broader is shadow
 _NARROWEST_WINDOW = 25  # pixels; on a small page, strokes are broad in proportion
@@ -29,8 +31,7 @@ class SearchImage:
     def of(cls, grey: np.ndarray) -> "SearchImage":
         """Prepare a picture of any size, range and polarity."""
         scale = math.ceil(max(grey.shape) / _SIDE)
-        picture = Image.fromarray(grey if grey.dtype == np.uint8 else grey.astype(np.float32))
-        tones = np.array(picture.reduce(scale), np.float32)
+        tones = shrunk(grey, scale)
         tones -= min(tones.min(), 0)
         tones /= tones.max() or 1
         window = _window(tones.shape)

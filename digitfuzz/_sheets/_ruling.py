@@ -18,6 +18,7 @@ from functools import cached_property
 import numpy as np
 from scipy import ndimage
 
+from ..preprocessing import hough
 from ._page import SearchImage, noise_ceiling
 
 _THICKEST = 21  # pixels; a broader band is no line
@@ -137,9 +138,7 @@ def _vanishing(points: Runs, shape: tuple[int, ...]) -> tuple[float, float]:
     x, y = points.x[voters] - shape[1] / 2, points.y[voters] - shape[0] / 2
     bins, step = _levels(shape) // _BIN, 1.5 * _BIN / shape[1]
     slopes = step * np.arange(-(_STEEPEST // step), _STEEPEST // step + 1)
-    votes = np.array(
-        [np.bincount(((y - s * x) / _BIN + bins / 2).astype(int), minlength=bins) for s in slopes]
-    )
+    votes = hough(x / _BIN, y / _BIN + bins / 2, slopes, bins)
     votes = _sharpened(ndimage.uniform_filter1d(votes.astype(np.float32), 2), 7) ** 2
     heights = (np.arange(bins) - bins / 2) * _BIN
     limit = _CONVERGENCE / max(shape)

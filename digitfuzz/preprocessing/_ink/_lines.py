@@ -3,6 +3,10 @@
 *Rules* are the lines of ruled and squared paper: near-straight paths that cross most of the
 picture. *Edges* lie along its sides, as those of a form's box do. Each line's own cross-section is
 subtracted, rather than its pixels cleared, so a stroke that crosses it or runs along it survives.
+
+The lines of a whole sheet are found with the same `hough`, but followed in another way: there,
+dozens of faint lines converge and curl together, and each is known from its neighbours. Here there
+are few, and any of them may be a stroke of the digit.
 """
 
 from collections.abc import Iterable
