@@ -138,9 +138,65 @@ def test_what_is_amiss_is_named(cover, cause):
     assert find_ink(photographed(cover)).cause == cause
 
 
+def grey_crop(cover, height):
+    """A small, blurred crop, as from an old record."""
+    size = round(height * cover.shape[1] / cover.shape[0]), height
+    return photographed(np.array(Image.fromarray(cover).resize(size, Image.Resampling.BILINEAR)))
+
+
+def test_writing_that_crowds_a_small_crop_is_not_blank(sample):
+    hatching = 0.3 * (np.sin(np.add.outer(np.arange(30) * 1.4, np.arange(26) * 0.3)) > 0.3)
+    for image in sample.select(0, 6, 8).images[::150]:
+        digit = np.pad(np.array(Image.fromarray(image).resize((22, 26))) / 255, 2)
+        assert find_ink(photographed(np.maximum(digit, hatching))).tone.any()
+
+
+@pytest.mark.parametrize("grain", [3, 12, 30])
+def test_grain_and_rules_are_not_writing(grain):
+    assert find_ink(photographed(np.zeros((80, 80)), grain)).cause == "blank"
+    rules = drawn(*([(0, y), (127, y + 2)] for y in range(14, 128, 24)), width=2)
+    assert find_ink(photographed(0.6 * rules, grain / 3)).cause == "blank"
+
+
+def test_paper_that_lines_cut_into_pieces_is_still_the_paper():
+    cover = drawn(
+        TWO, [(30, 20), (34, 110)], [(30, 106), (100, 100)], [(95, 20), (90, 50)], width=4
+    )
+    for picture in (grey_crop(cover[28:103, 38:95], 48), grey_crop(cover[28:104, 32:92], 40)):
+        assert not find_ink(picture).is_light and find_ink(255 - picture).is_light
+
+
+ONE = [(42, 30), (22, 100)]
+
+
+@pytest.mark.parametrize(
+    ("cover", "cause"),
+    [
+        (drawn(FOUR, [(0, 101), (127, 98)])[20:112, 32:100], "clipped"),
+        (drawn(FOUR, [(30, 55), (38, 60), (30, 70)])[20:112, 32:100], "clipped"),
+        (drawn(FOUR, ONE), "other marks"),
+        (np.pad(drawn(FOUR, ONE), ((0, 0), (70, 70))), "several digits"),
+        (np.pad(drawn(FOUR, [(56, 30), (36, 100)]), ((0, 0), (70, 70))), "other marks"),
+        (drawn(FOUR, [(56, 30), (36, 100)]), ""),
+        (np.pad(drawn([(40, 30), (80, 30), (55, 100)]), ((0, 0), (70, 70))), ""),
+        (drawn(FOUR)[29:101, 41:89], ""),
+    ],
+    ids=["on a rule", "scrap", "14", "14 in a field", "touching", "odd 4", "7 in a field", "tight"],
+)
+def test_hard_ink_is_named(cover, cause):
+    assert find_ink(grey_crop(cover, 60)).cause == cause
+
+
+def test_ink_is_in_doubt_if_much_was_left_out():
+    scribble = [(170 + 6 * k, 50 + 30 * (k % 2)) for k in range(10)]
+    cover = drawn(TWO, scribble, size=(250, 160))
+    assert find_ink(photographed(cover)).cause == "other marks"
+
+
 def test_scans_side_by_side_are_several_and_single_ones_are_not(sample):
     singles = framed(sample.subset(slice(None, None, 10)))
-    assert set(Survey.of(singles, 1).causes) == {""}
+    causes = Survey.of(singles, 1).causes
+    assert set(causes) <= {"", "other marks"} and np.mean(causes == "") > 0.99
     pairs = np.concatenate([singles[:100], singles[:99:-5]], axis=2)
     assert np.mean(Survey.of(pairs, 1).causes == "several digits") > 0.9
 

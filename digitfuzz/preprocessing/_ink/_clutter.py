@@ -15,7 +15,7 @@ from ._lines import (
     remove_edges,
     remove_rules,
 )
-from ._paper import Contrast
+from ._paper import Contrast, centrality
 from ._pieces import Box, Pieces, stroke_width
 from ._result import BOX_EDGES, CLUTTER, RULES, UNDERLINE
 from ._scan import FAINT_LINE, Tones, tone_of
@@ -72,9 +72,12 @@ def without_lines(contrast: Contrast) -> Contrast:
     if len(down) == 1 and not across and cleared.max() < _SAME_PEN * values.max():
         cleared, down = values.copy(), []  # a lone stroke from top to bottom is a 1
     clutter = _along_sides(cleared > contrast.stands_out, outside_of(edges, values.shape, _FRINGE))
+    dropped = float(np.sum(cleared * centrality(cleared.shape), where=clutter))
     cleared[clutter] = 0
     found = {BOX_EDGES: edges, RULES: down or across, CLUTTER: not edges and clutter.any()}
-    return contrast.less(cleared, *(name for name in found if found[name]))
+    return contrast.less(cleared, *(name for name in found if found[name]))._replace(
+        clutter=dropped
+    )
 
 
 def without_frame(contrast: Contrast, box: Box, level: float) -> Contrast | None:

@@ -11,9 +11,9 @@ from PIL import Image
 
 from ._close_up import is_close_up, without_grain
 from ._clutter import has_box_edges, without_frame, without_lines
-from ._paper import Contrast, contrast_of
+from ._paper import Contrast, centrality, contrast_of
 from ._pieces import Box, Pieces
-from ._result import BLANK_INK, BOX_EDGES, CLUTTER, NO_INK, Ink, cause_of
+from ._result import BLANK_INK, BOX_EDGES, CLUTTER, CROWDED, NO_INK, RULES, Ink, cause_of
 from ._scan import Tones, is_flat, scan_ink
 from ._strokes import Strokes, find_strokes
 
@@ -30,6 +30,8 @@ _DUST, _SMALL = 5, 0.2  # pixels; of the picture
 _SMUDGE, _DARK = 0.06, 0.25  # contrast
 _SIDE, _STRAYS = 0.14, 0.1  # a scrap keeps so near the sides, but for this share of it
 _FLAT = 3  # its length over its width
+_MIDDLE = 0.25  # of the picture, from each side
+_WRITTEN, _WRITTEN_SHARE = 0.1, 0.05  # so much contrast, in so much of the middle, is not blank
 
 
 def find_ink(image: np.ndarray) -> Ink:
@@ -53,12 +55,15 @@ def _photo_ink(image: np.ndarray) -> Ink:
         return BLANK_INK
     if ink := _close_up_ink(grey):
         return ink.placed(factor, image.shape)
-    contrast, strokes = _search(grey)
+    marks = contrast_of(grey)
+    contrast, strokes = _search(marks)
     if strokes and factor > 1 and strokes.box.size < _DETAILED and not strokes.has_rival:
         window = strokes.box.grown(strokes.box.size // 2 + 2, grey.shape).times(factor)
         closer = _photo_ink(image[window.slices])
         return closer._replace(box=closer.box.moved(window), removed=contrast.removed)
     if not strokes or _is_no_digit(strokes, contrast):
+        if _holds_writing(grey, marks, contrast):
+            return _all_marks(marks).placed(factor, image.shape)
         return BLANK_INK._replace(is_light=contrast.is_light, removed=contrast.removed)
     tone = _tone(contrast, strokes)
     box = Box.of(tone > 0).grown(1, tone.shape)
@@ -67,7 +72,7 @@ def _photo_ink(image: np.ndarray) -> Ink:
         box,
         partial(_binary, grey, contrast, strokes),
         contrast.is_light,
-        cause_of(tone, strokes.boxes, strokes.has_rival),
+        cause_of(tone, strokes.boxes, strokes.doubt, strokes.has_rival),
         contrast.removed + strokes.removed,
         strokes.doubt,
     ).placed(factor, image.shape)
@@ -97,9 +102,9 @@ def _close_up_ink(grey: np.ndarray) -> Ink | None:
     return None
 
 
-def _search(grey: np.ndarray) -> tuple[Contrast, Strokes | None]:
-    """Take out the paper and its lines, and pick the digit from what is left."""
-    contrast = without_lines(contrast_of(grey))
+def _search(marks: Contrast) -> tuple[Contrast, Strokes | None]:
+    """Take out the lines, and pick the digit from what is left."""
+    contrast = without_lines(marks)
     strokes = find_strokes(contrast)
     if strokes and strokes.box.size >= _DETAILED:
         inside = without_frame(contrast, strokes.box, strokes.level)
@@ -119,6 +124,27 @@ def _is_no_digit(strokes: Strokes, contrast: Contrast) -> bool:
     is_small = box.size < min(_SMALL * max(shape), _DETAILED if in_box else _DETAILED / 2)
     is_framed = in_box or CLUTTER in contrast.removed  # so the camera could see darker marks
     return box.size < _DUST or strokes.level < (_DARK if is_small else _SMUDGE * is_framed)
+
+
+def _holds_writing(grey: np.ndarray, marks: Contrast, cleared: Contrast) -> bool:
+    """Whether a picture in which no digit was found has too much in its middle to be blank.
+
+    Where writing crowds a picture, it passes for the paper's noise, or for clutter at the sides.
+    """
+    if RULES in cleared.removed:  # they cross the middle of an empty picture too
+        return cleared.clutter > _WRITTEN * _WRITTEN_SHARE * centrality(grey.shape).sum()
+    middle = tuple(slice(int(_MIDDLE * side), side - int(_MIDDLE * side)) for side in grey.shape)
+    # Strokes are smooth from pixel to pixel, and grain is not.
+    grain = np.median(abs(np.diff(np.diff(grey, 2, axis=0), 2, axis=1))) / np.abs(grey).max()
+    return bool(np.mean(marks.values[middle] > max(_WRITTEN, grain)) > _WRITTEN_SHARE)
+
+
+def _all_marks(marks: Contrast) -> Ink:
+    """Return everything that stands out from the paper, since no part of it can be preferred."""
+    level = float(marks.values.max())
+    tone = ((marks.values / level - _FAINT) / (_FULL - _FAINT)).clip(0, 1)
+    whole = Box(0, tone.shape[0], 0, tone.shape[1])
+    return Ink(tone, whole, partial(np.greater, tone, 0.5), marks.is_light, CROWDED, doubt=1.0)
 
 
 def _tone(contrast: Contrast, strokes: Strokes) -> np.ndarray:

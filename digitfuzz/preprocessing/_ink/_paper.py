@@ -27,6 +27,8 @@ class Contrast(NamedTuple):
     is_light: bool
     removed: tuple[str, ...] = ()
     """The kinds of marks that have been taken out."""
+    clutter: float = 0.0
+    """The contrast of the marks that were dropped along the sides, weighed by `centrality`."""
 
     @property
     def stands_out(self) -> float:

@@ -5,19 +5,22 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..._compile import compiled
 from ._pieces import Box
 
 BLANK = "blank"
 SEVERAL = "several digits"
 CLIPPED = "clipped"
 LINE = "line left in"
+CROWDED = "other marks"
 
 # Each cause, with the words for it in a reason. If several apply, the first is given.
 CAUSES = {
     BLANK: "no ink was found",
     SEVERAL: "the picture seems to hold several digits",
     LINE: "a line seems to be left in the ink",
-    CLIPPED: "the digit runs off the edge of the picture",
+    CLIPPED: "the ink runs off the edge of the picture",
+    CROWDED: "other marks make it hard to tell which ink is the digit's",
 }
 
 # The kinds of marks that are removed.
@@ -33,12 +36,17 @@ _BELOW = 0.08  # of the digit's height: the paper between it and a short underli
 _LINE_COVERS, _LINE_OVERHANGS, _LINE_LENGTH = 0.9, 0.12, 1.6  # of its length; of the digit's size
 _SHORTEST_LINE, _LINE_TILT = 32, 1 / 30  # pixels; rise over length
 _ROOMY = 0.9  # ink that is less tall than this, and as wide as its picture, may hold a line
-_MARKED = 0.3  # of full ink
+_MARKED, _CORE = 0.3, 0.6  # of full ink; strokes that only touch are apart at the second
 _AS_TALL = 0.65  # of the tallest piece's height, shared by its neighbour
 _OVERLAP = 0.15  # of the height: how far slanted neighbours reach over each other
 _WIDE, _APART = 1.15, 0.3  # of the height: halves of one broken digit are narrower, and closer
-_ROOM = 0.2  # of the picture: so much paper on one side shows that the crop is not a tight one
-_CUT = 0.4  # of the digit's size: the length of the edge from its first ink to its last
+_BESIDE = 0.5  # of the tallest piece's height, shared by a piece that may be no part of the digit
+_STROKES = 3  # side by side in a busy row
+_BUSY, _BUSY_FIELD = 0.35, 0.05  # shares of busy rows that 0.3% and 20% of MNIST's digits exceed
+_FIELD = 1.8  # width over height, past a camera's 16:9, of a picture that is shaped for a number
+_LEFT_OUT = 0.25  # of the marks; with more, the wrong ones may have been kept
+_OFF_CENTRE = 0.2  # of a tight crop: the most by which its two margins differ
+_CUT = 0.4  # of the digit's size: how far apart the ink on the border lies, if it was cut
 
 
 class Ink(NamedTuple):
@@ -68,17 +76,23 @@ NO_INK = Ink(np.zeros((0, 0), np.float32), Box(0, 0, 0, 0), lambda: np.zeros((0,
 BLANK_INK = NO_INK._replace(cause=BLANK)
 
 
-def cause_of(tone: np.ndarray, boxes: list[Box], has_rival: bool = False) -> str:
+def cause_of(tone: np.ndarray, boxes: list[Box], doubt: float, has_rival: bool = False) -> str:
     """Return what is amiss with the ink of a whole picture, given the box round each piece."""
-    if has_rival or stand_side_by_side(boxes):
+    (height, width), box = tone.shape, Box.around(boxes)
+    tallest, *others = sorted(boxes, key=lambda piece: -piece.height)
+    beside = [one for one in others if _shared_height(one, tallest) >= _BESIDE * tallest.height]
+    busy, is_field = _busy_rows(tone) / box.height, width > _FIELD * height
+    is_crowded = bool(beside) or busy > _BUSY
+    has_rival = has_rival or any(_stand_apart(tallest, other) for other in beside)
+    if has_rival or (is_crowded and is_field):
         return SEVERAL
-    box = Box.around(boxes)
     is_long = box.width > _LINE_LENGTH * box.height
-    if (is_long or box.width == tone.shape[1] > box.height / _ROOMY) and _has_line(
-        tone[box.slices]
-    ):
+    if (is_long or box.width == width > box.height / _ROOMY) and _has_line(tone[box.slices]):
         return LINE
-    return CLIPPED if is_clipped(tone, box) else ""
+    if _is_clipped(tone, box, len(boxes)):
+        return CLIPPED
+    may_touch = is_field and busy > _BUSY_FIELD
+    return CROWDED if is_crowded or may_touch or doubt > _LEFT_OUT else ""
 
 
 def underline_among(boxes: list[Box]) -> int | None:
@@ -111,35 +125,42 @@ def _has_line(tone: np.ndarray) -> bool:
     return overhang > _LINE_OVERHANGS * length and rest.width < length / _LINE_LENGTH
 
 
-def stand_side_by_side(boxes: list[Box]) -> bool:
+def _shared_height(first: Box, second: Box) -> int:
+    return min(first.bottom, second.bottom) - max(first.top, second.top)
+
+
+def _stand_apart(tallest: Box, other: Box) -> bool:
     """Whether two pieces of ink are placed like neighbouring digits."""
-    if len(boxes) < 2:
-        return False
-    tallest = max(boxes, key=lambda box: box.height)
-    for other in boxes:
-        shared = min(other.bottom, tallest.bottom) - max(other.top, tallest.top)
-        gap = max(other.left, tallest.left) - min(other.right, tallest.right)
-        width = Box.around([other, tallest]).width
-        if other is not tallest and shared >= _AS_TALL * tallest.height:
-            apart, wide = gap / tallest.height, width / tallest.height
-            if apart > _APART or (apart > -_OVERLAP and wide > _WIDE):
-                return True
-    return False
+    width = Box.around([other, tallest]).width
+    gap = (width - other.width - tallest.width) / tallest.height
+    is_apart = gap > _APART or (gap > -_OVERLAP and width > _WIDE * tallest.height)
+    return is_apart and _shared_height(other, tallest) >= _AS_TALL * tallest.height
 
 
-def is_clipped(tone: np.ndarray, box: Box) -> bool:
-    """Whether an edge cuts through the ink in `box`, although there is room on the other side."""
-    height, width = tone.shape
-    if not box.touches_border(tone.shape):
+@compiled
+def _busy_rows(tone: np.ndarray) -> int:
+    """Count the rows that cross more strokes than a digit has side by side."""
+    busy = 0
+    for y in range(tone.shape[0]):
+        strokes = int(tone[y, 0] > _CORE)
+        for x in range(1, tone.shape[1]):
+            strokes += (tone[y, x] > _CORE) & (tone[y, x - 1] <= _CORE)
+        busy += strokes >= _STROKES
+    return busy
+
+
+def _is_clipped(tone: np.ndarray, box: Box, pieces: int) -> bool:
+    """Whether the border cuts through the ink in `box`, and not only ends where the ink does."""
+    if not box.touches_border(tone.shape) or _is_tight(box, *tone.shape):
         return False
-    for edge, room in (
-        (tone[0], 1 - box.bottom / height),
-        (tone[-1], box.top / height),
-        (tone[:, 0], 1 - box.right / width),
-        (tone[:, -1], box.left / width),
-    ):
-        if room > _ROOM:
-            cut = np.flatnonzero(edge > _MARKED)
-            if len(cut) and cut[-1] - cut[0] > _CUT * box.size:
-                return True
-    return False
+    cut = tone > _MARKED
+    cut[1:-1, 1:-1] = False
+    return bool(cut.any()) and (pieces > 1 or Box.of(cut).size > _CUT * box.size)
+
+
+def _is_tight(box: Box, height: int, width: int) -> bool:
+    """Whether ink fills a picture's height, or a square's width, and is centred the other way."""
+    if box.height >= _ROOMY * height:
+        return abs(box.left + box.right - width) <= _OFF_CENTRE * width
+    is_centred = abs(box.top + box.bottom - height) <= _OFF_CENTRE * height
+    return is_centred and box.width == width == height

@@ -13,6 +13,7 @@ _LEVELS = 64  # of the histogram
 _NEAR = 1 / 8  # paper is even if it keeps within this share of the step to the ink...
 _EVEN = 0.7  # ...in this share of its pixels
 _CLEAR_BORDER = 0.1  # a tone with less of the border than this is the ink
+_MOST_INK = 0.62  # of the picture, covered by all but the boldest of tightly cropped digits
 _LINED = 0.9  # of a side
 FAINT_LINE = 0.2  # of the step from paper to ink
 _NARROW = 3  # height over width of a closely cropped 1
@@ -63,6 +64,10 @@ def ink_is_light(grey: np.ndarray, tones: Tones) -> bool:
     if min(border, 1 - border) < (1e-9 if is_narrow else _CLEAR_BORDER):
         return border < 0.5
     light = grey > tones.threshold
+    # Neighbours and lines can cut the paper into pieces, but it stays the commoner, evener tone.
+    common = light if border > 0.5 else ~light
+    if not is_narrow and common.mean() > _MOST_INK and grey[common].std() < grey[~common].std():
+        return border < 0.5
     return _inkiness(light, border, is_narrow) >= _inkiness(~light, 1 - border, is_narrow)
 
 
@@ -173,7 +178,7 @@ def scan_ink(grey: np.ndarray, tones: Tones) -> Ink:
     box = Box.around(boxes).grown(1, grey.shape)
     binary = partial(_binary, grey, tones.threshold, is_light)
     return Ink(
-        tone[box.slices].copy(), box, binary, is_light, cause_of(tone, boxes), removed, doubt
+        tone[box.slices].copy(), box, binary, is_light, cause_of(tone, boxes, doubt), removed, doubt
     )
 
 

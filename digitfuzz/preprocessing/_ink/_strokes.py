@@ -34,7 +34,7 @@ class Strokes(NamedTuple):
     """Whether other marks look as much like a digit."""
     removed: tuple[str, ...]
     doubt: float
-    """The share of the strong marks that are not in the digit."""
+    """The share of the marks that are not in the digit."""
 
     @property
     def box(self) -> Box:
@@ -49,17 +49,21 @@ def find_strokes(marks: Contrast) -> Strokes | None:
     level = _level(contrast, least, weight)
     pieces = Pieces(contrast > max(_GOES_ON * level, marks.shows))
     started = pieces.total(contrast > max(_STARTS * level, least)) > 0
-    masses = pieces.total(contrast * weight) * started
+    all_masses = pieces.total(contrast * weight)
+    masses = all_masses * started
     if not masses.any():
         return None
     heavy = np.argsort(-masses)[:_MOST_PIECES]
     heavy = heavy[masses[heavy] > _CRUMB * masses.max()]
     printed = _small_print(pieces, heavy)
-    heavy = heavy[~printed]
+    letters, heavy = heavy[printed], heavy[~printed]
 
     digit, *others = _groups(pieces, heavy, masses)
     removed = (PRINT,) * bool(printed.any()) + (SPECKS,) * (len(digit) < len(heavy))
-    doubt = 1 - masses[digit].sum() / masses[heavy].sum()
+    # Print above or below the digit is no cause for doubt. Beside it, it may be more digits.
+    box, (top, bottom, _, _) = pieces.box_round(digit), pieces.bounds[letters].T
+    all_masses[letters[(bottom <= box.top) | (top >= box.bottom)]] = 0
+    doubt = 1 - masses[digit].sum() / (all_masses.sum() + marks.clutter)
     if (line := underline_among([pieces.box(label) for label in digit])) is not None:
         digit, removed = np.delete(digit, line), (*removed, UNDERLINE)
     amounts = pieces.total(contrast)
