@@ -6,6 +6,7 @@ from ._pictures import Album as Album, Pictures as Pictures, Survey as Survey
 from ._recipes import (
     DEFAULT_RECIPE as DEFAULT_RECIPE,
     RECIPES as RECIPES,
+    WHOLE as WHOLE,
     Recipe as Recipe,
     check_recipe as check_recipe,
     frames_of as frames_of,

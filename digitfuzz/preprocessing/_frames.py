@@ -1,9 +1,11 @@
-"""From ink to frames: a common position, slant, size and stroke width."""
+"""Frames: the ink at a common position, slant, size and stroke width, or the whole picture."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
+from PIL import Image
+from scipy import ndimage
 
 from .._compile import compiled
 
@@ -15,6 +17,7 @@ _THINNEST, _BOLDEST = 0.10, 0.14  # stroke widths, as shares of the digit's exte
 _MOST_THINNING = 1 / 5  # of the width, on each side: more would break the narrower strokes
 _DETAIL = 28  # ink is blurred to this many pixels across, so sharp and soft edges look alike
 
+_PAPER_WINDOW = 13  # pixels of a frame: a broader patch of the whole picture is shadow, not ink
 _STEEPEST = 1.5  # a greater slant is a flat stroke, and shearing it upright would destroy it
 
 
@@ -31,6 +34,22 @@ class Moments(NamedTuple):
     """The standard deviation across, once the ink is sheared upright."""
     stroke: float
     """The width of its strokes."""
+
+
+def whole_frame(picture: np.ndarray, is_light: bool) -> np.ndarray:
+    """Return every mark of a picture of bytes, light on black, stretched to fill the frame.
+
+    Nothing is taken for ink or for clutter: the classifier is left to learn which is which.
+    """
+    grey = stretched(255 - picture if is_light else picture)
+    marks = ndimage.grey_closing(grey, _PAPER_WINDOW) - grey
+    return np.rint(marks * (255 / (marks.max() or 1))).astype(np.uint8)
+
+
+def stretched(values: np.ndarray, height: int = SIZE, width: int = SIZE) -> np.ndarray:
+    """Resize, by default to the frame, in float32."""
+    picture = Image.fromarray(values.astype(np.float32))
+    return np.asarray(picture.resize((width, height), Image.Resampling.BILINEAR))
 
 
 @compiled

@@ -11,10 +11,10 @@ from joblib import Parallel, delayed
 
 from .._checks import InputError
 from ..datasets import thumbnail
-from ._frames import SIZE
+from ._frames import SIZE, stretched, whole_frame
 from ._ink._find import find_ink
 from ._ink._result import SEVERAL, Ink
-from ._recipes import VIEWS, check_recipe, frames_of
+from ._recipes import VIEWS, WHOLE, check_recipe, frames_of
 
 _SMALL_ON_PAGE = 0.4  # of the picture's longer side
 _SURROUNDINGS = 0.3  # of the digit's size, shown on each side of it in a close-up
@@ -27,7 +27,7 @@ class Pictures:
     """Each digit's frames and a thumbnail of its original, as bytes; and what is amiss with it."""
 
     frames: np.ndarray
-    """Of shape (n, views, 32, 32): what a recipe takes its features from."""
+    """Of shape (n, views, 32, 32): the views of its ink."""
     pixels: np.ndarray
     """The thumbnails, end to end."""
     places: np.ndarray
@@ -70,6 +70,30 @@ class Pictures:
         """Each digit upright and at a common size, as light ink on black."""
         return self.frames[:, 0]
 
+    def frames_for(self, recipe: str, rows: np.ndarray) -> np.ndarray:
+        """Return what a recipe takes the features of some rows from."""
+        if recipe != WHOLE:
+            return self.frames[rows]
+        return np.concatenate([self.frames[rows], self.whole(rows)[:, None]], axis=1)
+
+    def whole(self, rows: np.ndarray) -> np.ndarray:
+        """Return the frames of some whole pictures. Few runs need them, so none is kept."""
+        frames = np.zeros((len(rows), SIZE, SIZE), np.uint8)
+        for frame, row in zip(frames, rows, strict=True):
+            if (picture := self.original(row)).size:
+                frame[:] = whole_frame(picture, self._is_light(row))
+        return frames
+
+    def ink_in_whole(self, rows: np.ndarray) -> np.ndarray:
+        """Return which pixels of those frames the digits' own ink touches."""
+        masks = np.zeros((len(rows), SIZE, SIZE), bool)
+        for mask, picture in zip(masks, map(self.original, rows), strict=True):
+            ink, cover = find_ink(picture), np.zeros(picture.shape, np.float32)
+            if ink.tone.size:
+                cover[ink.box.slices] = stretched(ink.tone, ink.box.height, ink.box.width)
+                mask[:] = stretched(cover) > 0
+        return masks
+
     def has_ink(self) -> np.ndarray:
         """Return which pictures are neither blank nor unreadable."""
         return self.normalised.max(axis=(1, 2), initial=0) > 0
@@ -78,18 +102,19 @@ class Pictures:
         """Return one thumbnail."""
         return self._picture(*self.places[row].tolist())
 
-    def portrait(self, row: int) -> np.ndarray:
+    def portrait(self, row: int, closer: bool = True) -> np.ndarray:
         """Return a digit as it was written, for display: dark on white, and closer if small."""
-        if self.portraits is None:
-            picture = self.original(row)
-            is_light = find_ink(picture).is_light
-        else:
-            *place, is_light = self.portraits[row].tolist()
-            picture = self._picture(*place)
+        places = self.portraits if closer and self.portraits is not None else self.places
+        picture = self._picture(*places[row, :3].tolist())
         if not (top := picture.max(initial=0)):
             return 255 - picture
         bright = picture if top == 255 else np.rint(picture * (255 / top)).astype(np.uint8)
-        return 255 - bright if is_light else bright
+        return 255 - bright if self._is_light(row) else bright
+
+    def _is_light(self, row: int) -> bool:
+        if self.portraits is None:
+            return find_ink(self.original(row)).is_light
+        return bool(self.portraits[row, 3])
 
     def _picture(self, start: int, height: int, width: int) -> np.ndarray:
         return self.pixels[start : start + height * width].reshape(height, width)

@@ -11,9 +11,10 @@ from ._frames import SIZE, binary_frame, tone_frames
 from ._gradients import DIRECTIONS, GRID, gradients
 from ._ink._result import Ink
 
-VIEWS = {"tone": 2, "gradient": 1, "pixels": 1}
+VIEWS = {"tone": 2, "gradient": 1, "pixels": 1, "whole": 2}  # of the ink
 RECIPES = tuple(VIEWS)
 DEFAULT_RECIPE = "tone"
+WHOLE = "whole"  # the recipe that adds a view of the whole picture to those of "tone"
 
 # These three were chosen in folds of MNIST's training digits.
 _SECOND_VIEW = 0.7  # its weight beside the first
@@ -33,7 +34,7 @@ def check_recipe(name: str) -> None:
 def frames_of(ink: Ink, recipe: str) -> np.ndarray:
     """Return the views of some ink that a recipe describes, as bytes."""
     frames = np.zeros((VIEWS[recipe], SIZE, SIZE), np.float32)
-    if ink.tone.size and recipe == "tone":
+    if ink.tone.size and recipe in ("tone", WHOLE):
         tone_frames(ink.tone.astype(np.float32, copy=False), frames)
     elif ink.tone.size:
         binary_frame(ink.binary(), True, frames[0])
@@ -53,15 +54,19 @@ class Recipe:
         check_recipe(self.name)
 
     @classmethod
-    def fit(cls, name: str, frames: np.ndarray, jobs: int | None) -> "Recipe":
-        """Learn from the frames of the training digits."""
-        if name != "tone":
+    def fit(cls, name: str, frames: np.ndarray, jobs: int | None, weight: float = 0.5) -> "Recipe":
+        """Learn from the frames of the training digits.
+
+        `weight`, for "whole", is the whole picture's share in squared distances between digits.
+        """
+        if name not in ("tone", WHOLE):
             return cls(name)
         rows = np.random.default_rng(0).permutation(len(frames))[:_LEARNT_FROM]
         some = frames[rows][frames[rows].any(axis=(1, 2, 3))]
         if not len(some):
             raise InputError("no picture has any ink to learn from")
-        return cls(name, _whitening(map_rows(_both_views, some, jobs)))
+        unlearnt = cls(name, {"weight": np.array(weight)} if name == WHOLE else {})
+        return cls(name, unlearnt.learnt | _whitening(map_rows(unlearnt._describe, some, jobs)))
 
     def features(self, frames: np.ndarray, jobs: int | None) -> np.ndarray:
         """Return a row of float32 features, none negative, for each digit's frames."""
@@ -73,9 +78,17 @@ class Recipe:
         projection, offset = self.learnt["projection"].astype(float), self.learnt["offset"]
 
         def project(some: np.ndarray) -> np.ndarray:
-            return np.maximum(_both_views(some) @ projection + offset, 0).astype(np.float32)
+            return np.maximum(self._describe(some) @ projection + offset, 0).astype(np.float32)
 
         return map_rows(project, frames, jobs)
+
+    def _describe(self, frames: np.ndarray) -> np.ndarray:
+        """Describe all of each digit's views in one row, of unit length."""
+        ink = _both_views(frames[:, :2])
+        if self.name != WHOLE:
+            return ink
+        weight = float(self.learnt["weight"])
+        return np.hstack([(1 - weight) ** 0.5 * ink, weight**0.5 * gradients(frames[:, 2])])
 
 
 def map_rows(
@@ -89,7 +102,7 @@ def map_rows(
 
 
 def _both_views(frames: np.ndarray) -> np.ndarray:
-    """Describe each digit's two views in one row, of unit length."""
+    """Describe each digit's two views of its ink in one row, of unit length."""
     length = DIRECTIONS * GRID**2
     weights = np.array([1, _SECOND_VIEW], np.float32).repeat(length)
     both = gradients(frames.reshape(-1, SIZE, SIZE)).reshape(len(frames), 2 * length)

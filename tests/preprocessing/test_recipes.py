@@ -46,7 +46,7 @@ def test_the_second_view_keeps_the_slant_and_the_first_does_not():
 
 @pytest.mark.parametrize("name", RECIPES)
 def test_a_row_depends_on_neither_batch_nor_jobs(digits, name):
-    frames = Pictures.of(digits.images[:300], name, 1).frames
+    frames = Pictures.of(digits.images[:300], name, 1).frames_for(name, np.arange(300))
     recipe = Recipe.fit(name, frames[:10], 1)
     X = recipe.features(frames, 2)
     assert_array_equal(recipe.features(frames[270:271], 1), X[270:271])
@@ -71,3 +71,23 @@ def test_the_transformers_name_their_columns(digits, steps):
     model = make_pipeline(*(step() for step in steps)).set_output(transform="pandas")
     table = model.fit_transform(digits.images[:12])
     assert list(table) == list(model.get_feature_names_out()) and len(table) == 12
+
+
+def test_the_whole_view_keeps_every_mark_and_loses_shadow_and_polarity():
+    marks = np.zeros((64, 96))
+    marks[10:54, 44:50] = marks[58:62, :] = marks[20:40, :6] = 1
+    marks[20:40, :2] = 0
+    picture = ((220 - np.arange(96)) - 100 * marks).astype(np.uint8)
+    dark, light = Pictures.of([picture, 255 - picture], "whole", 1).whole(np.arange(2))
+    assert_allclose(dark, light, atol=1)
+    assert min(dark[16, 15], dark[29, 25], dark[15, 1]) > 128 and dark[:26, 19:28].max() < 20
+
+
+def test_the_whole_recipe_weighs_the_picture_against_the_ink(digits):
+    frames = Pictures.of(digits.images[:100], "whole", 1).frames_for("whole", np.arange(100))
+    upright, leaning, whole = (
+        pdist(GradientFeatures().transform(frames[:, view]), "sqeuclidean") for view in range(3)
+    )
+    expected = 0.1 * (upright + 0.49 * leaning) / 1.49 + 0.9 * whole
+    X = Recipe.fit("whole", frames, 1, 0.9).features(frames, 1)
+    assert pdist(X, "sqeuclidean").mean() == pytest.approx(expected.mean(), rel=1e-3)
