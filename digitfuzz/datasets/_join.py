@@ -114,6 +114,10 @@ class Joined:
         """Return the first such column, or None."""
         return next(iter(self.columns(pattern)), None)
 
+    def cells(self, column: int | None) -> list[str]:
+        """Return a column's cells."""
+        return [row.cell(column) for row in self.rows]
+
     def others(self) -> list[int]:
         """Return the columns that hold neither the ids nor a nameless index."""
         return [i for i in range(self.width) if i != self.id_at and self.names[i : i + 1] != [""]]
@@ -138,14 +142,18 @@ def join(rows: Iterable[Row], digits: Digits, has_header: bool = False) -> Joine
     start = 1 if has_header else _first_body_row(rows, index)
     example = next(iter(digits.ids.tolist()), "")
     table = Joined(rows[start - 1].cells if start else [], rows[start:], example=example)
-    candidates = _naming_columns(table)
-    for column in candidates:
-        if found := _match([row.cell(column) for row in table.rows], digits, index):
+    texts, counters, shuffled = _naming_columns(table)
+    # Text comes first, since a row's number may be some other file's name by chance. Numbers that
+    # only count the rows come last, since a table may be numbered afresh after it was sorted.
+    is_named = any(i in table.columns(ID_NAMES) or _holds_paths(table, i) for i in texts)
+    for column in texts if is_named else [*texts, *shuffled, *counters]:
+        keys = table.cells(column)
+        found = _match(keys, digits, index)
+        if not found and (column in shuffled or not (texts or shuffled)):
+            found = _by_row_number(keys, digits)
+        if found:
             return replace(table, id_at=column, found=found)
-    if not candidates:
-        return table
-    keys = [row.cell(candidates[0]) for row in table.rows]
-    return replace(table, id_at=candidates[0], found=_by_row_number(keys, digits))
+    return replace(table, id_at=next(iter([*texts, *shuffled, *counters]), None))
 
 
 @contextmanager
@@ -221,33 +229,33 @@ def _first_body_row(rows: list[Row], index: IdIndex) -> int:
     return 0
 
 
-def _naming_columns(table: Joined) -> list[int]:
-    """Return the columns that may name the rows: by their headings, or as no cell repeats.
+def _naming_columns(table: Joined) -> tuple[list[int], list[int], list[int]]:
+    """Return the columns that may name the rows, by their headings or as few cells repeat.
 
-    Text comes before numbers, since a row's number may be some other file's name by chance.
+    They come in three kinds: text, whole numbers that count up, and other whole numbers.
     """
-    if table.width < 2 or not table.rows:
-        return table.columns(ID_NAMES)[:1] if table.width > 1 else []
+    headed, values = table.columns(ID_NAMES), table.columns(_VALUE_NAMES)
+    columns = [i for i in range(table.width) if i not in values]
+    if not values:  # the table is there to say something, so one column at least does that
+        plain = [i for i in columns if not _holds_paths(table, i)]
+        values = ([i for i in plain if i not in headed] or plain)[-1:]
+    columns = [i for i in columns if i not in values] if table.width > 1 else []
+    texts, counters, shuffled = list[int](), list[int](), list[int]()
+    for column in sorted(columns, key=lambda i: (i not in table.columns("id"), i not in headed)):
+        first = label_text(table.rows[0].cell(column)) if table.rows else ""
+        is_known = column in headed or not (table.names or column)
+        if not (is_known or first.isdecimal() or np.isnan(numbers([first])[0])):
+            continue  # measurements
+        distinct = len(set(cells := table.cells(column)) - {""})
+        if not first.isdecimal() and (is_known or 2 * distinct > len(cells)):
+            texts.append(column)
+        elif is_known or distinct == len(cells):
+            (counters if counts_up(numbers(cells)) else shuffled).append(column)
+    return texts, counters, shuffled
 
-    def could_name(column: int) -> bool:
-        first = label_text(table.rows[0].cell(column))
-        if is_picture(first) or not (table.names or column):
-            return True
-        is_name = first.isdecimal() or np.isnan(numbers([first])[0])
-        return is_name and len({row.cell(column) for row in table.rows} - {""}) == len(table.rows)
 
-    def rank(column: int) -> tuple[bool, bool, bool]:
-        is_number = label_text(table.rows[0].cell(column)).isdecimal()
-        return is_number, column not in table.columns("id"), column not in set(headed) - nameless
-
-    headed, nameless = table.columns(ID_NAMES), set(table.columns(""))
-    rest = [i for i in range(table.width) if i not in {*headed, *table.columns(_VALUE_NAMES)}]
-    named = [i for i in rest if could_name(i)]
-    # Beside ids, a column of distinct values is the table's own, unless it holds files' names.
-    if set(headed) - nameless or not table.names or len(headed + named) == table.width:
-        first = [] if headed else named[:1]
-        named = first + [i for i in named if is_picture(table.rows[0].cell(i))]
-    return sorted(dict.fromkeys(headed + named), key=rank)
+def _holds_paths(table: Joined, column: int) -> bool:
+    return any(is_picture(row.cell(column)) for row in table.rows[:1])
 
 
 def _match(keys: list[str], digits: Digits, index: IdIndex) -> dict[str, str | None]:
@@ -291,20 +299,17 @@ def _paired(names: dict[str, str], digits: Digits) -> dict[str, str | None]:
 
 
 def _without_folder(keys: list[str], digits: Digits, index: IdIndex) -> dict[str, str | None]:
-    """Match paths that all begin with one folder too many, as on the machine that wrote them."""
+    """Match paths for all the digits that begin with one folder too many, as on another machine."""
     paths = {key: _key(key).split("/") for key in keys}
+    split = split_of(Path(digits.source).name) or "train"
     for depth in range(1, max(map(len, paths.values()), default=0)):
-        fits = {
-            key: id for key, path in paths.items() if (id := index.find("/".join(path[depth:])))
-        }
-        folders = {tuple(paths[key][:depth]) for key in fits}
-        if len(folders) == 1 and split_of(folders.pop()[-1]) in (None, _split_said(digits)):
-            return dict(fits)
+        ids = {key: index.find("/".join(path[depth:])) for key, path in paths.items()}
+        found = {key: id for key, id in ids.items() if id}
+        folders = {tuple(paths[key][:depth]) for key in found}
+        is_whole = len(folders) == 1 and len(set(found.values())) == len(digits)
+        if is_whole and split_of(folders.pop()[-1]) in (None, split):
+            return dict(found)
     return {}
-
-
-def _split_said(digits: Digits) -> str | None:
-    return split_of(Path(digits.source).name) or str(digits.splits[0])
 
 
 def _by_row_number(keys: list[str], digits: Digits) -> dict[str, str | None]:

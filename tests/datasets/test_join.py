@@ -140,3 +140,20 @@ def test_a_digit_that_a_correction_brings_into_a_pair_takes_no_others_row(stack)
     digits = load(stack[0][:6], LABELS)
     with pytest.raises(ValueError, match="'train-3' has no row"):
         read_features(np.eye(4), digits.subset([0, 1, 2, 3]), digits, digits.select(2, 7))
+
+
+@pytest.mark.parametrize("names", [NAMES, range(1, 7)])
+def test_a_table_that_was_sorted_and_then_numbered_afresh(flat, tmp_path, names):
+    table = pd.DataFrame({"Bild": names, "label": LABELS}).sort_values("label")
+    table.assign(id=range(6)).to_csv(tmp_path / "y.csv", index=False)
+    assert load(flat, tmp_path / "y.csv").labels.tolist() == LABELS
+
+
+def test_a_repeated_name_does_not_make_a_table_go_by_order(flat):
+    with pytest.raises(ValueError, match=r"1 digits have no label, such as 'f6\.png'"):
+        load(flat, pd.DataFrame({"Bild": [*NAMES[:5], NAMES[0]], "label": [*LABELS[:5], 7]}))
+
+
+def test_a_correction_for_another_folder_is_refused(flat):
+    with pytest.raises(ValueError, match=r"no digit has the id 'other/a1\.png'"):
+        read_corrections({"other/a1.png": "drop"}, load(flat))

@@ -70,7 +70,7 @@ def _index_names_rows(table: pd.DataFrame | pd.Series, digits: Digits) -> bool:
     index, in_memory = table.index, digits.source == IN_MEMORY
     if index.dtype.kind not in "iu":
         known = IdIndex.of(digits)
-        return table.ndim > 1 or not in_memory or any(str(name) in known for name in index)
+        return not in_memory or any(str(name) in known for name in index)
     if index.name is not None and not in_memory:
         return True
     rows = list(map(str, index))
@@ -150,15 +150,14 @@ def _matched(table: Joined, digits: Digits, what: str) -> list[str]:
     try:
         return one_for_each(table, values, digits.ids.tolist(), what)
     except InputError as error:
-        if len(values) == len(digits):
+        if len(values) == len(digits) and all(map(str.isdecimal, table.found)):
             raise InputError(f"{error}; if its rows are in their order, give --by-order") from None
         raise
 
 
 def _is_in_order(table: Joined, digits: Digits) -> bool:
     """Whether the rows have the very names of the source's own, which may repeat."""
-    keys = [row.cell(table.id_at) for row in table.rows]
-    return digits.aliases is not None and keys == digits.aliases.tolist()
+    return digits.aliases is not None and table.cells(table.id_at) == digits.aliases.tolist()
 
 
 def _matched_by(table: Joined) -> str:
