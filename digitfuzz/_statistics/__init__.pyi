@@ -10,9 +10,10 @@ from ._band import (
 from ._chances import (
     Count as Count,
     LabelChances as LabelChances,
-    chance_at_rate as chance_at_rate,
     class_chances as class_chances,
     fit_chances as fit_chances,
+    label_margins as label_margins,
+    misread_given_label as misread_given_label,
     surprise as surprise,
 )
 from ._differences import excess_chances as excess_chances, mean_differences as mean_differences
@@ -28,6 +29,7 @@ from ._intervals import (
 from ._outliers import (
     Neighbourhood as Neighbourhood,
     OutlierScale as OutlierScale,
+    is_harder as is_harder,
     neighbourhood_of as neighbourhood_of,
 )
 from ._spot_check import (
@@ -35,4 +37,9 @@ from ._spot_check import (
     draw_spot_check as draw_spot_check,
     draw_weights as draw_weights,
 )
-from ._swaps import Swap as Swap, find_swaps as find_swaps
+from ._swaps import (
+    Swap as Swap,
+    count_readings as count_readings,
+    find_mixed as find_mixed,
+    find_swaps as find_swaps,
+)

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, ndtri
+
+from ._intervals import CONFIDENCE
 
 # Both rules were set on MNIST's training digits, by looking at what they flag.
 _FAR = 4.0  # robust standard deviations beyond a class's usual distance from its spheres
@@ -14,6 +16,9 @@ _LEAST_VARIATION = 0.1  # of the usual distance
 _DISTANCE, _DISAGREEMENT = 0.1, 3.0  # their weights beside a lost margin
 _OWN_SHARE, _ROUNDS = 0.2, 20  # in blending a digit's value with its neighbours'
 _MAD_TO_DEVIATION = 1.4826
+# A model's chances take in both its margins and its distances, and follow its true error from under
+# 1% to about 20%. Collections that it reads well stay below this share, or this multiple.
+_HARD, _TIMES_USUAL = 0.025, 2
 
 
 @dataclass(frozen=True)
@@ -91,3 +96,10 @@ def neighbourhood_of(
     disagreement = blended(np.mean(codes[neighbours] != codes, axis=0))
     doubt = blended(_DISTANCE * excess - confidence)
     return Neighbourhood(doubt + _DISAGREEMENT * disagreement, disagreement)
+
+
+def is_harder(p_misread: np.ndarray, usual_error: float) -> bool:
+    """Tell, without labels, whether a batch is surely harder for a model than its own digits."""
+    # A few odd digits in a small batch say little of the batch.
+    least = p_misread.mean() - ndtri(CONFIDENCE) * np.sqrt(np.mean(p_misread**2) / len(p_misread))
+    return bool(least > max(_HARD, _TIMES_USUAL * usual_error))

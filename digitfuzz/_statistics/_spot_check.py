@@ -24,8 +24,8 @@ from ._intervals import CONFIDENCE
 _DRAW_SLOPE, _DRAW_FLOOR = 8.0, 0.01
 _MIDPOINTS, _SLOPES = np.linspace(-2.5, 1.5, 81), np.geomspace(1, 40, 20)
 # The prior, from curves fitted to every label of collections with planted and machine-made faults.
-_MIDPOINT, _MIDPOINT_SPREAD = -0.2, 0.5
-_SLOPE, _LOG_SLOPE_SPREAD = 8.0, 0.6
+_MIDPOINT, _MIDPOINT_SPREAD = -0.2, 0.4
+_SLOPE, _LOG_SLOPE_SPREAD = 9.0, 0.6
 _BIN = 0.02  # margins that are this alike are summed as one
 
 

@@ -1,4 +1,4 @@
-"""Writers who have exchanged two labels, found by pooling each writer's evidence.
+"""Labels that went astray in bulk, which pooled evidence shows better than any one digit.
 
 A writer whose 1s are all read as 7s may just have an unusual hand. So a swap needs both
 directions: most of the 1s are read as 7s, and most of the 7s as 1s.
@@ -11,6 +11,9 @@ import pandas as pd
 from scipy.special import bdtrc, expit, logit
 
 _FALSE_ALARM = 0.01  # the chance of naming anybody, where errors have nothing to do with writers
+# Two classes are mixed if this share of one is read as the other, and surely more than the second
+# share, which real look-alikes seldom reach even in a small collection.
+_MIXED, _LOOK_ALIKE = 1 / 3, 0.15
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ def find_swaps(
     k = max(label.max(), read.max()) + 1
     table = pd.DataFrame({"writer": writers, "label": label, "read": read})[split & counted]
     cells, written = table.value_counts(), table.value_counts(["writer", "label"])
-    everyone = np.bincount(table.label * k + table.read, minlength=k * k).reshape(k, k)
+    everyone = count_readings(table.label.to_numpy(), table.read.to_numpy(), k)
 
     def surprise(writer: str, a: int, b: int) -> float:
         """The chance of so many of a read as b at the other writers' rate; 1 if they are few."""
@@ -58,3 +61,16 @@ def find_swaps(
                 rows = np.flatnonzero(split & (writers == writer) & np.isin(label, (a, b)))
                 swaps.append(Swap(str(writer), a, b, rows, a + b - label[rows]))
     return swaps
+
+
+def count_readings(label: np.ndarray, read: np.ndarray, k: int) -> np.ndarray:
+    """Return the confusion matrix of k classes, with a row a label."""
+    return np.bincount(label * k + read, minlength=k * k).reshape(k, k)
+
+
+def find_mixed(confusion: np.ndarray) -> list[tuple[int, int]]:
+    """Return each (a, b) for which more digits labelled a are read as b than pictures explain."""
+    sizes = confusion.sum(axis=1, keepdims=True)
+    surely = bdtrc(confusion - 1, sizes, _LOOK_ALIKE) < _FALSE_ALARM
+    mixed = surely & (confusion > _MIXED * sizes) & ~np.eye(len(confusion), dtype=bool)
+    return [(a, b) for a, b in np.argwhere(mixed).tolist()]

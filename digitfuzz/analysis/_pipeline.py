@@ -20,7 +20,9 @@ from ._features import extract_features, interpret
 from ._model import Calibration, Model, Readings, parameters_of
 from ._reference import Reference
 from ._result import Analysis, removed_by
-from ._samples import detail_table, sample_table, score_table, with_blame
+from ._samples import detail_table, opinion_column, sample_table, score_table, with_blame
+from ._second_opinion import second_opinion
+from ._spot_check import Answers, find_answers
 from ._tables import split_summary
 from ._training import (
     TrainingSet,
@@ -86,11 +88,12 @@ def run_pipeline(collection: Collection, request: Request, runner: Runner) -> An
     memberships = fit_memberships(classifier.membership, data, seed, runner)
     classifier = choose_settings(classifier, request.params, data, memberships, seed, runner)
     readings = read_out_of_fold(classifier, data, memberships, 1.0, runner)
-    judgement = judge(readings, train, neighbours[: len(train)])
+    answers = find_answers(collection.decisions, digits.ids[readable.rows], classes)
+    judgement = judge(readings, train, neighbours[: len(train)], answers)
     weights = judgement.weights
     if np.mean(judgement.p_wrong_label[train.counted] > 0.5) > _RESCORE:
         readings = read_out_of_fold(classifier, data, memberships, weights, runner)
-        judgement = judge(readings, train, neighbours[: len(train)])
+        judgement = judge(readings, train, neighbours[: len(train)], answers)
 
     # The final model, in which suspect digits count for less.
     band = _band(request.band, readings[train.counted], train[train.counted], judgement.calibration)
@@ -109,20 +112,30 @@ def run_pipeline(collection: Collection, request: Request, runner: Runner) -> An
     if (is_test := readable.is_test).any():
         tested = read_test_digits(model, X[is_test], readable.codes[is_test], runner)
         readings = Readings.join([readings, tested])
-        judgement = judge(readings, readable, neighbours)
+
+    # A second opinion adds to the evidence on the labels, and changes nothing in the model.
+    predicted = readings.outputs.predicted.own
+    opinion = second_opinion(
+        request.reference, digits, pictures, extractor.framing, readable, classes, predicted, runner
+    )
+    if opinion is not None or is_test.any():
+        judgement = judge(readings, readable, neighbours, answers, opinion)
 
     with runner.step("Verdicts"):
         placing, membership = place_in_spheres(classifier, model.styles, X, readable)
-        scores = score_table(model, readings, readable, judgement, placing, membership)
+        scores = score_table(model, readings, readable, judgement, placing, membership, opinion)
         samples = sample_table(digits, scores, pictures.causes, copies)
         samples = samples if theirs is None else with_blame(samples, theirs)
-        details = detail_table(readings, readable, copies, band.zero_width)
+        second = opinion_column(opinion, classes, len(readable))
+        samples["second_opinion"] = second.set_axis(readable.rows)
+        details = detail_table(readings, readable, judgement.margins, copies, band.zero_width)
     summary = {
         **_provenance(collection, classes),
         **_settings(classifier, extractor.name, data, band, seed),
         "train": split_summary(samples, details, "train"),
         "test": split_summary(samples, details, "test"),
-        **_labels(judgement, classes),
+        **_labels(judgement, answers, classes),
+        "second_opinion": opinion and opinion.summary,
     }
     removed = _removed(collection, extractor.framing, jobs)
     return Analysis(
@@ -176,7 +189,7 @@ def _read_by_reference(collection: Collection, request: Request, runner: Runner)
         scores = score_table(model, readings, readable, judgement, placing, membership)
         samples = sample_table(digits, scores, pictures.causes, copies)
         samples = as_unlabelled(samples, model.classes, given)
-        details = detail_table(readings, readable, copies, band.zero_width)
+        details = detail_table(readings, readable, judgement.margins, copies, band.zero_width)
     summary = {
         **_provenance(collection, model.classes),
         "settings": {
@@ -240,12 +253,24 @@ def _band_summary(band: Band) -> dict[str, Any]:
     return {key: value for key, value in asdict(band).items() if key != "zero_width"}
 
 
-def _labels(judgement: Judgement, classes: np.ndarray) -> dict[str, Any]:
+def _labels(judgement: Judgement, answers: Answers, classes: np.ndarray) -> dict[str, Any]:
+    found = judgement.labels
+    assert found is not None
+    listed_next = np.argsort(-judgement.suspicion, kind="stable")[:100]
+    spot_check = {
+        "answers": len(answers),
+        "wrong": int(answers.wrong.sum()),
+        "next_100": min(round(judgement.p_wrong_label[listed_next].sum()), found.wrong.estimate),
+    }
     return {
-        "wrong_labels": asdict(judgement.wrong_labels),
-        "too_weak": judgement.too_weak,
+        "wrong_labels": asdict(found.wrong),
+        "too_weak": found.too_weak,
         "swaps": [
             {"writer": swap.writer, "classes": classes[[swap.first, swap.second]].tolist()}
-            for swap in judgement.swaps
+            for swap in found.swaps
         ],
+        "contradicted": found.contradicted,
+        "spot_check": spot_check if len(answers) else None,
+        "mixed": [classes[list(pair)].tolist() for pair in found.mixed],
+        "test_differs": found.test_differs,
     }

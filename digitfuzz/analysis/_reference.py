@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtri
 
 from .._solvers import squared_norms
-from .._statistics import CONFIDENCE
+from .._statistics import is_harder
 from ..svm import PairOutput
 from ._model import Model
 
@@ -15,11 +14,9 @@ from ._model import Model
 # below it, and two real digits hardly ever come so near.
 _SAME_DIGIT = 0.02
 _AT_ONCE = 2048  # digits
-# A reference's chances take in both its margins and its distances, and follow its true error from
-# under 1% to about 20%. Collections that it reads well stay below the first share. Other scripts
-# and letters came to 31% or more, and Western digits without clutter to 10% at most.
-_UNLIKE, _FOREIGN = 0.025, 0.25
-_TIMES_USUAL = 2  # a batch is unlike the reference's own digits only if it is so much harder
+# The share that it expects to misread. Other scripts and letters came to more, and Western digits
+# without clutter to under half of it.
+_FOREIGN = 0.25
 
 
 @dataclass(frozen=True)
@@ -56,9 +53,7 @@ class Reference:
     def fit_to(self, p_misread: np.ndarray) -> Fit:
         """Say whether a batch is like the digits that it knows, given their chances."""
         expected = float(p_misread.mean())
-        # A few odd digits in a small batch say little of the batch.
-        least = expected - ndtri(CONFIDENCE) * np.sqrt(np.mean(p_misread**2) / len(p_misread))
-        is_unlike = least > max(_UNLIKE, _TIMES_USUAL * self.error)
+        is_unlike = is_harder(p_misread, self.error)
         fit = ("foreign" if expected > _FOREIGN else "unlike") if is_unlike else "familiar"
         return Fit(self.name, fit, expected, self.error)
 

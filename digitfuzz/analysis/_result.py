@@ -17,6 +17,7 @@ from ..preprocessing import Pictures
 from ._collection import as_digits
 from ._model import Model, classifier_from
 from ._sentences import sentences
+from ._spot_check import spot_check
 from ._tables import confusion, copy_table, pair_table, sphere_table, without_errors, writer_table
 
 if TYPE_CHECKING:
@@ -107,6 +108,27 @@ class Analysis:
             verdict ("clear", "ambiguous", "outlier" or "unreadable"), p_misread and cause.
         """
         return self._model.predict(as_digits(digits), features)
+
+    def spot_check(self, n: int = 100, *, seed: int | None = None) -> pd.DataFrame:
+        """Draw digits at random for a person to check, the doubtful ones more often.
+
+        Fill in `correction` from the top with a class, "keep" or "drop", and give the table to
+        `analyze` as `corrections`. The answers then settle how many labels are wrong. You may
+        stop at any row, but do not choose among the rows.
+
+        Parameters
+        ----------
+        n : int, default=100
+            How many, of the digits that nobody has decided.
+        seed : int, optional
+            By default the run's own.
+
+        Returns
+        -------
+        DataFrame
+            Columns id and an empty correction, then the record of the draw, to be left as it is.
+        """
+        return spot_check(self, n, seed)
 
     def save(self, folder: str | os.PathLike) -> None:
         """Write the tables, the pictures, the report and the model.
@@ -368,6 +390,3 @@ class Analysis:
         if self._features is None and recipe is not None:
             return recipe.features(self._album.frames[rows], -1)
         return np.asarray(self._features)[np.searchsorted(self.readable.index, rows)]
-
-
-Findings = Analysis

@@ -12,6 +12,7 @@ from ..membership import Placing
 from ..preprocessing import BLANK, CAUSES, SEVERAL
 from ._collection import Readable
 from ._model import Model, Readings, class_column, text_column, verdicts
+from ._second_opinion import Opinion
 from ._verdicts import Judgement
 
 BLAMES = ("model", "label", "ambiguous", "picture")
@@ -29,6 +30,7 @@ def score_table(
     judgement: Judgement,
     placing: Placing,
     membership: np.ndarray,
+    opinion: Opinion | None = None,
 ) -> pd.DataFrame:
     """Return the columns that only readable digits have."""
     classes, zero_width = model.classes, model.zero_width
@@ -52,7 +54,7 @@ def score_table(
         }
     )
     swapped = np.zeros(len(table), bool)
-    for swap in judgement.swaps:
+    for swap in judgement.labels.swaps if judgement.labels else ():
         swapped[swap.rows] = True
     facts = table.assign(
         label=classes[labelled.own],
@@ -60,6 +62,8 @@ def score_table(
         reviewed=readable.reviewed,
         far=judgement.outlier,
         swapped=swapped,
+        mixed=judgement.mixed,
+        opinion=opinion_column(opinion, classes, len(table)),
     ).query("verdict != 'clear' or reviewed or cause != ''")
     table.loc[facts.index, "reason"] = [_reason(digit) for digit in facts.itertuples()]
     return table.set_axis(readable.rows)
@@ -84,12 +88,17 @@ def sample_table(
 
 
 def detail_table(
-    readings: Readings, readable: Readable, copies: np.ndarray, zero_width: float
+    readings: Readings,
+    readable: Readable,
+    margins: np.ndarray,
+    copies: np.ndarray,
+    zero_width: float,
 ) -> pd.DataFrame:
-    """Return, for every digit, the predicted class's outputs and the first of its copies."""
+    """Return, for every digit, the predicted class's outputs, its margin and its first copy."""
     read = readings.outputs.predicted
     table = pd.DataFrame({"centre": read.centre, "spread": read.spread}, readable.rows)
     table["decision"] = decision_values(read.centre, read.spread, zero_width)
+    table["margin"] = margins
     return table.reindex(range(len(copies))).assign(group=copies)
 
 
@@ -115,6 +124,13 @@ def with_blame(samples: pd.DataFrame, predictions: pd.Series) -> pd.DataFrame:
     return samples.assign(model_predicted=given, blame=pd.Series(blame).where(wrong))
 
 
+def opinion_column(opinion: Opinion | None, classes: np.ndarray, n: int) -> pd.Series:
+    """Return the reference's reading of each readable digit, where it has given one."""
+    if opinion is None:
+        return class_column(classes, np.zeros(n, int)).where(np.zeros(n, bool))
+    return class_column(opinion.classes, opinion.reading).where(opinion.reading >= 0)
+
+
 def _reason(digit: Any) -> str:
     amiss = f"; {CAUSES[digit.cause]}" if digit.cause else ""
     label, predicted = digit.label, digit.predicted
@@ -123,6 +139,8 @@ def _reason(digit: Any) -> str:
     if digit.verdict == "mislabelled":
         other = digit.rival if predicted == label else predicted
         habit = "; its writer seems to have swapped two labels" if digit.swapped else ""
+        if predicted == label and pd.notna(digit.opinion) and str(digit.opinion) != str(label):
+            return f"read as {label}, but the second opinion is {digit.opinion}{habit}{amiss}"
         if predicted == label:
             return f"read as {label}, but only narrowly against {other}{habit}{amiss}"
         return f"looks like {other}, not {label}{habit}{amiss}"
@@ -135,8 +153,10 @@ def _reason(digit: Any) -> str:
         return f"an unusual {label} among other doubtful digits{read}{amiss}"
     if digit.verdict == "clear":
         return f"clearly {label}{amiss}"
+    if predicted != label and digit.mixed:
+        return f"read as {predicted}, but the labels {label} and {predicted} look mixed{amiss}"
     if predicted != label and digit.decision == 0:
-        return f"read as {predicted}, though the model may be what is wrong{amiss}"
+        return f"read as {predicted}, though the model may have misread it{amiss}"
     other = digit.rival if predicted == label else predicted
     return f"between {label} and {other}, nearer {predicted}{amiss}"
 

@@ -164,24 +164,98 @@ def _labels(result: Analysis) -> Iterator[Sentence]:
     summary, names = result.summary, result.summary["classes"]
     classes = "{} and {}".format(*names) if len(names) == 2 else f"{len(names)} classes"
     digits = f"{len(result.samples):,} digits of {classes}"
-    if summary.get("too_weak"):
+    if summary.get("spot_check"):
+        yield from _after_spot_check(result, digits)
+    elif summary.get("too_weak") and not (summary.get("second_opinion") or {}).get("counts"):
         yield Sentence(
             f"The model reads these {digits} too poorly to judge their labels, so none is called "
             "mislabelled. See how the pictures are read, with `digitfuzz preview`."
         )
-    elif wrong := summary.get("wrong_labels"):
-        count = wrong["estimate"]
-        few = {0: "Probably no label is wrong", 1: "About 1 label is probably wrong"}
-        verdict = few.get(count, f"About {count:,} labels are probably wrong")
-        interval = f"{CONFIDENCE:.0%} interval {wrong['low']:,} to {wrong['high']:,}"
-        text = f"{verdict} ({interval}), among {digits}."
-        yield Sentence(text, [Link("called mislabelled", filters={"verdict": "mislabelled"})])
     else:
-        yield Sentence(f"{digits}.")
+        yield from _before_spot_check(result, digits)
+    yield from _in_bulk(result)
+    if summary.get("test_differs"):
+        yield Sentence(
+            "The test digits differ from the training digits: the model is much less sure of them. "
+            "So its readings of them accuse no label."
+        )
     if corrected := summary["corrections"]:
         kept = np.sum(result.decisions.correction == "keep")
         counts = f"{corrected['relabelled']:,} relabelled, {corrected['dropped']:,} dropped"
         yield Sentence(f"Corrections: {counts}{f', {kept:,} kept' if kept else ''}.")
+
+
+def _before_spot_check(result: Analysis, digits: str) -> Iterator[Sentence]:
+    rows = result.readable
+    accused = rows.verdict == "mislabelled"
+    doubted = (rows.label != rows.predicted) & ~accused & ~rows.id.isin(result.decisions["id"])
+    plain, more = int(accused.sum()), int(doubted.sum())
+    if plain:
+        text = f"{_count(plain, 'label')} {'is' if plain == 1 else 'are'} plainly wrong"
+        text += f", and the model contradicts {more:,} more" * bool(more)
+    elif more:
+        text = f"the model contradicts {_count(more, 'label')}, though it may be misreading"
+    else:
+        text = f"the model reads every {'unreviewed ' * bool(len(result.decisions))}one as labelled"
+    links = [Link("plainly wrong", accused)] * bool(plain)
+    yield Sentence(f"Among {digits}, {text}.", links + [Link("contradicted", doubted)] * bool(more))
+    # Formats 1 and 2 have no bound that allows for wrong labels on hard digits.
+    bound = "More labels may be wrong"
+    if "contradicted" in result.summary:
+        bound = (
+            f"Up to {_count(result.summary['wrong_labels']['high'], 'label')} may be wrong in all"
+        )
+    if not rows.id.isin(result.decisions["id"]).all():
+        yield Sentence(
+            f"{bound}, since a wrong label on a hard digit looks like a misreading. A spot check "
+            "in the report will settle it.",
+            [Link("Spot check", filters={"view": "spot"})],
+        )
+
+
+def _after_spot_check(result: Analysis, digits: str) -> Iterator[Sentence]:
+    check, wrong = result.summary["spot_check"], result.summary["wrong_labels"]
+    interval = f"{CONFIDENCE:.0%} interval {wrong['low']:,} to {wrong['high']:,}"
+    left = {0: "Few wrong labels, if any, remain", 1: "About 1 wrong label remains"}.get(
+        wrong["estimate"], f"About {wrong['estimate']:,} wrong labels remain"
+    )
+    yield Sentence(
+        f"{left} ({interval}) among {digits}, by a spot check that found {check['wrong']:,} in "
+        f"{_count(check['answers'], 'answer')}."
+    )
+    expected = f"about {check['next_100']:,}" if check["next_100"] else "under one"
+    yield Sentence(f"The 100 most suspect digits that are left should hold {expected} of them.")
+
+
+def _in_bulk(result: Analysis) -> Iterator[Sentence]:
+    """Name the classes whose labels have gone astray as a whole, or in large part."""
+    opinion, named = result.summary.get("second_opinion") or {"disputes": []}, set()
+    for dispute in opinion["disputes"]:
+        a, b = dispute["label"], dispute["read_as"]
+        if dispute["kind"] == "swapped" and frozenset(map(str, (a, b))) in named:
+            continue
+        named.add(frozenset(map(str, (a, b))))
+        rows = result.readable.dropna(subset="second_opinion")
+        label, read = rows.label.map(str), rows.second_opinion.map(str)
+        chosen = (label == str(a)) & (read == str(b))
+        seen = f"{opinion['name']} reads {chosen.sum():,} of {np.sum(label == str(a)):,} digits "
+        seen += f"labelled {a} as {b}"
+        text = {
+            "swapped": f"The classes {a} and {b} look swapped: {seen}, and the reverse too.",
+            "mixed": f"Many digits of class {b} seem to be labelled {a}: {seen}.",
+            "unknown": f"Look at class {a}: {seen}. Those labels are wrong, or that is a way of "
+            "writing that it does not know.",
+        }
+        yield Sentence(text[dispute["kind"]], [Link(f"labelled {a}, read as {b}", chosen)])
+    for a, b in result.summary.get("mixed", ()):
+        if (pair := frozenset(map(str, (a, b)))) not in named:
+            named.add(pair)
+            yield Sentence(
+                f"The labels {a} and {b} look mixed: {result.confusion.at[a, b]:,} of "
+                f"{result.confusion.loc[a].sum():,} digits labelled {a} are read as {b}, far more "
+                "than look-alikes explain. The model cannot tell which of the labels are right.",
+                [Link(f"{a} and {b}", filters={"pair": [a, b]})],
+            )
 
 
 def _errors(result: Analysis) -> Iterator[Sentence]:

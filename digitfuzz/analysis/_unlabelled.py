@@ -9,7 +9,6 @@ import pandas as pd
 
 from .._checks import InputError
 from .._parallel import Runner
-from .._statistics import Count
 from ..datasets import given_labels, label_text, list_classes, read_corrections
 from ._collection import Collection, Readable
 from ._model import Model, Readings, class_column, outlier_scores
@@ -76,13 +75,12 @@ def judge_readings(model: Model, readings: Readings, digits: Readable) -> Judgem
     p_misread = model.calibration.p_misread(readings, outlier_score)
     return Judgement(
         calibration=model.calibration,
-        too_weak=False,
-        swaps=[],
-        wrong_labels=Count(0, 0, 0),
+        margins=readings.outputs.predicted.centre / model.calibration.scale.margin,
         p_wrong_label=np.full(len(digits), np.nan),
         p_misread=p_misread,
         outlier=outlier_score > 0.5,
         stray=np.zeros(len(digits), bool),
+        mixed=np.zeros(len(digits), bool),
         suspicion=p_misread * ~digits.reviewed,
     )
 
