@@ -20,7 +20,7 @@ def analyze(
     review: float | None = None,
     max_error: float | None = None,
     corrections: Any = None,
-    features: Any = "tone",
+    features: Any = "auto",
     params: Mapping[str, Any] | None = None,
     predictions: Any = None,
     reference: Any = "auto",
@@ -52,7 +52,9 @@ def analyze(
     corrections : path, dict, DataFrame or a list of these, optional
         A new label, "drop" or "keep" for some ids. In a list of rounds, later ones win. The
         source data is not changed.
-    features : {"tone", "gradient", "pixels"}, transformer, table, array or path, default="tone"
+    features : str, transformer, table, array or path, default="auto"
+        The recipes are "tone", "whole", "gradient" and "pixels". "whole" adds a view of the whole
+        picture to "tone", and "auto" takes it if it helps in the folds.
         A table has a row for each id. A bare array has a row for each digit before any correction,
         test digits last. Either is used as it is. A transformer is fitted inside each fold. It is
         given each digit as 32 × 32 normalised pixels in a row or, if it begins with

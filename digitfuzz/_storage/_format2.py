@@ -32,6 +32,7 @@ def model_arrays(model: Model) -> dict[str, Any]:
         **shared_arrays(model.extractor, model.hyperplanes, model.styles),
         "model.kernels": json.dumps(list(map(_kernel_entry, model.hyperplanes.kernels))),
         "model.zero_width": model.zero_width,
+        "model.usual_causes": np.array(model.usual_causes, str),
         "model.sharpness": model.calibration.sharpness,
         **{f"model.yardstick.{key}": getattr(scale, name) for name, key in _SCALE.items()},
     }
@@ -65,6 +66,7 @@ def read_model(arrays: Arrays) -> Model:
         read_styles(arrays),
         Calibration(OutlierScale(**scales), arrays["model.sharpness"].item()),
         arrays["model.zero_width"].item(),
+        tuple(arrays["model.usual_causes"].tolist()) if "model.usual_causes" in arrays else (),
     )
 
 

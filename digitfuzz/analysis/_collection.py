@@ -127,6 +127,8 @@ class Readable(ByRow):
     """Whether a person has confirmed the label."""
     writers: np.ndarray
     """Empty where the writer is unknown."""
+    ink_in_doubt: np.ndarray
+    """Whether clutter, rather than a wrong label, may be why a digit is not read as labelled."""
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -155,7 +157,8 @@ def find_readable(
     if collection.labelled:
         chosen = _with_small_classes_whole(chosen, codes, ~is_test, collection.classes)
     counted = chosen == np.arange(len(rows))
-    return Readable(rows, codes, pictures.causes[rows], is_test, chosen, counted, reviewed, writers)
+    causes = pictures.causes[rows]
+    return Readable(rows, codes, causes, is_test, chosen, counted, reviewed, writers, causes != "")
 
 
 def _representatives(groups: np.ndarray, codes: np.ndarray, reviewed: np.ndarray) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Features from a named recipe, from the user's transformer, or from the user's array."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +9,11 @@ import numpy as np
 from .._checks import InputError
 from .._statistics import Folds
 from ..datasets import Digits, as_matrix, read_features, reading
-from ..preprocessing import DEFAULT_RECIPE, RECIPES, Pictures, Recipe, check_recipe
+from ..preprocessing import DEFAULT_RECIPE, RECIPES, WHOLE, Pictures, Recipe, check_recipe
 from ._collection import Collection, Readable
 
 TRANSFORMER, ARRAY = "transformer", "array"  # what a run calls features that are the user's own
+AUTO = "auto"  # the default recipe, or the one with the whole picture if that helps
 
 
 @dataclass(frozen=True)
@@ -23,18 +24,20 @@ class FeatureExtractor:
     recipe: Recipe | None = None
     transformer: Any = None
     """The fitted one. A stored run has lost it, since nothing is pickled."""
+    weight: float = 0.0
+    """What the whole picture is to have, when the recipe "whole" is fitted."""
 
     @property
     def framing(self) -> str:
         """The recipe whose frames the run keeps."""
-        return self.name if self.name in RECIPES else DEFAULT_RECIPE
+        return self.name if self.name in RECIPES and self.name != WHOLE else DEFAULT_RECIPE
 
     def features(
         self, digits: Digits, pictures: Pictures, rows: np.ndarray, jobs: int
     ) -> np.ndarray:
         """Return the features of some rows."""
         if self.recipe is not None:
-            return self.recipe.features(pictures.frames[rows], jobs)
+            return self.recipe.features(pictures.frames_for(self.name, rows), jobs)
         if self.transformer is None:
             remedy = {
                 ARRAY: "give the new digits' features, by --features FILE or features=",
@@ -56,7 +59,8 @@ class FeatureExtractor:
     ) -> "FeatureExtractor":
         """Return the extractor, having learnt from some training rows."""
         if self.name in RECIPES:
-            return FeatureExtractor(self.name, Recipe.fit(self.name, pictures.frames[rows], jobs))
+            frames = pictures.frames_for(self.name, rows)
+            return replace(self, recipe=Recipe.fit(self.name, frames, jobs, self.weight))
         if self.transformer is None:
             return self
         from sklearn.base import clone  # here, so that prediction does not wait for it
@@ -68,8 +72,15 @@ class FeatureExtractor:
         return FeatureExtractor(self.name, transformer=transformer)
 
 
+def may_see_whole(features: Any) -> bool:
+    """Whether `features=` asks for the whole picture, or leaves that to the run."""
+    return isinstance(features, str) and features in (AUTO, WHOLE)
+
+
 def interpret(features: Any, collection: Collection) -> tuple[FeatureExtractor, np.ndarray | None]:
     """Return what `features=` means; for an array, its rows for the collection's digits too."""
+    if may_see_whole(features):  # whether it does, and how much, is found out later
+        return FeatureExtractor(DEFAULT_RECIPE), None
     if isinstance(features, str) and not Path(features).suffix:
         check_recipe(features)
         return FeatureExtractor(features), None

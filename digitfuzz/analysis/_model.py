@@ -17,6 +17,7 @@ from ..svm import ByRow, Hyperplanes, Outputs
 from ._features import FeatureExtractor
 
 VERDICTS = ("clear", "ambiguous", "mislabelled", "outlier", "unreadable")
+_USUAL_SHARE, _USUAL_COUNT = 0.05, 20  # of training digits; clean scans reach 0.02
 _BLOCK = 2**21  # distances held at once
 
 _FIRST = ("C", "gamma", "vagueness", "margin_width", "zero_width")  # among the parameters
@@ -82,11 +83,12 @@ def verdicts(
     outlier: np.ndarray,
     p_wrong_label: np.ndarray | float = 0.0,
     reviewed: np.ndarray | bool = False,
+    hard_ink: np.ndarray | bool = False,
 ) -> np.ndarray:
     """Return each readable digit's verdict. Without labels, the prediction stands for the label."""
     labelled, predicted = readings.outputs.labelled, readings.outputs.predicted
     decision = decision_values(labelled.centre, labelled.spread, zero_width)
-    doubtful = in_band(decision) | (decision == 0) | (labelled.own != predicted.own)
+    doubtful = in_band(decision) | (decision == 0) | (labelled.own != predicted.own) | hard_ink
     tests = np.broadcast_arrays(reviewed, np.greater(p_wrong_label, 0.5), outlier, doubtful)
     return np.select(tests, ["clear", "mislabelled", "outlier", "ambiguous"], "clear")
 
@@ -101,6 +103,12 @@ class Model:
     styles: Styles
     calibration: Calibration
     zero_width: float
+    usual_causes: tuple[str, ...] = ()
+    """What was amiss with so many training pictures that the model has learnt to allow for it."""
+
+    def is_hard(self, causes: np.ndarray) -> np.ndarray:
+        """Return whose ink is in doubt in a way that is new to the model, however sure it is."""
+        return ~np.isin(causes, ["", *self.usual_causes])
 
     def features(self, digits: Digits, pictures: Pictures, given: Any, jobs: int) -> np.ndarray:
         """Return the features of the digits that have ink. `given` ones replace the extractor's."""
@@ -127,13 +135,24 @@ class Model:
                 "predicted": class_column(self.classes, predicted.own),
                 "rival": class_column(self.classes, predicted.rival),
                 "decision": decision_values(predicted.centre, predicted.spread, self.zero_width),
-                "verdict": verdicts(readings, self.zero_width, outlier_score > 0.5),
+                "verdict": verdicts(
+                    readings,
+                    self.zero_width,
+                    outlier_score > 0.5,
+                    hard_ink=self.is_hard(pictures.causes[rows]),
+                ),
                 "p_misread": self.calibration.p_misread(readings, outlier_score).round(6),
             }
         )
         table = table.set_axis(rows).reindex(range(len(digits))).fillna({"verdict": "unreadable"})
         table.insert(0, "id", digits.ids)
         return table.assign(cause=text_column(pictures.causes))
+
+
+def usual_causes(causes: np.ndarray) -> tuple[str, ...]:
+    """Return the causes that are common among some training digits."""
+    names, counts = np.unique(causes[causes != ""], return_counts=True)
+    return tuple(names[counts >= max(_USUAL_SHARE * len(causes), _USUAL_COUNT)].tolist())
 
 
 def class_column(classes: np.ndarray, codes: np.ndarray) -> pd.Series:

@@ -13,11 +13,11 @@ from .._parallel import Runner
 from .._statistics import Band, BandRequest, assign_folds, effect_of, set_band, set_band_by_chances
 from ..datasets import read_predictions
 from ..membership import grade
-from ..preprocessing import DEFAULT_RECIPE, RECIPES, Pictures
+from ..preprocessing import DEFAULT_RECIPE, RECIPES, WHOLE, Pictures
 from ..svm import hyperplanes_of
 from ._collection import Collection, Readable, find_readable
-from ._features import extract_features, interpret
-from ._model import Calibration, Model, Readings, parameters_of
+from ._features import AUTO, FeatureExtractor, extract_features, interpret, may_see_whole
+from ._model import Calibration, Model, Readings, parameters_of, usual_causes
 from ._reference import Reference
 from ._result import Analysis, removed_by
 from ._samples import detail_table, opinion_column, sample_table, score_table, with_blame
@@ -42,6 +42,7 @@ from ._unlabelled import (
     with_accepted,
 )
 from ._verdicts import Judgement, find_neighbours, judge
+from ._views import ViewTrial, one_view_reads_label, try_whole_picture
 
 # With this share of wrong labels, the final model differs enough from the folds' to need its own.
 _RESCORE = 0.005
@@ -81,6 +82,18 @@ def run_pipeline(collection: Collection, request: Request, runner: Runner) -> An
         extractor, X, X_by_fold = extract_features(
             extractor, given, digits, pictures, readable, folds, jobs
         )
+
+        # Among clutter, the whole picture may say more than the ink that was found in it.
+        trial = None
+        if may_see_whole(request.features):
+            trial = try_whole_picture(X, pictures, readable, folds, seed, request.features == WHOLE)
+        if trial and trial.used:
+            in_doubt = one_view_reads_label(X, pictures, readable, folds, seed, jobs)
+            readable = replace(readable, ink_in_doubt=in_doubt)
+            train, extractor = readable.training, FeatureExtractor(WHOLE, weight=trial.weight)
+            extractor, X, _ = extract_features(
+                extractor, None, digits, pictures, readable, folds, jobs
+            )
         data = TrainingSet(X[: len(train)], classes, train, folds, X_by_fold)
         neighbours = find_neighbours(X, readable, seed, jobs)
 
@@ -106,6 +119,7 @@ def run_pipeline(collection: Collection, request: Request, runner: Runner) -> An
         memberships.final.styles,
         judgement.calibration,
         band.zero_width,
+        usual_causes(train.causes),
     )
 
     # Test digits are read by it, and change nothing for the training digits.
@@ -136,6 +150,7 @@ def run_pipeline(collection: Collection, request: Request, runner: Runner) -> An
         "test": split_summary(samples, details, "test"),
         **_labels(judgement, answers, classes),
         "second_opinion": opinion and opinion.summary,
+        "whole_picture": trial and _trial_summary(trial, classes),
     }
     removed = _removed(collection, extractor.framing, jobs)
     return Analysis(
@@ -153,11 +168,14 @@ def _removed(collection: Collection, recipe: str, jobs: int) -> Pictures | None:
 def _read_by_reference(collection: Collection, request: Request, runner: Runner) -> Analysis:
     """Take the same steps for digits without labels. A reference stands in for the training."""
     digits, jobs = collection.digits, runner.jobs
-    has_own_features = not isinstance(request.features, str) or request.features not in RECIPES
+    has_own_features = not isinstance(request.features, str) or request.features not in (
+        AUTO,
+        *RECIPES,
+    )
     needing_labels = {
         "predictions": request.predictions is not None,
         "set": set(request.params) - {"zero_width"},
-        "features": not has_own_features and request.features != DEFAULT_RECIPE,
+        "features": not has_own_features and request.features not in (AUTO, DEFAULT_RECIPE),
     }
     reference = check_request(collection, request.reference, needing_labels)
     model = reference.model
@@ -247,6 +265,10 @@ def _settings(
         },
         "band": _band_summary(band),
     }
+
+
+def _trial_summary(trial: ViewTrial, classes: np.ndarray) -> dict[str, Any]:
+    return asdict(trial) | {"own_paper": classes[list(trial.own_paper)].tolist()}
 
 
 def _band_summary(band: Band) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from .._checks import InputError, check_choice, check_number
 from ..datasets import IdIndex, find_class, list_classes
 from ..membership import grade, nearest
-from ..preprocessing import Pictures
+from ..preprocessing import WHOLE, Pictures
 from ._collection import as_digits
 from ._model import Model, classifier_from
 from ._sentences import sentences
@@ -253,6 +253,8 @@ class Analysis:
             In `samples`.
         view : {"portrait", "original", "normalised"}, default="portrait"
             A portrait is the original, made dark on light and cropped if the digit is small.
+            "normalised" is what the classifier saw. With the recipe "whole" that is the whole
+            picture, and a portrait is not cropped.
 
         Returns
         -------
@@ -260,9 +262,14 @@ class Analysis:
             Empty if the file could not be read.
         """
         check_choice("view", view, ("portrait", "original", "normalised"))
+        recipe = self._model.extractor.name
+        if view == "normalised" and recipe == WHOLE:
+            return 255 - self._album.whole(np.array([row]))[0]
         if view == "normalised":
             return 255 - self._album.normalised[row]
-        return self._album.portrait(row) if view == "portrait" else self._album.original(row)
+        if view == "portrait":
+            return self._album.portrait(row, closer=recipe != WHOLE)
+        return self._album.original(row)
 
     def surroundings(self, rows: ArrayLike, count: int = 5) -> Surroundings:
         """Return what lies around some readable digits.
@@ -354,7 +361,7 @@ class Analysis:
         found = [
             ink_evidence(frames, model.extractor.recipe, model.hyperplanes, own, rival)
             for frames, (own, rival) in zip(
-                self._album.frames[rows],
+                self._album.frames_for(model.extractor.name, rows),
                 np.searchsorted(model.classes, sides).tolist(),
                 strict=True,
             )
@@ -388,5 +395,5 @@ class Analysis:
     def _features_of(self, rows: np.ndarray) -> np.ndarray:
         recipe = self._model.extractor.recipe
         if self._features is None and recipe is not None:
-            return recipe.features(self._album.frames[rows], -1)
+            return recipe.features(self._album.frames_for(recipe.name, rows), -1)
         return np.asarray(self._features)[np.searchsorted(self.readable.index, rows)]

@@ -36,6 +36,7 @@ def score_table(
     classes, zero_width = model.classes, model.zero_width
     labelled, outlier = readings.outputs.labelled, judgement.outlier | judgement.stray
     p_wrong = judgement.p_wrong_label.round(6)
+    hard_ink = np.isnan(p_wrong) & model.is_hard(readable.causes)  # no label bears the reading out
     table = pd.DataFrame(
         {
             "predicted": class_column(classes, readings.outputs.predicted.own),
@@ -46,7 +47,9 @@ def score_table(
             "membership": membership.round(6).clip(1e-6),
             "sphere": pd.array(placing.sphere, "Int64"),
             "suspicion": judgement.suspicion.round(6),
-            "verdict": verdicts(readings, zero_width, outlier, p_wrong, readable.reviewed),
+            "verdict": verdicts(
+                readings, zero_width, outlier, p_wrong, readable.reviewed, hard_ink
+            ),
             "reason": [f"clearly {label}" for label in classes[labelled.own].tolist()],
             "p_wrong_label": p_wrong,
             "p_misread": judgement.p_misread.round(6),

@@ -62,7 +62,7 @@ def second_opinion(
     if framing != model.extractor.framing:
         pictures = Pictures.of(digits.images, model.extractor.framing, runner.jobs)
     parts = np.array_split(readable.rows, len(readable) // _AT_ONCE + 1)
-    tasks = ((reference, pictures.frames[rows]) for rows in parts)
+    tasks = ((reference, pictures.frames_for(model.extractor.name, rows)) for rows in parts)
     outputs, seen = zip(*runner.map("Second opinion", _read, tasks, len(parts)), strict=True)
     scores, unseen = Outputs.join(outputs).scores, ~np.concatenate(seen)
     read = scores.argmax(axis=1)

@@ -10,6 +10,7 @@ import pandas as pd
 from .._checks import InputError
 from .._parallel import Runner
 from ..datasets import given_labels, label_text, list_classes, read_corrections
+from ..preprocessing import BLANK
 from ._collection import Collection, Readable
 from ._model import Model, Readings, class_column, outlier_scores
 from ._reference import Reference
@@ -89,5 +90,6 @@ def as_unlabelled(samples: pd.DataFrame, classes: np.ndarray, given: np.ndarray)
     """Fill in the labels that a person gave, and call all other classes readings."""
     return samples.assign(
         label=class_column(classes, given).where(given >= 0),
+        suspicion=samples.suspicion.mask(samples.cause == BLANK, 0.0),  # forms have empty boxes
         reason=samples.reason.str.replace("^clearly ", "read clearly as ", regex=True),
     )

@@ -131,7 +131,7 @@ def judge(
     unfit = test & test_differs | too_weak  # the model's calibration does not hold for these
 
     # A second opinion owes nothing to these labels, so it can find wrong ones on hard digits too.
-    evidence = scores / scale.margin
+    evidence, cluttered = scores / scale.margin, digits.ink_in_doubt & (not len(answers))
     if opinion is not None:
         joint = (evidence + opinion.scores) / 2
         alone = opinion.alone | mixed | unfit
@@ -142,6 +142,7 @@ def judge(
             p_wrong[rows] = fit_chances(*seen, _JOINT_SHARPNESS, on_hard_digits=True).p_wrong
             p[rows] = class_chances(evidence[rows], _JOINT_SHARPNESS, outlier_score[rows])
         mixed, unfit = mixed & ~opinion.counts, unfit & ~opinion.counts
+        cluttered &= ~opinion.counts | (digits.causes != "")  # clutter misleads the reference too
     margins = np.where(mixed, 0, label_margins(evidence, answers.labels_before(label)))
 
     # A spot check measures how often labels with each margin are wrong.
@@ -150,17 +151,19 @@ def judge(
         p_wrong = (1 - say) * p_wrong + say * answers.curves(margins).chances(margins)
     for swap in swaps:
         p_wrong[swap.rows] = swap.p_wrong(scores, own.sharpness)
+        cluttered[swap.rows] = False
 
     contradicted = int(np.sum((label != predicted) & unchecked))
     if len(answers):
         wrong = answers.count(margins, unchecked)
     else:
-        plain = Count.of(p_wrong[unchecked & ~unfit])
+        plain = Count.of(p_wrong[unchecked & ~unfit & ~cluttered])
         doubted = max(contradicted, np.sum((margins < 0) & unchecked))
         hidden = _hidden_by_mixing(confusion, pairs) + np.sum((margins < 0) & unchecked)
         high = max(plain.high, _TIMES_CONTRADICTED * doubted + _UNSEEN, hidden * mixed.any())
         wrong = Count(plain.estimate, plain.low, int(min(high, unchecked.sum())))
-    p_wrong = np.minimum(p_wrong, np.where(mixed | unfit, 0.5, 1)) * unchecked  # none is accused
+    spared = mixed | unfit | cluttered  # none of these is accused
+    p_wrong = np.minimum(p_wrong, np.where(spared, 0.5, 1)) * unchecked
 
     stray, oddness = _strays(scale, readings, digits, neighbours)
     doubt = expit(-2 * own.sharpness * scale.margin * margins)
