@@ -96,5 +96,5 @@ def _series(k: int) -> dict[str, Any]:
 
 def _name_ticks(axis: Any, names: list[str], **style: Any) -> None:
     axis.set_ticks(range(len(names)), names)
-    for label, name in zip(axis.get_ticklabels(), names, strict=True):
+    for label, name in zip(axis.get_ticklabels(), names, strict=False):  # a shared axis has none
         label.set(**literal(name, **style))

@@ -1,0 +1,128 @@
+"""Fitting many settings to the same rows, and choosing among them.
+
+scikit-learn's searches start every fit afresh. Here each fit starts from the last, kernel values
+are kept while gamma stays, and memberships are fitted once a fold. On the papers' grids that
+takes about a third of the time, and less still with spheres.
+"""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from itertools import product
+from typing import Any, Self
+
+import numpy as np
+from joblib import hash as fingerprint
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.model_selection import check_cv
+
+from .._parallel import Runner
+from ..membership import rbf_gamma
+from ._data import Data, Fold, Split, run
+
+# The default grid. Many wrong labels want the smallest C, and clean digits a large one.
+COSTS = (0.25, 1.0, 4.0, 16.0, 64.0)
+_WIDTHS = (1, 2, 4)  # times the spheres' gamma; the last is about scikit-learn's "scale"
+
+Setting = dict[str, Any]
+
+
+class WarmSearch(ClassifierMixin, BaseEstimator):
+    """Choose the most accurate setting of a grid, as `GridSearchCV` does, and refit with it.
+
+    The grid's first name changes slowest, so it should be gamma. A `scaler` is fitted inside
+    each fold. Once fitted it has `best_params_`, `best_score_`, `best_estimator_` and `scaler_`.
+    """
+
+    def __init__(
+        self, estimator: Any, grid: Mapping[str, Sequence[Any]], cv: Any, scaler: Any = None
+    ) -> None:
+        self.estimator, self.grid, self.cv, self.scaler = estimator, grid, cv, scaler
+
+    def fit(
+        self, X: Any, y: np.ndarray, memberships: Callable[[np.ndarray], np.ndarray] | None = None
+    ) -> Self:
+        """Search and refit. `memberships` gives ready-made μ for some training rows."""
+        X, settings, scores = np.asarray(X), settings_of(self.grid), []
+
+        def ready(rows: np.ndarray) -> dict[str, np.ndarray]:
+            return {} if memberships is None else {"memberships": memberships(rows)}
+
+        for train, test in check_cv(self.cv, y, classifier=True).split(X, y):
+            self._fit_scaler(X[train])
+            fold = Fold(self.scaled(X[train]), y[train], self.scaled(X[test]), y[test])
+            scores.append(accuracies(self.estimator, settings, fold, **ready(train)))
+        self.best_params_, self.best_score_ = best_of(settings, scores)
+        self._fit_scaler(X)
+        self.best_estimator_ = clone(self.estimator).set_params(**self.best_params_)
+        self.best_estimator_.fit(self.scaled(X), y, **ready(np.arange(len(y))))
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Return the best estimator's classes."""
+        return self.best_estimator_.predict(self.scaled(np.asarray(X)))
+
+    def scaled(self, X: np.ndarray) -> np.ndarray:
+        """Return rows as the estimator takes them."""
+        return X if self.scaler_ is None else self.scaler_.transform(X)
+
+    def _fit_scaler(self, X: np.ndarray) -> None:
+        self.scaler_ = None if self.scaler is None else clone(self.scaler).fit(X)
+
+
+def gammas(X: Any) -> list[float]:
+    """Return the default grid's values of gamma."""
+    return [width * rbf_gamma("scale", np.asarray(X)) for width in _WIDTHS]
+
+
+def tuned(
+    classifier: Any, fixed: Collection[str], data: Data, splits: Sequence[Split], runner: Runner
+) -> Any:
+    """Return a classifier with the C and gamma that do best on the splits, unless `fixed`."""
+    grid = {"gamma": gammas(data.fold(*splits[0]).X), "C": COSTS}
+    settings = settings_of({name: grid[name] for name in grid if name not in fixed})
+    if len(settings) == 1:
+        return classifier
+    tasks = ((classifier, settings, data.fold(*split)) for split in splits)
+    scores = run(runner, "C and gamma", accuracies, tasks)
+    return clone(classifier).set_params(**best_of(settings, scores)[0])
+
+
+def settings_of(grid: Mapping[str, Sequence[Any]]) -> list[Setting]:
+    """List a grid in its own order. `ParameterGrid` would sort the names."""
+    return [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
+
+
+def best_of(settings: Sequence[Setting], scores: Any) -> tuple[Setting, float]:
+    """Return the best setting and its mean score, given a row of scores for each fold."""
+    means = np.mean(scores, axis=0)
+    # Ties are common. Taking the first would always favour one corner of the grid.
+    tied = np.flatnonzero(means >= means.max() - 1e-9)
+    return settings[tied[len(tied) // 2]], float(means.max())
+
+
+def accuracies(estimator: Any, settings: Sequence[Setting], fold: Fold, **ready: Any) -> np.ndarray:
+    """Return each setting's accuracy on a fold: 0 where ν is more than its classes allow."""
+    sizes = np.unique(fold.y, return_counts=True)[1]
+    most_nu = 2 * sizes.min() / (sizes.min() + sizes.max())
+    possible = [k for k, setting in enumerate(settings) if setting.get("nu", 0) < most_nu]
+    fits = fit_in_turn(estimator, [settings[k] for k in possible], fold.X, fold.y, **ready)
+    scores = np.zeros(len(settings))
+    scores[possible] = [np.mean(model.predict(fold.X_test) == fold.y_test) for model in fits]
+    return scores
+
+
+def fit_in_turn(
+    estimator: Any, settings: Sequence[Setting], X: Any, y: np.ndarray, **ready: Any
+) -> Iterator[Any]:
+    """Yield one model again and again, fitted with each setting in turn."""
+    model, memberships = clone(estimator), {}
+    base = model.get_params(deep=False)
+    if "warm_start" in base:
+        base["warm_start"] = True
+    for setting in settings:
+        model.set_params(**base | setting)
+        if (membership := getattr(model, "membership", None)) is not None:
+            if (key := fingerprint(membership)) not in memberships:
+                memberships[key] = clone(membership).fit(X, y).memberships_
+            yield model.set_params(membership=None).fit(X, y, memberships=memberships[key])
+        else:
+            yield model.fit(X, y, **ready)
