@@ -4,21 +4,21 @@ from pathlib import Path
 
 import pandas as pd
 import talib
-from _tabular import numbers, read_csv
+from _tabular import numbers, read_cells
 
 _COLUMNS = ["high", "low", "close", "volume"]
 
 
 def read_prices(path: Path) -> pd.DataFrame:
     """Return high, low, close and volume by date, adjusted for splits if the file allows."""
-    cells = read_csv(path)
+    cells = read_cells(path)
     cells = cells.set_axis(cells.iloc[0].str.lower().str.replace("_", " "), axis=1).iloc[1:]
     if missing := [name for name in ("date", *_COLUMNS) if name not in cells]:
         raise ValueError(f"{path}: its first line names no column {', '.join(missing)}")
     dates = pd.to_datetime(cells.date.str[:10], format="%Y-%m-%d", errors="coerce")
     for line in cells.index[dates.isna() | dates.duplicated()][:1]:
         raise ValueError(
-            f"{path}: line {line}: '{cells.date[line]}' is repeated, or not written as YYYY-MM-DD"
+            f"{path}: {line}: '{cells.date[line]}' is repeated, or not written as YYYY-MM-DD"
         )
     prices = numbers(cells.filter([*_COLUMNS, "adj close"]), path).set_axis(dates).sort_index()
     if "adj close" in prices:

@@ -7,6 +7,8 @@ import pandas as pd
 from _experiment import ROOT
 from sklearn.datasets import load_breast_cancer, load_iris, load_wine
 
+from digitfuzz.datasets import read_rows
+
 _BUNDLED = {"iris": load_iris, "wine": load_wine, "wdbc": load_breast_cancer}
 NAMES = [*_BUNDLED, *sorted(path.stem for path in (ROOT / "data/tabular").glob("*.csv"))]
 
@@ -16,7 +18,7 @@ def load_table(name: str) -> tuple[np.ndarray, np.ndarray]:
     if name in _BUNDLED:
         return _BUNDLED[name](return_X_y=True)
     path = ROOT / f"data/tabular/{name}.csv" if name in NAMES else Path(name)
-    cells = read_csv(path)
+    cells = read_cells(path)
     if cells.shape[1] < 2:
         raise ValueError(f"{path}: it needs columns of features and then a label")
     if pd.to_numeric(cells.iloc[0, :-1], errors="coerce").isna().all():
@@ -24,30 +26,18 @@ def load_table(name: str) -> tuple[np.ndarray, np.ndarray]:
         cells = cells.loc[:, ~cells.columns.str.lower().isin(["", "id", "index"])]
     labels = cells.iloc[:, -1]
     for line in labels.index[labels == ""][:1]:
-        raise ValueError(f"{path}: line {line} has no label")
+        raise ValueError(f"{path}: {line} has no label")
     return numbers(cells.iloc[:, :-1], path).to_numpy(), labels.str.replace(
         r"^(\d+)\.0*$", r"\1", regex=True
     ).to_numpy(str)
 
 
-def read_csv(path: Path) -> pd.DataFrame:
-    """Return a table's cells as text, indexed by line number, without empty rows or columns."""
-    try:
-        first = path.read_text("utf-8-sig").lstrip().partition("\n")[0]
-        cells = pd.read_csv(
-            path,
-            sep=max(",;\t", key=first.count),
-            header=None,
-            dtype=str,
-            keep_default_na=False,
-            skip_blank_lines=False,
-        )
-    except ValueError as error:
-        raise ValueError(
-            f"{path}: not a plain UTF-8 table that starts on line 1 ({error})"
-        ) from None
-    cells = cells.fillna("").map(str.strip).set_axis(cells.index + 1)
-    return cells.loc[(cells != "").any(axis=1), (cells != "").any()]
+def read_cells(path: Path) -> pd.DataFrame:
+    """Return a table's cells as text, indexed by their place, without empty rows or columns."""
+    cells = pd.DataFrame.from_dict(dict(read_rows(path, spaces=False)), orient="index").fillna("")
+    if cells.empty:
+        raise ValueError(f"{path}: it is empty")
+    return cells.loc[:, (cells != "").any()]
 
 
 def numbers(cells: pd.DataFrame, path: Path) -> pd.DataFrame:
@@ -55,7 +45,7 @@ def numbers(cells: pd.DataFrame, path: Path) -> pd.DataFrame:
     values = cells.apply(pd.to_numeric, errors="coerce").astype(float)
     for row, column in np.argwhere(~np.isfinite(values.to_numpy()))[:1]:
         raise ValueError(
-            f"{path}: line {cells.index[row]}: '{cells.iat[row, column]}' is not a plain number "
+            f"{path}: {cells.index[row]}: '{cells.iat[row, column]}' is not a plain number "
             "such as 1234.5"
         )
     return values

@@ -5,39 +5,30 @@ figure shows how each membership's error depends on C.
 """
 
 from argparse import Namespace
-from dataclasses import replace
+from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from _experiment import (
-    COLOURS,
-    MARKERS,
-    dot_plot,
-    launch,
-    legend_below,
-    options,
-    panels,
-    run_all,
-    save,
-    side_by_side,
-)
-from _search import OURS, STEEP, Method, Problem, Split, evaluate, select
+from _experiment import dot_plot, launch, legend_below, options, panels, running, save
+from _rivals import MEMBERSHIPS, OURS, STEEP, chosen, search
 from matplotlib.figure import Figure
-from sklearn.model_selection import train_test_split
+from sklearn.model_selection import StratifiedKFold, train_test_split
 
-from digitfuzz import Digits, SphereMembership, analyze, load_sample
-from digitfuzz.plotting import plot_gallery
+from digitfuzz import Digits, FuzzyHyperplaneSVC, analyze, load_sample
+from digitfuzz.experiments import compare_classifiers
+from digitfuzz.plotting import MARKERS, PALETTE, plot_galleries
 from digitfuzz.preprocessing import DigitNormalizer, GradientFeatures
 
 METHODS = {
-    "C-SVC": ("C-SVC", ("none",)),
-    "par-ν-SVC": ("par-ν-SVC", ("none",)),
-    "FSVM": ("FSVM", ("centre", "target", "neighbours")),
-    "WCS-FSVM": ("WCS-FSVM", ("affinity",)),
-    "ours, no μ": (OURS, ("none",)),
-    "ours, constant μ": (OURS, ("constant",)),
-    "ours, sphere μ": (OURS, ("spheres",)),
-    "ours, steep μ": (OURS, ("steep",)),
+    "C-SVC": ("C-SVC", []),
+    "par-ν-SVC": ("par-ν-SVC", []),
+    "FSVM": ("FSVM", ["centre", "target", "neighbours"]),
+    "WCS-FSVM": ("WCS-FSVM", ["affinity"]),
+    "ours, no μ": (OURS, []),
+    "ours, constant μ": (OURS, ["constant"]),
+    "ours, sphere μ": (OURS, ["spheres"]),
+    "ours, steep μ": (OURS, ["steep"]),
 }
 CURVES = {
     "none": "no μ",
@@ -46,28 +37,18 @@ CURVES = {
     "steep": f"steep μ, λ₁ = {STEEP}",
 }
 COSTS = [0.03, 0.1, 0.3, 1, 3, 10, 30, 100]
-HELD = {"gamma": 0.5, "vagueness": 0.1, "margin_width": 0.5}  # while C moves
+HELD: dict[str, Any] = {"gamma": 0.5, "vagueness": 0.1, "margin_width": 0.5}  # while C moves
 
 
-def with_flips(clean: Problem, train: np.ndarray, percent: int, seed: int) -> Problem:
-    """Flip some of the training labels."""
-    flipped = np.random.default_rng(seed).permutation(train)[: len(train) * percent // 100]
-    return replace(clean, y=clean.y ^ np.isin(np.arange(len(clean.y)), flipped))
-
-
-def compare_methods(clean: Problem, splits: list[Split], args: Namespace) -> pd.DataFrame:
+def compare_methods(X: np.ndarray, y: np.ndarray, splits: list, args: Namespace) -> Any:
     """Tune and test each method on each split."""
-    keys, tasks = [], []
-    for noise in (0, 10, 20):
-        for k, split in enumerate(splits):
-            problem = with_flips(clean, split[0], noise, args.seed + k)
-            folds = problem.folds(split[0], 2 if args.size == "quick" else 10, args.seed)
-            for name, (classifier, memberships) in METHODS.items():
-                keys.append((f"{noise}% flipped", name, k))
-                tasks.append((Method(classifier, args.size, memberships), problem, folds, split))
-    results = pd.DataFrame(run_all(select, tasks, args)).rename(columns={"accuracy": "test"})
-    named = pd.DataFrame(keys, columns=["noise", "method", "split"])
-    return named.join(results.drop(columns="seconds"))
+    inner = StratifiedKFold(2 if args.size == "quick" else 10, shuffle=True, random_state=args.seed)
+    searches = {
+        method: search(classifier, args.size, len(splits[0][0]), inner, memberships)
+        for method, (classifier, memberships) in METHODS.items()
+    }
+    trial = {"noise": [0, 0.1, 0.2], "cv": splits, "keep_models": True}
+    return compare_classifiers(X, y, searches, **trial, **running(args))
 
 
 def draw_table(results: pd.DataFrame) -> tuple[pd.DataFrame, Figure]:
@@ -78,27 +59,21 @@ def draw_table(results: pd.DataFrame) -> tuple[pd.DataFrame, Figure]:
     figure, grid = panels(1, 2, 3.6, sharey=True)
     titles = {"test": "Test accuracy, %", "support": "Support vectors"}
     for axes, (measure, title) in zip(grid, titles.items(), strict=True):
-        dot_plot(axes, table, "noise", f"{measure}_mean", f"{measure}_std")
-        axes.set_xlabel(f"{title} (± standard deviation of {results.split.nunique()} splits)")
+        label = f"{title} (± standard deviation of {results.split.nunique()} splits)"
+        dot_plot(axes, table, label, "noise", f"{measure}_mean", f"{measure}_std")
     legend_below(figure)
     return table, figure
 
 
-def errors_by_cost(clean: Problem, splits: list[Split], args: Namespace) -> pd.DataFrame:
+def errors_by_cost(X: np.ndarray, y: np.ndarray, splits: list, args: Namespace) -> pd.DataFrame:
     """Return each membership's test error at each C, with nothing tuned."""
-    method = Method(OURS, "thinned", tuple(CURVES))
-    settings = [{**HELD, "membership": name, "C": C} for name in CURVES for C in COSTS]
-    keys = [(noise, k) for noise in (0, 10, 30) for k in range(len(splits))]
-    tasks = [
-        (method, settings, with_flips(clean, splits[k][0], noise, args.seed + k), splits[k])
-        for noise, k in keys
-    ]
-    rows = [
-        (noise, CURVES[str(setting["membership"])], setting["C"], 100 - result["accuracy"])
-        for (noise, _), results in zip(keys, run_all(evaluate, tasks, args), strict=True)
-        for setting, result in zip(settings, results, strict=True)
-    ]
-    errors = pd.DataFrame(rows, columns=["flipped", "membership", "C", "error"])
+    models: dict[Any, Any] = {
+        (CURVES[name], C): FuzzyHyperplaneSVC(C, membership=MEMBERSHIPS[name], **HELD)
+        for name, C in product(CURVES, COSTS)
+    }
+    fits = compare_classifiers(X, y, models, noise=[0, 0.1, 0.3], cv=splits, **running(args)).table
+    errors = pd.DataFrame(fits.classifier.tolist(), columns=["membership", "C"])
+    errors = errors.assign(flipped=(100 * fits.noise).round().astype(int), error=100 * fits.error)
     groups = errors.groupby(["flipped", "membership", "C"], sort=False)
     return groups.error.agg(error="mean", error_std="std").reset_index()
 
@@ -108,7 +83,7 @@ def draw_errors(errors: pd.DataFrame) -> Figure:
     figure, grid = panels(1, 3, 2.9, sharey=True)
     for axes, (noise, panel) in zip(grid, errors.groupby("flipped"), strict=True):
         for k, (name, curve) in enumerate(panel.groupby("membership", sort=False)):
-            style = {"marker": MARKERS[k], "color": COLOURS[k], "markersize": 3, "linewidth": 1}
+            style = {"marker": MARKERS[k], "color": PALETTE[k], "markersize": 3, "linewidth": 1}
             axes.loglog(curve.C, curve.error, label=name, **style)
         axes.set(title=f"{noise}% of training labels flipped", xlabel="C")
         axes.set_yticks([0.5, 1, 2, 5, 10, 20])
@@ -136,27 +111,23 @@ def draw_samples(digits: Digits, pair: list[int]) -> Figure:
 
 
 def draw_bands(
-    digits: Digits, split: Split, parameters: str, args: Namespace
+    digits: Digits, split: list, params: dict[str, Any], args: Namespace
 ) -> tuple[Figure, pd.DataFrame]:
     """Draw the paper's band beside the default one, and count the test digits in each."""
-    chosen = dict(item.split("=") for item in parameters.split())
-    params: dict = {name: float(value) for name, value in chosen.items() if name != "membership"}
-    params["C"] /= len(split[0]) if args.size == "full" else 1
-    params |= {"membership": SphereMembership(), "membership__lambda1": 0.0}
     train, test = map(digits.subset, split)
     bands = {"The paper's band": {"zero_width": params["margin_width"]}, "The default band": {}}
-    galleries, counts = {}, []
+    galleries, counts = [], []
     for band, fixed in bands.items():
         result = analyze(
             train, test=test, features="gradient", params=params | fixed, seed=args.seed
         )
         width = result.summary["settings"]["zero_width"]
-        galleries[f"{band}: O_w = {width:.2f}"] = plot_gallery(result, page=True)
+        galleries.append((f"{band}: O_w = {width:.2f}", result))
         for label, own in result.readable.query("split == 'test'").groupby("label"):
             inside, wrong = own.decision.between(0, 1, "neither"), own.predicted != label
             counts.append((band, width, label, inside.sum(), (inside & wrong).sum(), wrong.sum()))
     columns = ["band", "zero_width", "label", "in_band", "errors_in_band", "errors"]
-    return side_by_side(galleries), pd.DataFrame(counts, columns=columns)
+    return plot_galleries(galleries), pd.DataFrame(counts, columns=columns)
 
 
 def main(argv: list[str] | None = None) -> None:
@@ -170,20 +141,24 @@ def main(argv: list[str] | None = None) -> None:
     digits = load_sample().select(*args.pair).subset(slice(160 if args.size == "quick" else None))
     labels, suffix = np.asarray(digits.labels), "-{}-{}".format(*args.pair)
     X = GradientFeatures().transform(DigitNormalizer().transform(digits.images))
-    clean, rows = Problem(X, labels == args.pair[1], scaled=False), np.arange(len(labels))
+    X, y, rows = X.astype(float), labels == args.pair[1], np.arange(len(labels))
     splits = [
-        tuple(train_test_split(rows, test_size=0.5, stratify=labels, random_state=args.seed + k))
+        train_test_split(rows, test_size=0.5, stratify=labels, random_state=args.seed + k)
         for k in range(args.splits)
     ]
 
     save(args.out, f"fig7-samples{suffix}", draw_samples(digits, args.pair))
-    errors = errors_by_cost(clean, splits, args)
+    errors = errors_by_cost(X, y, splits, args)
     save(args.out, f"error-by-cost{suffix}", errors, draw_errors(errors))
-    results = compare_methods(clean, splits, args)
+    comparison = compare_methods(X, y, splits, args)
+    fits = chosen(comparison)
+    results = fits.assign(noise=fits.noise.map("{:.0%} flipped".format), split=fits.repeat)
+    results = results[["noise", "method", "split", "validation", "test", "support", "parameters"]]
     save(args.out, f"table2-digits{suffix}", *draw_table(results))
     save(args.out, f"table2-splits{suffix}", results)
-    parameters = results[results.method == "ours, sphere μ"].parameters.iloc[0]
-    save(args.out, f"fig8-band{suffix}", *draw_bands(digits, splits[0], parameters, args))
+    save(args.out, f"table2-tests{suffix}", comparison.tests)
+    params = comparison.models[list(METHODS).index("ours, sphere μ")].best_params_
+    save(args.out, f"fig8-band{suffix}", *draw_bands(digits, splits[0], params, args))
 
 
 if __name__ == "__main__":

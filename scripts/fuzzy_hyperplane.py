@@ -2,10 +2,11 @@
 
 import numpy as np
 import pandas as pd
-from _experiment import COLOURS, MARKERS, launch, legend_below, options, panels, save
+from _experiment import launch, legend_below, options, panels, save
 from sklearn.datasets import make_blobs, make_moons
 
 from digitfuzz import FuzzyHyperplaneSVC
+from digitfuzz.plotting import MARKERS, PALETTE
 from digitfuzz.svm import fuzzy_degree
 
 
@@ -41,7 +42,7 @@ def main(argv: list[str] | None = None) -> None:
             axes.scatter(
                 *X[y == label].T,
                 s=12,
-                color=COLOURS[1 - label],
+                color=PALETTE[1 - label],
                 marker=MARKERS[1 - label],
                 label=name,
             )
@@ -73,7 +74,7 @@ def main(argv: list[str] | None = None) -> None:
         axes.fill(
             case.centre + corners * case.spread,
             [0, 1, 0],
-            color=COLOURS[0],
+            color=PALETTE[0],
             alpha=0.6,
             label="output",
         )

@@ -3,17 +3,18 @@
 Setosa, the paper's positive class, is separable, so versicolor is shown as well.
 """
 
-import numpy as np
+from argparse import Namespace
+
 import pandas as pd
-from _experiment import COLOURS, MARKERS, launch, legend_below, options, panels, save
-from rich.progress import track
+from _experiment import launch, legend_below, options, panels, save
 from sklearn.datasets import load_iris
-from sklearn.model_selection import StratifiedKFold
 from sklearn.preprocessing import MinMaxScaler
 
-from digitfuzz import FuzzyHyperplaneSVC
+from digitfuzz.experiments import sweep
+from digitfuzz.plotting import MARKERS, PALETTE
 
-BASE = {"C": 1.0, "vagueness": 0.3, "margin_width": 0.5, "gamma": 1.0}
+BASE = {"C": 1.0, "vagueness": 0.3, "margin_width": 0.5, "gamma": 1.0, "tol": 1e-5}
+PAPERS = {"membership": None, "zero_width": None}  # no μ, and O_w = I_w
 SWEEPS = {
     "fig3-vagueness": ("vagueness", "vagueness v", [0.01, 0.05, *(k / 10 for k in range(1, 9))]),
     "fig4-margin-width": ("margin_width", "margin width I_w = O_w", [k / 10 for k in range(1, 10)]),
@@ -30,22 +31,16 @@ MEASURES = [
 ]
 
 
-def sweep(
-    parameter: str, values: list[float], positive: int, folds: int, seed: int
-) -> pd.DataFrame:
+def by_fold(parameter: str, values: list[float], positive: int, args: Namespace) -> pd.DataFrame:
     """Return the six measures for each value and fold."""
     X, y = load_iris(return_X_y=True)
-    y, rows = y == positive, []
-    for train, test in StratifiedKFold(folds, shuffle=True, random_state=seed).split(X, y):
-        scaled = MinMaxScaler((-1, 1)).fit(X[train]).transform(X)
-        model = FuzzyHyperplaneSVC(tol=1e-5, warm_start=True).set_params(**BASE)
-        for value in values:
-            model.set_params(**{parameter: value}).fit(scaled[train], y[train])
-            accuracies = [100 * model.score(scaled[part], y[part]) for part in (train, test)]
-            in_band = 100 * np.mean(model.fuzzy_decision(scaled[test]) % 1 > 0)
-            counts = [len(model.support_), np.sum(model.kinds_ == "margin-error")]
-            rows.append([value, *counts, model.fuzzy_width_, *accuracies, in_band])
-    return pd.DataFrame(rows, columns=[parameter, *MEASURES])
+    fixed = {"params": BASE | PAPERS, "features": MinMaxScaler((-1, 1))}
+    folds = sweep(
+        X, y == positive, parameter, values, cv=args.folds, seed=args.seed, jobs=1, **fixed
+    ).folds
+    columns = [folds.value, folds.support_vectors, folds.margin_errors, folds.fuzzy_width]
+    columns += [100 * (1 - folds.training_error), 100 * (1 - folds.error), 100 * folds.band_share]
+    return pd.concat(columns, axis=1, keys=[parameter, *MEASURES])
 
 
 def main(argv: list[str] | None = None) -> None:
@@ -53,10 +48,10 @@ def main(argv: list[str] | None = None) -> None:
     parser = options(__doc__, searches=False)
     parser.add_argument("--folds", type=int, default=10)
     args = parser.parse_args(argv)
-    for name, (parameter, label, values) in track(SWEEPS.items(), "Sweeps"):
+    for name, (parameter, label, values) in SWEEPS.items():
         (figure, grid), tables = panels(2, 3, 4.2, sharex=True), []
         for k, flower in enumerate(("setosa", "versicolor")):
-            by_value = sweep(parameter, values, k, args.folds, args.seed).groupby(parameter)
+            by_value = by_fold(parameter, values, k, args).groupby(parameter)
             mean, sd = by_value.mean(), by_value.std()
             tables.append(mean.join(sd.add_suffix(" (sd)")).reset_index().assign(positive=flower))
             for axes, measure in zip(grid, MEASURES, strict=True):
@@ -65,7 +60,7 @@ def main(argv: list[str] | None = None) -> None:
                     mean[measure],
                     sd[measure],
                     marker=MARKERS[k],
-                    color=COLOURS[k],
+                    color=PALETTE[k],
                     markersize=3,
                     linewidth=0.9,
                     label=f"{flower} against the rest",

@@ -4,18 +4,48 @@ Gives the paper's figure (the best shuffled ten-fold score, in which the future 
 training), a walk-forward figure for the second half of the period, and the majority's rate.
 """
 
+from argparse import Namespace
 from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from _experiment import ROOT, dot_plot, launch, legend_below, options, panels, run_all, save
+from _experiment import ROOT, dot_plot, launch, legend_below, options, panels, running, save
 from _indicators import indicators, read_prices
-from _search import OURS, Method, Problem, select
-from sklearn.model_selection import TimeSeriesSplit
+from _rivals import OURS, chosen, search
+from sklearn.model_selection import StratifiedKFold, TimeSeriesSplit
+from sklearn.preprocessing import MinMaxScaler
+
+from digitfuzz.experiments import WarmSearch, compare_classifiers
+from digitfuzz.membership import s_curve
+
+METHODS = ("C-SVC", "par-ν-SVC", "FSVM", "WCS-FSVM", OURS)
+COLUMNS = [
+    "company",
+    "method",
+    "best_cv",
+    "walk_forward",
+    "walk_forward_se",
+    "support",
+    "parameters",
+]
 
 
-def make_problem(path: Path, first: int, last: int) -> Problem:
-    """Return a row for each trading day of the years, labelled by whether the next one rose."""
+class SearchOnDays(WarmSearch):
+    """The last column is the next day's change. It is no feature, and only gives μ, by eq 33."""
+
+    def fit(self, X: np.ndarray, y: np.ndarray, memberships: Any = None) -> Self:
+        """Search on the other columns."""
+        is_fuzzy = "membership" in self.estimator.get_params()
+        return super().fit(X[:, :-1], y, (lambda rows: s_curve(X[rows, -1])) if is_fuzzy else None)
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        """Predict from the other columns."""
+        return super().predict(X[:, :-1])
+
+
+def read_days(path: Path, first: int, last: int) -> np.ndarray:
+    """Return a row for each day of the years: its indicators, then the next day's change."""
     prices = read_prices(path)
     days = indicators(prices).assign(change=prices.close.shift(-1) / prices.close - 1).dropna()
     days = days[(days.index.year >= first) & (days.index.year <= last)]
@@ -24,8 +54,33 @@ def make_problem(path: Path, first: int, last: int) -> Problem:
             f"{path}: {len(days)} usable days from {first} to {last}, and 200 are needed; see "
             "--years"
         )
-    change = days.pop("change").to_numpy()
-    return Problem(days.to_numpy(), change > 0, changes=change)
+    return days.to_numpy()
+
+
+def measure(path: Path, args: Namespace) -> pd.DataFrame:
+    """Return a row for each method on one company, and one for the majority class."""
+    X = read_days(path, *args.years)
+    y, rows = X[:, -1] > 0, np.arange(len(X))
+    folds, steps = (2, 2) if args.size == "quick" else (10, 4)
+
+    def run(inner: Any, outer: list) -> pd.DataFrame:
+        searches = {}
+        for method in METHODS:
+            plain = search(method, args.size, len(y), inner, scaler=MinMaxScaler((-1, 1)))
+            searches[method] = SearchOnDays(**plain.get_params(deep=False))
+        return chosen(
+            compare_classifiers(X, y, searches, cv=outer, keep_models=True, **running(args))
+        )
+
+    walk = list(TimeSeriesSplit(steps, test_size=len(y) // 2 // steps).split(rows))
+    best = run(StratifiedKFold(folds, shuffle=True, random_state=args.seed), [(rows, rows)])
+    ahead = run(TimeSeriesSplit(3), walk).groupby("method").test.mean()
+    guesses = np.concatenate([y[future] == (y[past].mean() > 0.5) for past, future in walk])
+    table = best.assign(best_cv=best.validation, walk_forward=best.method.map(ahead))
+    majority = ["majority class", 100 * max(y.mean(), 1 - y.mean()), 100 * guesses.mean()]
+    table.loc[len(table), ["method", "best_cv", "walk_forward"]] = majority
+    table = table.assign(company=path.stem, walk_forward_se=50 / np.sqrt(len(guesses)))
+    return table[COLUMNS]
 
 
 def main(argv: list[str] | None = None) -> None:
@@ -41,56 +96,12 @@ def main(argv: list[str] | None = None) -> None:
         "--years", nargs=2, type=int, default=[2011, 2012], metavar=("FIRST", "LAST")
     )
     args = parser.parse_args(argv)
-    folds, steps = (2, 2) if args.size == "quick" else (10, 4)
-    methods = [Method(name, args.size) for name in ("C-SVC", "par-ν-SVC")]
-    methods += [Method(name, args.size, ("S-curve",)) for name in ("FSVM", "WCS-FSVM", OURS)]
-
-    keys, tasks, baselines = [], [], []
-    for path in args.prices or sorted((ROOT / "data/stocks").glob("*.csv")):
-        problem = make_problem(path, *args.years)
-        y, rows = problem.y, np.arange(len(problem.y))
-        walk = list(TimeSeriesSplit(steps, test_size=len(y) // 2 // steps).split(rows))
-        plans = [(problem.folds(rows, folds, args.seed), (rows, rows))]
-        plans += [(list(TimeSeriesSplit(3).split(past)), (past, ahead)) for past, ahead in walk]
-        for method in methods:
-            tasks += [(method, problem, *plan) for plan in plans]
-            keys += [(path.stem, method.classifier, k > 0) for k in range(len(plans))]
-        guesses = np.concatenate([y[ahead] == (y[past].mean() > 0.5) for past, ahead in walk])
-        baselines.append(
-            {
-                "company": path.stem,
-                "method": "majority class",
-                "best_cv": 100 * max(y.mean(), 1 - y.mean()),
-                "walk_forward": 100 * guesses.mean(),
-                "days": len(guesses),
-            }
-        )
-    results = pd.DataFrame(keys, columns=["company", "method", "ahead"]).join(
-        pd.DataFrame(run_all(select, tasks, args))
-    )
-
-    table = results[~results.ahead].set_index(["company", "method"])
-    table = table.assign(
-        best_cv=table.validation,
-        walk_forward=results[results.ahead].groupby(["company", "method"]).accuracy.mean(),
-    )
-    table = pd.concat(
-        [
-            table[["best_cv", "walk_forward", "support", "parameters"]].reset_index(),
-            pd.DataFrame(baselines),
-        ],
-        ignore_index=True,
-    )
-    table.insert(
-        4,
-        "walk_forward_se",
-        50 / np.sqrt(table.pop("days").groupby(table.company).transform("max")),
-    )
+    paths = args.prices or sorted((ROOT / "data/stocks").glob("*.csv"))
+    table = pd.concat([measure(path, args) for path in paths], ignore_index=True)
     figure, grid = panels(1, 2, 1.2 + 0.55 * table.company.nunique(), sharey=True, sharex=True)
-    dot_plot(grid[0], table, "company", "best_cv")
-    dot_plot(grid[1], table, "company", "walk_forward", "walk_forward_se")
-    grid[0].set(xlabel="Best ten-fold accuracy on the grid, %")
-    grid[1].set(xlabel="Walk-forward accuracy, % (± standard error)")
+    dot_plot(grid[0], table, "Best ten-fold accuracy on the grid, %", "company", "best_cv")
+    label = "Walk-forward accuracy, % (± standard error)"
+    dot_plot(grid[1], table, label, "company", "walk_forward", "walk_forward_se")
     legend_below(figure, 6)
     save(args.out, "table3-own-prices" if args.prices else "table3-stocks", table, figure)
 

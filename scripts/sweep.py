@@ -3,13 +3,12 @@
 import json
 from typing import Any
 
-import pandas as pd
-from _experiment import launch, options, save, side_by_side
+from _experiment import launch, options, save
 
-from digitfuzz import analyze, load, load_sample
-from digitfuzz.plotting import plot_gallery
+from digitfuzz import load_sample
+from digitfuzz.experiments import sweep
 
-_COLUMNS = ("digits", "errors", "in_band", "errors_in_band")
+_FIRST = ["value", "digits", "errors", "in_band", "errors_in_band"]
 
 
 def value(text: str) -> Any:
@@ -21,7 +20,7 @@ def value(text: str) -> Any:
 
 
 def main(argv: list[str] | None = None) -> None:
-    """Write the galleries, and the training digits' out-of-fold counts for each value."""
+    """Write the galleries, and the training digits' out-of-fold measures for each value."""
     parser = options(__doc__, searches=False)
     parser.add_argument(
         "--data", help="anything that digitfuzz reads (default: the bundled digits)"
@@ -30,15 +29,15 @@ def main(argv: list[str] | None = None) -> None:
     parser.add_argument("--parameter", default="zero_width", help="of FuzzyHyperplaneSVC")
     parser.add_argument("--values", nargs="+", type=value, default=[0.5, 1.0, 1.5])
     args = parser.parse_args(argv)
-    digits = load(args.data) if args.data else load_sample()
 
-    galleries, rows = {}, []
-    for setting in args.values:
-        result = analyze(digits, args.pair, params={args.parameter: setting}, seed=args.seed)
-        galleries[f"{args.parameter} = {setting}"] = plot_gallery(result, page=True)
-        counts = {name: result.summary["train"][name] for name in _COLUMNS}
-        rows.append({args.parameter: setting, **counts})
-    save(args.out, f"sweep-{args.parameter}", side_by_side(galleries), pd.DataFrame(rows))
+    digits = args.data or load_sample()
+    result = sweep(digits, args.pair, args.parameter, args.values, seed=args.seed, progress=True)
+    print(result)
+    table = result.table[_FIRST].join(
+        result.table.drop(columns=[*_FIRST, args.parameter], errors="ignore")
+    )
+    table = table.rename(columns={"value": args.parameter})
+    save(args.out, f"sweep-{args.parameter}", result.plot_galleries(), table)
 
 
 if __name__ == "__main__":

@@ -3,13 +3,51 @@
 Gives the paper's figure (the best ten-fold score on the grid) and a nested five-fold one.
 """
 
+from argparse import Namespace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from _experiment import dot_plot, launch, legend_below, options, panels, run_all, save, time_axis
-from _search import OURS, Method, Problem, select
+from _experiment import dot_plot, launch, legend_below, milliseconds, options, panels, running, save
+from _rivals import OURS, chosen, search
 from _tabular import NAMES, load_table
+from sklearn.model_selection import StratifiedKFold
+from sklearn.preprocessing import MinMaxScaler
+
+from digitfuzz.experiments import compare_classifiers
+from digitfuzz.plotting import log_axis
+
+METHODS = {"C-SVC": [], "ν-SVC": [], "par-ν-SVC": [], "WCS-FSVM": ["affinity"], OURS: []}
+
+
+def measure(name: str, args: Namespace) -> pd.DataFrame:
+    """Return a row for each method on one set."""
+    X, labels = load_table(name)
+    y, rows = labels == labels[:1], np.arange(len(X))
+    folds, nested = (2, 2) if args.size == "quick" else (10, 5)
+    if np.bincount(y, minlength=2).min() < folds:
+        raise ValueError(f"{name}: the first row's class and the rest need {folds} rows each")
+
+    def run(inner: int, outer: Any) -> Any:
+        cv = StratifiedKFold(inner, shuffle=True, random_state=args.seed)
+        searches = {
+            method: search(method, args.size, len(y), cv, memberships, MinMaxScaler((-1, 1)))
+            for method, memberships in METHODS.items()
+        }
+        return compare_classifiers(X, y, searches, cv=outer, keep_models=True, **running(args))
+
+    whole = run(folds, [(rows, rows)])  # the paper's way, in which nothing is held out
+    outer = StratifiedKFold(nested, shuffle=True, random_state=args.seed)
+    best, held_out = chosen(whole), chosen(run(nested, outer)).groupby("method").test
+    return best[["method"]].assign(
+        best_cv=best.validation,
+        nested=best.method.map(held_out.mean()),
+        nested_se=best.method.map(held_out.sem()),
+        fit_ms=[milliseconds(one.best_estimator_, one.scaled(X), y) for one in whole.models],
+        support=best.support,
+        parameters=best.parameters,
+    )
 
 
 def main(argv: list[str] | None = None) -> None:
@@ -19,48 +57,17 @@ def main(argv: list[str] | None = None) -> None:
         "data", nargs="*", help=f"CSV files with the label last, or some of: {' '.join(NAMES)}"
     )
     args = parser.parse_args(argv)
-    folds, nested = (2, 2) if args.size == "quick" else (10, 5)
-    methods = [Method(name, args.size) for name in ("C-SVC", "ν-SVC", "par-ν-SVC")]
-    methods += [Method("WCS-FSVM", args.size, ("affinity",)), Method(OURS, args.size)]
-
-    keys, tasks = [], []
-    for name in args.data or NAMES:
-        X, labels = load_table(name)
-        problem, rows = Problem(X, labels == labels[:1]), np.arange(len(X))
-        if np.bincount(problem.y, minlength=2).min() < folds:
-            raise ValueError(f"{name}: the first row's class and the rest need {folds} rows each")
-        plans = [(problem.folds(rows, folds, args.seed), (rows, rows))]
-        plans += [
-            (problem.folds(outer[0], nested, args.seed), outer)
-            for outer in problem.folds(rows, nested, args.seed)
-        ]
-        for method in methods:
-            tasks += [(method, problem, *plan) for plan in plans]
-            keys += [(Path(name).stem, method.classifier, k > 0) for k in range(len(plans))]
-    results = pd.DataFrame(keys, columns=["data", "method", "nested"]).join(
-        pd.DataFrame(run_all(select, tasks, args))
-    )
-
-    table = results[~results.nested].set_index(["data", "method"])
-    held_out = results[results.nested].groupby(["data", "method"]).accuracy
-    table = table.assign(
-        best_cv=table.validation,
-        nested=held_out.mean(),
-        nested_se=held_out.sem(),
-        fit_ms=1000 * table.seconds,
-    )
-    table = table[
-        ["best_cv", "nested", "nested_se", "fit_ms", "support", "parameters"]
-    ].reset_index()
+    names = args.data or NAMES
+    tables = [measure(name, args) for name in names]
+    table = pd.concat(tables, keys=[Path(name).stem for name in names], names=["data"])
+    table = table.reset_index("data").reset_index(drop=True)
     figure, grid = panels(
         1, 3, 1.2 + 0.45 * table.data.nunique(), sharey=True, width_ratios=[2, 1, 1]
     )
-    dot_plot(grid[0], table, "data", "nested", "nested_se")
-    dot_plot(grid[1], table, "data", "fit_ms")
-    dot_plot(grid[2], table, "data", "support")
-    grid[0].set(xlabel="Nested accuracy, % (± standard error)")
-    time_axis(grid[1], "Training time, ms")
-    grid[2].set(xlabel="Support vectors")
+    dot_plot(grid[0], table, "Nested accuracy, % (± standard error)", "data", "nested", "nested_se")
+    dot_plot(grid[1], table, "Training time, ms", "data", "fit_ms")
+    dot_plot(grid[2], table, "Support vectors", "data", "support")
+    log_axis(grid[1])
     legend_below(figure, 5)
     save(args.out, "table1-own-data" if args.data else "table1-benchmarks", table, figure)
 

@@ -4,37 +4,25 @@ All kernels use one solver, one rule for many classes and the same five folds; C
 inside each fold.
 """
 
-import time
-import warnings
+from argparse import Namespace
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from _experiment import (
-    COLOURS,
-    MARKERS,
-    dot_plot,
-    launch,
-    legend_below,
-    options,
-    panels,
-    run_all,
-    save,
-    time_axis,
-)
-from _search import MAX_ITER
+from _experiment import dot_plot, launch, legend_below, milliseconds, options, panels, running, save
+from _rivals import MAX_ITER
 from _tabular import load_table
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 from sklearn.datasets import make_blobs
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.model_selection import GridSearchCV, StratifiedKFold
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import MinMaxScaler
-from threadpoolctl import threadpool_limits
 
 from digitfuzz import load_sample
+from digitfuzz.experiments import compare_classifiers
+from digitfuzz.plotting import MARKERS, PALETTE, log_axis
 from digitfuzz.preprocessing import DigitNormalizer, GradientFeatures
 from digitfuzz.svm import FuzzySVC, VagueSigmoidKernel, VagueSigmoidSVC
 from digitfuzz.svm._vague_svc import OneAgainstOne
@@ -91,39 +79,33 @@ def positive_share(kernel: str, chosen: dict[str, float], X: np.ndarray, y: np.n
     return 100 * np.mean(values > 1e-12 * abs(values).max())
 
 
-def one_fold(
-    kernel: str, X: np.ndarray, y: np.ndarray, train: np.ndarray, test: np.ndarray, size: str
-) -> dict[str, float]:
-    """Choose C and r (for RBF, gamma) on the training rows, then time and score that choice."""
-    grid: dict[str, Any] = {"C": COSTS[size], "coef0": OFFSETS[size]}
-    is_vague, prefix = kernel in ("literal", "per_feature"), "svc__"
+def search(kernel: str, features: int, size: str) -> GridSearchCV:
+    """Return the search for C and r; for RBF, for C and gamma."""
+    grid: dict[str, Any] = {"svc__C": COSTS[size], "svc__coef0": OFFSETS[size]}
+    is_vague = kernel in ("literal", "per_feature")
     model = VagueSigmoidSVC(form=kernel, max_iter=MAX_ITER) if is_vague else PlainKernelSVC(kernel)
     if kernel == "rbf":
-        grid["gamma"] = [16 ** (1 + r) / 2 / X.shape[1] for r in grid.pop("coef0")]
+        grid["svc__gamma"] = [16 ** (1 + r) / 2 / features for r in grid.pop("svc__coef0")]
     pipeline = Pipeline([("scale", MinMaxScaler((-1, 1))), ("svc", model)])
-    with (
-        threadpool_limits(1),
-        warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
-    ):
-        inner = StratifiedKFold(3, shuffle=True, random_state=0)
-        search = GridSearchCV(
-            pipeline,
-            {prefix + name: values for name, values in grid.items()},
-            cv=inner,
-            error_score="raise",
+    inner = StratifiedKFold(3, shuffle=True, random_state=0)
+    return GridSearchCV(pipeline, grid, cv=inner, error_score="raise")
+
+
+def measure(X: np.ndarray, y: np.ndarray, args: Namespace) -> pd.DataFrame:
+    """Return a row for each kernel and fold: the accuracy, time and eigenvalues of its choice."""
+    splits = list(StratifiedKFold(5, shuffle=True, random_state=args.seed).split(X, y))
+    searches = {name: search(kernel, X.shape[1], args.size) for name, kernel in KERNELS.items()}
+    result = compare_classifiers(X, y, searches, cv=splits, keep_models=True, **running(args))
+    rows = []
+    for fit, found in zip(result.table.itertuples(), result.models or [], strict=True):
+        (train, test), best = splits[fit.repeat], found.best_estimator_
+        chosen = {name.removeprefix("svc__"): value for name, value in found.best_params_.items()}
+        share = positive_share(
+            KERNELS[fit.classifier], chosen, best[0].transform(X[train]), y[train]
         )
-        best = search.fit(X[train], y[train]).best_estimator_
-        start = time.process_time()
-        accuracy = 100 * best.fit(X[train], y[train]).score(X[test], y[test])
-        cpu = time.process_time() - start
-        chosen = {name.removeprefix(prefix): value for name, value in search.best_params_.items()}
-        return {
-            "accuracy": accuracy,
-            "cpu_ms": 1000 * cpu,
-            "positive_eigenvalues": positive_share(
-                kernel, chosen, best[0].transform(X[train]), y[train]
-            ),
-        }
+        cpu_ms = milliseconds(best, X[train], y[train], X[test])
+        rows.append((fit.classifier, 100 * (1 - fit.error), cpu_ms, share))
+    return pd.DataFrame(rows, columns=["method", "accuracy", "cpu_ms", "positive_eigenvalues"])
 
 
 def draw_table(table: pd.DataFrame) -> Figure:
@@ -131,12 +113,10 @@ def draw_table(table: pd.DataFrame) -> Figure:
     figure, grid = panels(
         1, 3, 1.2 + 0.45 * table.data.nunique(), sharey=True, width_ratios=[2, 1, 1]
     )
-    dot_plot(grid[0], table, "data", "accuracy", "accuracy_se")
-    dot_plot(grid[1], table, "data", "cpu_ms")
-    dot_plot(grid[2], table, "data", "positive_eigenvalues")
-    grid[0].set(xlabel="Accuracy, % (± standard error)")
-    time_axis(grid[1], "CPU time, ms")
-    grid[2].set(xlabel="Positive eigenvalues, %")
+    dot_plot(grid[0], table, "Accuracy, % (± standard error)", "data", "accuracy", "accuracy_se")
+    dot_plot(grid[1], table, "CPU time, ms", "data", "cpu_ms")
+    dot_plot(grid[2], table, "Positive eigenvalues, %", "data", "positive_eigenvalues")
+    log_axis(grid[1])
     legend_below(figure, 5)
     return figure
 
@@ -150,10 +130,10 @@ def draw_regions(seed: int) -> Figure:
     figure, grid = panels(2, 2, 5, sharex=True, sharey=True)
     for k, name in enumerate("AB"):
         grid[0].scatter(
-            *X[y == k].T, s=6, color=COLOURS[k], marker=MARKERS[k], label=f"class {name}"
+            *X[y == k].T, s=6, color=PALETTE[k], marker=MARKERS[k], label=f"class {name}"
         )
         grid[0].add_patch(
-            Circle(kernel.centres_[1 - k], kernel.radii_[1 - k, 0], color=COLOURS[k], alpha=0.2)
+            Circle(kernel.centres_[1 - k], kernel.radii_[1 - k, 0], color=PALETTE[k], alpha=0.2)
         )
     for x, region in ((-2.4, "B only"), (0, "both"), (2.4, "A only")):
         grid[0].annotate(
@@ -182,14 +162,8 @@ def main(argv: list[str] | None = None) -> None:
         help="CSV files with the label last (default: the paper's sets, and 2 vs 7)",
     )
     args = parser.parse_args(argv)
-    sets, keys, tasks = {name: load(name) for name in args.data or DATA}, [], []
-    for name, (X, y) in sets.items():
-        for split in StratifiedKFold(5, shuffle=True, random_state=args.seed).split(X, y):
-            keys += [(name, method) for method in KERNELS]
-            tasks += [(kernel, X, y, *split, args.size) for kernel in KERNELS.values()]
-    results = pd.DataFrame(keys, columns=["data", "method"]).join(
-        pd.DataFrame(run_all(one_fold, tasks, args))
-    )
+    sets = {name: load(name) for name in args.data or DATA}
+    results = pd.concat({name: measure(*both, args) for name, both in sets.items()}, names=["data"])
     groups = results.groupby(["data", "method"], sort=False)
     table = groups.mean().assign(accuracy_se=groups.accuracy.sem()).reset_index()
 

@@ -8,9 +8,10 @@ from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_pre
 from sklearn.svm import SVC
 
 from digitfuzz import Digits
+from digitfuzz.experiments import plant_wrong_labels
+from digitfuzz.preprocessing import ToneFeatures
 
 GRID = {"C": [0.5, 2, 8, 32], "gamma": [0.5, 1, 2, 4]}
-LOOK_ALIKE = {0: 6, 6: 0, 1: 7, 7: 1, 2: 8, 8: 2, 3: 5, 5: 3, 4: 9, 9: 4}
 
 
 def draw(digits: Digits, n: int, rng: np.random.Generator) -> Digits:
@@ -22,13 +23,9 @@ def draw(digits: Digits, n: int, rng: np.random.Generator) -> Digits:
 
 
 def mislabel(digits: Digits, rate: float, kind: str, rng: np.random.Generator) -> Digits:
-    """Change a share of the labels, to any other class ("uniform") or to a "look-alike"."""
-    labels = np.array(digits.labels)
-    classes = np.unique(labels)
-    for row in rng.permutation(len(labels))[: round(rate * len(labels))]:
-        twin, others = LOOK_ALIKE[labels[row]], classes[classes != labels[row]]
-        labels[row] = twin if kind == "look-alike" and twin in others else rng.choice(others)
-    return replace(digits, labels=labels)
+    """Make a share of the labels wrong: at "random", between "look-alike"s or on "hard" digits."""
+    X = None if kind == "random" else ToneFeatures().fit_transform(digits.images)
+    return replace(digits, labels=plant_wrong_labels(np.asarray(digits.labels), rate, kind, rng, X))
 
 
 def tuned_svc(X: np.ndarray, y: np.ndarray, most: int = 1000) -> SVC:

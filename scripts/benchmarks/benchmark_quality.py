@@ -87,8 +87,8 @@ def labels(args: argparse.Namespace) -> None:
     rng, rows, chances = np.random.default_rng(args.seed), [], []
     for name, truth in collections(args, rng):
         k = len(np.unique(np.asarray(truth.labels)))
-        kinds = ("uniform", "look-alike")[: 1 + (k > 2)]
-        for rate, kind in [(0, "none"), *((rate, kind) for rate in RATES for kind in kinds)]:
+        kinds = ("random", "look-alike")[: 1 + (k > 2)]
+        for rate, kind in [(0, "random"), *((rate, kind) for rate in RATES for kind in kinds)]:
             counts, each = label_trial(truth, mislabel(truth, rate, kind, rng), not args.no_peer)
             rows.append(
                 {"data": name, "classes": k, "digits": len(truth), "rate": rate, "kind": kind}
@@ -163,7 +163,7 @@ def memberships(args: argparse.Namespace) -> None:
         describe = ToneFeatures().fit(truth.images).transform
         X, X_test = describe(truth.images), describe(test.images)
         for rate in (0, 0.2):
-            digits = mislabel(truth, rate, "uniform", rng)
+            digits = mislabel(truth, rate, "random", rng)
             result, y = analyze(digits, test=test, review=0.1), np.asarray(digits.labels)
             mu, flipped = result.samples.membership[:600], y != truth.labels
             plain = analyze(digits, test=test, params={"membership": None})

@@ -69,7 +69,7 @@ def blame(args: argparse.Namespace) -> None:
     train, test = mnist.select(split="train"), mnist.select(split="test")
     X, X_test = (part.images.reshape(len(part), -1) / np.float32(255) for part in (train, test))
     theirs = LogisticRegression(C=0.1, tol=1e-3, max_iter=1000).fit(X, train.labels).predict(X_test)
-    spoilt = mislabel(test, 0.02, "uniform", np.random.default_rng(0))
+    spoilt = mislabel(test, 0.02, "random", np.random.default_rng(0))
     result = analyze(train, test=spoilt, predictions=dict(zip(test.ids, theirs, strict=True)))
     blames, changed = result.samples.blame[len(train) :], spoilt.labels != test.labels
     print(result)

@@ -1,7 +1,9 @@
 """Each experiment on a tiny setting."""
 
+import band
 import confused_digits
 import fuzzy_hyperplane
+import hard_labels
 import numpy as np
 import pandas as pd
 import parameter_effects
@@ -11,7 +13,6 @@ import sweep
 import tabular_benchmarks
 import vague_sigmoid
 from _indicators import indicators, read_prices
-from _search import OURS, Method, Problem, evaluate
 from _tabular import load_table
 from helpers import ROOT
 from pandas.testing import assert_frame_equal
@@ -99,15 +100,14 @@ def test_no_indicator_sees_the_future():
     assert_frame_equal(indicators(prices * [0.5, 0.5, 0.5, 2]), whole)  # nor a later split
 
 
-@pytest.mark.parametrize("classifier", ["C-SVC", "WCS-FSVM", "par-ν-SVC", OURS])
-def test_reuse_along_the_grid_changes_no_score(classifier):
-    X, y = load_table("glass")
-    problem, method = Problem(X, y == y[0]), Method(classifier, "thinned")
-    split, settings = problem.folds(np.arange(len(y)), 3, 0)[0], method.settings()[::3]
-    for setting, warm in zip(settings, evaluate(method, settings, problem, split), strict=True):
-        assert warm["accuracy"] == pytest.approx(
-            evaluate(method, [setting], problem, split)[0]["accuracy"], abs=1.5
-        )
+def test_the_picture_of_the_band(run):
+    run(band)  # which checks that a picture was drawn, and is not blank
+
+
+def test_memberships_under_wrong_labels(run):
+    tables = run(hard_labels, *QUICK)
+    assert len(tables["hard-labels"]) == 12 and tables["hard-labels"].error.max() < 30
+    assert len(tables["hard-labels-tests"]) == 18
 
 
 def test_users_tables_are_read_or_refused(tmp_path):
