@@ -17,11 +17,19 @@ def save_run(result: Analysis, folder: Path) -> None:
 
 def _draw(result: Analysis, folder: Path) -> None:
     from ._report import render_report  # matplotlib is slow to import
-    from .plotting import plot_gallery, plot_mistakes, plot_review, plot_unfamiliar
+    from .plotting import (
+        plot_explanation,
+        plot_gallery,
+        plot_mistakes,
+        plot_review,
+        plot_unfamiliar,
+    )
 
     (folder / "report.html").write_text(render_report(result), "utf-8", "backslashreplace", "")
     plot_gallery(result).savefig(folder / "gallery.png")
     (plot_review if result.labelled else plot_unfamiliar)(result).savefig(folder / "review.png")
+    worst = result.pairs[["first", "second"]].iloc[0]
+    plot_explanation(result.explain(*worst)).savefig(folder / "explanation.png")
     if "blame" in result.samples:
         plot_mistakes(result).savefig(folder / "mistakes.png")
 

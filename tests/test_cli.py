@@ -43,6 +43,9 @@ def test_from_analysis_to_prediction(tmp_path, capsys):
 
     assert main(["inspect", str(run)]) == 0 and "disowned" in capsys.readouterr().out
     assert main(["inspect", str(run), table.id[40], "--out", "one.pdf"]) == 0
+    assert "whose radius is" in capsys.readouterr().out
+    assert main(["inspect", str(run), "--pair", "2", "7", "--out", "why.svg"]) == 0
+    assert "What would help" in capsys.readouterr().out and (run / "explanation.png").is_file()
     assert "verdict" in capsys.readouterr().out
     assert (run / "spheres.png").exists() and (tmp_path / "one.pdf").read_bytes().startswith(
         b"%PDF"

@@ -16,7 +16,12 @@ from ..datasets import Digits, check_apart, load_sample, read_corrections, with_
 from ._data import read_data, read_test, say_order
 
 _OPTIONS = ("pair", "review", "max_error", "features", "predictions", "reference", "seed")
-_OUTPUTS = {"Gallery": "gallery.png", "Report": "report.html", "Digits": "samples.csv"}
+_OUTPUTS = {
+    "Gallery": "gallery.png",
+    "Why": "explanation.png",
+    "Report": "report.html",
+    "Digits": "samples.csv",
+}
 
 
 def run(args: Namespace) -> None:
@@ -29,6 +34,7 @@ def run(args: Namespace) -> None:
     test, options = read_test(args, earlier), _options(args, earlier)
     rounds = _rounds(args, earlier, digits, test)
     optional = {
+        "explanation.png": True,  # earlier releases had none
         "writers.csv": digits.writers is not None,
         "decisions.csv": rounds,
         "mistakes.png": options.get("predictions"),

@@ -35,7 +35,7 @@ def parser() -> ArgumentParser:
         (_cut, "cut scans or photos of sheets into digits"),
         (_preview, "show how data is read, and the ink that is found"),
         (_analyze, "rank the confused pairs, judge each digit, and write a run folder"),
-        (_inspect, "draw a run's writing styles, or one digit, style, writer or pair"),
+        (_inspect, "explain a run's writing styles, or one digit, style, writer or pair"),
         (_export, "write a corrected copy of the data"),
         (_compare, "say what changed between two runs"),
         (_predict, "read digits with the ready reader, or a run's model"),
@@ -117,7 +117,8 @@ def _inspect(command: ArgumentParser) -> None:
     one("id", nargs="?", metavar="ID", help="a digit's id, as in samples.csv")
     one("--style", type=int, metavar="N", help="list and draw the digits of one style")
     one("--writer", metavar="NAME", help="draw the digits of one writer")
-    one("--pair", nargs=2, metavar=("A", "B"), help="draw the map of two classes")
+    one("--pair", nargs=2, metavar=("A", "B"), help="say and draw why two classes are confused")
+    command.add_argument("--map", action="store_true", help="with --pair: draw only its map")
     command.add_argument(
         "--out",
         type=_values.picture,

@@ -5,12 +5,17 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from .. import plotting
+from .._checks import InputError
 from .._runs import load_run
 from .._storage import check_picture, write_picture
-from ..analysis import Analysis
+from ..analysis import Analysis, membership_sentences
+
+_LISTED = 8  # styles
+_SOME_TROUBLE = 3  # doubtful or misread digits beyond the usual, for a style to be listed
 
 
 class _View(NamedTuple):
@@ -24,41 +29,61 @@ class _View(NamedTuple):
 def run(args: Namespace) -> None:
     """Print and draw the styles, or one digit, style, writer or pair."""
     result = load_run(args.run)
+    if args.map and args.pair is None:
+        raise InputError("--map goes with --pair")
     if args.id is not None:
-        view = _digit(result, args.id)
+        views = [_digit(result, args.id)]
     elif args.style is not None:
-        view = _style(result, args.style)
+        views = [_style(result, args.style)]
     elif args.writer is not None:
-        view = _writer(result, args.writer)
+        views = [_writer(result, args.writer)]
     elif args.pair is not None:
-        view = _View("", partial(plotting.plot_pair, result, args.pair), "pair-map")
+        views = _pair(result, args.pair, args.map)
     else:
-        view = _styles(result)
-    out = args.out or args.run / f"{view.name}.png"
-    check_picture(out)
-    write_picture(out, view.draw())
-    print(*filter(None, [view.text, f"Picture: {out}"]), sep="\n")
+        views = [_styles(result)]
+    for view in views[:1] if args.out else views:
+        out = args.out or args.run / f"{view.name}.png"
+        check_picture(out)
+        write_picture(out, view.draw())
+        print(*filter(None, [view.text, f"Picture: {out}"]), sep="\n")
 
 
 def _styles(result: Analysis) -> _View:
-    spheres = result.spheres[
-        ["label", "sphere", "size", "radius", "disowned", "band_share", "errors"]
+    styles = result.styles
+    worst = styles[styles.trouble >= _SOME_TROUBLE].head(_LISTED)
+    lines = [
+        "The writing styles that give most trouble:"
+        if len(worst)
+        else "No writing style gives much more trouble than the rest of its class."
     ]
-    table = spheres.assign(
-        radius=spheres.radius.map("{:.3f}".format),
-        disowned=spheres.disowned.map({True: "yes", False: "no"}),
-        band_share=spheres.band_share.map("{:.1%}".format),
+    for style in worst.to_dict("records"):
+        errors = f", and {style['errors']:,} not read as labelled" if result.labelled else ""
+        lines.append(
+            f"  Style {style['sphere']}, a kind of {style['label']}: {style['doubtful']:,} of its "
+            f"{style['size']:,} digits are doubtful{errors}. Its usual rival is {style['rival']}."
+        )
+    disowned = np.sum(~result.spheres.coherent & (result.spheres["size"] > 0))
+    lines.append(
+        f"The picture has all {len(styles):,} styles, and --style N lists one's digits. "
+        f"spheres.csv has their radii, and the disowned spheres of strays ({disowned:,})."
     )
-    note = "A sphere that is not disowned is a writing style; --style N lists its digits."
-    return _View(
-        f"{table.to_string(index=False)}\n{note}", partial(plotting.plot_spheres, result), "spheres"
-    )
+    return _View("\n".join(lines), partial(plotting.plot_spheres, result), "spheres")
+
+
+def _pair(result: Analysis, pair: list[str], as_map: bool) -> list[_View]:
+    the_map = _View("", partial(plotting.plot_pair, result, pair), "pair-map")
+    if as_map:
+        return [the_map]
+    why = result.explain(*pair)
+    return [_View(str(why), partial(plotting.plot_explanation, why), "pair-explained"), the_map]
 
 
 def _digit(result: Analysis, id: str) -> _View:
     digit = result.samples.loc[row := result.find(id)].dropna()
-    text = "\n".join(f"{column:16}{value}" for column, value in digit.items())
-    return _View(text, partial(plotting.plot_digit, result, digit.id), f"digit-{row}")
+    lines = [f"{column:16}{value}" for column, value in digit.items()]
+    if digit.verdict != "unreadable":
+        lines += membership_sentences(result, row)
+    return _View("\n".join(lines), partial(plotting.plot_digit, result, digit.id), f"digit-{row}")
 
 
 def _style(result: Analysis, style: int) -> _View:
@@ -77,4 +102,5 @@ def _writer(result: Analysis, writer: str) -> _View:
 
 def _listing(digits: pd.DataFrame) -> str:
     columns = ["id", "label", "predicted", "membership", "verdict"]
-    return digits.sort_values("membership", ascending=False)[columns].to_string(index=False)
+    digits = digits.sort_values("membership", ascending=False)[columns]
+    return digits.dropna(axis=1, how="all").to_string(index=False)

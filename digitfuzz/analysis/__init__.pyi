@@ -6,6 +6,12 @@ from ._collection import (
     with_test as with_test,
 )
 from ._compare import Comparison as Comparison, compare_runs as compare_runs
+from ._explanation import (
+    ON_THE_SURFACE as ON_THE_SURFACE,
+    Direction as Direction,
+    Explanation as Explanation,
+    membership_sentences as membership_sentences,
+)
 from ._features import (
     ARRAY as ARRAY,
     TRANSFORMER as TRANSFORMER,

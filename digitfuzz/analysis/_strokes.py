@@ -101,13 +101,13 @@ def ink_evidence(
     y, x = np.indices(is_ink.shape)
     distance = np.hypot(y - cells[:, 0, None, None], x - cells[:, 1, None, None])
     patches = np.clip(_PATCH + 1 - distance, 0, 1)
-    fall = fall_of_centre(frames, patches, recipe, hyperplanes, own, rival)
+    fall = _fall_of_centre(frames, patches, recipe, hyperplanes, own, rival)
     nearness = np.exp(-((distance / _PATCH) ** 2))
     evidence = is_ink * np.tensordot(fall, nearness, 1) / (nearness.sum(axis=0) + 1e-12)
     return evidence / max(abs(evidence).max(), 1e-12)
 
 
-def fall_of_centre(
+def _fall_of_centre(
     frames: np.ndarray,
     patches: np.ndarray,
     recipe: Recipe,
@@ -121,9 +121,7 @@ def fall_of_centre(
     if len(frames) > 1:
         y, x = matching_pixels(frames[1], frames[0])
         rubbed[1:, 1] = frames[1] * (1 - patches[:, y, x])
-    X = recipe.features(rubbed, 1)
-    codes = np.full(len(X), int(own > rival))
-    centre = _one_pair(hyperplanes, sorted([own, rival])).outputs(X, codes).labelled.centre
+    centre = centres_of_pair(hyperplanes, recipe.features(rubbed, 1), own, rival)
     return centre[0] - centre[1:]
 
 
@@ -137,12 +135,13 @@ def matching_pixels(ink: np.ndarray, frame: np.ndarray) -> tuple[np.ndarray, np.
     return y, x
 
 
-def _one_pair(planes: Hyperplanes, pair: list[int]) -> Hyperplanes:
-    """Return the hyperplane between two classes alone, which is much less to compute."""
+def centres_of_pair(planes: Hyperplanes, X: np.ndarray, own: int, rival: int) -> np.ndarray:
+    """Return the centres for one class against another, without computing any other pair's."""
+    pair = sorted([own, rival])
     u, t, both = planes.u[:, pair], planes.t[:, pair], np.ix_(pair, pair)
     used = np.isin(planes.owner, pair) & u.any(axis=1)
     place = list(combinations(range(len(planes.b)), 2)).index((pair[0], pair[1]))
-    return replace(
+    alone = replace(
         planes,
         kernels=planes.kernels if len(planes.kernels) == 1 else planes.kernels[place : place + 1],
         vectors=planes.vectors[used],
@@ -152,3 +151,4 @@ def _one_pair(planes: Hyperplanes, pair: list[int]) -> Hyperplanes:
         b=planes.b[both],
         d=planes.d[both],
     )
+    return alone.outputs(X, np.full(len(X), pair.index(own))).labelled.centre

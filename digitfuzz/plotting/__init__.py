@@ -13,6 +13,7 @@ import lazy_loader
 
 __all__ = [
     "plot_digit",
+    "plot_explanation",
     "plot_gallery",
     "plot_mistakes",
     "plot_pair",

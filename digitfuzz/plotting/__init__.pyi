@@ -1,6 +1,7 @@
 from ._charts import log_axis as log_axis, plot_curves as plot_curves, plot_dots as plot_dots
 from ._cuts import plot_cuts as plot_cuts
 from ._digit import plot_digit as plot_digit
+from ._explanation import plot_explanation as plot_explanation
 from ._galleries import (
     plot_galleries as plot_galleries,
     plot_gallery as plot_gallery,

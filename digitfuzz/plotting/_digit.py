@@ -1,6 +1,7 @@
 """One digit, explained."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,20 +9,23 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure, FigureBase
 
 from ..analysis import Analysis
+from ..membership import grade
 from ._canvas import HEADING, MARGIN, Canvas
-from ._galleries import is_misread
+from ._explanation import two_colours
+from ._galleries import is_misread, typical_first
 from ._style import colour, ink, styled
 from ._text import fit, fit_id
 
 _ACROSS = 5  # digits in a row
 _RIGHT, _ROW = 3.55, 1.2  # inches: where the right half begins, and the height of a row
+_SECOND, _NEUTRAL = 1.7, 0.65  # where the second picture begins; the grey of indifferent ink
 _CHART_X, _CHART_WIDTH = _RIGHT + 0.25, 3.05
 _CHANCES = {"p_wrong_label": "the label is wrong", "p_misread": "the reading is wrong"}
 
 
 @styled
 def plot_digit(result: Analysis, id: str, *, figure: FigureBase | None = None) -> Figure:
-    """Explain one digit: its chances, fuzzy output, styles, neighbours and writer.
+    """Explain one digit: its chances, strokes, fuzzy output, membership, neighbours and writer.
 
     Parameters
     ----------
@@ -37,27 +41,28 @@ def plot_digit(result: Analysis, id: str, *, figure: FigureBase | None = None) -
     """
     row = result.find(id)
     digit, canvas = result.samples.loc[row], Canvas(figure)
-    title = f"{fit(digit.id, 34)}, labelled {fit(digit.label, 14)}: {digit.verdict}"
+    own, verb = result.assigned[row], "labelled" if result.labelled else "read as"
+    known = "" if pd.isna(digit.label) else f", labelled {fit(digit.label, 14)}"
+    title = f"{fit(digit.id, 34)}{known}: {digit.verdict}"
     y = canvas.note(canvas.heading(title, f"Reason: {digit.reason}."), _facts(digit)) + 0.12
-    for x, title, view in ((MARGIN, "Original", "original"), (1.7, "Normalised", "normalised")):
-        canvas.text(x, y, title)
-        canvas.digit(x, y + 0.2, 1.35, result.picture(row, view))
+    _draw_pictures(canvas, y, result, row)
     if digit.verdict == "unreadable":
         return canvas.finish(y + 1.55)
 
-    _draw_output(canvas, y, digit, result.summary["settings"]["zero_width"])
-    y += 1.85
+    _draw_output(canvas, y, digit, own, result.summary["settings"]["zero_width"])
+    y = _draw_membership(canvas, y + 1.95, result, row)
     grades, neighbours = result.surroundings(np.array([row]), _ACROSS)
-    for side, label in enumerate((digit.label, digit.rival)):
-        title = f"Nearest training digits labelled {fit(label)}"
-        _draw_row(canvas, MARGIN, y, title, result, list(dict.fromkeys(neighbours[0, side])))
-        canvas.text(_RIGHT, y, f"Membership of each style of {fit(label)}, by its number")
+    for side, label in enumerate((own, digit.rival)):
+        title = f"Nearest {'training ' * result.labelled}digits {verb} {fit(label)}"
+        nearest = [other for other in dict.fromkeys(neighbours[0, side]) if other >= 0]
+        _draw_row(canvas, MARGIN, y, title, result, nearest)
+        canvas.text(_RIGHT, y, f"Membership of each sphere of {fit(label)}, by its number")
         styles = result.spheres.sphere[(result.spheres.label == label) & ~result.spheres.disowned]
         axes = canvas.inset(_CHART_X, y + 0.22, _CHART_WIDTH, 0.68)
         _draw_grades(axes, styles.tolist(), grades[0, styles], side)
         y += _ROW
     if pd.notna(digit.get("writer")):
-        y = _draw_writer(canvas, y, result, row)
+        y = _draw_writer(canvas, y, result, row, verb)
     return canvas.finish(y - 0.15)
 
 
@@ -79,8 +84,46 @@ def _percent(chance: float) -> str:
     return "under 1%" if chance < 0.01 else "over 99%" if chance > 0.99 else f"{chance:.0%}"
 
 
-def _draw_output(canvas: Canvas, y: float, digit: pd.Series, zero_width: float) -> None:
-    label, rival = fit(digit.label, 10), fit(digit.rival, 10)
+def _draw_pictures(canvas: Canvas, y: float, result: Analysis, row: int) -> None:
+    """Draw the original, and the normalised ink, coloured by the class that it speaks for."""
+    normalised, digit = result.picture(row, "normalised"), result.samples.loc[row]
+    evidence = None if digit.verdict == "unreadable" else result.ink_evidence([row])
+    if evidence is not None:
+        amount = 1 - normalised[..., None] / 255
+        normalised = 255 - amount * (255 - two_colours(evidence[0], _NEUTRAL))
+        own, rival = fit(result.assigned[row], 6), fit(digit.rival, 6)
+        legend = f"Blue speaks for {own},\norange for {rival}"
+        canvas.text(_SECOND, y + 1.59, legend, 7, color=ink())
+    pictures = {"Original": result.picture(row, "original"), "Normalised": normalised}
+    for x, (title, picture) in zip((MARGIN, _SECOND), pictures.items(), strict=True):
+        canvas.text(x, y, title)
+        canvas.digit(x, y + 0.2, 1.35, picture)
+
+
+def _draw_membership(canvas: Canvas, y: float, result: Analysis, row: int) -> float:
+    """Draw the sphere that gives the membership, and where the digit lies on the curve."""
+    if (found := result.memberships([row])) is None:
+        return y
+    sphere, distance, radius, membership = found.iloc[0]
+    members = typical_first(result).query(f"sphere == {sphere}").drop(row)
+    title = f"The most typical digits of its sphere, number {sphere:.0f}"
+    _draw_row(canvas, MARGIN, y, title, result, members.index[:_ACROSS].tolist())
+    canvas.text(
+        _RIGHT, y, f"Membership {membership:.2f}: distance {distance:.3f}, radius {radius:.3f}"
+    )
+    axes = canvas.inset(_CHART_X, y + 0.22, _CHART_WIDTH, 0.6)
+    along = np.linspace(0, 1.1 * max(distance, 1.3 * radius), 400)
+    lambda1 = result.summary["settings"].get("membership__lambda1", 0)
+    axes.plot(along, grade(along / radius, lambda1), color=ink(), linewidth=1)
+    axes.axvline(radius, color=ink(), linestyle=":", linewidth=0.8)
+    axes.plot(distance, membership, "o", color=colour(0), markersize=5, clip_on=False)
+    axes.set(xlim=(0, along[-1]), ylim=(0, 1.05), yticks=[0, 0.5, 1])
+    axes.set_xlabel("Distance from the centre; the dotted line is the radius", size=6.5, labelpad=1)
+    return y + _ROW + 0.05
+
+
+def _draw_output(canvas: Canvas, y: float, digit: pd.Series, own: Any, zero_width: float) -> None:
+    label, rival = fit(own, 10), fit(digit.rival, 10)
     title = f"Fuzzy output: decision {digit.decision:.3f} for {label} against {rival}"
     canvas.text(_RIGHT, y, title)
     axes, corners = canvas.inset(_CHART_X, y + 0.23, _CHART_WIDTH, 1.05), np.array([-1, 0, 1])
@@ -104,14 +147,14 @@ def _draw_grades(axes: Axes, styles: list[int], grades: np.ndarray, side: int) -
     axes.set(xlim=(-0.6, max(len(styles), 6) - 0.4), ylim=(0, 1), yticks=[0, 0.5, 1])
 
 
-def _draw_writer(canvas: Canvas, y: float, result: Analysis, row: int) -> float:
+def _draw_writer(canvas: Canvas, y: float, result: Analysis, row: int, verb: str) -> float:
     """Draw how the same writer forms both classes, which is how a person settles it."""
     digit, others = result.samples.loc[row], result.readable.drop(row)
     others = others[others.writer == digit.writer]
     canvas.text(MARGIN, y, f"By the same writer, {fit(digit.writer, 50)}", HEADING, weight="bold")
-    for x, label in ((MARGIN, digit.label), (_RIGHT, digit.rival)):
-        rows = others.index[others.label == label].tolist()
-        title = f"{'Other' if rows else 'No other'} digits labelled {fit(label)}"
+    for x, label in ((MARGIN, result.assigned[row]), (_RIGHT, digit.rival)):
+        rows = others.index[result.assigned[others.index] == label].tolist()
+        title = f"{'Other' if rows else 'No other'} digits {verb} {fit(label)}"
         _draw_row(canvas, x, y + 0.2, title, result, rows[:_ACROSS])
     return y + 0.2 + _ROW
 

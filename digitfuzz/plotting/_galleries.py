@@ -246,13 +246,14 @@ def plot_style(result: Analysis, style: int, *, figure: FigureBase | None = None
         _Block("Flagged, most suspect first", flagged.sort_values("suspicion", ascending=False)),
     ]
     blocks, canvas = [block for block in blocks if len(block.digits)], Canvas(figure, reflow=True)
-    kind = "Sphere {}: strays labelled {}" if sphere.disowned else "Style {}: a kind of {}"
+    kind = "Style {}: a kind of {}" if sphere.coherent else "Sphere {}: strays among {}"
     note = (
         f"{count(len(members), 'digit')}, {sphere.band_share:.0%} in the fuzzy band. "
         + _misreadings(sphere.errors)
     )
     if sphere.disowned:
-        note = f"This sphere is disowned: it is not a style, and gives no membership. {note}"
+        cause = "it is tiny, or among another class" if sphere.coherent else "it is not a style"
+        note = f"This sphere is disowned, and gives no membership: {cause}. {note}"
     y = canvas.heading(kind.format(style, fit(sphere.label)), note)
     grid = _Grid.of(canvas, blocks, rows=3)
     return canvas.finish(

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure, FigureBase
 
-from ..analysis import Analysis
+from ..analysis import ON_THE_SURFACE, Analysis
 from ..datasets import find_class
 from ._canvas import MARGIN, Canvas
 from ._galleries import typical_first
@@ -15,6 +15,7 @@ from ._text import count, fit
 
 _EACH, _SIDE, _PITCH, _MOST_ROWS = 4, 0.34, 0.38, 120
 _TYPICAL_X, _UNUSUAL_X = 1.75, 1.85 + _EACH * _PITCH
+_STRIPE = 0.02  # of the digits at a membership of ½, which then shows in the histograms
 _STRAYS = ("mislabelled", "outlier")
 
 
@@ -24,7 +25,8 @@ def plot_spheres(
 ) -> Figure:
     """Draw each style's typical and least typical digits, and each class's memberships.
 
-    Strays are left out: disowned spheres, and digits that are mislabelled or outliers.
+    The classes and styles that give most trouble come first. Strays are left out: digits that
+    are mislabelled or outliers, and spheres that are no styles.
 
     Parameters
     ----------
@@ -38,24 +40,28 @@ def plot_spheres(
     -------
     Figure
     """
-    classes = result.summary["classes"]
+    classes = result.styles.label.unique().tolist()
     if label is not None:
         classes = [find_class(label, np.array(classes))]
     canvas, y, ranked = Canvas(figure), MARGIN, typical_first(result)
     most = max(_MOST_ROWS // len(classes), 2)
     for name in classes:
-        y = _draw_class(canvas, y, result, ranked[ranked.label == name], most)
+        y = _draw_class(
+            canvas, y, result, name, ranked[result.assigned[ranked.index] == name], most
+        )
+    if canvas.is_own and (result.readable.membership.round(3) == 0.5).mean() > _STRIPE:
+        y = canvas.note(y, ON_THE_SURFACE) + 0.15
     return canvas.finish(y - 0.15)
 
 
 def _draw_class(
-    canvas: Canvas, top: float, result: Analysis, digits: pd.DataFrame, most: int
+    canvas: Canvas, top: float, result: Analysis, label: Any, digits: pd.DataFrame, most: int
 ) -> float:
-    """Draw a row for each of a class's largest styles. Return the y below them."""
+    """Draw a row for each of a class's first few styles. Return the y below them."""
     members = digits[~digits.verdict.isin(_STRAYS)]
-    styles = result.spheres[~result.spheres.disowned & result.spheres.sphere.isin(members["style"])]
-    more = f" (the largest {most} of {len(styles)})" if len(styles) > most else ""
-    canvas.text(MARGIN, top, f"Styles of {fit(digits.label.iloc[0])}{more}", 10, weight="bold")
+    styles = result.styles[result.styles.sphere.isin(members["style"])]
+    more = f" (the first {most} of {len(styles)})" if len(styles) > most else ""
+    canvas.text(MARGIN, top, f"Styles of {fit(label)}{more}", 10, weight="bold")
     canvas.text(_TYPICAL_X, top + 0.17, "most typical", 7, color=ink())
     canvas.text(_UNUSUAL_X, top + 0.17, "least typical", 7, color=ink())
     axes = canvas.inset(5.45, top + 0.3, 1.4, 0.8)
@@ -64,9 +70,10 @@ def _draw_class(
     axes.set_ylabel("Digits", size=6.5, labelpad=1)
 
     y = top + 0.32
-    for style in styles.nlargest(most, "size").to_dict("records"):
+    for style in styles.head(most).to_dict("records"):
         facts = f"{count(style['size'], 'digit')}, {style['band_share']:.0%} in the band"
-        canvas.text(MARGIN, y + 0.04, f"Style {style['sphere']}", 7.5)
+        against = f", against {fit(style['rival'], 8)}" if style["trouble"] >= 1 else ""
+        canvas.text(MARGIN, y + 0.04, f"Style {style['sphere']}{against}", 7.5)
         canvas.text(MARGIN, y + 0.18, facts, 6.5, color=ink())
         own = members[members["style"] == style["sphere"]]
         unusual = own.iloc[_EACH:].dropna(subset="membership").index[-_EACH:]

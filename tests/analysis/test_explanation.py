@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from benchmark_explanations import moves
 from helpers import ROOT
 from PIL import Image, ImageDraw
 from scipy import ndimage
@@ -11,7 +12,7 @@ from scipy import ndimage
 from digitfuzz import analyze, load, load_run, load_sample
 from digitfuzz._statistics import mean_differences
 from digitfuzz.analysis._explanation import membership_sentences
-from digitfuzz.analysis._strokes import matching_pixels, traits
+from digitfuzz.analysis._strokes import traits
 from digitfuzz.membership import grade
 from digitfuzz.preprocessing import Pictures
 
@@ -134,29 +135,9 @@ def test_a_rare_style_leads_and_is_advised():
 
 
 def test_ink_evidence_is_faithful_to_the_pictures(digits, run):
-    """Ink is rubbed out of the original, which is then read from the start."""
-    rng, rows = np.random.default_rng(0), run.samples.centre.nsmallest(30).index
-    spoilt = {"for": [], "against": [], "random": []}
-    for row, evidence in zip(rows, run.ink_evidence(rows), strict=True):
-        image = np.asarray(digits.images[row], float)
-        y, x = np.nonzero(image)
-        strength = evidence[matching_pixels(image, run._album.normalised[row])][y, x]
-        for kind, order in zip(spoilt, [-strength, strength, rng.random(len(y))], strict=True):
-            tenth = np.argsort(order)[: len(y) // 10]
-            spoilt[kind].append(rubbed := image.copy())
-            rubbed[y[tenth], x[tenth]] = 0
-
-    def centres(images):
-        X = run._model.extractor.recipe.features(
-            Pictures.of(images, run._model.extractor.framing, 1).frames, 1
-        )
-        return run.classifier.decision_function(X) * np.where(digits.labels[rows] == 9, 1, -1)
-
-    moves = {
-        kind: centres(images) - centres(digits.images[rows]) for kind, images in spoilt.items()
-    }
-    assert -moves["for"].mean() > 3 * abs(moves["random"]).mean()
-    assert moves["against"].mean() > 0
+    moved = moves(run, digits, run.samples.centre.nsmallest(30).index.to_numpy())
+    random = abs(moved["random"]).mean()
+    assert -moved["for"].mean() > 3 * random and moved["against"].mean() > random
 
 
 def test_a_membership_follows_from_its_distance(run):

@@ -15,6 +15,7 @@ from sklearn.pipeline import make_pipeline
 from digitfuzz import FuzzyHyperplaneSVC, SphereMembership, analyze, load, load_run
 from digitfuzz.plotting import (
     plot_digit,
+    plot_explanation,
     plot_gallery,
     plot_mistakes,
     plot_pair,
@@ -161,6 +162,7 @@ def test_the_maps_lines_do_not_cross_and_its_pictures_hide_no_dot(result, height
         (plot_style, (0,), "figure"),
         (plot_writer, ("w1",), "figure"),
         (plot_mistakes, (), "figure"),
+        (lambda result, **on: plot_explanation(result.explain(2, 7), **on), (), "figure"),
     ],
 )
 def test_a_plot_fits_a_column_in_the_users_font_without_its_title(result, plot, arguments, on):
