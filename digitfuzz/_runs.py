@@ -12,10 +12,10 @@ from .datasets import check_apart
 def save_run(result: Analysis, folder: Path) -> None:
     """Do the work of `Analysis.save`."""
     check_apart(folder, Path(result.summary["source"]))
-    write_run(result, folder, partial(_draw, result))
+    write_run(result, folder, partial(_draw, result, folder.resolve().name))
 
 
-def _draw(result: Analysis, folder: Path) -> None:
+def _draw(result: Analysis, name: str, folder: Path) -> None:
     from ._report import render_report  # matplotlib is slow to import
     from .plotting import (
         plot_explanation,
@@ -25,7 +25,9 @@ def _draw(result: Analysis, folder: Path) -> None:
         plot_unfamiliar,
     )
 
-    (folder / "report.html").write_text(render_report(result), "utf-8", "backslashreplace", "")
+    (folder / "report.html").write_text(
+        render_report(result, name), "utf-8", "backslashreplace", ""
+    )
     plot_gallery(result).savefig(folder / "gallery.png")
     (plot_review if result.labelled else plot_unfamiliar)(result).savefig(folder / "review.png")
     worst = result.pairs[["first", "second"]].iloc[0]

@@ -43,10 +43,9 @@ def test_from_analysis_to_prediction(tmp_path, capsys):
 
     assert main(["inspect", str(run)]) == 0 and "disowned" in capsys.readouterr().out
     assert main(["inspect", str(run), table.id[40], "--out", "one.pdf"]) == 0
-    assert "whose radius is" in capsys.readouterr().out
+    assert "verdict" in (out := capsys.readouterr().out) and "whose radius is" in out
     assert main(["inspect", str(run), "--pair", "2", "7", "--out", "why.svg"]) == 0
     assert "What would help" in capsys.readouterr().out and (run / "explanation.png").is_file()
-    assert "verdict" in capsys.readouterr().out
     assert (run / "spheres.png").exists() and (tmp_path / "one.pdf").read_bytes().startswith(
         b"%PDF"
     )
@@ -92,7 +91,7 @@ def test_a_writer_a_style_and_a_pair_are_drawn(tmp_path, capsys):
         assert main(["inspect", "run", *flags]) == 0
     listed = set(capsys.readouterr().out.split())
     assert len(style) > 1 and listed & set(load_run("run").samples.id) == set(style)
-    assert len([*tmp_path.glob("run/writer-*.png"), *tmp_path.glob("run/[sp][ta]*-*.png")]) == 3
+    assert len([*tmp_path.glob("run/writer-*.png"), *tmp_path.glob("run/[sp][ta]*-*.png")]) == 4
     assert main(["inspect", "run", "--writer", "nobody"]) == 1
     assert "the writers are writer-" in capsys.readouterr().err
 
@@ -136,7 +135,12 @@ def test_a_new_run_takes_away_the_pictures_of_the_old(tmp_path):
     assert len(list(run.glob("*.png"))) == 4
     (run / "digit-0.png").write_text("mine")
     load_run(run).save(run)
-    assert {path.stem for path in run.glob("*.png")} == {"gallery", "review", "digit-0"}
+    assert {path.stem for path in run.glob("*.png")} == {
+        "gallery",
+        "review",
+        "explanation",
+        "digit-0",
+    }
 
 
 @pytest.mark.parametrize(

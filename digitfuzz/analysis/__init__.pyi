@@ -32,5 +32,9 @@ from ._reference import Fit as Fit, Reference as Reference
 from ._result import Analysis as Analysis, Findings as Findings, removed_by as removed_by
 from ._samples import why_unreadable as why_unreadable
 from ._sentences import Link as Link, sentences as sentences, warning_of as warning_of
+from ._spot_check import (
+    spot_check_curves as spot_check_curves,
+    unchecked_margins as unchecked_margins,
+)
 from ._tables import in_band as in_band
 from ._tuning import classifier_with as classifier_with

@@ -25,7 +25,7 @@ _MEASURED = 200  # digits of either kind: more would hardly move a mean
 _FALSE_ALARM = 0.02  # the chance of naming any trait of a pair wrongly; and so for styles, writers
 _LEAST_EFFECT = 0.3  # standard deviations: in a large run, less is certain but cannot be seen
 _STANDS_OUT = 2  # times its share of the class, for a style or writer to be named
-_RARE = 0.15  # of its class, for a style
+_RARE = 0.1  # of its class, for a style
 _EXAMPLES, _NAMED = 6, 2  # of each class; and styles or writers in a direction
 
 ON_THE_SURFACE = (
@@ -40,7 +40,7 @@ _WORDS = {
     "ends": ("have fewer stroke ends", "have more stroke ends", "{:.1f}", " on average"),
     "pieces": ("are in fewer pieces", "are broken into more pieces", "{:.2f}", " on average"),
     "thickness": ("have thinner strokes", "have thicker strokes", "{:.1%}", " of their height"),
-    "slant": ("lean less to the right", "lean more to the right", "{:+.0f}", " degrees"),
+    "slant": ("lean less to the right", "lean more to the right", "{:+z.0f}", " degrees"),
     "width": ("are narrower", "are wider", "{:.0%}", " of their height"),
 }
 
@@ -124,7 +124,7 @@ class Direction:
         return f"{group.called(kind)} has {group.share:.1%} of the class, but {held}"
 
     def _counts(self) -> str:
-        text = f"Doubtful: {len(self.doubtful):,} of the {self.digits:,} {_plural(self.label)}"
+        text = f"Doubtful: {len(self.doubtful):,} of the {self.digits:,} digits of {self.label}"
         if len(self.misread):
             text += f". Misread as {self.rival}: {len(self.misread):,} of those"
         if len(self.accused):

@@ -75,7 +75,7 @@ def two_colours(signed: np.ndarray, base: np.ndarray | float = 1.0) -> np.ndarra
 
 
 def _draw_direction(canvas: Canvas, y: float, side: Direction) -> float:
-    canvas.text(MARGIN, y, f"{fit(side.label)} against {fit(side.rival)}", HEADING, weight="bold")
+    canvas.text(MARGIN, y, f"{fit(side.label)} taken for {fit(side.rival)}", HEADING, weight="bold")
     y += 0.2
     if side.clear_mean is None or side.doubtful_mean is None:
         return _draw_lines(canvas, MARGIN, y, side.findings)

@@ -218,7 +218,8 @@ def test_a_digit_is_shown_with_its_true_neighbours_and_its_writer(planted):
     (result, X), row = planted, 20
     samples, order = result.samples, cdist(X[[row]], X)[0].argsort()[1:]
     shown = samples.set_index("id").loc[ids(plot_digit(result, samples.id[row]), result)]
-    own, rival = samples.label[row], 9 - samples.label[row]
+    assert set(shown.sphere[:5]) == {samples.sphere[row]}
+    shown, own, rival = shown[5:], samples.label[row], 9 - samples.label[row]
     nearest = [samples.id[order[samples.label[order] == label][0]] for label in (own, rival)]
     assert list(shown.index[[0, 5]]) == nearest
     assert list(shown.label[10:]) == [own] * 5 + [rival] * 5
@@ -231,14 +232,16 @@ def test_a_digit_has_its_chances_and_cause_and_no_bar_for_a_disowned_sphere(resu
     figure = plot_digit(told, told.samples.id[0])
     for fact in ("label is wrong: 83%", "reading is wrong: 25%", "picture: clipped"):
         assert fact in words(figure)
-    bars = sum(len(axes.patches) for axes in figure.axes[0].child_axes[1:])
+    bars = sum(len(axes.patches) for axes in figure.axes[0].child_axes[2:])
     assert bars == len(result.spheres) - 1
 
 
 def test_styles_are_shown_without_strays(result):
     first = result.samples["style"][100]
     told = changed(result, verdict=np.where(result.samples.membership < 0.6, "outlier", "clear"))
-    vars(told)["spheres"] = result.spheres.assign(disowned=result.spheres.sphere == first)
+    vars(told)["spheres"] = result.spheres.assign(
+        disowned=True, coherent=result.spheres.sphere != first
+    )
     drawn = told.samples.loc[rows_drawn(plot_spheres(told), told)]
     assert set(drawn.verdict) == {"clear"} and first not in set(drawn["style"])
     assert "not a style" in words(plot_style(told, first))
