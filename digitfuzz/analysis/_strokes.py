@@ -12,7 +12,7 @@ import pandas as pd
 from scipy import ndimage
 from skimage.morphology import skeletonize
 
-from ..preprocessing import Recipe
+from ..preprocessing import WHOLE, Recipe
 from ..svm import Hyperplanes
 
 _LEAST_HOLE, _LEAST_PIECE = 2, 4  # pixels of a frame; anything smaller is grain
@@ -91,12 +91,14 @@ def ink_evidence(
 
     A patch of ink is rubbed out, and the digit is read again: if the centre falls, the patch spoke
     for `own`. Each pixel takes the mean of the patches that cover it. The strongest is ±1.
+    With the recipe "whole", the view that is shown and rubbed is the whole picture.
 
     References
     ----------
     Zeiler and Fergus, "Visualizing and understanding convolutional networks", on occlusion.
     """
-    is_ink = frames[0] >= min(_INK, frames[0].max())
+    shown = frames[-1 if recipe.name == WHOLE else 0]
+    is_ink = shown >= min(_INK, shown.max())
     cells = np.unique(np.argwhere(is_ink) // _SPACING, axis=0) * _SPACING + (_SPACING - 1) / 2
     y, x = np.indices(is_ink.shape)
     distance = np.hypot(y - cells[:, 0, None, None], x - cells[:, 1, None, None])
@@ -117,8 +119,9 @@ def _fall_of_centre(
 ) -> np.ndarray:
     """Rub each patch of the upright view out of all the ink's views, and return the change."""
     rubbed = np.repeat(frames[None], len(patches) + 1, axis=0)
-    rubbed[1:, 0] = frames[0] * (1 - patches)
-    if len(frames) > 1:
+    shown = -1 if recipe.name == WHOLE else 0
+    rubbed[1:, shown] = frames[shown] * (1 - patches)
+    if shown == 0 and len(frames) > 1:
         y, x = matching_pixels(frames[1], frames[0])
         rubbed[1:, 1] = frames[1] * (1 - patches[:, y, x])
     centre = centres_of_pair(hyperplanes, recipe.features(rubbed, 1), own, rival)
