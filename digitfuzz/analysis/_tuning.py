@@ -29,6 +29,7 @@ _COSTS = (0.5, 2.0, 8.0, 32.0, 128.0)  # for a kernel whose values lie between 0
 # Times the spheres' gamma. Twice as much again gains a little in the folds, but can double the
 # error on another collection's digits.
 _WIDTHS = (1.0, 2.0)
+_MOST_GAMMAS = 8  # that are tried, each twice the last
 _SLOPES = (0.125, 0.25, 0.5)  # of a kernel of x·x′, times 1/‖x‖²; a sigmoid is flat beyond 1
 _STEEP = -0.98  # λ₁ at which a typical digit's membership is 0.9, and a flipped one's 0.15
 _GENTLE, _CLEAR_GAIN = 0.0, 0.7  # the paper's λ₁, and the share of the loss that earns it a place
@@ -73,12 +74,22 @@ def choose_settings(
     by_fold: FoldMemberships,
     seed: int,
     runner: Runner,
+    own_features: bool = False,
 ) -> FuzzyHyperplaneSVC:
-    """Return the classifier with the C, gamma and λ₁ that do best out of fold, unless fixed."""
+    """Return the classifier with the C, gamma and λ₁ that do best out of fold, unless fixed.
+
+    The range of gamma suits the recipes. For a user's `own_features`, the search goes on for as
+    long as its best lies at an edge.
+    """
     trials = _Trials(data, by_fold, _hardest_pairs(data, seed), "C" not in fixed, runner)
     gammas = [classifier.gamma] if "gamma" in fixed else _gammas(classifier, data)
     candidates = [clone(classifier).set_params(gamma=gamma) for gamma in gammas]
     loss, best = trials.best("C and gamma", candidates)
+    while own_features and 1 < len(gammas) < _MOST_GAMMAS and best.gamma in (gammas[0], gammas[-1]):
+        further = best.gamma * (2 if best.gamma == gammas[-1] else 0.5)
+        gammas = sorted([*gammas, further])
+        tried = trials.best("Further gamma", [clone(classifier).set_params(gamma=further)])
+        loss, best = tried if tried[0] < loss else (loss, best)
     if {"membership", "membership__lambda1"}.isdisjoint(fixed):
         # Where the spheres fit poorly, a steep fall silences many honest digits.
         gentle = clone(best).set_params(membership__lambda1=_GENTLE)
