@@ -1,26 +1,22 @@
-"""Measure the verdicts, beside cleanlab and a tuned SVC on the same features.
+"""Measure strays, memberships and all of MNIST, beside cleanlab and a tuned SVC on the same features.
 
 Needs the `bench` extra. Each part takes a few minutes.
 """
 
 import argparse
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from _trials import draw, mislabel, svc_probabilities, tuned_svc
-from cleanlab.filter import find_label_issues
 from cleanlab.outlier import OutOfDistribution
 from cleanlab.rank import get_label_quality_scores
-from matplotlib.figure import Figure
 from sklearn.metrics import average_precision_score
 
-from digitfuzz import Digits, analyze, load
+from digitfuzz import analyze, load
 from digitfuzz.preprocessing import ToneFeatures
 
-RATES = (0.01, 0.05, 0.2)
 PAIRS = ((2, 7), (4, 9), (3, 5))
 # MNIST test digits whose label most crowd workers rejected, in Northcutt, Athalye and Mueller,
 # "Pervasive label errors in test sets destabilize machine learning benchmarks".
@@ -41,88 +37,6 @@ CONFIRMED = (
     9679,
     9729,
 )
-
-
-def collections(args: argparse.Namespace, rng: np.random.Generator) -> Iterator[tuple[str, Digits]]:
-    """Yield the collections whose labels are spoilt, with two classes and with all."""
-    sources = {
-        "MNIST": (args.mnist, None, (4, 9), (150, 1200), (150, 1500, 6000)),
-        "USPS": (args.usps, None, (3, 5), (1000,), (3000,)),
-        "writers": (args.writers, "{writer}/{label}/*", (1, 7), (300,), (1500,)),
-        "cells": (args.cells, None, (1, 7), (300,), (1500,)),
-    }
-    for name, (path, pattern, pair, pair_sizes, sizes) in sources.items():
-        if path is not None:
-            digits = load(path, pattern=pattern).select(split="train")
-            yield from ((name, draw(digits.select(*pair), n, rng)) for n in pair_sizes)
-            yield from ((name, draw(digits, n, rng)) for n in sizes)
-
-
-def label_trial(truth: Digits, digits: Digits, peer: bool) -> tuple[dict, pd.DataFrame]:
-    """Return one trial's counts, and each digit's chances beside the facts."""
-    result = analyze(digits)
-    samples = result.samples.assign(truth=truth.labels).loc[result.readable.index]
-    wrong, misread = samples.label != samples.truth, samples.predicted != samples.truth
-    accused, banded = samples.verdict == "mislabelled", result.unlabelled.decision < 1
-    counts = {
-        "misread": misread.sum(),
-        "in band": (misread & banded).sum(),
-        "band": banded.sum(),
-        "outliers": (samples.verdict == "outlier").sum(),
-        "wrong": wrong.sum(),
-        **result.summary["wrong_labels"],
-        "accused": accused.sum(),
-        "rightly": (accused & wrong).sum(),
-    }
-    if peer:
-        X = ToneFeatures().fit_transform(digits.images)[samples.index]
-        codes = np.unique(samples.label, return_inverse=True)[1]
-        theirs = find_label_issues(codes, svc_probabilities(X, codes), n_jobs=1)
-        counts |= {"cleanlab": theirs.sum(), "cleanlab rightly": (theirs & wrong).sum()}
-    return counts, samples[["p_wrong_label", "p_misread"]].assign(wrong=wrong, misread=misread)
-
-
-def labels(args: argparse.Namespace) -> None:
-    """Print a row a trial, then the totals; and draw the reliability of both chances."""
-    rng, rows, chances = np.random.default_rng(args.seed), [], []
-    for name, truth in collections(args, rng):
-        k = len(np.unique(np.asarray(truth.labels)))
-        kinds = ("random", "look-alike")[: 1 + (k > 2)]
-        for rate, kind in [(0, "random"), *((rate, kind) for rate in RATES for kind in kinds)]:
-            counts, each = label_trial(truth, mislabel(truth, rate, kind, rng), not args.no_peer)
-            rows.append(
-                {"data": name, "classes": k, "digits": len(truth), "rate": rate, "kind": kind}
-                | counts
-            )
-            chances.append(each)
-            print(rows[-1] | {key: int(value) for key, value in counts.items()}, flush=True)
-    table = pd.DataFrame(rows)
-    table.to_csv(args.out / "wrong-labels.csv", index=False)
-    reliability(pd.concat(chances)).savefig(args.out / "reliability.png")
-    table["estimates within"] = abs(table.estimate - table.wrong) <= np.maximum(table.wrong / 5, 5)
-    table["intervals hold"] = table.wrong.between(table.low, table.high)
-    totals = table.assign(trials=1).drop(columns=["data", "classes", "low", "high"])
-    print(totals.groupby(["rate", "kind"]).sum().to_string())
-
-
-def reliability(chances: pd.DataFrame) -> Figure:
-    """Plot how often each stated chance came true."""
-    figure = Figure((7, 3.4), 200, layout="constrained")
-    edges = [0, 0.001, 0.01, 0.05, 0.15, 0.3, 0.5, 0.7, 0.85, 0.95, 0.99, 1]
-    panels = (
-        ("p_wrong_label", "wrong", "Labels that were wrong"),
-        ("p_misread", "misread", "Digits that were misread"),
-    )
-    for axes, (chance, fact, title) in zip(figure.subplots(1, 2), panels, strict=True):
-        bins = chances.groupby(pd.cut(chances[chance], edges, include_lowest=True), observed=True)
-        said, seen, n = bins[chance].mean(), bins[fact].mean().astype(float), bins.size()
-        axes.plot([0, 1], [0, 1], ":", color="grey", label="Perfect")
-        error = 2 * np.sqrt(seen * (1 - seen) / n)
-        axes.errorbar(said, seen, error, fmt="o-", markersize=4, label="Found, ± 2 standard errors")
-        axes.set(xlabel=f"Stated {chance}", ylabel=title)
-    axes.legend(frameon=False, fontsize=8)
-    figure.suptitle(f"Stated chances against the facts, over {len(chances):,} digits", size=10)
-    return figure
 
 
 def strays(args: argparse.Namespace) -> None:
@@ -210,22 +124,12 @@ def whole(args: argparse.Namespace) -> None:
 
 def main(argv: list[str] | None = None) -> None:
     """Run the chosen parts."""
-    parts = {"labels": labels, "strays": strays, "memberships": memberships, "mnist": whole}
+    parts = {"strays": strays, "memberships": memberships, "mnist": whole}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mnist", type=Path, help="the folder of MNIST's IDX files")
-    parser.add_argument("--usps", type=Path)
-    parser.add_argument(
-        "--writers", type=Path, help="a folder for each writer, and in it each class"
-    )
-    parser.add_argument("--cells", type=Path, help="cells cut from forms, a folder for each class")
     parser.add_argument("--part", choices=parts, action="append", help="default: all")
-    parser.add_argument(
-        "--no-peer", action="store_true", help="spoil labels without running cleanlab"
-    )
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--out", type=Path, default=Path("figures"))
     args = parser.parse_args(argv)
-    args.out.mkdir(parents=True, exist_ok=True)
     for part in args.part or parts:
         parts[part](args)
 

@@ -21,7 +21,7 @@ def test_the_bundled_twos_and_sevens(demo, sample):
     samples = demo.samples
     assert (
         " ".join(samples) == "id split label predicted rival centre spread decision membership "
-        "sphere suspicion verdict reason p_wrong_label p_misread style cause"
+        "sphere suspicion verdict reason p_wrong_label p_misread style cause second_opinion"
     )
     assert list(samples.id) == list(sample.select(2, 7).ids)
     wrong, band = samples.label != samples.predicted, samples.decision.between(0, 1, "neither")
@@ -51,9 +51,9 @@ def test_flipped_labels_are_found_and_do_little_harm(sample):
     mu, wrong = result.samples.membership[:600], result.summary["wrong_labels"]
     assert mu[~flipped].median() >= 0.8 and mu[flipped].median() <= 0.25
     assert wrong["low"] <= 120 <= wrong["high"] and abs(wrong["estimate"] - 120) <= 10
-    assert f"About {wrong['estimate']} labels are probably wrong" in str(result).splitlines()[0]
     assert result.summary["test"]["band_share"] == pytest.approx(0.1, abs=0.03)
     accused = result.samples.verdict == "mislabelled"
+    assert f"{accused.sum()} labels are plainly wrong" in str(result).splitlines()[0]
     assert accused.equals(result.samples.p_wrong_label > 0.5)
     assert result.samples.suspicion[accused].min() > result.samples.suspicion[~accused].max()
     assert average_precision_score(flipped, result.samples.suspicion[:600]) >= 0.99
@@ -76,6 +76,14 @@ def test_strays_rank_first(sample):
     labels = [*digits.labels, *[2, 7] * 20]
     result = analyze(load([*digits.images, *strays.images[:40]], labels))
     assert average_precision_score(np.arange(400) >= 360, result.samples.suspicion) > 0.9
+
+
+def test_strays_that_resemble_each_other_are_outliers(sample):
+    digits, strays = sample.select(4, 9).subset(slice(360)), sample.select(0, 1, 2, 3, 6, 8)
+    mixed = load([*digits.images, *strays.images[:40]], [*digits.labels, *[4, 9] * 20])
+    reasons = analyze(mixed, params=QUICK, reference=None).samples.reason
+    named = reasons.str.contains("among other doubtful digits")
+    assert named[360:].sum() >= 4 and not named[:360].any()
 
 
 def test_an_easy_pair_leaves_nothing_to_check_and_makes_no_headlines(sample):

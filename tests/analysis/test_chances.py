@@ -10,11 +10,15 @@ from scipy.stats import binomtest
 from digitfuzz._statistics import (
     BandRequest,
     Count,
+    Curves,
     decision_values,
+    draw_spot_check,
     effect_of,
     error_interval,
+    find_mixed,
     fit_chances,
     in_band,
+    label_margins,
     set_band,
 )
 
@@ -41,7 +45,7 @@ def fit(scores, labels, strangeness=0.0):
 def test_the_sharpness_and_the_count_are_recovered(k, look_alike, rate):
     scores, labels, wrong = drawn(6000, k, 4.0, rate, look_alike)
     found = fit(scores, labels)
-    count = Count.of(found.p_wrong.sum(), found.variance)
+    count = Count.of(found.p_wrong)
     assert found.sharpness == pytest.approx(4, rel=0.3)
     assert count.low <= wrong.sum() <= count.high < 1.15 * wrong.sum() + 30
     accused = found.p_wrong > 0.5
@@ -109,3 +113,41 @@ def test_intervals_cover_the_error_of_new_writers_only_if_writers_are_the_units(
 def test_many_wrong_labels_on_very_plain_digits_do_not_pass_for_a_weak_model():
     scores, labels, wrong = drawn(1200, 9, 8.0, 0.2, blur=0.05)
     assert np.mean((fit(scores, labels).p_wrong > 0.5) == wrong) > 0.995
+
+
+def test_with_a_known_sharpness_wrong_labels_on_hard_digits_are_counted():
+    scores, labels, _ = drawn(4000, 10, 8.0, 0)
+    hardest = np.argsort(scores.max(axis=1))[:600]
+    moved = hardest[np.random.default_rng(1).random(600) < 0.5]
+    spoilt, everyone = labels.copy(), np.ones(4000, bool)
+    spoilt[moved] = np.argsort(scores[moved])[:, -2]
+    wrong = np.sum(spoilt != labels)
+    assert fit(scores, spoilt).p_wrong.sum() < 0.1 * wrong
+    told = fit_chances(scores, np.zeros(4000), spoilt, everyone, 8.0, on_hard_digits=True)
+    clean = fit_chances(scores, np.zeros(4000), labels, everyone, 8.0, on_hard_digits=True)
+    assert told.p_wrong.sum() > 0.5 * wrong and not (clean.p_wrong > 0.5).any()
+
+
+@pytest.mark.parametrize("answers", [15, 100])
+def test_a_spot_checks_interval_holds_the_truth_though_the_curve_is_not_logistic(answers):
+    rng, held, errors = np.random.default_rng(0), [], []
+    for _ in range(40):
+        wrong = rng.random(2000) < 0.06
+        margins = np.where(wrong, rng.normal(-0.3, 0.3, 2000), rng.gumbel(0.8, 0.45, 2000))
+        rows = draw_spot_check(margins, answers, rng)
+        count = Curves.prior().given(margins[rows], wrong[rows]).count(np.delete(margins, rows))
+        left = np.delete(wrong, rows).sum()
+        held.append(count.low <= left <= count.high)
+        errors.append(abs(count.estimate / left - 1))
+    assert np.mean(held) >= 0.9 and np.median(errors) < (0.2 if answers == 100 else 0.4)
+
+
+def test_a_margin_is_half_the_lead_over_the_best_other_class():
+    scores = np.array([[1.0, -1.0, -3.0]] * 3)
+    assert label_margins(scores, np.arange(3)).tolist() == [1, -1, -2]
+
+
+def test_classes_are_mixed_only_if_much_of_one_is_surely_read_as_the_other():
+    assert find_mixed(np.array([[40, 35], [30, 195]])) == [(0, 1)]
+    assert find_mixed(np.array([[750, 250], [250, 750]])) == []
+    assert find_mixed(np.array([[3, 2], [0, 5]])) == []

@@ -75,13 +75,32 @@ def test_the_final_model_is_the_estimator_with_suspect_digits_weighted_down(digi
     labels = digits.labels.copy()
     flipped = np.flatnonzero(labels == 7)[:1]
     labels[flipped] = 4
-    # Reviewed, it has full weight and membership; the rest are as the estimator would have them.
     params = {"C": 64.0, "gamma": 8.0, "tol": 1e-6, "membership": None}
     result = analyze(replace(digits, labels=labels), features=X, params=params)
     naive = clone(result.classifier).fit(X[:150], labels[:150])
     assert result.samples.verdict[flipped].tolist() == ["mislabelled"]
     assert result.classifier.alpha1_[flipped].max() < naive.alpha1_[flipped].max() / 2
     assert naive.predict(X[flipped]) == 4 and result.classifier.predict(X[flipped]) == 7
+
+
+def test_a_reviewed_digit_has_full_weight_and_membership(digits, X):
+    labels = digits.labels.copy()
+    labels[row := np.flatnonzero(labels == 7)[0]] = 4
+    spoilt, kept = replace(digits, labels=labels), {digits.ids[row]: "keep"}
+    doubted, reviewed = (
+        analyze(spoilt, features=X, params=FIXED, corrections=corrections).classifier
+        for corrections in (None, kept)
+    )
+    assert doubted.memberships_[row] < 0.5 and doubted.alpha1_[row].max() < 1
+    assert reviewed.memberships_[row] == 1
+    assert reviewed.alpha1_[row].max() == pytest.approx(FIXED["C"])
+
+
+def test_the_search_for_gamma_goes_on_for_your_own_features(digits):
+    """A chequerboard needs a far narrower kernel than any recipe does."""
+    X = np.random.default_rng(0).uniform(0, 4, (195, 2))
+    result = analyze(replace(digits, labels=X.astype(int).sum(axis=1) % 2), features=X)
+    assert result.classifier.gamma > 4 / (2 * X.var()) and result.summary["train"]["error"] < 0.3
 
 
 def test_the_final_model_has_the_spheres_memberships_and_scores_the_test_digits(digits, X):
