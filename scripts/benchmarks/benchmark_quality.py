@@ -1,4 +1,4 @@
-"""Measure strays, memberships and all of MNIST, beside cleanlab and a tuned SVC on the same features.
+"""Measure strays, memberships and all of MNIST, beside cleanlab and a tuned SVC.
 
 Needs the `bench` extra. Each part takes a few minutes.
 """
