@@ -25,6 +25,7 @@ PUBLIC = {
     "VagueSigmoidKernel VagueSigmoidSVC "
     "WithinClassScatterSVC fuzzy_degree vague_points vague_similarity",
     "digitfuzz.analysis": "",
+    "digitfuzz.experiments": "compare_classifiers learning_curve sweep",
     "digitfuzz.plotting": "plot_digit plot_explanation plot_gallery plot_mistakes plot_pair "
     "plot_preview plot_review plot_spheres plot_style plot_writer",
 }
