@@ -6,7 +6,6 @@ round took out of the run.
 
 import json
 import re
-from dataclasses import dataclass
 from pathlib import PureWindowsPath
 from typing import Any
 
@@ -19,8 +18,6 @@ from ._packing import number_column, text_column
 
 _CLASS_COLUMNS = ("first", "second", "label", "rival", "confused", "read_as")
 _CURVE_POINTS = 200
-_MOST_EXPLAINED = 2000  # over an hour of reviewing; each costs a search among all the digits
-_NEIGHBOURS, _STYLES = 5, 2  # of the label, and of the rival
 
 _TEXTS = (
     *("id", "split", "label", "predicted", "rival", "verdict", "reason", "cause", "check"),
@@ -45,7 +42,7 @@ def overview(result: Analysis) -> dict[str, Any]:
     return {
         "name": source_name(summary["source"]),
         "title": _title(result),
-        "labelled": summary.get("labelled", True),
+        "labelled": result.labelled,
         "canRepeat": bool(summary.get("origin")),
         "digitCount": len(result.samples),
         "fieldCount": 0,
@@ -58,6 +55,7 @@ def overview(result: Analysis) -> dict[str, Any]:
         "confusion": result.confusion.to_numpy().tolist(),
         "pairs": _rows(result.pairs),
         "styles": _rows(result.spheres.astype({"sphere": str})),
+        "styleOrder": result.styles.sphere.tolist(),
         "writers": [] if result.writers is None else _rows(result.writers),
         "swaps": [
             swap | {"classes": list(map(str, swap["classes"]))} for swap in summary.get("swaps", [])
@@ -70,7 +68,8 @@ def overview(result: Analysis) -> dict[str, Any]:
 def _title(result: Analysis) -> str:
     classes = result.summary["classes"]
     kinds = "{} and {}".format(*classes) if len(classes) == 2 else f"{len(classes)} classes"
-    title = f"{source_name(result.summary['source'])}: {len(result.samples):,} digits of {kinds}"
+    kinds = f"of {kinds}" if result.labelled else "without labels"
+    title = f"{source_name(result.summary['source'])}: {len(result.samples):,} digits {kinds}"
     return title + ", corrected" * bool(len(result.decisions))
 
 
@@ -151,59 +150,6 @@ def _removed_records(result: Analysis) -> pd.DataFrame:
         reason="an earlier round took it out of this run",
         suspicion=0.0,
     )
-
-
-@dataclass(frozen=True)
-class Explanations:
-    """In each array but the first two, axis 0 follows `rows`; axis 1 is label, then rival."""
-
-    urgent: np.ndarray
-    """The rows that something in the page points to, the most suspicious first."""
-    rows: np.ndarray
-    neighbours: np.ndarray
-    styles: np.ndarray
-    grades: np.ndarray
-    """The membership of each of those styles; below 0 where a class has fewer."""
-
-    def by_row(self) -> dict[int, Any]:
-        """Return them for JSON."""
-        parts = (self.rows, self.neighbours, self.styles, self.grades.round(2))
-        return {
-            row: {"neighbours": neighbours, "styles": styles, "grades": grades}
-            for row, neighbours, styles, grades in zip(*(p.tolist() for p in parts), strict=True)
-        }
-
-
-def by_suspicion(result: Analysis) -> np.ndarray:
-    """Return all rows, the most suspicious first."""
-    return np.argsort(-result.samples.suspicion.to_numpy(float), kind="stable")
-
-
-def explain(result: Analysis) -> Explanations:
-    """Explain the urgent digits, and then others while there is room."""
-    order = by_suspicion(result)
-    urgency = _urgency(result)[order]
-    order = order[np.argsort(-urgency, kind="stable")]
-    rows = order[np.isin(order, result.readable.index)][:_MOST_EXPLAINED]
-    memberships, neighbours = result.surroundings(rows, _NEIGHBOURS)
-
-    spheres, sides = result.spheres, result.samples.loc[rows, ["label", "rival"]]
-    owned = sides.to_numpy(str)[:, :, None] == spheres.label.to_numpy(str)
-    grades = np.where(owned & ~spheres.disowned.to_numpy(), memberships[:, None].astype(float), -1)
-    styles = np.argsort(-grades, kind="stable")[..., :_STYLES]
-    grades = np.take_along_axis(grades, styles, axis=-1)
-    return Explanations(order[: np.count_nonzero(urgency)], rows, neighbours, styles, grades)
-
-
-def _urgency(result: Analysis) -> np.ndarray:
-    """Return 2 for a flagged digit, 1 for any other error, fault or copy, and 0 for the rest."""
-    samples = result.samples
-    noted = (
-        (samples.label != samples.predicted).fillna(True).astype(bool)
-        | samples.filter(["cause", "blame"]).notna().any(axis=1)
-        | samples.id.isin(result.duplicates.id)
-    )
-    return np.where(samples.verdict != "clear", 2, noted)
 
 
 def without_folders(message: str) -> str:

@@ -8,7 +8,8 @@ from importlib.resources.abc import Traversable
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ..analysis import Analysis
-from ._contents import explain, overview, records
+from ._contents import overview, records
+from ._explanations import explain
 from ._packing import pack_json, packed_size
 from ._pictures import choose_pictures
 
@@ -20,7 +21,7 @@ def render_report(result: Analysis, folder: str = "digitfuzz-run") -> str:
     """Return the page, given the name of the run's folder."""
     explanations, run = explain(result), overview(result)
     data = {
-        "run": pack_json(run | {"folder": folder, "explanations": explanations.by_row()}),
+        "run": pack_json(run | {"folder": folder} | explanations.for_page()),
         "columns": records(result),
     }
     room = max(_MOST_BYTES - packed_size(data), _PICTURE_BYTES)

@@ -9,7 +9,8 @@ import pandas as pd
 from PIL import Image
 
 from ..analysis import Analysis
-from ._contents import Explanations, by_suspicion, removed
+from ._contents import removed
+from ._explanations import Explanations, by_suspicion
 from ._packing import number_column, pack, packed_size
 
 _MOST_PICTURES = 20_000  # of each view; small ones would fit more, but take too long to pack
@@ -17,6 +18,9 @@ _SHARP = 1024  # the first pictures stay whole; later ones are halved if larger 
 _CARD_SIDE = 80
 _EXTRA_SHARE = 0.15  # of the room, for each view other than the portrait
 _MOST_REMOVED = 1000  # pictures of digits that earlier rounds dropped
+# Colouring a digit's strokes takes some 5 ms: so many digits, and a share more of a longer run.
+_FEWEST_COLOURED, _COLOURED_SHARE, _MOST_COLOURED = 20, 0.003, 100
+_PAGE = 72  # of the list, as in filters.js
 _SHEET = 128  # pictures
 _EXAMPLES = 6  # of a style, and of a class by one writer
 
@@ -35,6 +39,7 @@ def choose_pictures(result: Analysis, explanations: Explanations, room: int) -> 
     albums = {
         "original": album_of("original", explanations.urgent[: len(explanations.rows)]),
         "normalised": album_of("normalised", explanations.rows),
+        "strokes": _strokes(result, explanations.rows, extra, total),
         "field": _album(portrait, np.arange(0), 0, total),
     }
     gone = np.arange(digits, digits if result._removed is None else total)[:_MOST_REMOVED]
@@ -42,19 +47,34 @@ def choose_pictures(result: Analysis, explanations: Explanations, room: int) -> 
     return albums | {"portrait": _album(portrait, rows, room - packed_size(albums), total)}
 
 
+def _strokes(result: Analysis, rows: np.ndarray, room: int, total: int) -> dict[str, Any]:
+    """Pack the class that each stroke speaks for: white for the label, black for the rival."""
+    most = min(_FEWEST_COLOURED + int(_COLOURED_SHARE * len(result.samples)), _MOST_COLOURED)
+    rows = rows[:most]
+    if (evidence := result.ink_evidence(rows)) is None:
+        rows, evidence = rows[:0], np.empty(0)
+    greys = 16 * np.rint(7 * evidence + 8).astype(np.uint8)  # a sheet keeps the upper four bits
+    return _album(dict(zip(rows.tolist(), greys, strict=True)).__getitem__, rows, room, total)
+
+
 def _by_need(result: Analysis, explanations: Explanations) -> np.ndarray:
     """Return all rows, those whose pictures would be missed most first."""
-    typical = result.readable.sort_values("membership", ascending=False, kind="stable")
+    readable = result.readable.filter(["writer", "rival", "style", "membership", "suspicion"])
+    readable = readable.assign(label=result.assigned)
+    typical = readable.sort_values("membership", ascending=False, kind="stable")
+    troubled = readable.sort_values("suspicion", ascending=False, kind="stable")
     wanted = [
         explanations.rows,
         typical.groupby("style").head(_EXAMPLES).index,
+        *(pair["examples"] for pair in explanations.pairs),
         explanations.urgent[: _MOST_PICTURES // 2],
-        explanations.neighbours.ravel(),
+        troubled.groupby("style").head(_PAGE).index,
+        explanations.neighbours[explanations.neighbours >= 0],
         _same_hands(typical, explanations.rows),
         explanations.urgent,
         by_suspicion(result),
     ]
-    return pd.unique(np.concatenate(wanted))
+    return pd.unique(np.concatenate(wanted).astype(int))
 
 
 def _same_hands(readable: pd.DataFrame, rows: np.ndarray) -> np.ndarray:

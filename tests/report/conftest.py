@@ -1,4 +1,5 @@
 import shutil
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -11,6 +12,7 @@ from digitfuzz._report import render_report
 
 QUIET = [
     "--disable-gpu",
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup",  # each starts a process
     "--disable-quic",
     "--disable-background-networking",
     "--disable-component-update",
@@ -72,6 +74,15 @@ def odd(sample, tmp_path_factory, publish):
         save_png(data / id, paper(image))
     result = analyze(data, jobs=1)
     return SimpleNamespace(data=data, ids=ids, long=long, result=result, url=publish(result))
+
+
+@pytest.fixture(scope="session")
+def batch(sample, publish):
+    """Digits without labels, and what they really are."""
+    digits = sample.select(split="test").subset(slice(0, None, 12))
+    result = analyze(replace(digits, labels=None), review=0.1, jobs=1)
+    truth = dict(zip(digits.ids, map(str, digits.labels), strict=True))
+    return SimpleNamespace(digits=digits, truth=truth, result=result, url=publish(result))
 
 
 @pytest.fixture(scope="package")

@@ -9,7 +9,7 @@ from helpers import ROOT
 from report_user import find, ids, listed, open_digit, press, reload, tab, visit
 
 from digitfuzz import load_run
-from digitfuzz._report import _contents, _pictures
+from digitfuzz._report import _explanations, _pictures
 
 
 def test_it_opens_with_the_findings(page, forms):
@@ -23,11 +23,11 @@ def test_every_link_opens_as_many_digits_as_it_says(page, forms):
     for finding in page.locator(".findings li").all():
         numbers = re.findall(r"\d+", finding.locator("span").text_content())
         for words in finding.locator("a[href*=digits], a[href*=copies]").all_text_contents():
-            assert words.split()[0] in numbers, words
+            assert words == "See why" or words.split()[0] in numbers, words
     for view in ("overview", "confusion", "styles", "writers", "model"):
         visit(page, forms.url, view=view)
         opened = page.evaluate("""() => [...document.querySelectorAll(".tile a, .findings a")]
-            .filter((link) => !link.href.includes("spot"))
+            .filter((link) => !link.href.includes("spot") && link.text !== "See why")
             .map((link) => {
                 link.click();
                 const words = (link.querySelector("small") ?? link).textContent;
@@ -130,11 +130,12 @@ def test_pairs_styles_writers_and_copies_open_their_digits(page, forms):
     result = forms.result
     visit(page, forms.url, view="confusion")
     page.locator(".tile-title").first.click()
-    assert len(listed(page)) == result.pairs.errors[0]
+    assert len(listed(page)) == result.pairs.confused[0]
 
     tab(page, "Styles")
-    styles = result.spheres.query("not disowned and size > 0")
-    assert page.locator(".tile").count() == len(styles)
+    styles = result.styles
+    shown = page.locator(".tile-title > span").all_text_contents()
+    assert [int(title.split()[-1]) for title in shown] == styles.sphere.tolist()
     page.locator(".tile-title", has_text=f"style {styles.sphere.iloc[-1]}").click()
     assert sorted(listed(page)) == ids(result, f"style == {styles.sphere.iloc[-1]}")
 
@@ -193,17 +194,54 @@ def test_a_digit_is_explained_and_its_neighbours_open(page, forms):
     assert open_digit(page) == id
 
 
+PIXELS = """canvas => canvas.width > 1 && [...canvas.getContext("2d")
+    .getImageData(0, 0, canvas.width, canvas.height).data]"""
+
+
+def pixels(page, selector):
+    """Return the red, green and blue of a canvas, a row a pixel."""
+    drawn = page.wait_for_function(PIXELS, arg=page.query_selector(selector)).json_value()
+    return np.reshape(drawn, (-1, 4))[:, :3]
+
+
+def test_a_pair_is_explained(page, demo, publish):
+    why = demo.explain(2, 7)
+    visit(page, publish(demo), view="digits", pair="7|2")
+    said = [*why.directions[0].findings, *why.directions[1].findings, *why.advice]
+    assert page.locator(".why li").all_text_contents() == said
+    side = why.directions[0]
+    mean = pixels(page, ".means figure:nth-child(2) canvas")[:, 0]
+    assert np.abs(255 - mean - 255 * side.doubtful_mean.ravel()).max() < 3
+    red, _, blue = pixels(page, ".means figure:nth-child(3) canvas").T
+    more = (side.doubtful_mean - side.clear_mean).ravel()
+    assert (red > blue)[more > 0.05].all() and (red < blue)[more < -0.05].all()
+    page.get_by_role("link", name="doubtful").first.click()
+    assert sorted(listed(page)) == sorted(demo.samples.id[side.doubtful]) != []
+
+
+def test_strokes_and_membership_are_the_digits_own(page, forms):
+    result, row = forms.result, forms.result.find("w1/7/planted-1.png")
+    visit(page, forms.url, digit=result.samples.id[row])
+    red, _, blue = pixels(page, ".strokes canvas").T
+    evidence = result.ink_evidence([row])[0].ravel()
+    strong = (np.abs(evidence) > 0.3) & (result.picture(row, "normalised").ravel() < 128)
+    assert strong.any() and ((blue > red) == (evidence > 0))[strong].all()
+    own = result.memberships([row]).iloc[0]
+    told = page.locator("dialog section", has_text="Why a membership").text_content()
+    numbers = [float(n) for n in re.findall(r"\d+(?:\.\d+)?", told)[:4]]
+    assert numbers == pytest.approx(
+        [own.membership, own.distance, own.sphere, own.radius], abs=0.006
+    )
+
+
 def test_pictures_are_the_digits_own(page, forms):
-    read = """canvas => canvas.width > 1 && [...canvas.getContext("2d")
-        .getImageData(0, 0, canvas.width, canvas.height).data].filter((_, i) => i % 4 == 0)"""
     samples = forms.result.samples
     # The least suspicious digit lies in a later sheet.
     for row in (forms.result.find("w1/7/planted-1.png"), samples.suspicion.idxmin()):
         visit(page, forms.url, digit=samples.id[row])
         for view in ("portrait", "normalised"):
-            canvas = page.query_selector(f".{view} canvas")
-            drawn = page.wait_for_function(read, arg=canvas).json_value()
-            assert np.abs(np.array(drawn) - forms.result.picture(row, view).ravel()).max() < 16
+            drawn = pixels(page, f".{view} canvas")[:, 0]
+            assert np.abs(drawn - forms.result.picture(row, view).ravel()).max() < 16
 
 
 def test_the_map_puts_a_wrong_label_on_the_other_side(page, forms):
@@ -217,7 +255,7 @@ def test_the_map_puts_a_wrong_label_on_the_other_side(page, forms):
 
 def test_a_digit_whose_picture_is_left_out_has_a_record(page, forms, publish, monkeypatch):
     monkeypatch.setattr(_pictures, "_MOST_PICTURES", 60)
-    monkeypatch.setattr(_contents, "_MOST_EXPLAINED", 2)
+    monkeypatch.setattr(_explanations, "_MOST_EXPLAINED", 2)
     visit(page, url := publish(forms.result))
     assert "all 211 digits, the pictures of 60 and the neighbours of 2" in page.text_content("main")
     tab(page, "Digits")
@@ -266,13 +304,14 @@ CUT_OFF = """[...document.querySelectorAll("pre, .id, .badge")]
     .filter((node) => node.scrollWidth > node.clientWidth + 1).map((node) => node.textContent)"""
 
 
-@pytest.mark.parametrize("collection", ["forms", "odd"])
+@pytest.mark.parametrize("collection", ["forms", "odd", "batch"])
 def test_nothing_is_cut_off_on_a_phone(page, collection, request):
     page.set_viewport_size({"width": 390, "height": 600})
     visit(page, request.getfixturevalue(collection).url)
     for name in page.locator(".top nav a").all_text_contents():
         tab(page, name)
         assert page.evaluate("document.documentElement.scrollWidth") <= 390, name
+        assert not re.search("null|undefined|NaN", page.inner_text("main")), name
         assert page.evaluate(SMALLEST_TEXT) >= 11, name
         assert page.evaluate(CUT_OFF) == [], name
     tab(page, "Digits")

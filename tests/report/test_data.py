@@ -11,7 +11,8 @@ import pytest
 from hypothesis import given, strategies as st
 
 from digitfuzz._report import _page, render_report
-from digitfuzz._report._contents import explain, overview, source_name, without_folders
+from digitfuzz._report._contents import overview, source_name, without_folders
+from digitfuzz._report._explanations import explain
 
 
 def data_of(page):

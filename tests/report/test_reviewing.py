@@ -98,6 +98,17 @@ def test_two_rounds_end_in_a_clean_collection(page, forms, tmp_path):
     assert gone == {"w0/4/blank.png", "w1/9/copy.png"}
 
 
+def test_an_accepted_reading_is_written_as_its_class(page, batch, tmp_path):
+    visit(page, batch.url)
+    page.get_by_role("link", name="Start reviewing").click()
+    assert page.text_content(".headline").startswith("No label, read as")
+    queue, read = listed(page), batch.result.samples.set_index("id").predicted
+    press(page, "a", "k", "0", "d")
+    expected = [str(read[queue[0]]), str(read[queue[1]]), "0", "drop"]
+    found = corrections(download(page, tmp_path / "c.csv"))
+    assert found == dict(zip(queue, expected, strict=False))
+
+
 def test_odd_names_stay_text_all_the_way(page, odd, tmp_path):
     visit(page, odd.url)
     assert page.text_content("h1").startswith("<i>data")

@@ -38,6 +38,7 @@ export function card(row) {
       h("span.frame", isField(row) ? fieldPicture(row, digits.doubtful[row]) : picture(row), mark(row)),
       reading(row),
       badge(digits.verdict[row]),
+      secondOpinion(row),
       theirReading(row),
       wholeId(row),
     ),
@@ -62,6 +63,10 @@ function reading(row) {
     predicted !== null && h(stands ? "span.differs" : "span", " read as ", named(predicted)),
   );
 }
+
+const secondOpinion = (row) =>
+  ![null, digits.label[row]].includes(digits.second_opinion[row]) &&
+  h("span.theirs", "2nd opinion: ", named(digits.second_opinion[row]));
 
 /** Where the user's own model differs from the label. */
 const theirReading = (row) =>

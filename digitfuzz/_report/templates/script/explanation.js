@@ -1,18 +1,21 @@
 // Why a digit got its verdict, with what a person needs to judge it.
 
 import { badge, mark } from "report/card.js";
+import { membershipCurve } from "report/charts/membership.js";
 import { triangles } from "report/charts/triangles.js";
 import { isDecidedNow } from "report/decisions.js";
 import { h, named } from "report/dom.js";
-import { fieldPicture, picture, strip } from "report/picture.js";
+import { fieldPicture, picture, strip, strokesPicture } from "report/picture.js";
 import { reopen } from "report/review.js";
 import { beside, link, listOf } from "report/route.js";
-import { caseOf, classOf, digits, hasFields, hasPicture, isDigit, opponent, pairKey, rowsWith, run, typical } from "report/run.js";
+import { caseOf, classOf, digits, hasAlbum, hasFields, hasPicture, isDigit, opponent, pairKey, rowsWith, run, typical } from "report/run.js";
+import { command, runFolder } from "report/shell.js";
 import { live } from "report/state.js";
 import { BLAMES, chance, LABEL, plural, TERMS } from "report/words.js";
 
 const EXAMPLES = 5;
 const MOST_COPIES = 10;
+const ON_SURFACE = 0.001; // of the radius
 
 export function explanation(row) {
   if (!hasFields) return aboutDigit(row);
@@ -28,7 +31,7 @@ function aboutDigit(row) {
   const alike = isRead && [copies(row), sameWriter(row), neighbours(row)].filter(Boolean);
   return [
     h("div.subject", pictures(row), h("div", headline(row), decided(row), facts(row))),
-    isRead && h("div.evidence", alike, borders(alike), styles(row), output(row)),
+    isRead && h("div.evidence", withBorders(alike), strokes(row), output(row), membership(row), styles(row), elsewhere(row)),
   ];
 }
 
@@ -72,9 +75,9 @@ function facts(row) {
     fact("Chance of a misreading", "p_misread", chance),
     fact("Suspicion", "suspicion", (value) => value.toFixed(2)),
     fact("Membership", "membership", (value) => value.toFixed(2)),
-    fact("Style", "style", (style) => listed("style", run.styles[style].disowned ? "a stray" : style)(style)),
+    fact("Style", "style", (style) => listed("style", run.styles[style].coherent ? style : "a stray")(style)),
     fact("Writer", "writer", listed("writer")),
-    fact("Split", "split", listed("split")),
+    run.labelled && fact("Split", "split", listed("split")),
     fact("Picture", "cause", listed("cause")),
     fact("Your model says", "model_predicted", (label) => [named(label), blame && ` (among the ${blame}s)`]),
   );
@@ -88,11 +91,12 @@ function thumbnail(row, caption) {
   );
 }
 
-/** Say what the coloured borders of some sections' thumbnails mean. */
-function borders(sections) {
+/** Say, under the last of some sections, what the coloured borders of their thumbnails mean. */
+function withBorders(sections) {
   const isUsed = (verdict) => sections.some((section) => section.querySelector(`.thumbnail.${verdict}`));
   const used = ["mislabelled", "outlier", "ambiguous"].filter(isUsed);
-  return used.length > 0 && h("p.borders", "A coloured border is that digit's own verdict: ", used.map(badge));
+  if (used.length) sections.at(-1).append(h("p.borders", "A coloured border is that digit's own verdict: ", used.map(badge)));
+  return sections;
 }
 
 /** A row of digits for each of two classes. */
@@ -123,13 +127,49 @@ function sameWriter(row) {
 
 function neighbours(row) {
   const nearest = run.explanations[row]?.neighbours;
-  if (!nearest) {
-    return h("p.quiet",
-      "Only the most doubtful digits have their neighbours in this page. For this one, use ",
-      h("code", "digitfuzz inspect RUN ID"), ".");
-  }
-  const sides = [classOf(row), digits.rival[row]];
-  return comparison("Most alike in training, labelled…", sides.map((label, i) => [label, [...new Set(nearest[i])]]));
+  const title = run.labelled ? "Most alike in training, labelled…" : "Most alike in this batch, read as…";
+  const side = (label, i) => [label, [...new Set(nearest[i])].filter((other) => other >= 0)];
+  return nearest && comparison(title, [classOf(row), digits.rival[row]].map(side));
+}
+
+function strokes(row) {
+  const key = (colour, label) => h("span", h(`i.${colour}`), "speaks for ", named(label));
+  return hasPicture(row, "strokes") && hasPicture(row, "normalised") && h("section",
+    h("h3", "What each stroke speaks for"),
+    h("div.strokes",
+      strokesPicture(row),
+      h("div",
+        h("div.legend", key("first", classOf(row)), key("second", digits.rival[row])),
+        h("p.quiet", "This is found by rubbing out a little ink at a time, and seeing which way the output of the final model moves. Grey ink makes little difference."),
+      ),
+    ),
+  );
+}
+
+function membership(row) {
+  const { sphere, distance, radius, membership: value } = run.explanations[row]?.own ?? {};
+  if (sphere === undefined) return null;
+  const reach = distance / radius;
+  const own = digits.style[row];
+  return h("section",
+    h("h3", { title: TERMS.Membership }, `Why a membership of ${value.toFixed(2)}`),
+    h("p.quiet",
+      "Each style is held in a sphere. This digit lies ", distance.toFixed(2), " from the centre of ",
+      link("a", listOf({ style: String(sphere) }), `style ${sphere}`), `, whose radius is ${radius.toFixed(2)}. `,
+      Math.abs(reach - 1) < ON_SURFACE && "It is one of the digits that fix the sphere. Those lie on its surface, where the membership is exactly 0.5. ",
+      own !== String(sphere) && `That sphere gives it most, though the nearest centre is that of ${run.styles[own].coherent ? `style ${own}` : "some strays"}.`,
+    ),
+    membershipCurve(reach, value),
+  );
+}
+
+/** Only the most doubtful digits are explained in full, so that the page is quick to make. */
+function elsewhere(row) {
+  const isWhole = hasPicture(row, "strokes") || (row in run.explanations && !hasAlbum("strokes"));
+  const missing = row in run.explanations ? "coloured strokes" : "neighbours and membership";
+  return !isWhole && h("p.elsewhere",
+    `Only the most doubtful digits have their ${missing} in this page. For this one, run `,
+    h("code", command("inspect", runFolder(), ...(digits.id[row].startsWith("-") ? ["--"] : []), digits.id[row])));
 }
 
 function output(row) {

@@ -1,7 +1,7 @@
 // Which digits a route lists, and in what order.
 
 import { isDecided } from "report/decisions.js";
-import { cases, classOf, digits, hasFields, isContradicted, isFlagged, isInBand, opponent, pairOf, removed, rows, run } from "report/run.js";
+import { cases, classOf, digits, hasFields, isContradicted, isFlagged, isInBand, opponent, pairKey, pairOf, removed, rows, run } from "report/run.js";
 import { BLAMES } from "report/words.js";
 
 const PAGE = 72; // few enough to draw at once, and whole rows at most widths
@@ -51,7 +51,18 @@ const FILTERS = {
   label: { say: (label) => `labelled ${label}` },
   predicted: { say: (label) => `read as ${label}` },
   pair: { test: between(opponent), say: (key) => `between ${pairOf(key).join(" and ")}` },
-  errors: { test: () => isContradicted, say: () => "not read as labelled" },
+  errors: {
+    test: (kind) => (row) => isContradicted(row) && !(kind === "misread" && digits.verdict[row] === "mislabelled"),
+    say: (kind) => (kind === "misread" ? "misread, with a label that looks right" : "not read as labelled"),
+  },
+  doubtful: {
+    test(key) {
+      const sides = run.explainedPairs.flatMap(({ directions }) => directions);
+      const chosen = new Set(sides.find(({ label, rival }) => pairKey(label, rival) === key)?.doubtful);
+      return (row) => chosen.has(row);
+    },
+    say: (key) => `doubtful ${pairOf(key)[0]}, against ${pairOf(key)[1]}`,
+  },
   finding: {
     test(key) {
       const chosen = new Set(linkOf(key)?.rows);

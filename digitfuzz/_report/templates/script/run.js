@@ -45,6 +45,7 @@ export const classOf = (row) => digits.label[row] ?? digits.predicted[row];
 export const opponent = (row) => (isContradicted(row) ? digits.predicted[row] : digits.rival[row]);
 
 export const hasPicture = (row, view = "portrait") => albums[view].slots[row] !== null;
+export const hasAlbum = (view) => albums[view].sheets.length > 0;
 
 const indexes = {};
 

@@ -3,7 +3,7 @@
 import { h, named, roving } from "report/dom.js";
 import { matching } from "report/filters.js";
 import { link, listOf } from "report/route.js";
-import { pairKey, run } from "report/run.js";
+import { digits, pairKey, run } from "report/run.js";
 import { counted, intro, rate, section, tile, tiles } from "report/views/parts.js";
 import { count, plural } from "report/words.js";
 
@@ -18,13 +18,15 @@ export function confusionView() {
       hesitant || h("p", "No digit lies in the band."),
     ];
   }
-  const confused = run.pairs.filter((pair) => pair.errors).slice(0, MOST_PAIRS);
+  const confused = run.pairs.filter((pair) => pair.confused).slice(0, MOST_PAIRS);
+  const accused = run.pairs.filter((pair) => pair.wrong_labels).sort((a, b) => b.wrong_labels - a.wrong_labels);
   return [
-    intro("Confusion", "Each digit was read by a model that had not seen it. A cell opens the digits that it counts, and a pair opens its own page. In brackets is the 95% interval of the error."),
+    intro("Confusion", "Each digit was read by a model that had not seen it. A cell opens the digits that it counts, and a pair says why it is confused. The matrix counts every digit. The pairs count those whose label looks wrong apart, since they are no confusion. In brackets is the 95% interval of the error."),
     h("div.columns.with-matrix",
       section("Labels against readings", matrix()),
-      section("The most confused pairs", confused.length ? tiles(confused.map(pairTile)) : h("p", "No digit of one class is read as another.")),
+      section("The most confused pairs", confused.length ? tiles(confused.map(pairTile)) : h("p", "No digit whose label looks right is read as another class.")),
     ),
+    accused.length > 0 && section("Labels that look wrong", tiles(accused.slice(0, MOST_PAIRS).map(accusedTile))),
     confused.length < MOST_PAIRS && hesitant && section("Pairs with no error, but with digits in the band", hesitant),
   ];
 }
@@ -55,17 +57,26 @@ const pairTitle = ({ first, second }, amount) => [h("span", named(first), " and 
 
 function pairTile(pair) {
   const { first, second } = pair;
-  const route = listOf({ pair: pairKey(first, second), errors: "yes" });
-  const way = (n, label, predicted) =>
-    n > 0 && counted(n, { label, predicted }, named(label), " read as ", named(predicted), `: ${count(n)}`);
+  const filters = { pair: pairKey(first, second), errors: "misread" };
+  const found = matching(listOf(filters));
+  function way(label, other) {
+    const n = found.filter((row) => digits.label[row] === label).length;
+    return n > 0 && counted(n, { ...filters, label }, named(label), " read as ", named(other), `: ${count(n)}`);
+  }
   return tile(
-    route,
-    pairTitle(pair, plural(pair.errors, "error")),
-    matching(route),
-    way(pair.first_as_second, first, second),
-    way(pair.second_as_first, second, first),
-    `Error ${rate(pair)}`,
+    listOf(filters),
+    pairTitle(pair, `${count(found.length)} misread`),
+    found,
+    way(first, second),
+    way(second, first),
+    `${pair.wrong_labels ? "With its wrong labels, error" : "Error"} ${rate(pair)}`,
   );
+}
+
+function accusedTile(pair) {
+  const route = listOf({ pair: pairKey(pair.first, pair.second), errors: "yes", verdict: "mislabelled" });
+  const found = matching(route);
+  return tile(route, pairTitle(pair, plural(found.length, "label")), found);
 }
 
 function bandTile(pair) {

@@ -41,7 +41,8 @@ function verdicts(all) {
 function moreFilters(all) {
   const found = (column) =>
     same([...new Set(all.map((row) => digits[column][row]))].filter((value) => value !== null).sort(byName));
-  const styles = run.styles.filter(({ size }) => size).map(({ sphere, label }) => [sphere, `${sphere}, of class ${label}`]);
+  const styles = run.styles.filter(({ size }) => size).map(({ sphere, label, coherent }) =>
+    [sphere, `${sphere}: ${coherent ? "a kind of" : "strays among"} ${label}`]);
   return [
     state.route.view === "digits" && [
       run.labelled && filter("label", "Label", same(run.classes)),
@@ -49,7 +50,7 @@ function moreFilters(all) {
       filter("style", "Style", styles),
       hasModel && filter("blame", "Your model", [...BLAME_NAMES]),
     ],
-    filter("split", "Split", found("split")),
+    run.labelled && filter("split", "Split", found("split")),
     filter("writer", "Writer", found("writer")),
     filter("cause", "Picture", found("cause")),
     filter("progress", "Progress", same(["undecided", "decided"])),

@@ -7,18 +7,18 @@ import { h } from "report/dom.js";
 import { download, reopen, upload } from "report/review.js";
 import { casesOf, link } from "report/route.js";
 import { digits, hasFields, removed, run } from "report/run.js";
+import { command, runFolder } from "report/shell.js";
 import { answers } from "report/spot-check.js";
 import { live, state, update, watch } from "report/state.js";
 import { intro } from "report/views/parts.js";
 import { CASE, count, LABEL, plural } from "report/words.js";
 
-const IS_WINDOWS = /Windows/.test(navigator.userAgent);
 const STAMP = /-\d{8}-\d{6}-\w+$/; // as newStamp makes it
 
 export function finishView() {
   const step = (title, ...content) => h("li.panel", h("h2", title), content);
-  const commands = (name) => live(h("div"), () => [state.stamp, state.folder], (stamp, folder) =>
-    commandBox((run.canRepeat ? shellCommands : pythonCommands)(names(folder ?? ownFolder(), stamp))[name]));
+  const commands = (name) => live(h("div"), () => [state.stamp, state.folder], (stamp) =>
+    commandBox((run.canRepeat ? shellCommands : pythonCommands)(names(runFolder(), stamp))[name]));
   return [
     intro("Finish", "Your decisions are only in this browser until you download them. Your data is never changed."),
     h("ol.steps",
@@ -33,7 +33,7 @@ export function finishView() {
         folderField(),
       ),
       step("Analyse again, if you like",
-        h("p", `This makes a new run beside this one, with your decisions applied. It counts the spot check's answers, and may find more to check.`),
+        h("p", "This makes a new run beside this one, with the same data and options and with your decisions. It counts the spot check's answers, and may find more to check."),
         commands("again"),
       ),
       step(run.labelled ? "Export the clean collection" : "Export the labelled collection",
@@ -98,37 +98,23 @@ function whereToRun(stamp, downloaded) {
   ];
 }
 
-/** The page holds no path of its author's. But while it lies in its run, its address tells the way. */
-function ownFolder() {
-  if (location.protocol !== "file:" || !location.pathname.endsWith("/report.html")) return run.folder;
-  const path = decodeURIComponent(location.pathname).replace(/\/report\.html$/, "");
-  return location.host ? `//${location.host}${path}` : path.replace(/^\/(?=[A-Za-z]:)/, "");
-}
-
 function folderField() {
-  const field = h("input", { value: state.folder ?? ownFolder(), spellcheck: "false", autocapitalize: "off" });
+  const field = h("input", { value: runFolder(), spellcheck: "false", autocapitalize: "off" });
   field.addEventListener("input", () => update({ folder: field.value.trim() || null }));
   return h("div.filters", h("label", h("span", "This run's folder. Change it if you have moved the page."), field));
 }
 
 /** What each download makes is named after it, so that no command meets an earlier one's work. */
-function names(folder, stamp) {
-  const viewed = folder.replace(/(?<=.)[/\\]+$/, "").replace(/^-/, "./-");
+function names(viewed, stamp) {
   const parent = viewed.replace(/[^/\\]*$/, "");
   return { file: fileName(stamp), viewed, next: `${viewed.replace(STAMP, "")}-${stamp}`, clean: `${parent}clean-${stamp}` };
 }
 
 function shellCommands({ file, viewed, next, clean }) {
-  const command = (...words) => ["digitfuzz", ...words].map(quoted).join(" ");
   return {
     again: [command("analyze", "--run", viewed, "--corrections", file, "--out", next), command("compare", viewed, next)],
     export: [command("export", "--run", viewed, "--corrections", file, "--out", clean)],
   };
-}
-
-function quoted(word) {
-  if (/^[\w./:-]+$/.test(word)) return word;
-  return IS_WINDOWS ? `"${word}"` : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
 function pythonCommands(paths) {
@@ -136,7 +122,7 @@ function pythonCommands(paths) {
   const options = `corrections=${file}${hasFields ? ", fields=True" : ""}`;
   return {
     again: ["import digitfuzz", `again = digitfuzz.analyze(digits, ${options})`, `again.save(${next})`, `print(digitfuzz.compare(${viewed}, again))`],
-    export: ["import digitfuzz", `digitfuzz.export(digits, ${clean}, corrections=${file})`],
+    export: ["import digitfuzz", `digitfuzz.export(digits, ${clean}, corrections=${file}, run=${viewed})`],
   };
 }
 

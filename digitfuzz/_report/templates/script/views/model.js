@@ -13,7 +13,7 @@ const FAILURES = { blame: "failure" };
 export function modelView() {
   const pairs = run.pairs.filter((pair) => pair.model_errors).sort((a, b) => a.model_rank - b.model_rank);
   const weak = [
-    ...run.styles.filter((style) => style.model_fails && !style.disowned).map((style) => styleTile(style, FAILURES)),
+    ...run.styles.filter((style) => style.model_fails && style.coherent).map((style) => styleTile(style, FAILURES)),
     ...run.writers.filter((writer) => writer.model_fails).map((writer) => writerTile(writer, FAILURES)),
   ];
   return [

@@ -14,14 +14,16 @@ import { FAULT } from "report/views/spot.js";
 import { CASE, count, nounFor, plural, SPLITS, TERMS, VERDICTS } from "report/words.js";
 
 export function overviewView() {
+  const verdicts = tiles(Object.keys(VERDICTS).map(verdictTile));
+  const findings = section("What was found", h("ul.findings", run.findings.map(finding)));
   return [
     h("h1", run.title),
     h("div.columns",
       live(h("div.next"), () => [state.decisions], nextStep),
       hasSpotCheck && live(h("div.next"), () => [state.decisions], spotCheckOffer),
     ),
-    tiles(Object.keys(VERDICTS).map(verdictTile)),
-    section("What was found", h("ul.findings", run.findings.map(finding))),
+    // Without labels, the findings say whether the verdicts can be trusted at all.
+    run.labelled ? [verdicts, findings] : [findings, verdicts],
     run.curves.length > 0 && section("What reviewing buys",
       h("p.lead", "The further a curve has fallen, the fewer errors are left. This page's list knows the labels, so it can put the errors first. New digits have none, and could only be picked by the band or by the margin."),
       h("div.columns", run.curves.map(curvePanel)),
@@ -74,6 +76,7 @@ function finding({ text, links }, i) {
   const offer = ({ words, filters, rows: chosen }, k) => {
     if (filters.view === "spot") return hasSpotCheck && link("a", filters, words);
     const route = listOf({ ...filters, finding: chosen && `${i}.${k}` });
+    if (filters.pair && Object.keys(filters).length === 1 && !chosen) return link("a", route, words); // no count
     const found = matching(route).length;
     return found > 0 && link("a", route, `${count(found)} ${words}`);
   };

@@ -3,23 +3,29 @@
 import { h, named } from "report/dom.js";
 import { link, listOf } from "report/route.js";
 import { run } from "report/run.js";
-import { intro, paged, styleTile, tiles } from "report/views/parts.js";
+import { live, state } from "report/state.js";
+import { intro, menu, paged, section, styleTile, tiles } from "report/views/parts.js";
 import { plural } from "report/words.js";
 
 export function stylesView() {
   return [
-    intro("Writing styles", "The ways in which each class is written, each with its most typical digits. Strays are groups too small, or too mixed with another class, to be a style."),
-    paged(run.classes, (classes) => classes.map(classStyles)),
+    intro("Writing styles", "The ways in which each class is written. First come those that give most trouble: more doubtful and misread digits than their class would lead you to expect. Each shows its most typical digits, and opens on its most doubtful."),
+    h("div.filters.short", menu("of", "Class", [["", "all"], ...run.classes.map((label) => [label, label])])),
+    live(h("div"), () => [state.route.of], stylesOf),
   ];
 }
 
-function classStyles(label) {
-  const own = run.styles.filter((style) => style.label === label && style.size).sort((a, b) => b.size - a.size);
-  const strays = own.filter((style) => style.disowned).map(({ sphere, size }) =>
-    link("a.chip.more", listOf({ style: sphere }), plural(size, "digit")));
-  return h("section",
-    h("h2", "Class ", named(label)),
-    tiles(own.filter((style) => !style.disowned).map((style) => styleTile(style))),
-    strays.length > 0 && h("p.strays", "Strays: ", strays),
-  );
+function stylesOf(label) {
+  const isWanted = (style) => style.size && (!label || style.label === label);
+  const styles = run.styleOrder.map((sphere) => run.styles[sphere]).filter(isWanted);
+  const strays = run.styles.filter((style) => isWanted(style) && !style.coherent);
+  const chip = (style) =>
+    link("a.chip.more", listOf({ style: style.sphere }), plural(style.size, "digit"), " of class ", named(style.label));
+  return [
+    paged(styles, (some) => tiles(some.map((style) => styleTile(style)))),
+    strays.length > 0 && section("Strays",
+      h("p.lead", "These groups are no way of writing: they are too small, or mostly outliers and wrong labels."),
+      h("p", strays.map(chip)),
+    ),
+  ];
 }
