@@ -12,12 +12,23 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..analysis import Analysis, Link, Payoff, payoffs, removed_by, sentences
+from .._statistics import CONFIDENCE
+from ..analysis import (
+    Analysis,
+    Link,
+    Payoff,
+    payoffs,
+    removed_by,
+    sentences,
+    spot_check_curves,
+    unchecked_margins,
+)
 from ..datasets import check_code
 from ._packing import number_column, text_column
 
 _CLASS_COLUMNS = ("first", "second", "label", "rival", "confused", "read_as")
 _CURVE_POINTS = 200
+_DRAWN = 300  # for the spot check: three times what it asks for
 
 _TEXTS = (
     *("id", "split", "label", "predicted", "rival", "verdict", "reason", "cause", "check"),
@@ -62,6 +73,7 @@ def overview(result: Analysis) -> dict[str, Any]:
         ],
         "curves": list(map(_curve, payoffs(result))),
         "earlier": _rows(result.decisions),
+        "spotCheck": _spot_check(result),
     }
 
 
@@ -108,6 +120,22 @@ def _curve(payoff: Payoff) -> dict[str, Any]:
     }
 
 
+def _spot_check(result: Analysis) -> dict[str, Any]:
+    """Return the draw, and the grid of curves that the page weighs by the answers."""
+    if unchecked_margins(result).empty:
+        return {"drawn": []}
+    drawn, curves = result.spot_check(_DRAWN), spot_check_curves(result)
+    drawn = drawn.assign(row=pd.Index(result.samples.id).get_indexer(drawn["id"]))
+    return {
+        "drawn": drawn[["row", "was", "draw", "margin"]].to_dict("records"),
+        "curves": {
+            name: [float(f"{value:.5g}") for value in getattr(curves, name)]
+            for name in ("midpoint", "slope", "belief")
+        },
+        "confidence": CONFIDENCE,
+    }
+
+
 def records(result: Analysis) -> dict[str, Any]:
     """Return the packed columns. One that this run lacks is there, and empty."""
     tables = [_digit_records(result), _removed_records(result)]
@@ -126,6 +154,7 @@ def _digit_records(result: Analysis) -> pd.DataFrame:
     samples = result.samples
     return samples.assign(
         reason=_reasons(samples),
+        margin=unchecked_margins(result),
         check=[check_code(result.picture(row, "original")) for row in range(len(samples))],
         group=samples.id.map(result.duplicates.set_index("id").group).astype("Int64"),
     )

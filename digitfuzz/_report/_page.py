@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 
+import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ..analysis import Analysis
@@ -24,8 +25,9 @@ def render_report(result: Analysis, folder: str = "digitfuzz-run") -> str:
         "run": pack_json(run | {"folder": folder} | explanations.for_page()),
         "columns": records(result),
     }
+    drawn = np.array([answer["row"] for answer in run["spotCheck"]["drawn"]], int)
     room = max(_MOST_BYTES - packed_size(data), _PICTURE_BYTES)
-    data["albums"] = choose_pictures(result, explanations, room)
+    data["albums"] = choose_pictures(result, explanations, drawn, room)
 
     environment = Environment(
         loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined

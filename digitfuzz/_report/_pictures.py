@@ -14,7 +14,7 @@ from ._explanations import Explanations, by_suspicion
 from ._packing import number_column, pack, packed_size
 
 _MOST_PICTURES = 20_000  # of each view; small ones would fit more, but take too long to pack
-_SHARP = 1024  # the first pictures stay whole; later ones are halved if larger than a card
+_SHARP = 1280  # the first pictures stay whole; later ones are halved if larger than a card
 _CARD_SIDE = 80
 _EXTRA_SHARE = 0.15  # of the room, for each view other than the portrait
 _MOST_REMOVED = 1000  # pictures of digits that earlier rounds dropped
@@ -25,8 +25,13 @@ _SHEET = 128  # pictures
 _EXAMPLES = 6  # of a style, and of a class by one writer
 
 
-def choose_pictures(result: Analysis, explanations: Explanations, room: int) -> dict[str, Any]:
-    """Return an album for each view, which together take about `room` bytes at most."""
+def choose_pictures(
+    result: Analysis, explanations: Explanations, drawn: np.ndarray, room: int
+) -> dict[str, Any]:
+    """Return an album for each view, which together take about `room` bytes at most.
+
+    The rows `drawn` for the spot check come first, so that all of them look alike.
+    """
     digits, extra = len(result.samples), int(_EXTRA_SHARE * room)
     total = digits + len(removed(result))
 
@@ -37,13 +42,15 @@ def choose_pictures(result: Analysis, explanations: Explanations, room: int) -> 
         return _album(partial(result.picture, view=view), rows, extra, total)
 
     albums = {
-        "original": album_of("original", explanations.urgent[: len(explanations.rows)]),
+        "original": album_of(
+            "original", np.r_[drawn, explanations.urgent[: len(explanations.rows)]]
+        ),
         "normalised": album_of("normalised", explanations.rows),
         "strokes": _strokes(result, explanations.rows, extra, total),
         "field": _album(portrait, np.arange(0), 0, total),
     }
     gone = np.arange(digits, digits if result._removed is None else total)[:_MOST_REMOVED]
-    rows = np.r_[gone, _by_need(result, explanations)]
+    rows = np.r_[drawn, gone, _by_need(result, explanations)]
     return albums | {"portrait": _album(portrait, rows, room - packed_size(albums), total)}
 
 
@@ -74,7 +81,7 @@ def _by_need(result: Analysis, explanations: Explanations) -> np.ndarray:
         explanations.urgent,
         by_suspicion(result),
     ]
-    return pd.unique(np.concatenate(wanted).astype(int))
+    return np.concatenate(wanted).astype(int)
 
 
 def _same_hands(readable: pd.DataFrame, rows: np.ndarray) -> np.ndarray:
@@ -92,7 +99,7 @@ def _album(
     picture_of: Callable[[int], np.ndarray], rows: np.ndarray, room: int, total: int
 ) -> dict[str, Any]:
     """Pack the pictures of `rows`, out of `total`, in order until the room is used up."""
-    rows, sheets = rows[:_MOST_PICTURES], []
+    rows, sheets = pd.unique(rows)[:_MOST_PICTURES], []
     for start in range(0, len(rows), _SHEET):
         pictures = list(map(picture_of, rows[start : start + _SHEET].tolist()))
         sheet = _sheet(pictures if start < _SHARP else list(map(_halved, pictures)))

@@ -35,7 +35,10 @@ class Link:
     chosen: pd.Series | None = None
     """True for each of them, by its row in `samples`."""
     filters: dict[str, Any] = field(default_factory=dict)
-    """Instead or as well, filters of the page's list: a `verdict`, a `writer`, a `pair`..."""
+    """Instead or as well, filters of the page's list: a `verdict`, a `writer`, a `pair`...
+
+    A `pair` alone, or the `view` "spot", opens that view, and the page shows no number.
+    """
 
 
 @dataclass(frozen=True)
@@ -254,7 +257,7 @@ def _in_bulk(result: Analysis) -> Iterator[Sentence]:
                 f"The labels {a} and {b} look mixed: {result.confusion.at[a, b]:,} of "
                 f"{result.confusion.loc[a].sum():,} digits labelled {a} are read as {b}, far more "
                 "than look-alikes explain. The model cannot tell which of the labels are right.",
-                [Link(f"{a} and {b}", filters={"pair": [a, b]})],
+                [Link(f"labelled {a}, read as {b}", filters={"label": a, "predicted": b})],
             )
 
 
@@ -309,7 +312,8 @@ def _reason(result: Analysis) -> Iterator[Sentence]:
     worst = result.pairs.to_dict("records")[0]
     if np.fmax(worst["confused"], worst["doubtful"]) >= _FEWEST_ERRORS:
         why = result.explain(worst["first"], worst["second"])
-        yield Sentence("Between {} and {}, {}.".format(*why.pair, why.reason))
+        link = Link("See why", filters={"pair": list(why.pair)})
+        yield Sentence("Between {} and {}, {}.".format(*why.pair, why.reason), [link])
 
 
 def _style(result: Analysis) -> Iterator[Sentence]:

@@ -78,11 +78,10 @@ def odd(sample, tmp_path_factory, publish):
 
 @pytest.fixture(scope="session")
 def batch(sample, publish):
-    """Digits without labels, and what they really are."""
-    digits = sample.select(split="test").subset(slice(0, None, 12))
+    """Digits without labels."""
+    digits = sample.subset(slice(120))
     result = analyze(replace(digits, labels=None), review=0.1, jobs=1)
-    truth = dict(zip(digits.ids, map(str, digits.labels), strict=True))
-    return SimpleNamespace(digits=digits, truth=truth, result=result, url=publish(result))
+    return SimpleNamespace(result=result, url=publish(result))
 
 
 @pytest.fixture(scope="package")

@@ -59,6 +59,9 @@ class Firefox:
     def text(self, selector):
         return self.on(selector, "GetElementProperty", name="textContent")
 
+    def run(self, script):
+        self.ask("ExecuteScript", script=script, args=[])
+
     def upload(self, path):
         self.on("input[type=file]", "ElementSendKeys", text=str(path))
 
@@ -81,6 +84,7 @@ class Chromium:
     def __init__(self, page, downloads):
         self.page, self.downloads = page, downloads
         self.click, self.text, self.press = page.click, page.text_content, page.keyboard.type
+        self.run = page.evaluate
 
     def visit(self, url):
         self.page.goto("about:blank")
@@ -188,11 +192,10 @@ def test_two_rounds_as_the_page_tells(name, request, sample, tmp_path, downloads
     visit(first, "view=finish")
     browser.download()
     late = downloads / browser.text(".file")
+    browser.run("localStorage.clear()")  # Marionette lets all files share it, as Chromium does
     visit(second, "view=finish")
     browser.upload(late)
-    assert browser.text(".notice span") == (
-        "1 decision added." if name == "firefox" else "0 decisions added."
-    )
+    assert browser.text(".notice span") == "1 decision added."
     decide(second, "2/01.png", "k")  # restores it
     third, labels = finish(second)
     assert [labels.get(id) for id in ("2/00.png", "2/01.png", "2/02.png", "7/00.png")] == [

@@ -19,7 +19,7 @@ export const fileName = (stamp) => `corrections-${stamp}.csv`;
 export function correctionsFile() {
   const lines = new Map(earlier);
   for (const [row, decision] of state.decisions) lines.set(digits.id[row], lineOf(row, decision));
-  const cells = [...lines.values()].map((line) => COLUMNS.map((name) => toCell(line[name] ?? "")));
+  const cells = [...lines.values()].map((line) => COLUMNS.map((name) => (name === "margin" ? line.margin : toCell(line[name] ?? ""))));
   return [COLUMNS, ...cells].map((line) => `${line.join(",")}\n`).join("");
 }
 
@@ -61,7 +61,7 @@ export function readCorrections(text) {
     if (!line.correction || line.correction === earlier.get(line.id)?.correction) continue;
     const row = rowOf.get(line.id);
     const correction = row !== undefined && line.check === digits.check[row] && correctionFrom(line, row);
-    const drawn = line.draw && { draw: line.draw, margin: line.margin };
+    const drawn = line.draw && { was: line.was, draw: line.draw, margin: line.margin };
     if (correction) changes.push([row, { correction, ...drawn }]);
     else foreign++;
   }

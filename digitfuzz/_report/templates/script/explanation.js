@@ -40,7 +40,7 @@ function pictures(row) {
   return h("div.views",
     figure("portrait", "As written"),
     hasPicture(row, "original") && figure("original", "Original"),
-    hasPicture(row, "normalised") && figure("normalised", "Processed ink"),
+    hasPicture(row, "normalised") && figure("normalised", "What the model saw"),
   );
 }
 

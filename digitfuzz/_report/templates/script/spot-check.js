@@ -1,6 +1,6 @@
 // The spot check: what it asks, and what its answers say of the rest.
 //
-// _statistics/_spot_check.py has the method, and `estimate` follows its class Curves step by step.
+// _statistics/_spot_check.py has the method, and `estimator` follows its class Curves step by step.
 
 import { BLANK, DROP, isDecided, KEEP, labelOf } from "report/decisions.js";
 import { cases, classOf, digits, hasFields, numerals, run } from "report/run.js";
@@ -9,8 +9,10 @@ import { state, update } from "report/state.js";
 /** It pauses after each so many answers. */
 export const ROUND = 100;
 
-const { drawn = [], curves, bin, confidence } = run.spotCheck ?? {};
-const draws = new Map(drawn.map(({ row, draw, margin }) => [row, { draw, margin }]));
+const BIN = 0.02; // margins that are this alike are summed as one
+
+const { drawn, curves, confidence } = run.spotCheck;
+const draws = new Map(drawn.map(({ row, ...draw }) => [row, draw]));
 
 export const hasSpotCheck = drawn.length > 0;
 export const isSpotChecking = () => hasSpotCheck && state.route.view === "spot" && state.open === null;
@@ -40,10 +42,10 @@ export function skip() {
 }
 
 /** Whether an answer differs from the label or, where there is none, from the reading. */
-export function differs([row, { correction }]) {
+export function differs([, { correction, was }]) {
   if (correction === KEEP || correction === DROP) return false;
-  if (!hasFields) return labelOf(correction) !== classOf(row);
-  return correction === BLANK || numerals(correction) !== numerals(classOf(row) ?? "");
+  if (!hasFields) return labelOf(correction) !== was;
+  return correction === BLANK || numerals(correction) !== numerals(was);
 }
 
 /** The cases that could have been drawn, and that nobody has decided. */
@@ -53,14 +55,27 @@ export const unchecked = () => cases.filter((row) => digits.margin[row] !== null
 export function estimator(rows) {
   const { means, variances } = moments(rows);
   const deviations = variances.map((variance) => Math.sqrt(variance) + 1e-9);
+  const picked = pickedOut();
+  const expected = moments(picked).means;
   const tail = (1 - confidence) / 2;
   return (some) => {
     const belief = beliefAfter(some);
     const chanceOfAtMost = (n) =>
       belief.reduce((sum, weight, i) => sum + weight * normal((n + 0.5 - means[i]) / deviations[i]), 0);
-    const quantile = (level) => leastWhere((n) => chanceOfAtMost(n) >= level, rows.length);
+    const surplus = Math.round(belief.reduce((sum, weight, i) => sum + weight * (picked.length - expected[i]), 0));
+    const quantile = (level) => Math.max(leastWhere((n) => chanceOfAtMost(n) >= level, rows.length) - surplus, 0);
     return { estimate: quantile(0.5), low: quantile(tail), high: quantile(1 - tail) };
   };
+}
+
+/**
+ * A review that records only wrong labels leaves the right ones behind, and the curves would count
+ * those as before. So what such a review found beyond their expectation is taken off.
+ */
+function pickedOut() {
+  const reviewed = [...state.decisions].filter(([row, { draw }]) => !draw && digits.margin[row] !== null);
+  const isRight = ([row, { correction }]) => correction === KEEP || labelOf(correction) === classOf(row);
+  return reviewed.some(isRight) ? [] : reviewed.filter(([, { correction }]) => correction !== DROP).map(([row]) => row);
 }
 
 /** For each curve, the chance that a label with this margin is wrong. */
@@ -70,12 +85,12 @@ const chances = (margin) => curves.slope.map((slope, i) => 1 / (1 + Math.exp(slo
 function moments(rows) {
   const sizes = new Map();
   for (const row of rows) {
-    const place = Math.round(digits.margin[row] / bin);
+    const place = Math.round(digits.margin[row] / BIN);
     sizes.set(place, (sizes.get(place) ?? 0) + 1);
   }
   const [means, variances] = [0, 0].map((zero) => curves.belief.map(() => zero));
   for (const [place, size] of sizes) {
-    for (const [i, p] of chances(place * bin).entries()) {
+    for (const [i, p] of chances(place * BIN).entries()) {
       means[i] += size * p;
       variances[i] += size * p * (1 - p);
     }

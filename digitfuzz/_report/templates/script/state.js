@@ -12,7 +12,7 @@ export const state = {
   selection: new Set(),
   /** Whether a decision on the selection also replaces those that were made before. */
   replacing: false,
-  /** This round's decision for each case: `{ correction }`, and `draw` and `margin` in a spot check. */
+  /** This round's decision for each case: `{ correction }`; in a spot check, also `was`, `draw` and `margin`. */
   decisions: new Map(),
   /** What can be undone: the `row` that was on screen, and the decisions that were there `before`. */
   steps: [],

@@ -31,7 +31,7 @@ export function loadDecisions() {
 /** Store changes, each a row with its decision or undefined. Return whether that worked. */
 export function storeChanges(changes) {
   try {
-    store(DRAWS, changes, ({ draw, margin }) => draw && { draw, margin });
+    store(DRAWS, changes, ({ was, draw, margin }) => draw && { was, draw, margin });
     store(CORRECTIONS, changes, ({ correction }) => correction);
     return true;
   } catch {

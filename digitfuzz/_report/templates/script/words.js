@@ -30,7 +30,7 @@ export const VERDICTS = {
     ? "It is unlike the other fields. Drop it if it holds no number."
     : `It is unlike ${run.labelled ? "every style of its class" : "the digits that the reader knows"}. Drop it if it is not a digit at all.`,
   ambiguous: "It could be read in more than one way. Decide, or drop it if nobody could.",
-  unreadable: "Its file is damaged, or nothing could be read in it. Drop it, or replace the file.",
+  unreadable: "Nothing could be read in it. That is normal for an empty box on a form; otherwise the file may be damaged.",
   clear: run.labelled
     ? `Nothing was found against its ${LABEL}, or it was settled in an earlier round.`
     : "It was read without hesitation, or settled in an earlier round. A reading is not a checked label.",
