@@ -94,7 +94,8 @@ def _analyze(command: ArgumentParser) -> None:
     add(
         "--features",
         metavar="NAME|FILE",
-        help="tone (the default), gradient, pixels, or a file with a row for each digit",
+        help="tone (the ink), whole (the whole picture too), auto (whole if it helps; the "
+        "default), gradient, pixels, or a file with a row for each digit",
     )
     add(
         "--set",

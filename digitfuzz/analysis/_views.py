@@ -152,9 +152,10 @@ def _paper_and_ink(
 def one_view_reads_label(
     ink: np.ndarray, pictures: Pictures, digits: Readable, folds: Folds, seed: int, jobs: int
 ) -> np.ndarray:
-    """Return, for each readable digit, whether its ink or its whole picture is read as labelled.
+    """Return, for each readable digit, whether its label may be right, for all that the views say.
 
-    Clutter seldom misleads both views, whereas both contradict a wrong label.
+    The ink and the whole picture are read apart. Where a label is wrong they agree on another
+    class, whereas clutter seldom misleads both in the same way.
     """
     sample, places = _Sample.of(digits, folds, seed), np.arange(len(digits))
     own_fold = np.r_[folds.of, np.full(digits.is_test.sum(), -1)]
@@ -164,4 +165,5 @@ def one_view_reads_label(
         return map_rows(lambda some: ridge.score(X[some], own_fold[some]), places, jobs).argmax(1)
 
     whole = map_rows(lambda rows: gradients(pictures.whole(rows)), digits.rows, jobs)
-    return (read(ink) == digits.codes) | (read(whole) == digits.codes)
+    by_ink = read(ink)
+    return (by_ink == digits.codes) | (by_ink != read(whole))
