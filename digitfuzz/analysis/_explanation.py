@@ -39,7 +39,7 @@ _WORDS = {
     "loops": ("have fewer closed loops", "have more closed loops", "{:.2f}", " on average"),
     "ends": ("have fewer stroke ends", "have more stroke ends", "{:.1f}", " on average"),
     "pieces": ("are in fewer pieces", "are broken into more pieces", "{:.2f}", " on average"),
-    "thickness": ("have thinner strokes", "have thicker strokes", "{:.1%}", " of their height"),
+    "thickness": ("have thinner strokes", "have thicker strokes", "{:.1%}", " of their size"),
     "slant": ("lean less to the right", "lean more to the right", "{:+z.0f}", " degrees"),
     "width": ("are narrower", "are wider", "{:.0%}", " of their height"),
 }

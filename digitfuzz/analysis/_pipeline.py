@@ -36,6 +36,7 @@ from ._tuning import choose_settings, classifier_with
 from ._unlabelled import (
     as_unlabelled,
     check_request,
+    count_misreadings,
     given_codes,
     judge_readings,
     read_again,
@@ -168,14 +169,11 @@ def _removed(collection: Collection, recipe: str, jobs: int) -> Pictures | None:
 def _read_by_reference(collection: Collection, request: Request, runner: Runner) -> Analysis:
     """Take the same steps for digits without labels. A reference stands in for the training."""
     digits, jobs = collection.digits, runner.jobs
-    has_own_features = not isinstance(request.features, str) or request.features not in (
-        AUTO,
-        *RECIPES,
-    )
+    is_recipe = isinstance(request.features, str) and request.features in (AUTO, *RECIPES)
     needing_labels = {
         "predictions": request.predictions is not None,
         "set": set(request.params) - {"zero_width"},
-        "features": not has_own_features and request.features not in (AUTO, DEFAULT_RECIPE),
+        "features": is_recipe and request.features not in (AUTO, DEFAULT_RECIPE),
     }
     reference = check_request(collection, request.reference, needing_labels)
     model = reference.model
@@ -185,7 +183,7 @@ def _read_by_reference(collection: Collection, request: Request, runner: Runner)
         copies, rows = find_copies(pictures, jobs), np.flatnonzero(pictures.has_ink())
         if not len(rows):
             raise InputError(f"{digits.source}: no picture has any ink; see `digitfuzz preview`")
-        X = model.features(digits, pictures, request.features if has_own_features else None, jobs)
+        X = model.features(digits, pictures, None if is_recipe else request.features, jobs)
 
     # The reference reads every digit. Where a person has given the class, that stands.
     readings = read_test_digits(model, X, None, runner)
@@ -196,6 +194,7 @@ def _read_by_reference(collection: Collection, request: Request, runner: Runner)
     readable = find_readable(collection, pictures, copies, codes)
     readings = read_again(model, X, readings, codes, runner)
     judgement = judge_readings(model, readings, readable)
+    answers = find_answers(collection.decisions, digits.ids[rows], model.classes)
     band = set_band_by_chances(
         request.band, read.centre, read.spread, judgement.p_misread, model.zero_width
     )
@@ -207,6 +206,7 @@ def _read_by_reference(collection: Collection, request: Request, runner: Runner)
         scores = score_table(model, readings, readable, judgement, placing, membership)
         samples = sample_table(digits, scores, pictures.causes, copies)
         samples = as_unlabelled(samples, model.classes, given)
+        samples["second_opinion"] = opinion_column(None, model.classes, len(samples))
         details = detail_table(readings, readable, judgement.margins, copies, band.zero_width)
     summary = {
         **_provenance(collection, model.classes),
@@ -218,9 +218,7 @@ def _read_by_reference(collection: Collection, request: Request, runner: Runner)
         "band": _band_summary(band),
         "train": split_summary(samples, details, "train", labelled=False),
         "test": split_summary(samples, details, "test", labelled=False),
-        "wrong_labels": None,
-        "too_weak": False,
-        "swaps": [],
+        **count_misreadings(answers, judgement, readable),
         "labelled": False,
         "reference": asdict(reference.fit_to(judgement.p_misread[readable.counted])),
     }

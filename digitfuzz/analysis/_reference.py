@@ -61,18 +61,18 @@ class Reference:
         """Tell which rows of its own features shaped the model: those among its support vectors.
 
         Without any other training digit the model would be all but the same. The ready reader
-        also keeps the real digit behind each distorted one. A digit is sought in the two classes
-        that contest its reading, since the model cannot be far wrong about one that it learnt.
+        also keeps the real digit behind each distorted one. The model cannot be far wrong about
+        a digit that it learnt, so each is sought in the class that it is read as and, if the
+        margin is narrow, in the rival.
         """
         planes, seen = self.model.hyperplanes, np.zeros(len(X), bool)
         near = _SAME_DIGIT * max(self.model.calibration.scale.isolated, 1e-3)  # format 1 has none
+        is_close = read.centre < self.model.calibration.scale.margin / 2
         for code in np.unique(planes.owner):
             vectors = planes.vectors[planes.owner == code]
             centre = vectors.mean(axis=0)  # far from the origin, float32 would lose the differences
-            vectors, asked = (
-                vectors - centre,
-                np.flatnonzero((read.own == code) | (read.rival == code)),
-            )
+            vectors = vectors - centre
+            asked = np.flatnonzero((read.own == code) | ((read.rival == code) & is_close))
             for rows in np.array_split(asked, len(asked) // _AT_ONCE + 1):
                 some = X[rows] - centre
                 gaps = squared_norms(vectors) - 2 * some @ vectors.T

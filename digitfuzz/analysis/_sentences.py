@@ -129,7 +129,14 @@ def _readings(result: Analysis) -> Iterator[Sentence]:
         f"{banded.sum():,} of them ({banded.mean():.1%})."
     )
     yield Sentence(text, [Link("in the band", banded)])
-    if result.summary["reference"]["fit"] != "foreign":
+    if check := result.summary.get("spot_check"):
+        left = result.summary["wrong_labels"]
+        yield Sentence(
+            f"Of all those readings, about {left['estimate']:,} are misread ({CONFIDENCE:.0%} "
+            f"interval {left['low']:,} to {left['high']:,}), by a spot check that found "
+            f"{check['wrong']:,} in {_count(check['answers'], 'answer')}."
+        )
+    elif result.summary["reference"]["fit"] != "foreign":
         yield Sentence(
             f"By the reader's own chances, about {unchecked.p_misread.sum():,.0f} are misread, "
             f"{unchecked.p_misread[~banded].sum():,.0f} of them outside the band. That is no "

@@ -60,13 +60,15 @@ def traits(frames: np.ndarray) -> pd.DataFrame:
         abs(np.diff(ink, axis=axis, prepend=0, append=0)).sum(axis=(1, 2)) for axis in (1, 2)
     )
     stroke = 2 * ink.sum(axis=(1, 2)) / (edges * np.pi / 4)
-    height = np.sqrt(12) * pose.height.ravel()  # of an even bar with that deviation
+    size = (
+        np.sqrt(12) * np.maximum(pose.height, pose.width).ravel()
+    )  # of an even bar with that deviation
     table = pd.DataFrame(
         {
             "loops": _regions(~mask, _LEAST_HOLE, corners=False) - 1,  # one is the paper around
             "ends": np.sum(skeleton & (beside == 1), axis=(1, 2)),
             "pieces": _regions(mask, _LEAST_PIECE, corners=True),
-            "thickness": stroke / height,
+            "thickness": stroke / size,
             "slant": -np.degrees(np.arctan(pose.slant.ravel())),
             "width": (pose.width / pose.height).ravel(),
         }

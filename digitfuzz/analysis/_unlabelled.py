@@ -1,7 +1,7 @@
 """The steps for digits without labels: a reference reads them, and its readings stand in."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from ..preprocessing import BLANK
 from ._collection import Collection, Readable
 from ._model import Model, Readings, class_column, outlier_scores
 from ._reference import Reference
+from ._spot_check import Answers
 from ._training import read_test_digits
 from ._verdicts import Judgement
 
@@ -84,6 +85,20 @@ def judge_readings(model: Model, readings: Readings, digits: Readable) -> Judgem
         mixed=np.zeros(len(digits), bool),
         suspicion=p_misread * ~digits.reviewed,
     )
+
+
+def count_misreadings(answers: Answers, judgement: Judgement, digits: Readable) -> dict[str, Any]:
+    """Return the summary's part on labels, which here is empty until there is a spot check.
+
+    Its count is then of the misread digits that are left: the wrong labels of an export.
+    """
+    found = {"wrong_labels": None, "too_weak": False, "swaps": [], "spot_check": None}
+    if not len(answers):
+        return found
+    return found | {
+        "wrong_labels": asdict(answers.count(judgement.margins, ~digits.reviewed)),
+        "spot_check": {"answers": len(answers), "wrong": int(answers.wrong.sum())},
+    }
 
 
 def as_unlabelled(samples: pd.DataFrame, classes: np.ndarray, given: np.ndarray) -> pd.DataFrame:

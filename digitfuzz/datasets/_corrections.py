@@ -163,7 +163,7 @@ class _Review:
     def _keeps_another_label(self, id: str, new: _Decision) -> bool:
         earlier = self.decided.get(id)
         known = earlier.was if earlier and earlier.correction == DROP else self._label(id)
-        return new.correction == KEEP and new.was not in ("", known)
+        return new.correction == KEEP and known != "" and new.was not in ("", known)
 
     def _merged(self, id: str, new: _Decision) -> _Decision:
         """Return the one row that says of the source's label what all rounds say together."""

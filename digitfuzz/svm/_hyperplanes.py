@@ -148,8 +148,9 @@ class Hyperplanes:
         """Return Σu·k and Σt·k over each class's vectors, by row, class and opposing class."""
         sums = np.zeros((2, len(X), *self.b.shape))
         signed = min(X.min(initial=0), self.vectors.min(initial=0)) < 0
+        has_weight = self.u.any(axis=1)  # the ready reader keeps some vectors only to know them
         for kernel, own, rivals in self._sides():
-            mine = self.owner == own
+            mine = (self.owner == own) & has_weight
             vectors, u, t = self.vectors[mine], self.u[mine][:, rivals], self.t[mine][:, rivals]
             if not u.any():  # one of the classes had no rows, and a vague kernel no fit
                 continue

@@ -126,3 +126,17 @@ def test_the_interval_of_a_change_covers_it():
     draws = [(rng.random(200) < 0.05, rng.random(100) < 0.2) for _ in range(300)]
     low, high = np.transpose([difference_interval(a, b, (1, 1), 0.95) for a, b in draws])
     assert 0.94 < np.mean((low < 0.15) & (high > 0.15)) < 1
+
+
+def test_a_spot_check_counts_the_misreadings_that_are_left(truth):
+    digits = load([i.T if k % 6 == 0 else i for k, i in enumerate(truth.images)], truth.labels)
+    first = analyze(unlabelled(digits))
+    table = first.spot_check(60)
+    table["correction"] = pd.Series(digits.labels, digits.ids)[table.id].astype(str).to_numpy()
+    table.loc[table.correction == table.was, "correction"] = "keep"
+    again = analyze(unlabelled(digits), corrections=table)
+    left = ((again.samples.predicted != digits.labels) & again.samples.label.isna()).sum()
+    count = again.summary["wrong_labels"]
+    assert 10 < count["low"] <= left <= count["high"] < 3 * left
+    assert f"about {count['estimate']} are misread" in str(again)
+    assert "own chances" not in str(again)
