@@ -9,7 +9,7 @@ from ._parallel import running
 from ._rounds import origin_of
 from ._statistics import BandRequest
 from ._storage import read_reference
-from .analysis import Analysis, Request, as_digits, gather, run_pipeline
+from .analysis import Analysis, Request, as_digits, gather, run_fields, run_pipeline
 
 
 def analyze(
@@ -24,6 +24,7 @@ def analyze(
     params: Mapping[str, Any] | None = None,
     predictions: Any = None,
     reference: Any = "auto",
+    fields: bool = False,
     seed: int = 0,
     jobs: int = -1,
     scheduler: str | None = None,
@@ -67,6 +68,10 @@ def analyze(
     reference : "auto", None, Analysis or a run's folder, default="auto"
         A model from elsewhere; by default the ready reader. It reads digits that have no labels,
         and gives a second opinion on those that have.
+    fields : bool, default=False
+        Each picture shows a number of several digits, and its label is the value as typed. The
+        digits are located and analysed, and ``result.fields`` judges the values. Corrections are
+        then by field. See docs/fields.md.
     seed : int, default=0
         The same seed gives the same tables, whatever `jobs` and `scheduler` are.
     jobs : int, default=-1
@@ -94,9 +99,10 @@ def analyze(
         check_number("jobs, unless it is -1,", jobs, least=1, whole=True)
     with running(jobs, scheduler, progress) as runner:
         digits, test = as_digits(digits), None if test is None else as_digits(test)
-        collection = gather(digits, test, pair, corrections)
+        collection = gather(digits, test, pair, corrections, fields)
         request = Request(band, features, params, predictions, seed, read_reference(reference))
-        result = run_pipeline(collection, request, runner)
+        result = (run_fields if fields else run_pipeline)(collection, request, runner)
     options = {"pair": pair, "review": review, "max_error": max_error, "features": features}
     options |= {"params": params, "predictions": predictions, "reference": reference, "seed": seed}
+    options |= {"fields": True} if fields else {}
     return replace(result, summary=result.summary | {"origin": origin_of(digits, test, options)})

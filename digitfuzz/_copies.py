@@ -100,15 +100,27 @@ def find_copies(pictures: Pictures, jobs: int | None = -1) -> np.ndarray:
     """
     inked = np.flatnonzero(pictures.has_ink())
     originals = [pictures.original(row) for row in inked.tolist()]
-    prints = _Fingerprints.of(originals)
     frames = np.array([hash(frame.tobytes()) for frame in pictures.normalised], np.int64)[inked]
-    repeats = np.unique(np.r_[_repeats(prints.codes), _repeats(frames)], axis=0)
+    return _first_rows(inked[_links(originals, _repeats(frames), jobs)], len(pictures.normalised))
+
+
+def find_copied_fields(pictures: list[np.ndarray], jobs: int | None) -> np.ndarray:
+    """As `find_copies`, for thumbnails that show more than a digit, and so have no frames."""
+    inked = np.flatnonzero([one.size and np.ptp(one) for one in pictures])
+    links = _links([pictures[row] for row in inked], np.empty((0, 2), int), jobs)
+    return _first_rows(inked[links], len(pictures))
+
+
+def _links(originals: list[np.ndarray], same_frame: np.ndarray, jobs: int | None) -> np.ndarray:
+    """Return pairs of places that hold copies."""
+    prints = _Fingerprints.of(originals)
+    repeats = np.unique(np.r_[_repeats(prints.codes), same_frame], axis=0)
     is_exact = np.array([np.array_equal(originals[a], originals[b]) for a, b in repeats], bool)
     exact, others = repeats[is_exact], repeats[~is_exact]
     moved = others[[_is_moved(originals[a], originals[b]) for a, b in others]]
-    distinct = np.delete(np.arange(len(inked)), exact[:, 1])
+    distinct = np.delete(np.arange(len(originals)), exact[:, 1])
     near = _without_chains(_near_links(prints, distinct, jobs), prints)
-    return _first_rows(inked[np.r_[exact, moved, near]], len(pictures.normalised))
+    return np.r_[exact, moved, near]
 
 
 def _repeats(codes: np.ndarray) -> np.ndarray:

@@ -15,7 +15,7 @@ from ..analysis import Analysis
 from ..datasets import Digits, check_apart, load_sample, read_corrections, with_test
 from ._data import read_data, read_test, say_order
 
-_OPTIONS = ("pair", "review", "max_error", "features", "predictions", "reference", "seed")
+_OPTIONS = ("pair", "review", "max_error", "features", "predictions", "reference", "seed", "fields")
 _OUTPUTS = {
     "Gallery": "gallery.png",
     "Why": "explanation.png",
@@ -36,6 +36,7 @@ def run(args: Namespace) -> None:
     optional = {
         "explanation.png": True,  # earlier releases had none
         "writers.csv": digits.writers is not None,
+        "fields.csv": options.get("fields"),
         "decisions.csv": rounds,
         "mistakes.png": options.get("predictions"),
     }
@@ -55,7 +56,8 @@ def run(args: Namespace) -> None:
     with Console(stderr=True).status("Drawing and saving"):
         _save(result, args.out)
     print(result)
-    for title, name in _OUTPUTS.items():
+    outputs = _OUTPUTS if result.fields is None else _OUTPUTS | {"Fields": "fields.csv"}
+    for title, name in outputs.items():
         print(f"{title + ':':9}{args.out / name}")
 
 
@@ -79,8 +81,8 @@ def _rounds(
     if earlier or args.fresh or not args.corrections or not (path := stored_decisions(args.out)):
         return args.corrections
     # They are read on their own first, so that "keep" means what it does to `export DATA`.
-    digits = with_test(digits, test)
-    new, stored = (read_corrections(one, digits) for one in (args.corrections, path))
+    digits, fields = with_test(digits, test), bool(args.fields)
+    new, stored = (read_corrections(one, digits, fields=fields) for one in (args.corrections, path))
     print(f"Adding to the decisions in {path}; --fresh would set them aside.")
     if others := len(set(stored["id"]) - set(new["id"])):
         print(f"Your files lack {others:,} of them, so give export --run and this run's folder.")

@@ -73,6 +73,7 @@ def _analyze(command: ArgumentParser) -> None:
     add("--out", type=Path, default="digitfuzz-run", metavar="DIR", help="default: %(default)s")
     add("--run", type=Path, help="repeat this run, with its data, options and decisions")
     add("--pair", nargs=2, metavar=("A", "B"), help="only these two classes (default: all)")
+    add("--fields", action="store_const", const=True, help="pictures of whole numbers, by value")
     add("--corrections", **_CORRECTIONS)
     add("--fresh", action="store_true", help="do not add them to the decisions in RUN or DIR")
     add("--predictions", metavar="FILE", help="your own model's class or probabilities, by id")

@@ -7,10 +7,11 @@ from pathlib import Path
 import pandas as pd
 
 from .._checks import InputError
+from .._fields import FIELD_CAUSES, parse
 from .._output import write_file
 from .._storage import check_predictions, read_reference
 from ..analysis import warning_of
-from ..datasets import Digits, to_csv
+from ..datasets import Digits, to_csv, typed_values
 from ..preprocessing import CAUSES
 from ._data import counts, problems, read_data, say_order
 
@@ -22,12 +23,13 @@ def run(args: Namespace) -> None:
         if Path(args.data, "model.npz").is_file():
             raise InputError(f"{args.data} is a run; give the digits too: predict RUN DATA")
     if args.out:
-        check_predictions(args.out, CAUSES)
+        check_predictions(args.out, [*CAUSES, *FIELD_CAUSES])
     reference, digits = read_reference(args.run), read_data(args)
     table = reference.model.predict(digits, args.features)
     say_order(args.features)
     chances = table.p_misread.dropna().to_numpy()
-    if len(chances) and (warning := warning_of(reference.fit_to(chances))):
+    of_fields = reference.model.fields is not None
+    if len(chances) and not of_fields and (warning := warning_of(reference.fit_to(chances))):
         print(warning, file=sys.stderr)
     for line in problems(digits, table.id[table.verdict == "unreadable"]):
         print(line, file=sys.stderr)
@@ -41,7 +43,14 @@ def run(args: Namespace) -> None:
         sys.stdout.buffer.write(text.encode())
         sys.stdout.flush()
     if digits.labels is not None:  # standard output may be the table
-        print(_score(table, digits), file=sys.stdout if args.out else sys.stderr)
+        score = (_score_fields if of_fields else _score)(table, digits)
+        print(score, file=sys.stdout if args.out else sys.stderr)
+
+
+def _score_fields(table: pd.DataFrame, fields: Digits) -> str:
+    pairs = zip(table.predicted, typed_values(fields), strict=True)
+    right = sum(parse(reading) == parse(value) for reading, value in pairs)
+    return f"{right:,} of {len(fields):,} fields ({right / len(fields):.1%}) were read as typed."
 
 
 def _score(table: pd.DataFrame, digits: Digits) -> str:

@@ -28,6 +28,7 @@ RUN_FILES = {
     "model.npz": True,
     HEADER: True,
     "writers.csv": False,
+    "fields.csv": False,
     "decisions.csv": False,
     "mistakes.png": False,
     "explanation.png": False,
@@ -91,7 +92,11 @@ def _lines(text: bytes) -> list[bytes]:
 
 def _refuse_edits(folder: Path, edited: list[str]) -> None:
     if edited:
-        advice = "and give it to --corrections" if edited[0] == "samples.csv" else "or delete it"
+        advice = (
+            "and give it to --corrections"
+            if edited[0] in ("samples.csv", "fields.csv")
+            else "or delete it"
+        )
         raise InputError(
             f"{folder / edited[0]}: it has changed since digitfuzz wrote it, and a new run would "
             f"replace it; rename it, {advice}"

@@ -25,7 +25,9 @@ _PREDICTIONS = {  # what `predict` writes in each column; version 1.0 wrote the 
     "decision": _NUMBER,
     "verdict": "clear|ambiguous|outlier|unreadable",
     "p_misread": _NUMBER,
+    "doubtful": _NUMBER,
 }
+_OF_FIELDS = ["id", "predicted", "verdict", "p_misread", "doubtful"]
 
 
 def check_picture(path: Path) -> None:
@@ -73,7 +75,7 @@ def _is_as_predicted(text: str, patterns: dict[str, str]) -> bool:
         header, *rows = csv.reader(io.StringIO(text, newline=""))
     except csv.Error:
         return False
-    if header[:5] != list(patterns)[:5] or not set(header) <= set(patterns):
+    if header[:5] not in (list(patterns)[:5], _OF_FIELDS) or not set(header) <= set(patterns):
         return False
     columns = [re.compile(patterns[name], re.DOTALL) for name in header]
     return all(

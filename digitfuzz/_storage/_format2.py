@@ -15,6 +15,7 @@ from .._statistics import OutlierScale
 from ..analysis import Analysis, Calibration, Model
 from ..preprocessing import Album
 from ._archive import Arrays, read_table, table_arrays
+from ._fields import field_arrays, read_field_model, read_fields
 from ._shared import read_extractor, read_hyperplanes, read_styles, shared_arrays
 
 VERSION = 2
@@ -48,6 +49,7 @@ def arrays_of(result: Analysis) -> dict[str, Any]:
         **table_arrays("details", result._details),
         **table_arrays("decisions", result.decisions),
         **{f"album.{name}": getattr(result._album, name) for name in _ALBUM},
+        **field_arrays(result),
         "features": None if model.extractor.recipe else result._features,
     }
     return {name: array for name, array in arrays.items() if array is not None}
@@ -67,6 +69,7 @@ def read_model(arrays: Arrays) -> Model:
         Calibration(OutlierScale(**scales), arrays["model.sharpness"].item()),
         arrays["model.zero_width"].item(),
         tuple(arrays["model.usual_causes"].tolist()) if "model.usual_causes" in arrays else (),
+        fields=read_field_model(arrays),
     )
 
 
@@ -80,6 +83,7 @@ def read_result(arrays: Arrays) -> Analysis:
         read_model(arrays),
         Album(**{name: arrays[f"album.{name}"] for name in _ALBUM if f"album.{name}" in arrays}),
         arrays.get("features"),
+        **read_fields(arrays),
     )
 
 

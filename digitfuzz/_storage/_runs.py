@@ -48,6 +48,8 @@ def write_run(result: Analysis, folder: Path, draw: Callable[[Path], None]) -> N
     tables = {name: getattr(result, name) for name in ("samples", "pairs", "spheres", "duplicates")}
     if result.writers is not None:
         tables["writers"] = result.writers
+    if result.fields is not None:
+        tables["fields"] = result.fields
     if len(result.decisions):
         tables["decisions"] = result.decisions
     arrays = _format2.arrays_of(result)

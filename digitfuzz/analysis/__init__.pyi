@@ -18,6 +18,7 @@ from ._features import (
     FeatureExtractor as FeatureExtractor,
     interpret as interpret,
 )
+from ._fields import run_fields as run_fields
 from ._model import (
     Calibration as Calibration,
     Model as Model,

@@ -1,5 +1,6 @@
 """Gathering the digits of an analysis: both splits, a person's decisions, the chosen classes."""
 
+import re
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from .._checks import InputError
+from .._statistics import Folds
 from ..datasets import (
     Digits,
     apply_corrections,
@@ -37,6 +39,8 @@ class Collection:
     decisions: pd.DataFrame
     corrected: dict[str, int] | None
     """How many digits were relabelled and dropped."""
+    folds: Folds | None = None
+    """For digits that were located in fields: those of their fields."""
 
     @property
     def labelled(self) -> bool:
@@ -60,9 +64,15 @@ def no_decisions() -> pd.DataFrame:
 
 
 def gather(
-    digits: Digits, test: Digits | None, pair: Sequence[Any] | None, corrections: Any
+    digits: Digits,
+    test: Digits | None,
+    pair: Sequence[Any] | None,
+    corrections: Any,
+    fields: bool = False,
 ) -> Collection:
-    """Return the corrected digits of the chosen classes."""
+    """Return the corrected digits of the chosen classes, or the corrected fields."""
+    if fields and pair is not None:
+        raise InputError("fields are read with all their digits; inspect a pair of the run instead")
     if pair is not None and np.shape(pair) != (2,):
         raise InputError(
             "pair must be two classes; for arrays and labels, analyze(load(images, labels))"
@@ -74,14 +84,14 @@ def gather(
     digits = loaded = with_test(digits, test)
     decisions, corrected = no_decisions(), None
     if corrections is not None:
-        decisions = read_corrections(corrections, loaded)
-        digits = apply_corrections(loaded, decisions)
+        decisions = read_corrections(corrections, loaded, fields=fields)
+        digits = apply_corrections(loaded, decisions, fields)
         relabelled = ~decisions.correction.isin(["keep", "drop"])
         corrected = {"relabelled": int(relabelled.sum()), "dropped": len(loaded) - len(digits)}
     collection = Collection(
         loaded, digits.select(*pair) if pair is not None else digits, decisions, corrected
     )
-    if collection.labelled:
+    if collection.labelled and not fields:
         _check_classes(collection, np.flatnonzero(collection.digits.splits == "train"))
     return collection
 
@@ -89,23 +99,26 @@ def gather(
 def _check_classes(collection: Collection, training: np.ndarray, kind: str = "") -> None:
     """Refuse too few or too many classes, or one with too few of the `training` rows."""
     source, classes = collection.digits.source, collection.classes
+    are_numbers = np.mean([len(re.findall(r"\d", str(label))) > 1 for label in classes] or 0) > 0.5
+    hint = ". If each picture shows a number of several digits, give --fields" * bool(are_numbers)
     if not 2 <= len(classes) <= MOST_CLASSES:
         found = f"only the class {classes[0]}" if len(classes) == 1 else f"{len(classes):,} classes"
         raise InputError(
             f"{source}: found {found}; from 2 to {MOST_CLASSES} different classes are needed"
             + ". If the labels are elsewhere, give --pattern or --labels" * (len(classes) == 1)
+            + hint
         )
     codes = np.searchsorted(classes, labels_of(collection.digits)[training])
     counts = np.bincount(codes, minlength=len(classes))
     if not counts.min() and not kind:
         raise InputError(
             f"the class '{classes[counts.argmin()]}' occurs only among the test digits; "
-            f"{source} trains on {list_classes(classes[counts > 0])}"
+            f"{source} trains on {list_classes(classes[counts > 0])}{hint}"
         )
     if counts.min() < FEWEST_DIGITS:
         raise InputError(
             f"{source}: class {classes[counts.argmin()]} is too small: it has "
-            f"{counts.min()}{kind} training digits, and at least {FEWEST_DIGITS} are needed"
+            f"{counts.min()}{kind} training digits, and at least {FEWEST_DIGITS} are needed{hint}"
         )
 
 

@@ -1,13 +1,14 @@
 """The trained model: how it reads digits, and its verdicts on them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from .._checks import InputError
+from .._fields import FieldModel
 from .._solvers import squared_norms
 from .._statistics import OutlierScale, class_chances, decision_values, in_band
 from ..datasets import Digits, read_features as given_features
@@ -105,6 +106,8 @@ class Model:
     zero_width: float
     usual_causes: tuple[str, ...] = ()
     """What was amiss with so many training pictures that the model has learnt to allow for it."""
+    fields: FieldModel | None = None
+    """What finds the digits, if the run was of fields."""
 
     def is_hard(self, causes: np.ndarray) -> np.ndarray:
         """Return whose ink is in doubt in a way that is new to the model, however sure it is."""
@@ -124,7 +127,11 @@ class Model:
         return X
 
     def predict(self, digits: Digits, features: Any = None) -> pd.DataFrame:
-        """Return a row for each digit."""
+        """Return a row for each digit, or for each field."""
+        if self.fields is not None:
+            if features is not None:
+                raise InputError("a run of fields takes no array of features")
+            return self.fields.predict(digits, replace(self, fields=None).predict)
         pictures = Pictures.of(digits.images, self.extractor.framing, -1)
         rows, X = np.flatnonzero(pictures.has_ink()), self.features(digits, pictures, features, -1)
         readings = read_features(self.hyperplanes, self.styles, X)

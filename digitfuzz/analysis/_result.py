@@ -1,6 +1,7 @@
 """What an analysis finds, and the tables that follow from it."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -66,6 +67,8 @@ class Analysis:
         The digits that have copies.
     writers : DataFrame or None
         The writers, most suspect first, if they are known.
+    fields : DataFrame or None
+        In a run of fields, a row for each: its value, reading, verdict and suspicion.
     decisions : DataFrame
         The corrections that were applied. It can be given to `analyze` or `export` again.
     summary : dict
@@ -88,6 +91,8 @@ class Analysis:
     """The final classifier, which a stored run must rebuild."""
     _removed: Pictures | None = None
     """The pictures of the digits that `removed_by` lists. Older runs did not keep them."""
+    fields: pd.DataFrame | None = None
+    _field_pictures: Sequence[np.ndarray] = ()
 
     def __repr__(self) -> str:
         return "\n".join(sentence.text for sentence in sentences(self))
@@ -106,6 +111,7 @@ class Analysis:
         DataFrame
             Columns id, predicted, rival, decision (of the predicted class against the rival),
             verdict ("clear", "ambiguous", "outlier" or "unreadable"), p_misread and cause.
+            A run of fields gives a row a field, with the columns in docs/fields.md.
         """
         return self._model.predict(as_digits(digits), features)
 
@@ -270,6 +276,21 @@ class Analysis:
         if view == "portrait":
             return self._album.portrait(row, closer=recipe != WHOLE)
         return self._album.original(row)
+
+    def field_picture(self, row: int) -> np.ndarray:
+        """Return a field as bytes, dark on light and at most 96 high.
+
+        Parameters
+        ----------
+        row : int
+            In `fields`.
+
+        Returns
+        -------
+        ndarray of uint8
+            Empty if the file could not be read.
+        """
+        return self._field_pictures[row]
 
     def surroundings(self, rows: ArrayLike, count: int = 5) -> Surroundings:
         """Return what lies around some readable digits.

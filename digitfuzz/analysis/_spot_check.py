@@ -107,14 +107,27 @@ def find_answers(decisions: pd.DataFrame, ids: np.ndarray, classes: np.ndarray) 
 
 
 def unchecked_margins(result: Analysis) -> pd.Series:
-    """Return the margins of the digits that can be drawn, by their row in `samples`."""
+    """Return the margins of the digits that can be drawn, by their row in `samples`.
+
+    In a run of fields it is fields that are drawn, by their row in `fields`.
+    """
+    if (fields := result.fields) is not None:
+        return fields.margin[~fields.id.isin(result.decisions["id"])].dropna()
     return _margins(result)[~result.readable.id.isin(result.decisions["id"])]
 
 
 def spot_check_curves(result: Analysis) -> Curves:
     """Return the belief that the run's answers have led to; with none, the prior."""
+    if result.fields is not None:
+        return field_curves(result.decisions)[1]
     ids, classes = result.readable.id.to_numpy(), np.array(result.summary["classes"])
     return find_answers(result.decisions, ids, classes).curves(_margins(result).to_numpy())
+
+
+def field_curves(decisions: pd.DataFrame) -> tuple[Answers, Curves]:
+    """Return the answers about fields, and their fit to the margins that they were drawn by."""
+    answers = find_answers(decisions, np.empty(0, str), np.empty(0, str))
+    return answers, Curves.prior().given(answers.drawn_at, answers.wrong)
 
 
 def spot_check(result: Analysis, n: int, seed: int | None) -> pd.DataFrame:
@@ -127,14 +140,20 @@ def spot_check(result: Analysis, n: int, seed: int | None) -> pd.DataFrame:
         [result.summary["settings"]["seed"] if seed is None else seed, decided]
     )
     drawn = margins.iloc[draw_spot_check(margins.to_numpy(), n, rng)]
-    digits = result.samples.loc[drawn.index]
+    if result.fields is None:
+        digits = result.samples.loc[drawn.index]
+        checks = [check_code(result.picture(row, "original")) for row in drawn.index]
+        was = (digits.label if result.labelled else digits.predicted).map(label_text)
+    else:
+        digits = result.fields.loc[drawn.index]
+        checks, was = digits.check.tolist(), digits.value.replace("", "blank")
     return as_decisions(
         pd.DataFrame(
             {
                 "id": digits.id,
                 "correction": "",
-                "check": [check_code(result.picture(row, "original")) for row in drawn.index],
-                "was": (digits.label if result.labelled else digits.predicted).map(label_text),
+                "check": checks,
+                "was": was,
                 "draw": decided + 1 + np.arange(len(drawn)),
                 "margin": drawn.round(4),
             }

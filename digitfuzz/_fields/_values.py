@@ -1,0 +1,73 @@
+"""What a typed value says, how two values differ, and how a reading is spelt."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+MOST_DIGITS = 24
+# A *slot* is where a mark may stand. Slot k lies between digits, with k of them to its right.
+LEADING_POINT, MINUS = 0, MOST_DIGITS + 1
+_MINUSES = "-\N{MINUS SIGN}\N{EN DASH}"
+_POINTS = (".", ",", "\N{ARABIC DECIMAL SEPARATOR}")
+
+
+class Number(NamedTuple):
+    """Two values say the same if they have the same digits, and marks in the same slots."""
+
+    digits: tuple[int, ...]
+    slots: frozenset[int] = frozenset()
+
+
+def parse(value: str) -> Number | None:
+    """Return None for text that is no number, such as "n/a". An empty value has no digits."""
+    digits = tuple(map(unicodedata.decimal, re.findall(r"\d", value)))
+    if any(map(str.isalpha, value)) or (value and not digits):
+        return None
+    return Number(digits, frozenset(_marks(value)))
+
+
+def _marks(value: str) -> dict[int, str]:
+    """Return the mark in each slot. Spaces, currency signs and what trails change no value."""
+    lead, *between = re.split(r"\d", re.sub(r"\s", "", value))
+    marks = {slot: mark for slot, mark in enumerate(between[::-1]) if slot and mark}
+    if lead.endswith(_POINTS):
+        marks[LEADING_POINT] = lead[-1]
+    if set(lead) & set(_MINUSES):
+        marks[MINUS] = "-"
+    return marks
+
+
+def usual_marks(values: Iterable[str]) -> list[str]:
+    """Return the mark that is typed most often in each slot, or else in any."""
+    counts = Counter(item for value in values for item in _marks(value).items()).most_common()
+    other = next((mark for (slot, mark), _ in counts if slot != MINUS), ".")
+    usual = {MINUS: "-"} | dict(item for item, _ in reversed(counts))
+    return [usual.get(slot, other) for slot in range(MINUS + 1)]
+
+
+def spell(number: Number, marks: list[str]) -> str:
+    """Write a number with the `usual_marks`."""
+    text, count = "", len(number.digits)
+    for place, digit in enumerate(number.digits):
+        before = [count - place] if place else [MINUS, LEADING_POINT]
+        text += "".join(marks[slot] for slot in before if slot in number.slots) + str(digit)
+    return text
+
+
+def slip(typed: Number, read: Number) -> str | None:
+    """Name the one slip of a typist that would explain a difference, if one would."""
+    if typed.digits == read.digits:
+        return "a point or a sign differs"
+    ours, theirs = ("".join(map(str, number.digits)) for number in (typed, read))
+    for _ in range(2):  # cut what they share from each end
+        while ours and ours[0] == theirs[:1]:
+            ours, theirs = ours[1:], theirs[1:]
+        ours, theirs = ours[::-1], theirs[::-1]
+    return {
+        (1, 1): f"the {ours} looks like {theirs}",
+        (0, 1): f"a {theirs} is written but not typed",
+        (1, 0): f"a {ours} is typed but not written",
+        (2, 2): f"{ours[:1]} and {ours[1:]} are transposed" if ours == theirs[::-1] else None,
+    }.get((len(ours), len(theirs)))

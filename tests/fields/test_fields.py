@@ -1,0 +1,123 @@
+"""Fields from end to end, on the bundled example."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from build_field_example import SLIPS, compose
+from helpers import QUICK, ROOT
+
+from digitfuzz import analyze, export, load, load_run
+from digitfuzz._cli import main
+from digitfuzz._fields import _reader, fit_reader, parse
+from digitfuzz._fields._lines import find_lines
+from digitfuzz._fields._windows import shrink
+from digitfuzz.datasets import typed_values
+
+EXAMPLE = ROOT / "data/fields/fields.csv"
+BLANK, NO_NUMBER, TOO_LONG, UNTYPED, LOST_POINT, COPY, ORIGINAL = 1, 2, 3, 4, 5, 6, 8
+
+
+def quickly(*arguments, **options):
+    """The starting network nearly reads the example, so that little training will do."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in {"_PASSES": 2, "_VISITS_A_NAT": 0, "_MARKS_FROM": 30}.items():
+            patch.setattr(_reader, name, value)
+        return analyze(*arguments, fields=True, params=QUICK, jobs=1, **options)
+
+
+@pytest.fixture(scope="module")
+def fields():
+    """The example, with one of each kind of trouble."""
+    example = load(EXAMPLE)
+    images, values = list(example.images), typed_values(example)
+    images[BLANK], values[BLANK] = np.full((44, 100), 240, np.uint8), ""
+    images[BLANK][38] = images[BLANK][:, 2] = 100
+    values[NO_NUMBER], values[TOO_LONG], values[UNTYPED] = "n/a", "1234567890123", ""
+    values[LOST_POINT] = values[LOST_POINT].replace(".", "")
+    images[COPY], values[COPY] = images[ORIGINAL], values[ORIGINAL]
+    return load(images, values)
+
+
+@pytest.fixture(scope="module")
+def result(fields):
+    return quickly(fields)
+
+
+def write(sample, value, seed=0):
+    rng = np.random.default_rng(seed)
+    return compose(value, lambda k: sample.select(k).images[int(rng.integers(600))], rng)
+
+
+def test_fields_are_read_and_the_slips_come_first(result):
+    table = result.fields
+    assert np.mean(table.reading == table.value) > 0.7
+    assert table.suspicion[list(SLIPS)].min() > table.suspicion.quantile(0.85)
+    assert set(table.verdict[[*SLIPS, LOST_POINT]]) <= {"mislabelled", "ambiguous"}
+    assert table.verdict[7] == "mislabelled" and table.doubtful[7] == len(table.value[7]) - 1
+    assert "the" in table.reason[7] and "looks like" in table.reason[7]
+    assert np.sum(table.verdict == "mislabelled") <= len(SLIPS) + 5
+
+
+def test_what_cannot_be_aligned_is_reported_and_gives_no_digits(result):
+    odd = result.fields.loc[[BLANK, NO_NUMBER, TOO_LONG, UNTYPED]]
+    assert odd.cause.tolist() == ["blank", "not a number", "not aligned", "not aligned"]
+    assert odd.verdict.tolist()[:2] == ["unreadable"] * 2 and "clear" not in set(odd.verdict)
+    assert (odd.reading != "").tolist() == [False, True, True, True]
+    assert not result.samples.field.isin(odd.id).any()
+
+
+def test_digits_spell_their_values_from_left_to_right(result):
+    table = result.fields.set_index("id")
+    for id, own in result.samples.groupby("field"):
+        assert tuple(own.label) == parse(table.value[id]).digits
+        assert (own.right.to_numpy()[:-1] <= own.left.to_numpy()[1:] + 1e-3).all()
+        assert table.verdict[id] != "clear" or set(own.verdict) == {"clear"}
+    assert np.mean(result.samples.label == result.samples.predicted) > 0.85
+
+
+def test_a_field_is_read_without_its_value_and_a_review_ends_its_doubt(fields, result, tmp_path):
+    drawn = result.spot_check(12)
+    assert set(drawn.id) <= set(fields.ids) and drawn.was.isin(result.fields.value).all()
+    ids = fields.ids
+    again = quickly(fields, corrections={ids[ORIGINAL]: "007.50", ids[58]: "keep"})
+    before, after = (run.fields.loc[[ORIGINAL, COPY]] for run in (result, again))
+    assert after.value.tolist() == ["007.50", before.value[COPY]]
+    assert after.reading.equals(before.reading) and again.fields.verdict[58] == "clear"
+    export(fields, tmp_path / "clean", run=again)
+    assert typed_values(load(tmp_path / "clean/fields.csv")) == again.fields.value.tolist()
+
+
+def test_a_stored_run_is_whole_and_reads_new_fields(result, sample, tmp_path):
+    result.save(tmp_path)
+    stored = load_run(tmp_path)
+    pd.testing.assert_frame_equal(stored.fields, result.fields)
+    assert np.array_equal(stored.field_picture(9), result.field_picture(9))
+    written = pd.read_csv(tmp_path / "fields.csv", dtype=str, keep_default_na=False)
+    assert written.value.tolist() == result.fields.value.tolist()
+    image = write(sample, "30,41")
+    new = load([image, 255 - image, image.repeat(4, 0).repeat(4, 1), np.full((40, 90), 200)])
+    table = stored.predict(new)
+    assert table.predicted.tolist() == ["30.41"] * 3 + [""] and table.cause[3] == "blank"
+    pd.testing.assert_frame_equal(table, result.predict(new))
+
+
+def test_a_point_that_no_value_had_is_never_lost_in_silence(sample, monkeypatch):
+    monkeypatch.setattr(_reader, "_PASSES", 2)
+    values = [f"{number:04}" for number in np.random.default_rng(0).integers(10_000, size=40)]
+    plain = [find_lines(shrink(write(sample, value, k))) for k, value in enumerate(values)]
+    reader = fit_reader(plain, values, 0)
+    for seed in range(5):
+        reading = reader.read(find_lines(shrink(write(sample, "30,41", seed))), None)
+        assert "." in reading.text or reading.odd_mark
+    assert sum(reader.read(field, None).odd_mark for field in plain) <= 2
+
+
+def test_refusals_come_at_once(fields, capsys, tmp_path):
+    with pytest.raises(ValueError, match="at least 50 are needed"):
+        analyze(fields.subset(slice(30)), fields=True)
+    with pytest.raises(ValueError, match="25 digits, and a field may have at most 24"):
+        analyze(fields, fields=True, corrections={"train-0": "1" * 25})
+    with pytest.raises(ValueError, match="have no values"):
+        analyze(list(fields.images), fields=True)
+    assert main(["analyze", str(EXAMPLE), "--out", str(tmp_path / "run")]) != 0
+    assert "--fields" in capsys.readouterr().err
