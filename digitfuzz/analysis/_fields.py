@@ -33,7 +33,7 @@ from ..datasets import Digits, as_decisions, check_code, list_classes, thumbnail
 from ..preprocessing import DEFAULT_RECIPE, RECIPES
 from ._collection import FEWEST_DIGITS, Collection
 from ._model import VERDICTS, text_column
-from ._pipeline import Request, _removed, run_pipeline
+from ._pipeline import Request, removed_pictures, run_pipeline
 from ._result import Analysis
 from ._spot_check import field_curves
 
@@ -92,7 +92,7 @@ def run_fields(collection: Collection, request: Request, runner: Runner) -> Anal
         decisions=collection.decisions,
         fields=table,
         _model=replace(result._model, fields=model),
-        _removed=_removed(collection, DEFAULT_RECIPE, runner.jobs),
+        _removed=removed_pictures(collection, DEFAULT_RECIPE, runner.jobs),
         _field_pictures=[field.picture for field in fields],
     )
 

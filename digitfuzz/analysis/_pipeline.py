@@ -79,7 +79,11 @@ def run_pipeline(collection: Collection, request: Request, runner: Runner) -> An
         copies = find_copies(pictures, jobs)
         readable = find_readable(collection, pictures, copies)
         train = readable.training
-        folds = assign_folds(train.codes, train.representative, train.writers, seed)
+        if collection.folds is None:
+            folds = assign_folds(train.codes, train.representative, train.writers, seed)
+        else:
+            of = np.unique(collection.folds.of[train.rows], return_inverse=True)[1]
+            folds = replace(collection.folds, of=of)
         extractor, X, X_by_fold = extract_features(
             extractor, given, digits, pictures, readable, folds, jobs
         )
@@ -153,13 +157,13 @@ def run_pipeline(collection: Collection, request: Request, runner: Runner) -> An
         "second_opinion": opinion and opinion.summary,
         "whole_picture": trial and _trial_summary(trial, classes),
     }
-    removed = _removed(collection, extractor.framing, jobs)
+    removed = removed_pictures(collection, extractor.framing, jobs)
     return Analysis(
         samples, summary, collection.decisions, details, model, pictures, X, classifier, removed
     )
 
 
-def _removed(collection: Collection, recipe: str, jobs: int) -> Pictures | None:
+def removed_pictures(collection: Collection, recipe: str, jobs: int) -> Pictures | None:
     """Keep the pictures that a review took out of the run, so that a person can restore them."""
     ids = removed_by(collection.decisions, collection.digits.ids)["id"]
     rows = pd.Index(collection.loaded.ids).get_indexer(ids)
@@ -222,7 +226,7 @@ def _read_by_reference(collection: Collection, request: Request, runner: Runner)
         "labelled": False,
         "reference": asdict(reference.fit_to(judgement.p_misread[readable.counted])),
     }
-    removed = _removed(collection, model.extractor.framing, jobs)
+    removed = removed_pictures(collection, model.extractor.framing, jobs)
     return Analysis(
         samples, summary, collection.decisions, details, model, pictures, X, None, removed
     )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import pandas as pd
@@ -75,7 +75,47 @@ def sentences(result: Analysis) -> list[Sentence]:
             _copies,
             _to_do,
         )
+    if result.fields is not None:
+        parts = (_values, _read_fields, _in_bulk, *parts[1:])
     return [sentence for part in parts for sentence in part(result)]
+
+
+def _values(result: Analysis) -> Iterator[Sentence]:
+    fields, wrong = cast(pd.DataFrame, result.fields), result.summary["wrong_labels"]
+    accused, among = fields.verdict == "mislabelled", _count(len(fields), "field")
+    yield Sentence(
+        f"Among {among}, the handwriting plainly contradicts {_count(accused.sum(), 'value')}. "
+        f"{len(result.samples):,} digits were located in them.",
+        [Link("plainly contradicted", accused, {"view": "fields"})],
+    )
+    if result.summary["spot_check"]:
+        yield from _after_spot_check(result, among, "value", "fields")
+    elif wrong["high"]:
+        yield Sentence(
+            f"Up to {_count(wrong['high'], 'value')} may be wrong in all, since a wrong value on a "
+            "hard field looks like a misreading. A spot check in the report will settle it.",
+            [Link("Spot check", filters={"view": "spot"})],
+        )
+    yield from _corrections(result)
+
+
+def _read_fields(result: Analysis) -> Iterator[Sentence]:
+    names = {"train": "Training fields, each read without its value", "test": "Test fields"}
+    for split, name in names.items():
+        if not (part := result.summary["fields"][split]) or not (read := part["read"]):
+            continue
+        text = (
+            f"{name}: {read - part['errors']:,} of {read:,} read with the digits that were typed "
+            f"({1 - part['error']:.1%}), and {read - part['exact_errors']:,} with the same points "
+            "and signs too."
+        )
+        if untyped := part["untyped_marks"]:
+            text += (
+                f" In {untyped:,}, a point or sign that seems written is neither typed nor read."
+            )
+        if unaligned := part["not_aligned"]:
+            text += f" No digits were taken from {_count(unaligned, 'value')} that did not align."
+        yield Sentence(text)
 
 
 def _no_labels(result: Analysis) -> Iterator[Sentence]:
@@ -189,7 +229,11 @@ def _labels(result: Analysis) -> Iterator[Sentence]:
             "The test digits differ from the training digits: the model is much less sure of them. "
             "So its readings of them accuse no label."
         )
-    if corrected := summary["corrections"]:
+    yield from _corrections(result)
+
+
+def _corrections(result: Analysis) -> Iterator[Sentence]:
+    if corrected := result.summary["corrections"]:
         kept = np.sum(result.decisions.correction == "keep")
         counts = f"{corrected['relabelled']:,} relabelled, {corrected['dropped']:,} dropped"
         yield Sentence(f"Corrections: {counts}{f', {kept:,} kept' if kept else ''}.")
@@ -223,18 +267,20 @@ def _before_spot_check(result: Analysis, digits: str) -> Iterator[Sentence]:
         )
 
 
-def _after_spot_check(result: Analysis, digits: str) -> Iterator[Sentence]:
+def _after_spot_check(
+    result: Analysis, digits: str, label: str = "label", items: str = "digits"
+) -> Iterator[Sentence]:
     check, wrong = result.summary["spot_check"], result.summary["wrong_labels"]
     interval = f"{CONFIDENCE:.0%} interval {wrong['low']:,} to {wrong['high']:,}"
-    left = {0: "Few wrong labels, if any, remain", 1: "About 1 wrong label remains"}.get(
-        wrong["estimate"], f"About {wrong['estimate']:,} wrong labels remain"
+    left = {0: f"Few wrong {label}s, if any, remain", 1: f"About 1 wrong {label} remains"}.get(
+        wrong["estimate"], f"About {wrong['estimate']:,} wrong {label}s remain"
     )
     yield Sentence(
         f"{left} ({interval}) among {digits}, by a spot check that found {check['wrong']:,} in "
         f"{_count(check['answers'], 'answer')}."
     )
     expected = f"about {check['next_100']:,}" if check["next_100"] else "under one"
-    yield Sentence(f"The 100 most suspect digits that are left should hold {expected} of them.")
+    yield Sentence(f"The 100 most suspect {items} that are left should hold {expected} of them.")
 
 
 def _in_bulk(result: Analysis) -> Iterator[Sentence]:
@@ -446,7 +492,8 @@ def _failures(groups: pd.DataFrame, kind: str, name: str) -> Iterator[Sentence]:
 
 
 def _to_do(result: Analysis) -> Iterator[Sentence]:
-    counts = result.samples.verdict.value_counts()
+    listed = {} if result.fields is None else {"view": "fields"}
+    counts = (result.samples if result.fields is None else result.fields).verdict.value_counts()
     flagged = ("mislabelled", "outlier", "ambiguous", "unreadable")
     words = {
         verdict: verdict + "s" * int(verdict == "outlier" and counts[verdict] > 1)
@@ -455,8 +502,10 @@ def _to_do(result: Analysis) -> Iterator[Sentence]:
     }
     if words:
         todo = ", ".join(f"{counts[verdict]:,} {word}" for verdict, word in words.items())
-        links = [Link(word, filters={"verdict": verdict}) for verdict, word in words.items()]
-        yield Sentence(f"To check: {todo}.", links)
+        links = [
+            Link(word, filters={"verdict": verdict, **listed}) for verdict, word in words.items()
+        ]
+        yield Sentence(f"{'Fields to' if listed else 'To'} check: {todo}.", links)
     else:
         yield Sentence("There is nothing to check.")
     if skipped := result.summary["skipped"]:
