@@ -54,11 +54,8 @@ def _listed(title: str, items: Sequence[str]) -> list[str]:
 
 def _load(args: Namespace, part: str, run: Analysis | None, **files: str | None) -> Digits | None:
     options = {name: getattr(args, name) for name in _READING}
-    given = {name: value for name, value in (files | options).items() if value}
-    if run is None:
-        digits = load(files["source"], **{k: v for k, v in given.items() if k != "source"})
-    else:
-        digits = load_again(run, part, given)
+    given: dict[str, Any] = {name: value for name, value in (files | options).items() if value}
+    digits = load(given.pop("source", ""), **given) if run is None else load_again(run, part, given)
     if digits is not None and args.command != "preview":  # which prints every note
         for note in digits.notes:
             if note.startswith(("labels:", "writers:")):

@@ -36,7 +36,8 @@ _PLAIN = (
     ".ppm",
 )  # ImageFolder's
 _LEFT_OUT = "left out: unreadable"
-_CHANGES = ("relabelled", "dropped", _LEFT_OUT, "labelled", "read")  # as `Exported` counts them
+_COUNTED = {name: name for name in ("relabelled", "dropped", "labelled", "read")}
+_COUNTED["unreadable"] = _LEFT_OUT
 _OTHER_FORMATS = (".csv", ".npy", ".mat", ".parquet", ".xlsx", ".zip")
 _LONGEST = 50  # characters in a name; at four bytes each, that fits any file system
 _DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)  # no names on Windows
@@ -142,8 +143,9 @@ def export(
             notes.append(
                 f"so that other programs can read them, {converted:,} became 8-bit grey PNG"
             )
-    counts = map(changes["change"].tolist().count, _CHANGES)
-    return Exported(out, log, len(clean), *counts, tuple(notes), "fields" if fields else "digits")
+    counts = {name: changes["change"].tolist().count(word) for name, word in _COUNTED.items()}
+    noun = "fields" if fields else "digits"
+    return Exported(out, log, len(clean), notes=tuple(notes), _noun=noun, **counts)
 
 
 def _check_target(out: Path, digits: Digits) -> None:

@@ -147,8 +147,10 @@ class Page:
         with _opened(self.path) as image:
             is_turned = _upright(image) is not image
             is_deep = image.mode.startswith(("I", "F", "LAB"))
-            alpha = image.convert("RGBA").getextrema()[3] if image.has_transparency_data else (0, 0)
-            return not (is_turned or is_deep or alpha[0] != alpha[1] or _pixel_aspect(image) != 1)
+            has_alpha = image.has_transparency_data and np.ptp(
+                np.asarray(image.convert("RGBA"))[..., 3]
+            )
+            return not (is_turned or is_deep or has_alpha or _pixel_aspect(image) != 1)
 
     def checked(self) -> "Page":
         """Decode a large picture as cheaply as can be, to learn whether it is damaged."""

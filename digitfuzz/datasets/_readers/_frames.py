@@ -125,7 +125,9 @@ def _pictures(cells: list[Any], folder: Path) -> tuple[Any, dict[int, str]]:
     problems = {row: page.problem for row, page in pages.items() if page.problem}
     for row, cell in enumerate(stored):
         try:
-            images.append(pages.get(row) or decode(Image.open(io.BytesIO(cell.get("bytes")))))
+            images.append(
+                pages.get(row) or decode(Image.open(io.BytesIO(cell.get("bytes") or b"")))
+            )
         except Exception as error:  # damaged files raise all sorts in Pillow's decoders
             images.append(EMPTY)
             problems[row] = reason(error)
