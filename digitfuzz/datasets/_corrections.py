@@ -289,12 +289,13 @@ def _unknown_columns(table: Joined) -> list[int]:
 def _spot_check(row: Row, draw_at: int | None, margin_at: int | None) -> tuple[str, str]:
     """Return a row's draw and margin in one spelling, whatever a spreadsheet made of them."""
     draw, margin = label_text(row.cell(draw_at)), unescape(row.cell(margin_at))
+    margin = margin.replace(",", ".").replace("−", "-")
     if not draw or margin_at is None:
         return "", ""
-    number = pd.to_numeric(margin.replace(",", "."), errors="coerce")
+    number = pd.to_numeric(margin, errors="coerce")
     if not draw.isdecimal() or not np.isfinite(number):
         raise InputError(f"its draw {draw!r} and margin {margin!r} are not as a spot check gave")
-    return draw, margin.replace(",", ".")
+    return draw, margin
 
 
 def _spelt(label: str) -> str:
