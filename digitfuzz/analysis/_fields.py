@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -30,7 +31,7 @@ from .._fields import (
 from .._parallel import Runner
 from .._statistics import BandRequest, Count, Folds, assign_folds
 from ..datasets import Digits, as_decisions, check_code, list_classes, thumbnail, typed_values
-from ..preprocessing import DEFAULT_RECIPE, RECIPES
+from ..preprocessing import DEFAULT_RECIPE
 from ._collection import FEWEST_DIGITS, Collection
 from ._model import VERDICTS, text_column
 from ._pipeline import Request, removed_pictures, run_pipeline
@@ -103,8 +104,8 @@ def _check(source: Digits, typed: Sequence[Number | None], count: int, request: 
             f"{source.source}: the fields have no values; give a table with the columns path and "
             "value, or --pattern such as '{value}_*'. To read new fields, use predict"
         )
-    is_array = not hasattr(request.features, "fit") and str(request.features) not in RECIPES
-    if is_array or request.predictions is not None:
+    is_name = isinstance(request.features, str) and not Path(request.features).suffix
+    if not (is_name or hasattr(request.features, "fit")) or request.predictions is not None:
         raise InputError("predictions and arrays of features are by digit, and not for fields")
     for id, number in zip(source.ids.tolist(), typed, strict=True):
         if number and len(number.digits) > MOST_DIGITS:
