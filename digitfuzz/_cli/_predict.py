@@ -10,9 +10,9 @@ from .._checks import InputError
 from .._fields import FIELD_CAUSES, parse
 from .._output import write_file
 from .._storage import check_predictions, read_reference
-from ..analysis import warning_of
+from ..analysis import empty_boxes, warning_of
 from ..datasets import Digits, to_csv, typed_values
-from ..preprocessing import CAUSES
+from ..preprocessing import BLANK, CAUSES
 from ._data import counts, problems, read_data, say_order
 
 
@@ -31,12 +31,14 @@ def run(args: Namespace) -> None:
     of_fields = reference.model.fields is not None
     if len(chances) and not of_fields and (warning := warning_of(reference.fit_to(chances))):
         print(warning, file=sys.stderr)
-    for line in problems(digits, table.id[table.verdict == "unreadable"]):
+    if (is_empty := table.cause == BLANK).any():
+        print(empty_boxes(is_empty.sum()), file=sys.stderr)
+    for line in problems(digits, table.id[(table.verdict == "unreadable") & ~is_empty]):
         print(line, file=sys.stderr)
     text = to_csv(table)
     if args.out:
         write_file(args.out, text.encode())
-        print(f"{args.out}: {counts(table.verdict)}")
+        print(f"{args.out}: {counts(table.verdict.mask(is_empty, 'empty'))}")
     elif sys.stdout.isatty() or not hasattr(sys.stdout, "buffer"):
         print(text, end="")
     else:  # a file is UTF-8, whatever the console is

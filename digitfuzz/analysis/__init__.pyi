@@ -32,7 +32,12 @@ from ._pipeline import Request as Request, run_pipeline as run_pipeline
 from ._reference import Fit as Fit, Reference as Reference
 from ._result import Analysis as Analysis, Findings as Findings, removed_by as removed_by
 from ._samples import why_unreadable as why_unreadable
-from ._sentences import Link as Link, sentences as sentences, warning_of as warning_of
+from ._sentences import (
+    Link as Link,
+    empty_boxes as empty_boxes,
+    sentences as sentences,
+    warning_of as warning_of,
+)
 from ._spot_check import (
     spot_check_curves as spot_check_curves,
     unchecked_margins as unchecked_margins,

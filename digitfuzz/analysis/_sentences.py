@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from .._statistics import CONFIDENCE, FEWEST_WRITERS, MOST_REVIEWED, error_interval, in_band
+from ..preprocessing import BLANK
 from ._reference import Fit
 from ._samples import BLAMES
 
@@ -59,6 +60,7 @@ def sentences(result: Analysis) -> list[Sentence]:
         _confusions,
         _reason,
         _style,
+        _views,
         _writers,
         _copies,
         _their_model,
@@ -334,6 +336,35 @@ def _errors(result: Analysis) -> Iterator[Sentence]:
         yield Sentence(text + ".", links)
 
 
+def _views(result: Analysis) -> Iterator[Sentence]:
+    if not (trial := result.summary.get("whole_picture")):
+        return
+    if trial["error"] is None:
+        yield Sentence("The digits read well from their ink, so the whole picture was not tried.")
+        return
+    errors = f"{trial['error']:.1%} with it, and {trial['ink_error']:.1%} from the ink alone"
+    if trial["own_paper"]:
+        outcome = (
+            "The classifier sees the whole picture, so a wrong label can look right. "
+            "--features tone looks at the ink alone."
+            if trial["used"]
+            else "That could hide wrong labels, so the classifier sees only the ink."
+        )
+        yield Sentence(
+            f"The paper around a digit gives away the class {_some(trial['own_paper'])}. {outcome}"
+        )
+    elif trial["used"]:
+        yield Sentence(
+            "The classifier sees each whole picture as well as its ink: a quick trial in the "
+            f"folds misread {errors}."
+        )
+    else:
+        yield Sentence(
+            "The classifier sees only the ink, since the whole picture did not clearly help: a "
+            f"quick trial in the folds misread {errors}."
+        )
+
+
 def _target(result: Analysis) -> Iterator[Sentence]:
     if (band := result.summary["band"])["max_error"] is None:
         return
@@ -493,7 +524,11 @@ def _failures(groups: pd.DataFrame, kind: str, name: str) -> Iterator[Sentence]:
 
 def _to_do(result: Analysis) -> Iterator[Sentence]:
     listed = {} if result.fields is None else {"view": "fields"}
-    counts = (result.samples if result.fields is None else result.fields).verdict.value_counts()
+    table = result.samples if result.fields is None else result.fields
+    if not result.labelled and (is_empty := table.cause == BLANK).any():  # as boxes on a form are
+        yield Sentence(empty_boxes(is_empty.sum()), [Link("empty", is_empty)])
+        table = table[~is_empty]
+    counts = table.verdict.value_counts()
     flagged = ("mislabelled", "outlier", "ambiguous", "unreadable")
     words = {
         verdict: verdict + "s" * int(verdict == "outlier" and counts[verdict] > 1)
@@ -511,6 +546,11 @@ def _to_do(result: Analysis) -> Iterator[Sentence]:
     if skipped := result.summary["skipped"]:
         more = f", and {len(skipped) - 1:,} more (see summary.json)" if len(skipped) > 1 else ""
         yield Sentence(f"Not read: {skipped[0]}{more}.")
+
+
+def empty_boxes(count: int) -> str:
+    """Say that some pictures hold no writing."""
+    return f"{_count(count, 'picture')} {'is' if count == 1 else 'are'} empty."
 
 
 def _count(number: int, noun: str) -> str:

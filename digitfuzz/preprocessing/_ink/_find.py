@@ -133,7 +133,7 @@ def _holds_writing(grey: np.ndarray, marks: Contrast, cleared: Contrast) -> bool
     """
     # Rules cross the middle of an empty picture too. Unlike strokes, they reach both sides.
     reach = [side[[0, -1]].max(axis=1).min() for side in (marks.values, marks.values.T)]
-    if RULES in cleared.removed and max(reach) > _WRITTEN / 2:
+    if RULES in cleared.removed and max(reach) > _WRITTEN:
         return cleared.clutter > _WRITTEN * _WRITTEN_SHARE * centrality(grey.shape).sum()
     middle = tuple(slice(int(_MIDDLE * side), side - int(_MIDDLE * side)) for side in grey.shape)
     # Strokes are smooth from pixel to pixel, and grain is not.
