@@ -18,7 +18,7 @@ from ._mosaic import find_mosaic
 from ._page import SearchImage
 from ._rows import find_rows
 from ._ruling import Ruling
-from ._sources import Paths, Source, list_sources, read_whole, unused
+from ._sources import Paths, Source, list_sources, unused
 
 KINDS = ("mosaic", "grid", "rows")  # in the order tried: the one that asks the most comes first
 _SMALLEST_PAGE = 8  # pixels
@@ -79,7 +79,7 @@ def cut(
     Parameters
     ----------
     sheets : path, or several
-        Pictures, or folders of them. Each page of a TIFF is a sheet.
+        Pictures or PDFs, or folders of them. Each page of a PDF or a TIFF is a sheet.
     row_labels : iterable, optional
         A label for each row, repeated down the page. "-" skips a row.
     key : path, or one for each sheet, optional
@@ -142,7 +142,7 @@ def cut_each(sources: Sequence[Source], kind: str | None) -> Iterator[CutSheet]:
                 name = unused(f"{source.name}-p{_padded(number, len(pages))}", taken)
                 sheet = CutSheet(f"{sheet.title}, page {number}", name)
             try:
-                sheet = _cut_page(sheet, read_whole(page), source, kind)
+                sheet = _cut_page(sheet, page.read_whole(), source, kind)
             except InputError as error:
                 sheet = replace(sheet, refusal=str(error))
             except MemoryError:

@@ -8,11 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from PIL import Image
-
 from .._checks import InputError
-from ..datasets import Folder, Page, decode, is_picture, reason
+from ..datasets import Folder, is_pdf, is_picture
 from ._labels import Key, RowLabels, counted
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
@@ -48,19 +45,6 @@ def list_sources(
     return list(map(Source, paths, _names(paths), labels))
 
 
-def read_whole(page: Page) -> np.ndarray:
-    """Return all of a page's pixels; a large JPEG of one digit would be read at a smaller scale."""
-    if page.problem:
-        raise InputError(page.problem)
-    if page.offset is not None:
-        return page.read()
-    try:
-        with Image.open(page.path) as image:
-            return decode(image, side=max(image.size))
-    except Exception as error:  # damaged files raise all sorts in Pillow's decoders
-        raise InputError(reason(error)) from None
-
-
 def _paths(given: Paths) -> list[Path]:
     return [Path(given)] if isinstance(given, str | os.PathLike) else list(map(Path, given))
 
@@ -68,7 +52,7 @@ def _paths(given: Paths) -> list[Path]:
 def _pictures(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
-    pictures = [path / name for name in Folder(path).files if is_picture(name)]
+    pictures = [path / name for name in Folder(path).files if is_picture(name) or is_pdf(name)]
     if not pictures:
         raise InputError(f"{path}: this folder holds no pictures")
     return pictures

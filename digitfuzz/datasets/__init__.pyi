@@ -23,14 +23,13 @@ from ._labels import (
     list_classes as list_classes,
 )
 from ._load import load as load, load_sample as load_sample
+from ._pdf import is_pdf as is_pdf
 from ._pictures import (
     Page as Page,
     Pictures as Pictures,
     check_code as check_code,
-    decode as decode,
     is_picture as is_picture,
     read_pages as read_pages,
-    reason as reason,
     thumbnail as thumbnail,
 )
 from ._predictions import read_predictions as read_predictions

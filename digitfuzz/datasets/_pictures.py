@@ -15,6 +15,7 @@ from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from .._checks import InputError
 from ._files import MOST_PIXELS, FileError, MissingExtraError, need, printable
+from ._pdf import LockedError, count_pages, is_pdf, render_page
 
 _KINDS = "png jpg jpeg jfif mpo tif tiff bmp gif webp avif pbm pgm ppm pnm heic heif"
 _SUFFIXES = tuple(f".{kind}" for kind in _KINDS.split())
@@ -110,6 +111,8 @@ def reason(error: Exception) -> str:
         raise MemoryError from error
     if isinstance(error, MissingExtraError):
         return str(error)
+    if isinstance(error, LockedError):
+        return "encrypted: save a copy that needs no password"
     if isinstance(error, Image.DecompressionBombError | Image.DecompressionBombWarning):
         return f"too large: the limit is {MOST_PIXELS:,} pixels"
     if isinstance(error, UnidentifiedImageError):
@@ -127,7 +130,7 @@ class Page:
     pixels: np.ndarray | None = None
     """None if it is large, and so is decoded when asked for."""
     offset: int | None = None
-    """Where it starts in a TIFF of several digits."""
+    """Where it starts in a TIFF of several digits, or its number in a PDF."""
     problem: str = ""
     transposed: bool = False
 
@@ -141,6 +144,16 @@ class Page:
                 cause = f"it can no longer be read ({reason(error)})"
                 raise FileError(printable(f"{self.path}: {cause}")) from None
         return grey.T if self.transposed else grey
+
+    def read_whole(self) -> np.ndarray:
+        """Return all of its pixels; `read` takes a large JPEG of one digit at a smaller scale."""
+        if self.problem:
+            raise InputError(self.problem)
+        try:
+            with _opened(self.path, self.offset) as image:
+                return decode(image, side=max(image.size))
+        except Exception as error:
+            raise InputError(reason(error)) from None
 
     def is_plain(self) -> bool:
         """Whether a program that only converts the file to RGB sees what we see."""
@@ -205,6 +218,8 @@ def read_pages(path: str) -> list[Page]:
     """Return the digits of a picture file. Large ones are yet to be `checked`."""
     pages: list[Page] = []
     try:
+        if is_pdf(path):
+            return [Page(path, offset=number) for number in range(count_pages(path))]
         with _opened(path) as image:
             # The further frames of an MPO, a GIF or a PNG are not further digits.
             if image.format != "TIFF" or not getattr(image, "is_animated", False):
@@ -242,6 +257,9 @@ def _tiff_pages(image: Any) -> Iterator[int]:
 
 @contextmanager
 def _opened(path: str, offset: int | None = None) -> Iterator[Image.Image]:
+    if is_pdf(path):
+        yield render_page(path, offset or 0)
+        return
     if path.lower().endswith((".heic", ".heif")):
         need("pi_heif", "heic").register_heif_opener()
     raw = io.FileIO(path) if offset is None else _TiffFrom(path, offset)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from benchmark_sheets import Score, score
+from helpers import ROOT
 from make_sheets import Style, compose, invent_script
 from PIL import Image, ImageDraw
 
@@ -238,3 +239,13 @@ def test_an_odd_page_has_cells_that_can_be_cropped_or_none(glyphs, kind):
     for seed in range(40):
         layout = find_layout(grey := odd_page(glyphs, seed), kind)
         assert layout is None or all(cell.crop(grey).size for row in layout.rows for cell in row)
+
+
+@pytest.mark.parametrize("seed", range(304, 308))  # in 305, strokes pass for lines that never cross
+def test_one_line_of_scanned_digits_is_a_row(seed):
+    rng, page = np.random.default_rng(seed), Image.new("L", (440, 90), 255)
+    paths = rng.choice(sorted(map(str, ROOT.glob("data/writers/*/*/*.png"))), rng.integers(2, 8))
+    for k, path in enumerate(paths):
+        with Image.open(path) as digit:
+            page.paste(digit.convert("L").resize((54, 70)), (10 + 56 * k, rng.integers(20)))
+    assert list(map(len, find_layout(np.array(page)).rows)) == [len(paths)]

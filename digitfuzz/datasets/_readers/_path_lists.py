@@ -17,6 +17,7 @@ from .._names import (
     split_named,
     split_of,
 )
+from .._pdf import is_pdf
 from .._pictures import is_picture
 from .._tables import Row, unescape
 from ._picture_files import Listed, read_pictures, split_in
@@ -28,7 +29,7 @@ _NO_LABELS = ("", "id", heading(LABELLED_BY), "index", "unnamed: 0", _ORIGINAL_I
 
 def lists_pictures(rows: Sequence[Row]) -> bool:
     """Whether a table holds picture paths."""
-    return any(is_picture(cell) for row in rows[:_FIRST_ROWS] for cell in row.cells)
+    return any(_is_path(cell) for row in rows[:_FIRST_ROWS] for cell in row.cells)
 
 
 def is_about_digits(rows: Sequence[Row]) -> bool:
@@ -48,7 +49,7 @@ def read_path_list(rows: list[Row], path: Path, options: Options, split: str) ->
     label_at = label_column(header, [i for i in others if i not in (writer_at, split_at)], options)
     named_value = label_at is not None and header[label_at : label_at + 1] == [VALUE_NAME]
     for row in rows:
-        if len(row.cells) > width or not is_picture(row.cell(column)):
+        if len(row.cells) > width or not _is_path(row.cell(column)):
             raise InputError(
                 f"{row.place} does not have {width} columns with a picture's path in column "
                 f"{column + 1}: it has {row.cells}"
@@ -92,8 +93,9 @@ def label_column(header: list[str], others: list[int], options: Options) -> int 
 
 def _body(rows: list[Row], folder: Path) -> tuple[list[str], list[Row], int]:
     """Return the headings, the rows below them, and the column of paths."""
-    start = next(i for i, row in enumerate(rows) if any(map(is_picture, row.cells)))
-    column = list(map(is_picture, rows[start].cells)).index(True)
+    start = next(i for i, row in enumerate(rows) if any(map(_is_path, row.cells)))
+    kinds = [(is_picture(cell), is_pdf(cell)) for cell in rows[start].cells]
+    column = kinds.index(max(kinds))  # a PDF beside a picture is only where that came from
     if not start or len((above := rows[start - 1]).cells) < len(rows[start].cells):
         return [], rows[start:], column  # nothing above, or a title
     if (folder / above.cells[column]).is_file():
@@ -139,3 +141,7 @@ def _splits(names: list[str], path: Path, split: str) -> list[str]:
     splits = [split_in(name.split("/")[:-1]) or "" for name in names]
     in_paths = set(map(split_of, splits)) == {"train", "test"} and not split_of(path.name)
     return splits if in_paths else [split] * len(names)
+
+
+def _is_path(cell: str) -> bool:
+    return is_picture(cell) or is_pdf(cell)

@@ -17,6 +17,7 @@ from .._digits import Digits, noting_splits, with_labels
 from .._files import printable
 from .._labels import as_texts
 from .._names import VALUE_NAME, require_split, split_named
+from .._pdf import is_pdf
 from .._pictures import Pictures, checked, is_picture, read_files
 from ._tree import Folder
 
@@ -94,7 +95,7 @@ def read_pictures(root: Path, listed: Listed) -> Digits:
 def read_by_pattern(folder: Folder, pattern: Pattern) -> Digits:
     """Read the pictures whose paths fit a pattern."""
     files = list(folder.walk())
-    pictures = list(filter(is_picture, files))
+    pictures = [name for name in files if is_picture(name) or is_pdf(name)]
     found = {name: said for name in pictures if (said := pattern.match(name)) is not None}
     if not found:
         example = f"its paths are like {pictures[0]!r}" if pictures else "it has none"
@@ -107,12 +108,13 @@ def read_by_pattern(folder: Folder, pattern: Pattern) -> Digits:
     labels = fields.get("label") or fields.get(VALUE_NAME)
     listed = Listed(list(found), splits, labels, fields.get("writer"), VALUE_NAME in fields)
     digits = read_pictures(folder.root, listed)
-    left = f"pictures that do not fit the pattern are left out: {len(pictures) - len(found):,}"
+    others = sum(is_picture(name) for name in pictures if name not in found)
+    left = f"pictures that do not fit the pattern are left out: {others:,}"
     return replace(
         digits,
         notes=(f"pictures, by the pattern {pattern.text}", *digits.notes),
         skipped=_skipped([name for name in files if name not in found], "does not fit the pattern"),
-        notices=digits.notices + (left,) * (len(found) < len(pictures)),
+        notices=digits.notices + (left,) * bool(others),
     )
 
 
@@ -122,8 +124,9 @@ def read_picture_folder(folder: Folder, split: str, has_labels: bool) -> Digits:
     inside = {
         name: tuple(name.removeprefix(folder.prefix).split("/")[:-1])
         for name in files
-        if is_picture(name)
+        if is_picture(name) or is_pdf(name)
     }
+    inside = _without_documents(inside)
     labels = {} if has_labels else _labels(inside, files)
     chosen = labels or inside
     splits = [split_in(inside[name]) or split for name in chosen]
@@ -134,6 +137,16 @@ def read_picture_folder(folder: Folder, split: str, has_labels: bool) -> Digits:
         notes=(layout, *digits.notes),
         skipped=_skipped([name for name in files if name not in chosen], "in no class folder"),
     )
+
+
+def _without_documents(inside: dict[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
+    """Leave out a PDF that comes with other pictures, unless it is in a subfolder with some."""
+    pictured = {folders for name, folders in inside.items() if is_picture(name)}
+    return {
+        name: folders
+        for name, folders in inside.items()
+        if is_picture(name) or not pictured or (folders and folders in pictured)
+    }
 
 
 def split_in(folders: Sequence[str]) -> str | None:
@@ -172,4 +185,9 @@ def _class_of(folders: tuple[str, ...]) -> str | None:
 
 
 def _skipped(names: list[str], why: str) -> tuple[str, ...]:
-    return tuple(f"{name}: {why if is_picture(name) else 'not a picture'}" for name in names)
+    def cause(name: str) -> str:
+        if is_pdf(name):
+            return "a PDF, which is read only if a --pattern fits it"
+        return why if is_picture(name) else "not a picture"
+
+    return tuple(f"{name}: {cause(name)}" for name in names)

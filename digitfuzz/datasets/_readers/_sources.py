@@ -16,6 +16,7 @@ from .._names import (
     split_of,
     words,
 )
+from .._pdf import is_pdf
 from .._pictures import is_picture
 from .._tables import Row
 from ._array_files import is_array_file, read_array_files, read_mat, read_npz
@@ -39,7 +40,7 @@ def read_file(path: Path, options: Options, split: str | None = None) -> Digits:
     """Read one file, and for an array the file of labels beside it."""
     split = split or split_of(path.name) or "train"
     with reading(path):
-        if is_picture(path.name):
+        if is_picture(path.name) or is_pdf(path.name):
             digits = read_pictures(path.parent, Listed([path.name], ["train"]))
             return replace(digits, notes=("one picture file",))
         check_format(path)
@@ -70,7 +71,7 @@ def read_folder(folder: Folder, options: Options, split: str | None = None) -> D
         if _is_wrapper(folder):
             digits = read_folder(folder.folders[0], options, split)
             return combine([digits], [f"{folder.prefix}{name}: not read" for name in folder.files])
-        if not folder.has_pictures:
+        if not folder.has_pictures and not any(map(is_pdf, folder.walk())):
             raise InputError("no pictures, tables or arrays of digits are in this folder")
         return read_picture_folder(folder, split or "train", options.has_labels)
 
@@ -79,7 +80,7 @@ def _is_wrapper(folder: Folder) -> bool:
     """Whether a folder only holds the real one, as when an archive is unpacked."""
     if len(folder.folders) != 1 or any(map(is_picture, folder.files)):
         return False
-    return not folder.has_pictures or bool(
+    return not (folder.has_pictures or any(map(is_pdf, folder.walk()))) or bool(
         folder.folders[0].folders or _data_files(folder.folders[0])
     )
 
