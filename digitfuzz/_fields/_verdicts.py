@@ -23,7 +23,9 @@ from ._values import Number, slip
 
 NOT_A_NUMBER, NOT_ALIGNED, ODD_MARK = "not a number", "not aligned", "unexpected mark"
 FIELD_CAUSES = (BLANK, NOT_A_NUMBER, NOT_ALIGNED, ODD_MARK)
-DOUBT = 0.05  # the chance of a misreading from which a field is not clear
+# The chance of a misreading from which a field is not clear. Most clear fields lie far below it,
+# and the classifier must agree too.
+DOUBT = 0.1
 _ALIGNED = 0.02  # the least chance that a field has as many digits as its value
 # Given that a value is wrong: the chance of one particular slip, of which a number of five digits
 # has about a hundred, and that of any one value further off.

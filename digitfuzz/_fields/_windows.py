@@ -40,7 +40,8 @@ class Line(NamedTuple):
 
     def points(self, ink: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the x and y of each window's centre."""
-        x = np.arange(0, ink.shape[1] + 1e-6, STEP * self.width / DIGIT)
+        step = STEP * (self.width / DIGIT)
+        x = step * np.arange(int(ink.shape[1] / step + 1e-6) + 1)
         return x, self.middle + self.slope * (x - ink.shape[1] / 2)
 
 
@@ -70,19 +71,19 @@ def ink_of(picture: np.ndarray) -> np.ndarray:
 
 def strip(ink: np.ndarray, line: Line) -> np.ndarray:
     """Redraw a line level and upright, with a margin for the first and last windows."""
-    rows, columns = ink.shape
     across, down = line.width / DIGIT, line.height / DIGIT
-    # An affine transform only samples, and would miss thin strokes: so reduce first.
-    size = max(round(columns / max(across, 1)), 1), max(round(rows / max(down, 1)), 1)
-    small = Image.fromarray(ink).resize(size, Image.Resampling.BILINEAR)
-    to_x = np.array([across, -line.slant * down, line.slant * down * STRIP / 2])
-    to_x[2] -= across * (_MARGIN + 0.5)
-    to_y = line.slope * to_x + [0, down, line.middle - down * STRIP / 2 - line.slope * columns / 2]
-    matrix = (*(to_x * size[0] / columns), *(to_y * size[1] / rows))
-    length = STEP * (len(line.points(ink)[0]) - 1) + 2 * _MARGIN + 1
-    return np.asarray(
-        small.transform((length, STRIP), Image.Transform.AFFINE, matrix, Image.Resampling.BILINEAR)
+    steps = int(ink.shape[1] / (STEP * across) + 1e-6)
+    drawn = np.zeros((STRIP, STEP * steps + 2 * _MARGIN + 1), np.float32)
+    _draw(
+        ink,
+        float(line.middle),
+        float(across),
+        float(down),
+        float(line.slant),
+        float(line.slope),
+        drawn,
     )
+    return drawn
 
 
 def windows(ink: np.ndarray, line: Line) -> np.ndarray:
@@ -91,7 +92,7 @@ def windows(ink: np.ndarray, line: Line) -> np.ndarray:
     They are those of the recipe "gradient", but pooled once for the strip, as windows overlap.
     """
     padded = np.zeros((STRIP + 2, (drawn := strip(ink, line)).shape[1] + 2), np.float32)
-    padded[1:-1, 1:-1] = drawn / np.float32(255)
+    padded[1:-1, 1:-1] = drawn
     planes = np.empty((STRIP, 8, drawn.shape[1]), np.float32)
     _directions(padded, planes)
     rows = (_POOL_ROWS @ planes.reshape(STRIP, -1)).reshape(8 * _ROWS, -1)
@@ -112,11 +113,40 @@ def cut_out(ink: np.ndarray, line: Line, at: np.ndarray) -> tuple[list[np.ndarra
     for centre, before, after in zip(_MARGIN + STEP * at, left, right, strict=True):
         fade = np.minimum(before + across, after - across) / _FADE + 0.75
         digit = drawn[:, centre + across] * fade.clip(0, 1)
-        pictures.append(255 - (255 * digit / max(digit.max(), 1)).astype(np.uint8))
+        pictures.append(255 - (255 * digit / (digit.max() or 1)).astype(np.uint8))
     x, y = (axis[at] for axis in line.points(ink))
     scale, tall = line.width / DIGIT, line.height * STRIP / DIGIT / 2
     boxes = np.c_[x - left * scale, y - tall, x + right * scale, y + tall]
     return pictures, (boxes / np.tile(ink.shape[::-1], 2)).clip(0, 1)
+
+
+@compiled
+def _draw(
+    ink: np.ndarray,
+    middle: float,
+    across: float,
+    down: float,
+    slant: float,
+    slope: float,
+    drawn: np.ndarray,
+) -> None:
+    """Average some interpolated samples for each pixel, or a reduction would miss thin strokes."""
+    rows, columns = ink.shape
+    wide, high = int(across + 0.8) or 1, int(down + 0.8) or 1
+    step, weight = across / wide, 1 / (255 * wide * high)
+    for sample in range(STRIP * high):
+        below = down * ((sample + 0.5) / high - STRIP / 2)
+        first = step / 2 - across * (_MARGIN + 0.5) - slant * below - 0.5
+        level, out = middle + below - 0.5 - slope * columns / 2, drawn[sample // high]
+        for pixel in range(len(out)):
+            for k in range(pixel * wide, (pixel + 1) * wide):
+                x = first + k * step
+                y = level + slope * x
+                if 0 <= x < columns - 1 and 0 <= y < rows - 1:
+                    i, j = int(y), int(x)
+                    upper = ink[i, j] * (j + 1 - x) + ink[i, j + 1] * (x - j)
+                    lower = ink[i + 1, j] * (j + 1 - x) + ink[i + 1, j + 1] * (x - j)
+                    out[pixel] += weight * (upper + (lower - upper) * (y - i))
 
 
 @compiled

@@ -43,7 +43,11 @@ def mistype(value: str, rng: np.random.Generator) -> str:
 
 def reading(fields: Digits, scored: np.ndarray, args: argparse.Namespace) -> None:
     """Compare the readings with the values."""
-    table = analyze(fields, fields=True, jobs=args.jobs).fields[scored]
+    report(analyze(fields, fields=True, jobs=args.jobs).fields[scored])
+
+
+def report(table: pd.DataFrame) -> None:
+    """Print how some rows of a run's fields were read."""
     right, clear = digits_of(table.value) == digits_of(table.reading), table.verdict == "clear"
     print(f"Read rightly: {right.mean():.1%}; exactly: {np.mean(table.value == table.reading):.1%}")
     print(f"Clear: {clear.mean():.1%}; mislabelled: {np.sum(table.verdict == 'mislabelled')}")
@@ -69,6 +73,7 @@ def new(fields: Digits, scored: np.ndarray, args: argparse.Namespace) -> None:
     """Predict fields that the run has not seen."""
     held = np.arange(len(fields)) % 4 == 1
     result = analyze(fields.subset(~held), fields=True, jobs=args.jobs)
+    report(result.fields[scored[~held]])
     table = result.predict(fields.subset(held)).assign(value=typed_values(fields.subset(held)))
     clear = table[table.verdict == "clear"]
     wrong = np.sum(digits_of(clear.value) != digits_of(clear.predicted))
