@@ -69,9 +69,8 @@ def expand(kernel: Kernel, X: np.ndarray, vectors: np.ndarray, weights: np.ndarr
     result = np.empty((len(X), *weights.shape[1:]))
     step = min(max(1, _BLOCK // max(len(vectors), X.shape[1])), _MOST_ROWS)
     for i in range(0, len(X), step):
-        result[i : i + step] = (
-            kernel(X[i : i + step].astype(dtype, copy=False), vectors, norms) @ weights
-        )
+        block = kernel(X[i : i + step].astype(dtype, copy=False), vectors, norms)
+        result[i : i + step] = block.astype(np.float64, copy=False) @ weights
     return result
 
 

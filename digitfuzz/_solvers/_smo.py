@@ -187,6 +187,9 @@ def _choose(p: Programme, point: Point, wanted: int, seed: int) -> np.ndarray:
         # there are too many, the ranks that are taken thin out from the worst to the mildest.
         ranks = np.arange(admitted)
         ranks += (max(violators - admitted, 0) * (ranks / max(admitted, 1)) ** 3).astype(int)
+        if (wanting := max(violators, admitted)) < count:  # only these need be sorted
+            keen = np.argpartition(-urge, wanting)[:wanting]
+            bound, urge = bound[keen], urge[keen]
         chosen[bound[np.argsort(-urge)[ranks]]] = True
     return chosen
 

@@ -114,36 +114,33 @@ def grow(X: np.ndarray, gamma: float, outside: float) -> Spheres:
     """Return the spheres of X, the most populous first."""
     cells = _clouds(X)
     fit = _fitter(X, gamma, outside)
-    spheres, distance = fit(cells)
-    low, high = np.quantile((distance / spheres.radii)[np.arange(len(X)), cells], [0.25, 0.75])
+    spheres, radii, distance = fit(cells)
+    low, high = np.quantile((distance / radii)[np.arange(len(X)), cells], [0.25, 0.75])
     vigilance = max(high + 3 * (high - low), 1.1)  # in radii: Tukey's fence for "far out"
-    validity = (
-        (1 + vigilance)
-        / 2
-        * spheres.radii[np.bincount(cells) >= np.bincount(cells).mean() / 2].max()
-    )
+    sizes = np.bincount(cells)
+    validity = (1 + vigilance) / 2 * radii[sizes >= sizes.mean() / 2].max()
     for _ in range(_PASSES):
         # A sphere that stretches to take in a row needs no more than this radius.
-        stretched = (spheres.radii + np.maximum(distance, spheres.radii)) / 2
-        welcome = (distance <= vigilance * spheres.radii) & (stretched <= validity)
+        stretched = (radii + np.maximum(distance, radii)) / 2
+        welcome = (distance <= vigilance * radii) & (stretched <= validity)
         choice = np.where(welcome, distance, np.inf).argmin(axis=1)
         homeless = ~welcome.any(axis=1)
-        choice[homeless] = len(spheres.radii) + _new_cells(X[homeless], gamma, validity)
+        choice[homeless] = len(radii) + _new_cells(X[homeless], gamma, validity)
         moved = np.mean(choice != cells)
         if moved == 0:
             break
         cells = np.unique(choice, return_inverse=True)[1]
-        spheres, distance = fit(cells)
+        spheres, radii, distance = fit(cells)
         if moved < 0.01:
             break
-    counts = np.bincount(distance.argmin(axis=1), minlength=len(spheres.radii))
-    return spheres.select(np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)])
+    counts = np.bincount(distance.argmin(axis=1), minlength=len(radii))
+    return Spheres.join(spheres).select(np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)])
 
 
 def _fitter(
     X: np.ndarray, gamma: float, outside: float
-) -> Callable[[np.ndarray], tuple[Spheres, np.ndarray]]:
-    """Return a function from cells to their spheres, and all rows' distances from these.
+) -> Callable[[np.ndarray], tuple[Sequence[Spheres], np.ndarray, np.ndarray]]:
+    """Return a function from cells to their spheres, radii, and distances from all rows.
 
     It fits an unchanged cell only once, and all cells share their kernel values.
     """
@@ -159,10 +156,10 @@ def _fitter(
         overlap = everyone.combine(members[used], np.array([found.u[used], found.t[used]]))[0]
         return sphere, sphere.distances_at(overlap)
 
-    def fit(cells: np.ndarray) -> tuple[Spheres, np.ndarray]:
+    def fit(cells: np.ndarray) -> tuple[Sequence[Spheres], np.ndarray, np.ndarray]:
         masks = ((cells == k).tobytes() for k in range(cells.max() + 1))
         spheres, distances = zip(*map(around, masks), strict=True)
-        return Spheres.join(spheres), np.transpose(distances)
+        return spheres, np.concatenate([one.radii for one in spheres]), np.transpose(distances)
 
     return fit
 
@@ -270,12 +267,11 @@ def find_styles(
     """
     order = rng.permutation(len(X))
     by_class = [order[codes[order] == code] for code in range(codes.max() + 1)]
-    narrow, wide = _pool(by_class, _POOL), _pool(by_class, _WIDE_POOL)
+    grown_on = [rows[:max_samples] for rows in by_class]
+    first_votes, last_votes = _votes(X, codes, grown_on, by_class)
     parts, shares, disowned = [], [], []
-    for rows in by_class:
-        rows = rows[:max_samples]
-        k = min(_NEIGHBOURS, len(rows) // 2)
-        votes = agreement(X, codes, rows, narrow, k)
+    for rows in grown_on:
+        votes = first_votes[rows]
         # Rows that lie among another class are grown apart, or they would stretch good spheres.
         sides = [rows[side] for side in (votes >= 0.5, votes < 0.5) if side.any()]
         spheres = Spheres.join([grow(X[side].astype(float), gamma, outside) for side in sides])
@@ -283,9 +279,7 @@ def find_styles(
         kept, cells, size = np.unique(D.argmin(axis=1), return_inverse=True, return_counts=True)
         # A lone stray's sphere has no radius, however many rows it happens to be nearest to.
         lone = np.count_nonzero(D[:, kept] <= 2 * spheres.radii[kept], axis=0) < 2
-        if len(wide) > len(narrow):
-            votes[votes < 0.5] = agreement(X, codes, rows[votes < 0.5], wide, k)
-        share = np.bincount(cells, votes) / size
+        share = np.bincount(cells, last_votes[rows]) / size
         bad = (size < max(min_share * len(rows), 3)) | (share < 0.5) | lone
         if bad.all():  # a class must keep a sphere
             bad[(size * (share + 0.01)).argmax()] = False
@@ -294,6 +288,22 @@ def find_styles(
         disowned.append(bad)
     owner = np.repeat(np.arange(len(by_class)), [len(share) for share in shares])
     return Styles(Spheres.join(parts), owner, np.concatenate(shares), np.concatenate(disowned))
+
+
+def _votes(
+    X: np.ndarray, codes: np.ndarray, asked: list[np.ndarray], by_class: list[np.ndarray]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the `agreement` of each class's `asked` rows, before and after the wider vote."""
+    narrow, wide = _pool(by_class, _POOL), _pool(by_class, _WIDE_POOL)
+    voters = np.array([min(_NEIGHBOURS, len(rows) // 2) for rows in asked])
+    first, last, everyone = np.ones(len(X)), np.ones(len(X)), np.concatenate(asked)
+    for k in np.unique(voters):  # classes are asked together, since gathering a pool takes time
+        rows = everyone[voters[codes[everyone]] == k]
+        first[rows] = last[rows] = agreement(X, codes, rows, narrow, k)
+        if len(wide) > len(narrow):
+            lost = rows[first[rows] < 0.5]
+            last[lost] = agreement(X, codes, lost, wide, k)
+    return first, last
 
 
 def _pool(by_class: list[np.ndarray], size: int) -> np.ndarray:
