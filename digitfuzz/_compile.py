@@ -46,12 +46,6 @@ def on_compiling(callback: Callable[[], object]) -> Iterator[None]:
             _to_tell.remove(callback)
 
 
-def load_numba() -> None:
-    """Import numba now, which is worth while if there is something else to wait for."""
-    with _preparing:
-        _numba()
-
-
 class _Loop:
     """Stands for a numba function, both to Python and to other compiled functions."""
 

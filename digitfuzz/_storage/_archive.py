@@ -3,7 +3,6 @@
 import json
 import zipfile
 from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -27,15 +26,8 @@ def write_archive(folder: Path, version: int, arrays: Mapping[str, Any]) -> None
     (folder / HEADER).write_text(json.dumps(header, indent=2) + "\n", "utf-8")
 
 
-def read_archive(
-    folder: Path,
-    readers: Mapping[int, Callable[[Arrays], T]],
-    meanwhile: Callable[[], None] = lambda: None,
-) -> T:
-    """Check a run, and give its arrays to the reader of its format version.
-
-    `meanwhile` is called while another thread takes the checksum.
-    """
+def read_archive(folder: Path, readers: Mapping[int, Callable[[Arrays], T]]) -> T:
+    """Check a run, and give its arrays to the reader of its format version."""
     if not (folder / HEADER).is_file():
         cause = f"it has no {HEADER}" if folder.is_dir() else "there is no such folder"
         raise InputError(f"{folder}: not a digitfuzz run: {cause}")
@@ -44,10 +36,7 @@ def read_archive(
         if header["format"] != FORMAT or header["version"] < 1:
             raise InputError(f"{HEADER} is not digitfuzz's")
         if header["version"] in readers:
-            with ThreadPoolExecutor(1) as pool:
-                checksum = pool.submit(digest, folder / "model.npz")
-                meanwhile()
-            if checksum.result() != header["sha256"]:
+            if digest(folder / "model.npz") != header["sha256"]:
                 raise InputError("model.npz does not match its checksum")
             with np.load(folder / "model.npz", allow_pickle=False) as arrays:
                 return readers[header["version"]](arrays)

@@ -10,7 +10,6 @@ from typing import Any
 
 import pandas as pd
 
-from .._compile import load_numba
 from ..analysis import Analysis, Model
 from ..datasets import to_csv, unescape
 from . import _folder, _format1, _format2
@@ -29,7 +28,7 @@ def read_run(folder: Path) -> Analysis:
 def read_model(folder: Path) -> Model:
     """Open only what prediction needs, which is much less."""
     readers = {n: module.read_model for n, module in FORMATS.items()}
-    return _folder.reading(folder, partial(read_archive, readers=readers, meanwhile=load_numba))
+    return _folder.reading(folder, partial(read_archive, readers=readers))
 
 
 def check_target(folder: Path, also: Collection[str] = ()) -> None:

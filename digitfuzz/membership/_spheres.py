@@ -134,7 +134,9 @@ def grow(X: np.ndarray, gamma: float, outside: float) -> Spheres:
         if moved < 0.01:
             break
     counts = np.bincount(distance.argmin(axis=1), minlength=len(radii))
-    return Spheres.join(spheres).select(np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)])
+    return Spheres.join(spheres).select(
+        np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+    )
 
 
 def _fitter(
