@@ -32,8 +32,7 @@ def read_reference(source: Any) -> Reference | None:
 
 
 def _read(module: Any, name: str, arrays: Arrays) -> Reference:
-    summary = {"train": {"error": 0.01}} | json.loads(arrays["summary"].item())
-    return Reference.of(module.read_model(arrays), summary, name)
+    return Reference.of(module.read_model(arrays), json.loads(arrays["summary"].item()), name)
 
 
 def write_model(model: Model, summary: dict[str, Any], folder: Path) -> None:
