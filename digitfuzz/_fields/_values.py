@@ -11,6 +11,7 @@ MOST_DIGITS = 24
 LEADING_POINT, MINUS = 0, MOST_DIGITS + 1
 _MINUSES = "-\N{MINUS SIGN}\N{EN DASH}"
 _POINTS = (".", ",", "\N{ARABIC DECIMAL SEPARATOR}")
+_FAR_OFF = 1e-4  # the chance of any one wrong value that is more than a slip from the right one
 
 
 class Number(NamedTuple):
@@ -56,18 +57,29 @@ def spell(number: Number, marks: list[str]) -> str:
     return text
 
 
-def slip(typed: Number, read: Number) -> str | None:
-    """Name the one slip of a typist that would explain a difference, if one would."""
+class Slip(NamedTuple):
+    """How a typist could have come to a value."""
+
+    words: str
+    """Empty if it would take more than one slip."""
+    chance: float
+    """Of just this value, given that it is wrong."""
+
+
+def slip(typed: Number, read: Number) -> Slip:
+    """Explain a difference. Each kind of slip is taken to be as common, at any place."""
+    chance = 1 / (4 * max(len(read.digits), 1))
     if typed.digits == read.digits:
-        return "a point or a sign differs"
+        return Slip("a point or a sign differs", chance / 10)
     ours, theirs = ("".join(map(str, number.digits)) for number in (typed, read))
     for _ in range(2):  # cut what they share from each end
         while ours and ours[0] == theirs[:1]:
             ours, theirs = ours[1:], theirs[1:]
         ours, theirs = ours[::-1], theirs[::-1]
+    if len(ours) == 2 and ours == theirs[::-1]:
+        return Slip(f"{ours[0]} and {ours[1]} are transposed", chance)
     return {
-        (1, 1): f"the {ours} looks like {theirs}",
-        (0, 1): f"a {theirs} is written but not typed",
-        (1, 0): f"a {ours} is typed but not written",
-        (2, 2): f"{ours[:1]} and {ours[1:]} are transposed" if ours == theirs[::-1] else None,
-    }.get((len(ours), len(theirs)))
+        (1, 1): Slip(f"the {ours} looks like {theirs}", chance / 9),
+        (0, 1): Slip(f"one {theirs} is written but not typed", chance),
+        (1, 0): Slip(f"one {ours} is typed but not written", chance / 10),
+    }.get((len(ours), len(theirs)), Slip("", _FAR_OFF))

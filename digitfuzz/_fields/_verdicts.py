@@ -27,9 +27,7 @@ FIELD_CAUSES = (BLANK, NOT_A_NUMBER, NOT_ALIGNED, ODD_MARK)
 # and the classifier must agree too.
 DOUBT = 0.1
 _ALIGNED = 0.02  # the least chance that a field has as many digits as its value
-# Given that a value is wrong: the chance of one particular slip, of which a number of five digits
-# has about a hundred, and that of any one value further off.
-_ONE_SLIP, _FAR_OFF = 1e-2, 1e-4
+_ONE_SLIP = 1e-2  # that a wrong value is just what was misread: a number has some 100 slips
 _NATS = 8.0  # of evidence in a unit of margin, which puts fields on the scale of digits' margins
 # Before any evidence: the reader's own chances hold, and one value in fifty is wrong.
 _PRIOR, _PRIOR_SPREAD = np.array([1, 0, -4]), np.array([0.3, 1, 1.5])
@@ -126,12 +124,12 @@ def judge_values(
     """Return a row for each field. `digits` is what `locate` gave, with each digit's verdict."""
     pairs, right = list(zip(readings, typed, strict=True)), model.log_odds(readings)
     agrees = np.array([reading.number == value for reading, value in pairs])
-    slips = [value and slip(value, reading.number) for reading, value in pairs]
+    slips = [slip(value or Number(()), reading.number) for reading, value in pairs]
     # The evidence for a value: its chance if it was typed rightly, over its chance if not.
     log_typed = np.array([reading.log_typed for reading in readings]).clip(-100)
     log_others = log_expit(-_log_odds(readings))
     share = model.calibration[0] * np.minimum(log_typed - log_others, 0)
-    mistyped = np.log([_ONE_SLIP if one else _FAR_OFF for one in slips])
+    mistyped = np.log([one.chance for one in slips])
     evidence = np.where(agrees, right - np.log(_ONE_SLIP), share - right - mistyped)
     wrong = np.where(reviewed, -np.inf, model.calibration[2] - evidence)
     causes, worst = [_cause(*pair) for pair in pairs], _worst(digits, len(source))
@@ -144,7 +142,11 @@ def judge_values(
     # Flatter than the chance, so that the surest cases keep their order when rounded.
     table["suspicion"] = np.where(judged, expit(wrong / 4), ~agrees & ~reviewed).round(6)
     facts = table.assign(
-        agrees=agrees, slip=slips, cause=causes, reviewed=reviewed, place=worst.place
+        agrees=agrees,
+        slip=[one.words for one in slips],
+        cause=causes,
+        reviewed=reviewed,
+        place=worst.place,
     )
     table["reason"] = [
         source.unreadable.get(id) or _reason(field)
@@ -206,7 +208,7 @@ def _reason(field: Any) -> str:
     if field.reviewed:
         return "confirmed in review"
     if not field.agrees:
-        text = f"read as {field.reading}" + (f": {field.slip}" if pd.notna(field.slip) else "")
+        text = f"read as {field.reading}" + f": {field.slip}" * bool(field.slip)
         text += ", though the reader may be what is wrong" * (field.verdict != "mislabelled")
         return text + "; the value could not be aligned" * (field.cause == NOT_ALIGNED)
     if field.cause == ODD_MARK:

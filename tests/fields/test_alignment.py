@@ -101,12 +101,12 @@ def test_a_reading_is_spelt_as_the_values_are(value):
     ("typed", "named"),
     [
         ("1734", "the 7 looks like 2"),
-        ("134", "a 2 is written but not typed"),
-        ("12234", "a 2 is typed but not written"),
+        ("134", "one 2 is written but not typed"),
+        ("12234", "one 2 is typed but not written"),
         ("1324", "3 and 2 are transposed"),
         ("12.34", "a point or a sign differs"),
-        ("1994", None),
+        ("1994", ""),
     ],
 )
 def test_slips_are_named(typed, named):
-    assert slip(parse(typed), parse("1234")) == named
+    assert slip(parse(typed), parse("1234")).words == named
