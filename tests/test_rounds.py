@@ -22,9 +22,9 @@ def data(tmp_path, monkeypatch):
     return shutil.copytree(ROOT / "data/digits", Path("data"))
 
 
-def draw_nothing(_, folder, *__):
+def draw_nothing(*arguments):
     for name in ("report.html", "gallery.png", "review.png"):
-        (folder / name).touch()
+        (arguments[-1] / name).touch()
 
 
 def command(line, *more):

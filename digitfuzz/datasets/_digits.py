@@ -71,6 +71,10 @@ class Digits:
     aliases: np.ndarray | None = None
     origin: Mapping[str, Any] | None = field(default=None, init=False)  # so no copy inherits it
 
+    def __post_init__(self) -> None:
+        if self.writers is not None and not any(map(str, self.writers)):
+            object.__setattr__(self, "writers", None)
+
     def __len__(self) -> int:
         return len(self.ids)
 

@@ -84,8 +84,6 @@ def load(
         digits = with_column(digits, labels, "label", by_order)
     if writers is not None:
         digits = with_column(digits, writers, "writer", by_order)
-    if digits.writers is not None and (digits.writers == "").all():
-        digits = replace(digits, writers=None)
     if transpose:
         digits = _transposed(digits)
     digits = replace(

@@ -191,3 +191,8 @@ def test_analyze_under_joblibs_multiprocessing_backend():
     with parallel_config(backend="multiprocessing"):
         found = analyze(ROOT / "data/digits", **options)
     assert found.samples.equals(analyze(ROOT / "data/digits", **options).samples)
+
+
+def test_digits_of_which_no_writer_is_known_have_no_writers(stack):
+    digits = load(stack[0][:3], [1, 2, 7], writers=["ann", None, ""])
+    assert digits.writers.tolist() == ["ann", "", ""] and digits.select(2, 7).writers is None
