@@ -137,10 +137,7 @@ def export(
     rounds = [one for one in rounds if one is not None]
     if run is not None:
         run = run if isinstance(run, Analysis) else load_run(run)
-        rounds, fields = (
-            [run.decisions, *rounds],
-            fields or recorded_options(run).get("fields", False),
-        )
+        rounds, fields = [run.decisions, *rounds], fields or run.fields is not None
         readings = _readings(run, digits) if digits.labels is None else None
     elif digits.labels is None and not fields and given_labels(read_corrections(rounds, digits)):
         readings = predict(digits).set_index("id").predicted

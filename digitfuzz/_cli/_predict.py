@@ -25,6 +25,7 @@ def run(args: Namespace) -> None:
     if args.out:
         check_predictions(args.out, [*CAUSES, *FIELD_CAUSES])
     reference, digits = read_reference(args.run), read_data(args)
+    assert reference is not None  # a run or the ready reader was named
     table = reference.model.predict(digits, args.features)
     say_order(args.features)
     chances = table.p_misread.dropna().to_numpy()

@@ -3,7 +3,6 @@ from ._collection import (
     find_readable as find_readable,
     gather as gather,
     no_decisions as no_decisions,
-    with_test as with_test,
 )
 from ._compare import Comparison as Comparison, compare_runs as compare_runs
 from ._explanation import (
