@@ -40,7 +40,7 @@ function heading() {
   const given = answers().length;
   if (asked() === undefined) return `${plural(given, "answer")} given`;
   const goal = Math.min(ROUND * (Math.floor(given / ROUND) + 1), given + unasked().length);
-  return `${count(given + 1)} of ${count(goal)}: what is written here?`;
+  return `${count(given + 1)} of ${count(goal)}: what is it?`;
 }
 
 function question(row) {
