@@ -12,6 +12,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .._checks import InputError
+from .._fields import MOST_DIGITS
 from .._statistics import CONFIDENCE
 from ..analysis import (
     Analysis,
@@ -56,7 +58,8 @@ def overview(result: Analysis) -> dict[str, Any]:
         "labelled": result.labelled,
         "canRepeat": bool(summary.get("origin")),
         "digitCount": len(result.samples),
-        "fieldCount": 0,
+        "fieldCount": 0 if result.fields is None else len(result.fields),
+        "longestValue": MOST_DIGITS,
         "findings": _findings(result),
         "notes": [without_folders(note) for note in summary["notes"]],
         "classes": list(map(str, summary["classes"])),
@@ -81,7 +84,10 @@ def _title(result: Analysis) -> str:
     classes = result.summary["classes"]
     kinds = "{} and {}".format(*classes) if len(classes) == 2 else f"{len(classes)} classes"
     kinds = f"of {kinds}" if result.labelled else "without labels"
-    title = f"{source_name(result.summary['source'])}: {len(result.samples):,} digits {kinds}"
+    held = f"{len(result.samples):,} digits {kinds}"
+    if result.fields is not None:
+        held = f"{len(result.fields):,} fields"
+    title = f"{source_name(result.summary['source'])}: {held}"
     return title + ", corrected" * bool(len(result.decisions))
 
 
@@ -90,18 +96,19 @@ def _findings(result: Analysis) -> list[dict[str, Any]]:
     return [
         {
             "text": sentence.text.replace(skipped, without_folders(skipped)),
-            "links": list(map(_link, sentence.links)),
+            "links": [_link(link, len(result.samples)) for link in sentence.links],
         }
         for sentence in sentences(result)
     ]
 
 
-def _link(link: Link) -> dict[str, Any]:
+def _link(link: Link, digits: int) -> dict[str, Any]:
     filters = {
         name: "|".join(map(str, value)) if isinstance(value, list) else str(value)
         for name, value in link.filters.items()
     }
-    rows = None if link.chosen is None else link.chosen.index[link.chosen].tolist()
+    first = digits if filters.get("view") == "fields" else 0
+    rows = None if link.chosen is None else (first + link.chosen.index[link.chosen]).tolist()
     return {"words": link.words, "filters": filters, "rows": rows}
 
 
@@ -122,10 +129,11 @@ def _curve(payoff: Payoff) -> dict[str, Any]:
 
 def _spot_check(result: Analysis) -> dict[str, Any]:
     """Return the draw, and the grid of curves that the page weighs by the answers."""
-    if unchecked_margins(result).empty:
+    try:
+        drawn, curves = result.spot_check(_DRAWN), spot_check_curves(result)
+    except InputError:  # nothing is left to check
         return {"drawn": []}
-    drawn, curves = result.spot_check(_DRAWN), spot_check_curves(result)
-    drawn = drawn.assign(row=pd.Index(result.samples.id).get_indexer(drawn["id"]))
+    drawn = drawn.assign(row=drawn["id"].map(_case_rows(result)))
     return {
         "drawn": drawn[["row", "was", "draw", "margin"]].to_dict("records"),
         "curves": {
@@ -136,17 +144,32 @@ def _spot_check(result: Analysis) -> dict[str, Any]:
     }
 
 
+def _case_rows(result: Analysis) -> pd.Series:
+    """Return, by id, the page's row of each thing that a person decides: a field, or a digit."""
+    if result.fields is None:
+        return pd.Series(result.samples.index, result.samples.id)
+    return pd.Series(len(result.samples) + result.fields.index, result.fields.id)
+
+
 def records(result: Analysis) -> dict[str, Any]:
     """Return the packed columns. One that this run lacks is there, and empty."""
-    tables = [_digit_records(result), _removed_records(result)]
+    digits = _digit_records(result)
+    if result.fields is None:
+        tables = [digits.assign(margin=unchecked_margins(result)), _removed_records(result)]
+    else:
+        digits["field"] = digits.field.map(_case_rows(result))
+        tables = [digits, _field_records(result.fields, result.samples), _removed_records(result)]
 
-    def column(name: str, dtype: type) -> np.ndarray:
-        absent = pd.Series(dtype=float)
-        parts = (table.get(name, absent).reindex(table.index) for table in tables)
-        return np.concatenate([part.to_numpy(dtype, na_value=np.nan) for part in parts])
+    def parts(name: str) -> list[pd.Series]:
+        return [
+            table[name] if name in table else pd.Series(np.nan, table.index) for table in tables
+        ]
 
-    return {name: text_column(column(name, object)) for name in _TEXTS} | {
-        name: number_column(column(name, float), places) for name, places in _NUMBERS.items()
+    def numbers(name: str) -> np.ndarray:
+        return np.concatenate([part.to_numpy(float, na_value=np.nan) for part in parts(name)])
+
+    return {name: text_column(parts(name)) for name in _TEXTS} | {
+        name: number_column(numbers(name), places) for name, places in _NUMBERS.items()
     }
 
 
@@ -154,9 +177,21 @@ def _digit_records(result: Analysis) -> pd.DataFrame:
     samples = result.samples
     return samples.assign(
         reason=_reasons(samples),
-        margin=unchecked_margins(result),
         check=[check_code(result.picture(row, "original")) for row in range(len(samples))],
         group=samples.id.map(result.duplicates.set_index("id").group).astype("Int64"),
+    )
+
+
+def _field_records(fields: pd.DataFrame, samples: pd.DataFrame) -> pd.DataFrame:
+    located = pd.MultiIndex.from_frame(samples[["field", "place"]].astype({"place": int}))
+    marked = located.get_indexer(
+        pd.MultiIndex.from_arrays([fields.id, fields.doubtful.fillna(0).astype(int)])
+    )
+    return fields.assign(
+        label=fields.value,
+        predicted=fields.reading.replace("", None),
+        reason=_reasons(fields),
+        doubtful=np.where(marked < 0, np.nan, marked),
     )
 
 
@@ -167,7 +202,8 @@ def _reasons(table: pd.DataFrame) -> pd.Series:
 
 def removed(result: Analysis) -> pd.DataFrame:
     """Return the decisions that took something out of the run."""
-    return removed_by(result.decisions, result.samples.id)
+    cases = result.samples if result.fields is None else result.fields
+    return removed_by(result.decisions, cases.id[cases.id.isin(result.decisions["id"])])
 
 
 def _removed_records(result: Analysis) -> pd.DataFrame:

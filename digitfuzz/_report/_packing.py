@@ -3,6 +3,7 @@
 import base64
 import json
 import zlib
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -29,13 +30,15 @@ def number_column(numbers: np.ndarray, places: int = 0) -> dict[str, Any]:
     return {"codes": _pack_integers(np.nan_to_num(scaled, nan=_MISSING)), "scale": 10**places}
 
 
-def text_column(values: np.ndarray) -> dict[str, Any]:
-    """Pack values as text, each distinct one once."""
-    codes, distinct = pd.factorize(values)
-    return {
-        "codes": _pack_integers(np.where(codes < 0, _MISSING, codes)),
-        "texts": pack_json(list(map(str, distinct.tolist()))),
-    }
+def text_column(parts: Iterable[pd.Series]) -> dict[str, Any]:
+    """Pack the values of some parts, end to end, as text: each distinct one of a part once."""
+    codes: list[np.ndarray] = []
+    texts: list[str] = []
+    for part in parts:
+        own, distinct = pd.factorize(part)
+        codes.append(np.where(own < 0, _MISSING, own + len(texts)))
+        texts += map(str, distinct.tolist())
+    return {"codes": _pack_integers(np.concatenate(codes)), "texts": pack_json(texts)}
 
 
 def packed_size(value: Any) -> int:

@@ -17,6 +17,7 @@ _MOST_PICTURES = 20_000  # of each view; small ones would fit more, but take too
 _SHARP = 1280  # the first pictures stay whole; later ones are halved if larger than a card
 _CARD_SIDE = 80
 _EXTRA_SHARE = 0.15  # of the room, for each view other than the portrait
+_FIELD_SHARE = 0.6  # of the room, for whole fields
 _MOST_REMOVED = 1000  # pictures of digits that earlier rounds dropped
 # Colouring a digit's strokes takes some 5 ms: so many digits, and a share more of a longer run.
 _FEWEST_COLOURED, _COLOURED_SHARE, _MOST_COLOURED = 20, 0.003, 100
@@ -32,26 +33,37 @@ def choose_pictures(
 
     The rows `drawn` for the spot check come first, so that all of them look alike.
     """
-    digits, extra = len(result.samples), int(_EXTRA_SHARE * room)
-    total = digits + len(removed(result))
+    digits = len(result.samples)
+    kept = digits + (0 if result.fields is None else len(result.fields))
+    total = kept + len(removed(result))
 
-    def portrait(row: int) -> np.ndarray:
-        return result.picture(row) if row < digits else result._removed.portrait(row - digits)
+    def as_written(row: int) -> np.ndarray:
+        if row < kept:
+            return result.picture(row) if row < digits else result.field_picture(row - digits)
+        return (
+            np.empty((0, 0), np.uint8)
+            if result._removed is None
+            else result._removed.portrait(row - kept)
+        )
 
-    def album_of(view: str, rows: np.ndarray) -> dict[str, Any]:
-        return _album(partial(result.picture, view=view), rows, extra, total)
-
-    albums = {
-        "original": album_of(
-            "original", np.r_[drawn, explanations.urgent[: len(explanations.rows)]]
+    # What a person decides is shown as written: the digits, or else the fields.
+    first = np.r_[drawn, np.arange(kept, total)[:_MOST_REMOVED]]
+    fields = np.arange(0)
+    if result.fields is not None:
+        by_need = np.lexsort((-result.fields.suspicion, result.fields.verdict == "clear"))
+        fields, first, drawn = np.r_[first, digits + by_need], fields, fields
+    urgent = np.r_[drawn, explanations.urgent[: len(explanations.rows)]]
+    albums = {"field": _album(as_written, fields, int(_FIELD_SHARE * room), total)}
+    extra = int(_EXTRA_SHARE * (room - packed_size(albums)))
+    albums |= {
+        "original": _album(partial(result.picture, view="original"), urgent, extra, total),
+        "normalised": _album(
+            partial(result.picture, view="normalised"), explanations.rows, extra, total
         ),
-        "normalised": album_of("normalised", explanations.rows),
         "strokes": _strokes(result, explanations.rows, extra, total),
-        "field": _album(portrait, np.arange(0), 0, total),
     }
-    gone = np.arange(digits, digits if result._removed is None else total)[:_MOST_REMOVED]
-    rows = np.r_[drawn, gone, _by_need(result, explanations)]
-    return albums | {"portrait": _album(portrait, rows, room - packed_size(albums), total)}
+    rows = np.r_[first, _by_need(result, explanations)]
+    return albums | {"portrait": _album(as_written, rows, room - packed_size(albums), total)}
 
 
 def _strokes(result: Analysis, rows: np.ndarray, room: int, total: int) -> dict[str, Any]:

@@ -59,7 +59,7 @@ function reading(row) {
   const [label, predicted] = [digits.label[row], digits.predicted[row]];
   const stands = isContradicted(row) || label === null;
   return h("span.reading",
-    label !== null && h("b", named(label)),
+    label !== null && h("b", label ? named(label) : "no value"),
     predicted !== null && h(stands ? "span.differs" : "span", " read as ", named(predicted)),
   );
 }

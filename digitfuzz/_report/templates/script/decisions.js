@@ -1,7 +1,8 @@
 // What a decision is, and which can be made.
 
-import { caseOf, digits, flagged, hasFields, isRemoved, numerals, run } from "report/run.js";
+import { caseOf, digits, flagged, hasFields, isRemoved, run } from "report/run.js";
 import { state } from "report/state.js";
+import { digitsIn } from "report/values.js";
 
 export const KEEP = "keep";
 export const DROP = "drop";
@@ -18,7 +19,7 @@ export const labelling = (row, label) => (label === digits.label[row] ? KEEP : r
 /** Why the corrections file could not give this label, or null if it can. */
 export function objection(label) {
   if (!hasFields) return run.choices.includes(label) ? null : `Your data has no class ${label}.`;
-  const { length } = numerals(label);
+  const { length } = digitsIn(label);
   if (!length || /\p{L}/u.test(label)) return "A value needs digits, and can have no letters.";
   return length > run.longestValue ? `A value can have ${run.longestValue} digits at most.` : null;
 }

@@ -47,7 +47,7 @@ function pictures(row) {
 function headline(row) {
   const [label, predicted] = [digits.label[row], digits.predicted[row]];
   return h("p.headline",
-    label === null ? `No ${LABEL}` : [hasFields ? "Typed " : "Labelled ", h("b", named(label))],
+    !label ? `No ${LABEL}` : [hasFields ? "Typed " : "Labelled ", h("b", named(label))],
     predicted !== null && [", read as ", h("b", named(predicted))],
   );
 }
@@ -75,7 +75,7 @@ function facts(row) {
     fact("Chance of a misreading", "p_misread", chance),
     fact("Suspicion", "suspicion", (value) => value.toFixed(2)),
     fact("Membership", "membership", (value) => value.toFixed(2)),
-    fact("Style", "style", (style) => listed("style", run.styles[style].coherent ? style : "a stray")(style)),
+    fact("Style", "style", (style) => listed("style", run.styles[style].coherent ? style : "none")(style)),
     fact("Writer", "writer", listed("writer")),
     run.labelled && fact("Split", "split", listed("split")),
     fact("Picture", "cause", listed("cause")),
@@ -157,7 +157,7 @@ function membership(row) {
       "Each style is held in a sphere. This digit lies ", distance.toFixed(2), " from the centre of ",
       link("a", listOf({ style: String(sphere) }), `style ${sphere}`), `, whose radius is ${radius.toFixed(2)}. `,
       Math.abs(reach - 1) < ON_SURFACE && "It is one of the digits that fix the sphere. Those lie on its surface, where the membership is exactly 0.5. ",
-      own !== String(sphere) && `That sphere gives it most, though the nearest centre is that of ${run.styles[own].coherent ? `style ${own}` : "some strays"}.`,
+      own !== String(sphere) && `That sphere gives it most, though the nearest centre is that of ${run.styles[own].coherent ? `style ${own}` : "a group that is no style"}.`,
     ),
     membershipCurve(reach, value),
   );

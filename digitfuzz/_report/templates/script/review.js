@@ -4,10 +4,11 @@ import { correctionsFile, fileName, newStamp, readCorrections } from "report/cor
 import { awaitsDecision, inWords, isDecidedNow, KEEP, labelling, objection } from "report/decisions.js";
 import { h } from "report/dom.js";
 import { beside, go, pageOf } from "report/route.js";
-import { caseOf, digits, isRemoved } from "report/run.js";
+import { caseOf, digits, hasFields, isRemoved } from "report/run.js";
 import { asked, drawOf, isSpotChecking } from "report/spot-check.js";
 import { state, update } from "report/state.js";
 import { loadDecisions, storeChanges } from "report/storage.js";
+import { digitsIn, saySame } from "report/values.js";
 import { CASE, count, plural } from "report/words.js";
 
 /** Take up the stored decisions, and later those of other tabs. */
@@ -76,7 +77,9 @@ export function decide(correct) {
 }
 
 /** The notice gives away neither the id, which may hold the label, nor whether they agree. */
-function answer(row, correction) {
+function answer(row, said) {
+  // Nobody can know, unseen, whether a value was typed with a point or a comma.
+  const correction = hasFields && digitsIn(said).length && saySame(said, digits.label[row]) ? KEEP : said;
   commit([[row, { correction, ...drawOf(row) }]], "", null, "your last answer");
 }
 

@@ -4,6 +4,7 @@
 // round took out of it. A case is what a person decides: a field in a run of fields, else a digit.
 
 import { albums, digits, run } from "report/unpack.js";
+import { saySame } from "report/values.js";
 
 export { digits, run };
 
@@ -32,11 +33,8 @@ export const isInBand = (row) => digits.decision[row] > 0 && digits.decision[row
 export function isContradicted(row) {
   const [label, predicted] = [digits.label[row], digits.predicted[row]];
   if (label === null || predicted === null) return false;
-  return isField(row) ? numerals(label) !== numerals(predicted) : label !== predicted;
+  return isField(row) ? !saySame(label, predicted) : label !== predicted;
 }
-
-/** Values are compared without their points, commas, signs and spaces. */
-export const numerals = (value) => value.replace(/\P{Nd}/gu, "");
 
 /** A digit's label or, if it has none, its reading. */
 export const classOf = (row) => digits.label[row] ?? digits.predicted[row];

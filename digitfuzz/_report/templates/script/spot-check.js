@@ -2,9 +2,10 @@
 //
 // _statistics/_spot_check.py has the method, and `estimator` follows its class Curves step by step.
 
-import { BLANK, DROP, isDecided, KEEP, labelOf } from "report/decisions.js";
-import { cases, classOf, digits, hasFields, numerals, run } from "report/run.js";
+import { DROP, isDecided, KEEP, labelOf } from "report/decisions.js";
+import { cases, classOf, digits, hasFields, run } from "report/run.js";
 import { state, update } from "report/state.js";
+import { saySame } from "report/values.js";
 
 /** It pauses after each so many answers. */
 export const ROUND = 100;
@@ -45,7 +46,7 @@ export function skip() {
 export function differs([, { correction, was }]) {
   if (correction === KEEP || correction === DROP) return false;
   if (!hasFields) return labelOf(correction) !== was;
-  return correction === BLANK || numerals(correction) !== numerals(was);
+  return !saySame(correction, was);
 }
 
 /** The cases that could have been drawn, and that nobody has decided. */

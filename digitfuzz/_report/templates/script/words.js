@@ -61,12 +61,12 @@ const UNLABELLED_TERMS = {
 
 export const TERMS = {
   ...(run.labelled ? LABELLED_TERMS : UNLABELLED_TERMS),
-  Margin: "How far the model's output lies from the boundary between two classes. Near 0, it could go either way.",
+  Margin: "How far the centre of the model's output lies from the boundary between two classes. Near 0, it could go either way.",
   "Fuzzy band": "The model's output is a small range rather than one number. A digit is in the band when that range is too near the boundary to choose between two classes.",
   Decision: "How far the output favours the digit's class over its rival: 1 wholly, 0 not at all, and in between inside the band.",
   Doubtful: "In the band, or read as the rival. Where a pair has few such digits, its explanation adds the nearest ones outside the band.",
   Suspicion: "The order in which to check digits, from 1 down to 0. This is the score to act on.",
   Membership: "How typical a digit is of its class, from 0 to 1. A low one counts for less in training.",
-  Style: "One way of writing a class, such as a 7 with a bar. Strays are digits that form no style: too few, or mostly outliers and wrong labels.",
+  Style: "One way of writing a class, such as a 7 with a bar.",
   "Spot check": "A random draw that you read for yourself. It shows how many faults are left, which a review from the top of the list cannot.",
 };

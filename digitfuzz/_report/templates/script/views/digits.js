@@ -42,7 +42,7 @@ function moreFilters(all) {
   const found = (column) =>
     same([...new Set(all.map((row) => digits[column][row]))].filter((value) => value !== null).sort(byName));
   const styles = run.styles.filter(({ size }) => size).map(({ sphere, label, coherent }) =>
-    [sphere, `${sphere}: ${coherent ? "a kind of" : "strays among"} ${label}`]);
+    [sphere, `${sphere}: ${coherent ? "a kind of" : "no style, among"} ${label}`]);
   return [
     state.route.view === "digits" && [
       run.labelled && filter("label", "Label", same(run.classes)),

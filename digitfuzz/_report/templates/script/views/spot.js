@@ -30,6 +30,7 @@ export function spotView() {
         h("div.list-head", live(h("h2"), () => [state.decisions, state.skipped, state.pause], heading), undoButton()),
         live(h("div.question"), () => [asked(), state.decisions], question),
         buttons,
+        hasFields && h("p.quiet", "Type the value and press Enter. Give points and signs if your data has them."),
       ),
       live(h("section.panel.estimate"), () => [state.decisions], estimate),
     ),

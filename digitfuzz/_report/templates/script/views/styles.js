@@ -18,14 +18,14 @@ export function stylesView() {
 function stylesOf(label) {
   const isWanted = (style) => style.size && (!label || style.label === label);
   const styles = run.styleOrder.map((sphere) => run.styles[sphere]).filter(isWanted);
-  const strays = run.styles.filter((style) => isWanted(style) && !style.coherent);
+  const others = run.styles.filter((style) => isWanted(style) && !style.coherent);
   const chip = (style) =>
     link("a.chip.more", listOf({ style: style.sphere }), plural(style.size, "digit"), " of class ", named(style.label));
   return [
     paged(styles, (some) => tiles(some.map((style) => styleTile(style)))),
-    strays.length > 0 && section("Strays",
+    others.length > 0 && section("Digits in no style",
       h("p.lead", "These groups are no way of writing: they are too small, or mostly outliers and wrong labels."),
-      h("p", strays.map(chip)),
+      h("p", others.map(chip)),
     ),
   ];
 }
