@@ -2,7 +2,7 @@
 
 import pandas as pd
 import pytest
-from helpers import ROOT
+from helpers import QUICK, ROOT
 from report_user import corrections, download, find, left, listed, open_digit, press, visit
 
 from digitfuzz import analyze, load
@@ -10,7 +10,7 @@ from digitfuzz import analyze, load
 
 @pytest.fixture(scope="module")
 def numbers(publish):
-    result = analyze(load(ROOT / "data/fields/fields.csv"), fields=True, jobs=1)
+    result = analyze(load(ROOT / "data/fields/fields.csv"), fields=True, params=QUICK, jobs=1)
     return result, publish(result)
 
 
@@ -23,7 +23,9 @@ def test_a_field_is_shown_with_its_digit_marked_and_takes_a_value(page, numbers,
     result, url = numbers
     fields = result.fields.set_index("id")
     visit(page, url, view="fields", verdict="flagged")
-    assert sorted(queue := listed(page)) == sorted(fields.query("verdict != 'clear'").index)
+    assert sorted(queue := listed(page)) == sorted(
+        fields.query("verdict != 'clear' and suspicion > 0").index
+    )
     assert left(page) == len(queue)
 
     digit = result.samples.query("place == 2").iloc[0]
@@ -34,7 +36,7 @@ def test_a_field_is_shown_with_its_digit_marked_and_takes_a_value(page, numbers,
     )
     assert (box["x"] - whole["x"]) / whole["width"] == pytest.approx(digit.left, abs=0.01)
     assert box["width"] / whole["width"] == pytest.approx(digit.right - digit.left, abs=0.01)
-    enter(page, "007.5")  # a decision on a digit is one on its field
+    enter(page, "-007.5")  # a decision on a digit is one on its field
 
     first, second = fields.index.drop(digit.field)[:2]
     visit(page, url, view="fields", sort="order", digit=first)
@@ -44,7 +46,7 @@ def test_a_field_is_shown_with_its_digit_marked_and_takes_a_value(page, numbers,
     enter(page, "9")
     find(page, second)
     press(page, "b")
-    expected = {digit.field: "007.5", first: f"{fields.value[first]}9", second: "blank"}
+    expected = {digit.field: "'-007.5", first: f"{fields.value[first]}9", second: "blank"}
     assert corrections(download(page, tmp_path / "c.csv")) == expected
 
 

@@ -8,7 +8,7 @@ import { h, named } from "report/dom.js";
 import { fieldPicture, picture, strip, strokesPicture } from "report/picture.js";
 import { reopen } from "report/review.js";
 import { beside, link, listOf } from "report/route.js";
-import { caseOf, classOf, digits, hasAlbum, hasFields, hasPicture, isDigit, opponent, pairKey, rowsWith, run, typical } from "report/run.js";
+import { caseOf, classOf, digits, hasAlbum, hasFields, hasPicture, isDigit, isField, opponent, pairKey, rowsWith, run, typical } from "report/run.js";
 import { command, runFolder } from "report/shell.js";
 import { live } from "report/state.js";
 import { BLAMES, chance, LABEL, plural, TERMS } from "report/words.js";
@@ -71,7 +71,7 @@ function facts(row) {
   const blame = BLAMES[digits.blame[row]]?.[0];
   return h("dl.facts",
     fact("Second opinion", "second_opinion", named),
-    fact(`Chance of a wrong ${LABEL}`, "p_wrong_label", chance),
+    fact(`Chance of a wrong ${isField(row) ? "value" : "label"}`, "p_wrong_label", chance),
     fact("Chance of a misreading", "p_misread", chance),
     fact("Suspicion", "suspicion", (value) => value.toFixed(2)),
     fact("Membership", "membership", (value) => value.toFixed(2)),

@@ -52,7 +52,8 @@ function actionOf(event) {
 
 function decidingAction(key) {
   if (classKeys.has(key)) return () => relabel(classKeys.get(key));
-  if (/^\d$/.test(key)) return () => typeLabel(key);
+  // A value may start with a sign or a point, which must not be lost on the way to its field.
+  if ((hasFields ? /^[\d.,+-]$/ : /^\d$/).test(key)) return () => typeLabel(key);
   return (isSpotChecking() ? IN_SPOT_CHECK : IN_REVIEW).get(key);
 }
 

@@ -9,7 +9,7 @@ import { saySame } from "report/values.js";
 export { digits, run };
 
 // Unreadable digits give nothing to look at, so they wait until after the likely wrong labels.
-const urgency = digits.suspicion.map((value, row) => (digits.verdict[row] === "unreadable" ? 0.5 : value));
+const urgency = digits.suspicion.map((value, row) => (digits.verdict[row] === "unreadable" ? Math.min(value, 0.5) : value));
 const ranked = urgency.map((_, row) => row).sort((a, b) => urgency[b] - urgency[a]);
 
 export const hasFields = run.fieldCount > 0;
@@ -24,7 +24,10 @@ export const cases = hasFields ? ranked.filter((row) => isField(row) && !isRemov
 
 export const caseOf = (row) => digits.field[row] ?? row;
 
-export const isFlagged = (row) => digits.verdict[row] !== "clear" && !isRemoved(row);
+/** A box that was meant to be empty is not suspect, and there is nothing to check in it. */
+const isRightlyEmpty = (row) => digits.verdict[row] === "unreadable" && digits.suspicion[row] === 0;
+
+export const isFlagged = (row) => digits.verdict[row] !== "clear" && !isRemoved(row) && !isRightlyEmpty(row);
 export const flagged = cases.filter(isFlagged);
 
 export const isInBand = (row) => digits.decision[row] > 0 && digits.decision[row] < 1;

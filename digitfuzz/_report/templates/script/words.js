@@ -27,7 +27,7 @@ export const SPLITS = { train: "Training digits, out of fold", test: "Test digit
 export const VERDICTS = {
   mislabelled: `Its ${LABEL} is more likely wrong than right. Correct it, or keep it if the ${LABEL} stands.`,
   outlier: hasFields
-    ? "It is unlike the other fields. Drop it if it holds no number."
+    ? "Something in it is unlike any known digit. Drop it if it holds no number."
     : `It is unlike ${run.labelled ? "every style of its class" : "the digits that the reader knows"}. Drop it if it is not a digit at all.`,
   ambiguous: "It could be read in more than one way. Decide, or drop it if nobody could.",
   unreadable: "Nothing could be read in it. That is normal for an empty box on a form; otherwise the file may be damaged.",
