@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from build_field_example import SLIPS, compose
-from helpers import QUICK, ROOT
+from helpers import ROOT, analyze_fields
 
 from digitfuzz import analyze, export, load, load_run
 from digitfuzz._cli import main
@@ -15,14 +15,6 @@ from digitfuzz.datasets import typed_values
 
 EXAMPLE = ROOT / "data/fields/fields.csv"
 BLANK, NO_NUMBER, TOO_LONG, UNTYPED, LOST_POINT, COPY, ORIGINAL = 1, 2, 3, 4, 5, 6, 8
-
-
-def quickly(*arguments, **options):
-    """The starting network nearly reads the example, so that little training will do."""
-    with pytest.MonkeyPatch.context() as patch:
-        for name, value in {"_PASSES": 2, "_VISITS_A_NAT": 0, "_MARKS_FROM": 30}.items():
-            patch.setattr(_reader, name, value)
-        return analyze(*arguments, fields=True, params=QUICK, jobs=1, **options)
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +32,7 @@ def fields():
 
 @pytest.fixture(scope="module")
 def result(fields):
-    return quickly(fields)
+    return analyze_fields(fields)
 
 
 def write(sample, value, seed=0):
@@ -79,7 +71,7 @@ def test_a_field_is_read_without_its_value_and_a_review_ends_its_doubt(fields, r
     drawn = result.spot_check(12)
     assert set(drawn.id) <= set(fields.ids) and drawn.was.isin(result.fields.value).all()
     ids = fields.ids
-    again = quickly(fields, corrections={ids[ORIGINAL]: "007.50", ids[58]: "keep"})
+    again = analyze_fields(fields, corrections={ids[ORIGINAL]: "007.50", ids[58]: "keep"})
     before, after = (run.fields.loc[[ORIGINAL, COPY]] for run in (result, again))
     assert after.value.tolist() == ["007.50", before.value[COPY]]
     assert after.reading.equals(before.reading) and again.fields.verdict[58] == "clear"

@@ -2,15 +2,15 @@
 
 import pandas as pd
 import pytest
-from helpers import QUICK, ROOT
+from helpers import ROOT, analyze_fields
 from report_user import corrections, download, find, left, listed, open_digit, press, visit
 
-from digitfuzz import analyze, load
+from digitfuzz import load
 
 
 @pytest.fixture(scope="module")
 def numbers(publish):
-    result = analyze(load(ROOT / "data/fields/fields.csv"), fields=True, params=QUICK, jobs=1)
+    result = analyze_fields(load(ROOT / "data/fields/fields.csv"))
     return result, publish(result)
 
 
