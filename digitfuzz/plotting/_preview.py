@@ -74,7 +74,7 @@ def _draw(canvas: Canvas, x: float, y: float, digits: Digits, row: int) -> None:
     if image.size:
         extent = (x, x + _SIDE, y + _SIDE, y)
         canvas.axes.imshow(_overlaid(image, ink), extent=extent, aspect="auto", origin="upper")
-    normalised = frames_of(ink, DEFAULT_RECIPE)[0]
+    normalised = frames_of([ink], DEFAULT_RECIPE)[0, 0]
     canvas.digit(x + _SIDE + 0.02, y, _SIDE, 255 - normalised, wrong=bool(amiss))
     label = "" if digits.labels is None else f"label {digits.labels[row]}"
     canvas.text(x, y + _SIDE + 0.03, ", ".join(filter(None, [label, amiss])), 7)

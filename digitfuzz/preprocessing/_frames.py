@@ -68,8 +68,19 @@ def binary_frame(mask: np.ndarray, deslant: bool, out: np.ndarray) -> None:
 
 
 @compiled
-def tone_frames(ink: np.ndarray, out: np.ndarray) -> None:
-    """Draw ink, from 0 to 1, into two zeroed squares: upright and widened, and as it leans."""
+def tone_frames(pixels: np.ndarray, shapes: np.ndarray, out: np.ndarray) -> None:
+    """Draw each ink into two zeroed squares. The inks lie end to end in `pixels`."""
+    start = 0
+    for n in range(len(shapes)):
+        height, width = shapes[n]
+        if height * width:
+            _two_views(pixels[start : start + height * width].reshape(height, width), out[n])
+        start += height * width
+
+
+@compiled
+def _two_views(ink: np.ndarray, out: np.ndarray) -> None:
+    """Draw ink, from 0 to 1, upright and widened, and as it leans."""
     at = _moments(ink)
     change = _change_of_outline(at)
     if change:

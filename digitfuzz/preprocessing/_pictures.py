@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -12,13 +13,14 @@ from joblib import Parallel, delayed
 from .._checks import InputError
 from ..datasets import thumbnail
 from ._frames import SIZE, stretched, whole_frame
-from ._ink._find import find_ink
+from ._ink._find import SCAN_SIDE, find_ink, find_inks
 from ._ink._result import SEVERAL, Ink
 from ._recipes import VIEWS, WHOLE, check_recipe, frames_of
 
 _SMALL_ON_PAGE = 0.4  # of the picture's longer side
 _SURROUNDINGS = 0.3  # of the digit's size, shown on each side of it in a close-up
 _WORTH_A_LOOK = 0.03  # of the marks, left out; less is only dust
+_ALIKE, _STACK = 16, 256  # after so many scans of one shape, so many are treated together
 _WORTH_THREADS = 200 * 200  # pixels; on smaller pictures, threads only queue for the interpreter
 
 
@@ -49,16 +51,16 @@ class Pictures:
         thumbnails = [np.empty((0, 0), np.uint8)] * len(images)
         close_ups: dict[int, np.ndarray] = {}
 
-        def keep(row: int, image: np.ndarray) -> None:
-            ink = find_ink(image)
-            frames[row] = frames_of(ink, recipe)
-            causes[row], is_light[row] = ink.cause, ink.is_light
-            thumbnails[row] = thumbnail(image)
-            if thumbnails[row].size < image.size and _is_small_on_page(ink, image.shape):
-                around = ink.box.grown(round(_SURROUNDINGS * ink.box.size), image.shape)
-                close_ups[row] = thumbnail(image[around.slices]).copy()
+        def keep(rows: list[int], some: list[np.ndarray], inks: list[Ink]) -> None:
+            frames[rows] = frames_of(inks, recipe)
+            for row, image, ink in zip(rows, some, inks, strict=True):
+                causes[row], is_light[row] = ink.cause, ink.is_light
+                thumbnails[row] = thumbnail(image)
+                if thumbnails[row].size < image.size and _is_small_on_page(ink, image.shape):
+                    around = ink.box.grown(round(_SURROUNDINGS * ink.box.size), image.shape)
+                    close_ups[row] = thumbnail(image[around.slices]).copy()
 
-        each_picture(keep, images, jobs)
+        with_inks(keep, images, jobs)
         rows = sorted(close_ups)
         pixels, places = _end_to_end(thumbnails + [close_ups[row] for row in rows])
         portraits = np.c_[places[: len(frames)], is_light]
@@ -150,13 +152,13 @@ class Survey:
             np.zeros(n, bool), np.zeros(n, bool), np.full(n, "", object), [()] * n, np.zeros(n)
         )
 
-        def note(row: int, image: np.ndarray) -> None:
-            ink = find_ink(image)
-            survey.has_ink[row], survey.is_light[row] = ink.tone.size > 0, ink.is_light
-            survey.causes[row], survey.removed[row] = ink.cause, ink.removed
-            survey.doubts[row] = ink.doubt
+        def note(rows: list[int], _: list[np.ndarray], inks: list[Ink]) -> None:
+            for row, ink in zip(rows, inks, strict=True):
+                survey.has_ink[row], survey.is_light[row] = ink.tone.size > 0, ink.is_light
+                survey.causes[row], survey.removed[row] = ink.cause, ink.removed
+                survey.doubts[row] = ink.doubt
 
-        each_picture(note, images, jobs)
+        with_inks(note, images, jobs)
         return survey
 
     def counts(self) -> dict[str, Counter[str]]:
@@ -179,19 +181,38 @@ class Survey:
         return order[np.argsort(turns, kind="stable")[:most]]
 
 
-def each_picture(work: Callable[[int, np.ndarray], None], X: Any, jobs: int | None) -> None:
-    """Call `work` with each row number and its picture, which is read once, and checked."""
+def with_inks(
+    work: Callable[[list[int], list[np.ndarray], list[Ink]], None], X: Any, jobs: int | None
+) -> None:
+    """Call `work` with some row numbers, their pictures and their inks, until all are done.
+
+    Each picture is read once, and checked. Threads take over if the pictures turn out to be large,
+    or to be scans of one shape.
+    """
     images = X if isinstance(X, Sequence) else np.asarray(X)
 
-    def visit(row: int) -> int:
-        image = _picture(images[row], row)
-        work(row, image)
-        return image.size
+    def visit(rows: range) -> tuple[int, ...]:
+        read = ((row, _picture(images[row], row)) for row in rows)
+        for _, group in groupby(read, _stack_of):
+            numbers, some = map(list, zip(*group, strict=True))
+            work(numbers, some, find_inks(some))
+        return some[-1].shape
 
-    rows = iter(range(len(images)))
+    rows, shapes = range(len(images)), set()
     for row in rows:
-        if visit(row) > _WORTH_THREADS and row + 2 < len(images):
-            Parallel(jobs, require="sharedmem")(map(delayed(visit), rows))
+        shapes.add(shape := visit(rows[row : row + 1]))
+        are_stacked = row == _ALIKE and len(shapes) == 1 and max(shape) <= SCAN_SIDE
+        if (are_stacked or math.prod(shape) > _WORTH_THREADS) and row + 2 < len(rows):
+            step = _STACK if are_stacked else 1
+            batches = (rows[start : start + step] for start in rows[row + 1 :: step])
+            Parallel(jobs, require="sharedmem")(map(delayed(visit), batches))
+            return
+
+
+def _stack_of(numbered: tuple[int, np.ndarray]) -> object:
+    """Return what pictures share that may be held together. A large one is held alone."""
+    row, image = numbered
+    return image.shape if max(image.shape) <= SCAN_SIDE else row
 
 
 def _picture(item: Any, row: int) -> np.ndarray:

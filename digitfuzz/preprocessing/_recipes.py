@@ -31,13 +31,15 @@ def check_recipe(name: str) -> None:
         raise InputError(f"there is no recipe {name!r}; choose from {', '.join(RECIPES)}")
 
 
-def frames_of(ink: Ink, recipe: str) -> np.ndarray:
-    """Return the views of some ink that a recipe describes, as bytes."""
-    frames = np.zeros((VIEWS[recipe], SIZE, SIZE), np.float32)
-    if ink.tone.size and recipe in ("tone", WHOLE):
-        tone_frames(ink.tone.astype(np.float32, copy=False), frames)
-    elif ink.tone.size:
-        binary_frame(ink.binary(), True, frames[0])
+def frames_of(inks: list[Ink], recipe: str) -> np.ndarray:
+    """Return the views of each ink that a recipe describes, as bytes."""
+    frames = np.zeros((len(inks), VIEWS[recipe], SIZE, SIZE), np.float32)
+    if recipe in ("tone", WHOLE):
+        pixels = np.concatenate([ink.tone for ink in inks], axis=None, dtype=np.float32)
+        tone_frames(pixels, np.array([ink.tone.shape for ink in inks]), frames)
+    else:
+        for ink, views in zip(inks, frames, strict=True):
+            binary_frame(ink.binary(), True, views[0])
     frames *= 255
     frames += 0.5
     return frames.astype(np.uint8)

@@ -12,8 +12,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from .._checks import InputError, check_number
 from ._frames import binary_frame
 from ._gradients import DIRECTIONS, gradients
-from ._ink._find import find_ink
-from ._pictures import Pictures, each_picture
+from ._ink._result import Ink
+from ._pictures import Pictures, with_inks
 from ._recipes import Recipe, map_rows
 
 
@@ -173,10 +173,11 @@ class DigitNormalizer(_PictureTransformer):
         X = self._checked(X, reset=False)
         out = np.zeros((len(X), self.size, self.size), np.float32)
 
-        def normalise(row: int, image: np.ndarray) -> None:
-            binary_frame(find_ink(image).binary(), bool(self.deslant), out[row])
+        def normalise(rows: list[int], _: list[np.ndarray], inks: list[Ink]) -> None:
+            for row, ink in zip(rows, inks, strict=True):
+                binary_frame(ink.binary(), bool(self.deslant), out[row])
 
-        each_picture(normalise, X, self.n_jobs)
+        with_inks(normalise, X, self.n_jobs)
         return np.minimum(out, 1, out=out).reshape(len(out), self.size**2)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:

@@ -12,7 +12,9 @@ from scipy import ndimage
 from digitfuzz import load
 from digitfuzz.plotting import plot_preview
 from digitfuzz.preprocessing import CAUSES, Pictures, Survey, find_ink
+from digitfuzz.preprocessing._ink._find import find_inks
 from digitfuzz.preprocessing._ink._pieces import Pieces
+from digitfuzz.preprocessing._ink._scan import plain_inks
 
 TWO = [(45, 45), (55, 32), (75, 34), (80, 50), (45, 95), (85, 95)]
 FOUR = [(72, 100), (72, 30), (42, 76), (88, 76)]
@@ -208,6 +210,25 @@ def test_pieces_are_scipys(mask):
     assert_array_equal(pieces.labels, labels)
     assert_array_equal(pieces.areas[1:], np.bincount(labels.ravel())[1:])
     assert [pieces.box(k + 1).slices for k in range(count)] == ndimage.find_objects(labels)
+
+
+def test_a_stack_of_scans_gives_the_ink_that_each_gives_alone(sample):
+    scans = framed(sample.subset(slice(None, None, 20)))
+    scans[1::7] = 255 - scans[1::7]
+    scans[2::11] = np.roll(scans[2::11], 6, axis=2)
+    scans[3::13, 2, 2], scans[4::17, 24], scans[5::19] = 255, 200, 0
+    scans[6] = 255 * drawn([(4, 4), (4, 22), (13, 22), (13, 4), (22, 4), (22, 22)], size=(28, 28))
+    assert 150 < len(plain_inks(scans.astype(np.float32))) < 250
+    for found, scan in zip(find_inks(scans), scans, strict=True):
+        for one, other in zip(found, find_ink(scan), strict=True):
+            assert_array_equal(*((one(), other()) if callable(one) else (one, other)))
+
+
+def test_pictures_of_any_shapes_keep_their_rows(sample):
+    scans = list(framed(sample.subset(slice(None, None, 20))))
+    scans[40:43] = [np.zeros((0, 0)), photographed(drawn(TWO)), sample.images[0]]
+    alone = [Pictures.of([scan], "tone", 1).frames[0] for scan in scans]
+    assert_array_equal(Pictures.of(scans, "tone", 2).frames, alone)
 
 
 def test_any_picture_gives_sound_frames():

@@ -4,6 +4,7 @@ A small scan or a close-up needs one threshold. A photo, a large scan or a form'
 paper taken out, then its lines and clutter, and the digit is picked from the strokes that are left.
 """
 
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -14,10 +15,10 @@ from ._clutter import has_box_edges, without_frame, without_lines
 from ._paper import Contrast, centrality, contrast_of
 from ._pieces import Box, Pieces
 from ._result import BLANK_INK, BOX_EDGES, CLUTTER, CROWDED, NO_INK, RULES, Ink, cause_of
-from ._scan import Tones, is_flat, scan_ink
+from ._scan import Tones, is_flat, plain_inks, scan_ink
 from ._strokes import Strokes, find_strokes
 
-_SCAN_SIDE = 64  # up to this, a picture with even paper holds the digit and little else
+SCAN_SIDE = 64  # up to this, a picture with even paper holds the digit and little else
 _ICON_SIDE = 24  # below this, there is too little paper to judge or to flatten
 _WORKING_SIDE = 700  # a stroke 3 pixels wide in a 12-megapixel photo is still visible at this
 _COARSE_SIDE = 160  # enough for the shape of a close-up
@@ -34,11 +35,18 @@ _MIDDLE = 0.25  # of the picture, from each side
 _WRITTEN, _WRITTEN_SHARE = 0.1, 0.05  # so much contrast, in so much of the middle, is not blank
 
 
+def find_inks(images: Sequence[np.ndarray]) -> list[Ink]:
+    """Return `find_ink` of each of some pictures of one shape, sooner if they are plain scans."""
+    is_stack = len(images) > 1 and images[0].size and max(images[0].shape) <= SCAN_SIDE
+    plain = plain_inks(np.array(images, np.float32)) if is_stack else {}
+    return [plain.get(k) or find_ink(image) for k, image in enumerate(images)]
+
+
 def find_ink(image: np.ndarray) -> Ink:
     """Return the ink of the digit in a grey picture of any size, range and polarity."""
     if not image.size:
         return NO_INK
-    if max(image.shape) <= _SCAN_SIDE:
+    if max(image.shape) <= SCAN_SIDE:
         grey = image.astype(np.float32, order="C")
         tones = Tones.of(grey)
         is_plain = tones.is_even and not (tones.may_be_lined and has_box_edges(grey, tones))
@@ -51,7 +59,7 @@ def _photo_ink(image: np.ndarray) -> Ink:
     """Return the ink of the one digit in a picture."""
     factor = -(-max(image.shape) // _WORKING_SIDE)
     grey = shrunk(image, factor)
-    if is_flat(grey.min(), grey.max()):
+    if is_flat(float(grey.min()), float(grey.max())):
         return BLANK_INK
     if ink := _close_up_ink(grey):
         return ink.placed(factor, image.shape)

@@ -95,6 +95,15 @@ def cause_of(tone: np.ndarray, boxes: list[Box], doubt: float, has_rival: bool =
     return CROWDED if is_crowded or may_touch or doubt > _LEFT_OUT else ""
 
 
+def have_no_cause(tones: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+    """Return where `cause_of` surely finds nothing, for a stack of single pieces off the border."""
+    top, bottom, left, right = bounds.T
+    strokes = np.diff(tones > _CORE, axis=2).sum(axis=2, dtype=np.int16) // 2
+    is_busy = np.sum(strokes >= _STROKES, axis=1) > _BUSY * (bottom - top)
+    is_field = tones.shape[2] > _FIELD * tones.shape[1]
+    return ~(is_busy | is_field | (right - left > _LINE_LENGTH * (bottom - top)))
+
+
 def underline_among(boxes: list[Box]) -> int | None:
     """Return which of a digit's pieces, if any, is a line drawn under the others."""
     lowest = max(range(len(boxes)), key=lambda k: boxes[k].bottom)

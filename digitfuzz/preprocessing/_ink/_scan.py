@@ -7,7 +7,7 @@ import numpy as np
 
 from ..._compile import compiled
 from ._pieces import Box, Pieces
-from ._result import BLANK_INK, SPECKS, UNDERLINE, Ink, cause_of, underline_among
+from ._result import BLANK_INK, SPECKS, UNDERLINE, Ink, cause_of, have_no_cause, underline_among
 
 _LEVELS = 64  # of the histogram
 _NEAR = 1 / 8  # paper is even if it keeps within this share of the step to the ink...
@@ -97,7 +97,8 @@ def _split(
             value = grey[y, x]
             low, high = (value if value < low else low), (value if value > high else high)
     if low == high:
-        return low, np.float64(low), np.float64(low), low, True, 0.0, False
+        only = np.float64(low)
+        return only, only, only, only, True, 0.0, False
 
     scale, total, counted = (_LEVELS - 1.0) / (high - low), 0.0, 0
     for y in range(height):
@@ -148,9 +149,18 @@ def _split(
                 run += ((grey[y, x] > faint) == rare) | ((grey[y, x + 1] > faint) == rare)
             column_run = run if run > column_run else column_run
     may_be_lined = row_run > _LINED * width or column_run > _LINED * height
-    return low, dark, light, high, is_even, light_border / border, may_be_lined
+    return (
+        np.float64(low),
+        dark,
+        light,
+        np.float64(high),
+        is_even,
+        light_border / border,
+        may_be_lined,
+    )
 
 
+@compiled
 def is_flat(dark: float, light: float) -> bool:
     """Whether two tones are too alike for one of them to be ink."""
     return light - dark <= _ALIKE * max(abs(dark), abs(light))
@@ -182,6 +192,45 @@ def scan_ink(grey: np.ndarray, tones: Tones) -> Ink:
     )
 
 
+def plain_inks(greys: np.ndarray) -> dict[int, Ink]:
+    """Return, by place, what `scan_ink` gives those of a stack of scans that need no decision.
+
+    Nearly all the scans of a prepared data set are such: even paper, no line, and one piece of
+    ink that keeps off the border. Their pieces are labelled in one call, not in one for each.
+    """
+    tones = np.zeros(greys.shape, np.float32)
+    thresholds, are_light = np.zeros(len(greys)), np.zeros(len(greys), bool)
+    _plain_tones(greys, tones, thresholds, are_light)
+    marks = tones > _FAINTEST
+    rows, columns = marks.any(axis=2), marks.any(axis=1)
+    marks[rows[:, [0, -1]].any(axis=1) | columns[:, [0, -1]].any(axis=1)] = False
+    labels = Pieces(marks.reshape(-1, marks.shape[2])).labels.reshape(len(marks), -1)
+    counts = np.diff(np.maximum.accumulate(labels.max(axis=1)), prepend=0)  # they run in order
+    sides = [
+        (on.argmax(axis=1), on.shape[1] - on[:, ::-1].argmax(axis=1)) for on in (rows, columns)
+    ]
+    bounds = np.reshape(sides, (4, -1)).T
+    inks = {}
+    for k in np.flatnonzero((counts == 1) & have_no_cause(tones, bounds)).tolist():
+        box, is_light = Box(*(bounds[k] + (-1, 1, -1, 1)).tolist()), bool(are_light[k])
+        binary = partial(_binary, greys[k], float(thresholds[k]), is_light)
+        inks[k] = Ink(tones[k][box.slices].copy(), box, binary, is_light)
+    return inks
+
+
+@compiled
+def _plain_tones(
+    greys: np.ndarray, out: np.ndarray, thresholds: np.ndarray, are_light: np.ndarray
+) -> None:
+    """Fill the three zeroed arrays, for the scans whose paper is even and holds the border."""
+    for k in range(len(greys)):
+        tones = Tones(*_split(greys[k], np.zeros((2, _LEVELS))))
+        is_plain = tones.is_even and not tones.may_be_lined and tones.light_border in (0.0, 1.0)
+        if is_plain and not is_flat(tones.dark, tones.light):
+            thresholds[k], are_light[k] = (tones.dark + tones.light) / 2, tones.light_border == 0
+            _scale(greys[k], tones, are_light[k], out[k])
+
+
 def _weed(tone: np.ndarray, pieces: Pieces) -> tuple[list[Box], tuple[str, ...], float]:
     """Clear specks, scraps and an underline. Return the other boxes, what went, and the doubt."""
     weights = pieces.total(tone)
@@ -197,6 +246,13 @@ def _weed(tone: np.ndarray, pieces: Pieces) -> tuple[list[Box], tuple[str, ...],
 
 def tone_of(grey: np.ndarray, tones: Tones, is_light: bool) -> np.ndarray:
     """Scale a picture from 0, where the paper's grain ends, to 1 at the ink's mean."""
+    out = np.empty(grey.shape, np.float32)
+    _scale(grey, tones, is_light, out)
+    return out
+
+
+@compiled
+def _scale(grey: np.ndarray, tones: Tones, is_light: bool, out: np.ndarray) -> None:
     if is_light:
         ink, paper, extreme = tones.light, tones.dark, tones.darkest
     else:
@@ -204,16 +260,10 @@ def tone_of(grey: np.ndarray, tones: Tones, is_light: bool) -> np.ndarray:
     # Grain reaches as far towards the ink as it does away from it.
     grain = min((paper - extreme) / (ink - paper), _ROUGHEST)
     zero = paper + grain * (ink - paper)
-    return _ramp(grey, zero, 1 / (ink - zero))
-
-
-@compiled
-def _ramp(grey: np.ndarray, zero: float, scale: float) -> np.ndarray:
-    out = np.zeros(grey.shape, np.float32)
+    scale = 1 / (ink - zero)
     for y in range(grey.shape[0]):
         for x in range(grey.shape[1]):
             out[y, x] = min(max((grey[y, x] - zero) * scale, 0.0), 1.0)
-    return out
 
 
 def _binary(grey: np.ndarray, threshold: float, is_light: bool) -> np.ndarray:
