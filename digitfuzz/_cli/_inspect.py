@@ -101,6 +101,8 @@ def _writer(result: Analysis, writer: str) -> _View:
 
 
 def _listing(digits: pd.DataFrame) -> str:
+    if digits.empty:
+        return "No digit of this run has that style."
     columns = ["id", "label", "predicted", "membership", "verdict"]
     digits = digits.sort_values("membership", ascending=False)[columns]
     return digits.dropna(axis=1, how="all").to_string(index=False)

@@ -26,7 +26,7 @@ def read_reference(source: Any) -> Reference | None:
             f'reference must be "auto", None, a run or its folder; got {type(source).__name__}'
         )
     folder = READY_READER if source == "auto" else Path(source)
-    name = "the ready reader" if source == "auto" else f"the run {folder.resolve().name}"
+    name = "the ready reader" if source == "auto" else f"the run in {folder.resolve().name}"
     readers = {n: partial(_read, module, name) for n, module in FORMATS.items()}
     return _folder.reading(folder, partial(read_archive, readers=readers))
 

@@ -243,6 +243,8 @@ class Explanation:
             if len(by_writer) and by_writer.iloc[0] > max(len(accused) / 2, 2):
                 text += f", {by_writer.iloc[0]:,} of them by {by_writer.index[0]}"
             yield text + "."
+        if not self.result.labelled and self.result.summary["reference"]["fit"] != "familiar":
+            yield "Train a reader on digits of this kind: the batch is unlike what this one knows."
         collect = "Collect more" if self.result.labelled else "Label, and train on, some"
         for style in self._rare:
             yield (
@@ -263,7 +265,7 @@ class Explanation:
     def _no_remedy(self) -> str:
         """Say what is left when nothing stands out. A second reader can tell hard from unlearnt."""
         if all(len(side.doubtful) < _FEWEST_DOUBTFUL for side in self.directions):
-            return "Nothing that can be told: too few digits are doubtful between these classes."
+            return "Too few digits are doubtful between these classes to tell."
         if all(side.clear_mean is None for side in self.directions):
             return "Too few digits are clear to tell. See their ink with `digitfuzz preview`."
         misread = self._digits("misread")
@@ -274,7 +276,7 @@ class Explanation:
                 f"More training digits: the reference reads {right:,} of {len(second):,} misread "
                 "digits as they are labelled, so they can be told apart."
             )
-        text = "No label, rare style, writer or scan stands out, so these digits may be ambiguous"
+        text = "No cause that could be mended stands out, so these digits may just be ambiguous"
         if not len(misread):
             return f"{text}. Review those in the band."
         caught = in_band(misread.decision).sum()

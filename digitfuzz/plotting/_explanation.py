@@ -38,8 +38,11 @@ def plot_explanation(why: Explanation, *, figure: FigureBase | None = None) -> F
     if not isinstance(why, Explanation):
         raise InputError(f"give what result.explain(a, b) returns; got {type(why).__name__}")
     canvas, result, (first, second) = Canvas(figure), why.result, map(fit, why.pair)
+    is_confused = any(len(side.doubtful) for side in why.directions)
     y = canvas.heading(
-        f"Why {first} and {second} are confused",
+        f"Why {first} and {second} are confused"
+        if is_confused
+        else f"{first} and {second} are not confused",
         "The means are of digits set upright. In their difference, orange is ink that the doubtful "
         "digits have more of, and blue is ink that they lack."
         + " There are no labels, so classes are readings."

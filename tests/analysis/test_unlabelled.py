@@ -140,3 +140,9 @@ def test_a_spot_check_counts_the_misreadings_that_are_left(truth):
     assert 10 < count["low"] <= left <= count["high"] < 3 * left
     assert f"about {count['estimate']} are misread" in str(again)
     assert "own chances" not in str(again)
+
+
+def test_a_batch_is_explained_by_its_readings(batch):
+    why = batch.explain(*batch.pairs[["first", "second"]].iloc[0])
+    assert why.styles.errors.isna().all() and "misread" not in str(why).lower()
+    assert sum(len(side.doubtful) for side in why.directions) >= batch.pairs.doubtful[0]
