@@ -178,7 +178,7 @@ ONE = [(42, 30), (22, 100)]
         (drawn(FOUR, [(30, 55), (38, 60), (30, 70)])[20:112, 32:100], "clipped"),
         (drawn(FOUR, ONE), "other marks"),
         (np.pad(drawn(FOUR, ONE), ((0, 0), (70, 70))), "several digits"),
-        (np.pad(drawn(FOUR, [(56, 30), (36, 100)]), ((0, 0), (70, 70))), "other marks"),
+        (np.pad(drawn(FOUR, [(56, 30), (36, 100)]), ((0, 0), (70, 70))), "perhaps a number"),
         (drawn(FOUR, [(56, 30), (36, 100)]), ""),
         (np.pad(drawn([(40, 30), (80, 30), (55, 100)]), ((0, 0), (70, 70))), ""),
         (drawn(FOUR)[29:101, 41:89], ""),

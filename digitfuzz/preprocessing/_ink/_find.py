@@ -14,7 +14,18 @@ from ._close_up import is_close_up, without_grain
 from ._clutter import has_box_edges, without_frame, without_lines
 from ._paper import Contrast, centrality, contrast_of
 from ._pieces import Box, Pieces
-from ._result import BLANK_INK, BOX_EDGES, CLUTTER, CROWDED, NO_INK, RULES, Ink, cause_of
+from ._result import (
+    BLANK_INK,
+    BOX_EDGES,
+    CLUTTER,
+    CROWDED,
+    FIELD,
+    NO_INK,
+    NUMBER,
+    RULES,
+    Ink,
+    cause_of,
+)
 from ._scan import Tones, is_flat, plain_inks, scan_ink
 from ._strokes import Strokes, find_strokes
 
@@ -154,7 +165,8 @@ def _all_marks(marks: Contrast) -> Ink:
     level = float(marks.values.max())
     tone = ((marks.values / level - _FAINT) / (_FULL - _FAINT)).clip(0, 1)
     whole = Box(0, tone.shape[0], 0, tone.shape[1])
-    return Ink(tone, whole, partial(np.greater, tone, 0.5), marks.is_light, CROWDED, doubt=1.0)
+    cause = NUMBER if whole.width > FIELD * whole.height else CROWDED
+    return Ink(tone, whole, partial(np.greater, tone, 0.5), marks.is_light, cause, doubt=1.0)
 
 
 def _tone(contrast: Contrast, strokes: Strokes) -> np.ndarray:

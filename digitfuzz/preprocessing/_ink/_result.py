@@ -12,6 +12,7 @@ BLANK = "blank"
 SEVERAL = "several digits"
 CLIPPED = "clipped"
 LINE = "line left in"
+NUMBER = "perhaps a number"
 CROWDED = "other marks"
 
 # Each cause, with the words for it in a reason. If several apply, the first is given.
@@ -19,6 +20,7 @@ CAUSES = {
     BLANK: "no ink was found",
     SEVERAL: "the picture seems to hold several digits",
     LINE: "a line seems to be left in the ink",
+    NUMBER: "the picture is shaped for a number, and may hold more than one digit",
     CLIPPED: "the ink runs off the edge of the picture",
     CROWDED: "other marks make it hard to tell which ink is the digit's",
 }
@@ -43,7 +45,7 @@ _WIDE, _APART = 1.15, 0.3  # of the height: halves of one broken digit are narro
 _BESIDE = 0.5  # of the tallest piece's height, shared by a piece that may be no part of the digit
 _STROKES = 3  # side by side in a busy row
 _BUSY, _BUSY_FIELD = 0.35, 0.05  # shares of busy rows that 0.3% and 20% of MNIST's digits exceed
-_FIELD = 1.8  # width over height, past a camera's 16:9, of a picture that is shaped for a number
+FIELD = 1.8  # width over height, past a camera's 16:9, of a picture that is shaped for a number
 _LEFT_OUT = 0.25  # of the marks; with more, the wrong ones may have been kept
 _OFF_CENTRE = 0.2  # of a tight crop: the most by which its two margins differ
 _CUT = 0.4  # of the digit's size: how far apart the ink on the border lies, if it was cut
@@ -81,7 +83,7 @@ def cause_of(tone: np.ndarray, boxes: list[Box], doubt: float, has_rival: bool =
     (height, width), box = tone.shape, Box.around(boxes)
     tallest, *others = sorted(boxes, key=lambda piece: -piece.height)
     beside = [one for one in others if _shared_height(one, tallest) >= _BESIDE * tallest.height]
-    busy, is_field = _busy_rows(tone) / box.height, width > _FIELD * height
+    busy, is_field = _busy_rows(tone) / box.height, width > FIELD * height
     is_crowded = bool(beside) or busy > _BUSY
     has_rival = has_rival or any(_stand_apart(tallest, other) for other in beside)
     if has_rival or (is_crowded and is_field):
@@ -89,10 +91,12 @@ def cause_of(tone: np.ndarray, boxes: list[Box], doubt: float, has_rival: bool =
     is_long = box.width > _LINE_LENGTH * box.height
     if (is_long or box.width == width > box.height / _ROOMY) and _has_line(tone[box.slices]):
         return LINE
-    if _is_clipped(tone, box, len(boxes)):
+    is_clipped = _is_clipped(tone, box, len(boxes))
+    if is_field and (is_clipped or doubt > _LEFT_OUT or busy > _BUSY_FIELD):
+        return NUMBER
+    if is_clipped:
         return CLIPPED
-    may_touch = is_field and busy > _BUSY_FIELD
-    return CROWDED if is_crowded or may_touch or doubt > _LEFT_OUT else ""
+    return CROWDED if is_crowded or doubt > _LEFT_OUT else ""
 
 
 def have_no_cause(tones: np.ndarray, bounds: np.ndarray) -> np.ndarray:
@@ -100,7 +104,7 @@ def have_no_cause(tones: np.ndarray, bounds: np.ndarray) -> np.ndarray:
     top, bottom, left, right = bounds.T
     strokes = np.diff(tones > _CORE, axis=2).sum(axis=2, dtype=np.int16) // 2
     is_busy = np.sum(strokes >= _STROKES, axis=1) > _BUSY * (bottom - top)
-    is_field = tones.shape[2] > _FIELD * tones.shape[1]
+    is_field = tones.shape[2] > FIELD * tones.shape[1]
     return ~(is_busy | is_field | (right - left > _LINE_LENGTH * (bottom - top)))
 
 
