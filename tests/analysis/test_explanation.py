@@ -155,3 +155,24 @@ def test_stored_runs_are_explained(version):
     assert "What would help" in str(old.explain(*old.summary["classes"][:2]))
     assert abs(old.ink_evidence(old.readable.index[:2])).max() == 1
     assert len(old.memberships(old.readable.index[:2])) == 2
+
+
+def test_a_disowned_sphere_is_a_style_unless_its_digits_are_strays(run):
+    styles = replace(run._model.styles, disowned=np.ones_like(run._model.styles.disowned))
+    first, second, third = run.spheres.nlargest(3, "size").sphere
+    samples = run.samples.copy()
+    samples.loc[samples["style"] == second, "verdict"] = "mislabelled"
+    samples.loc[samples.index[samples["style"] == third][4:], "style"] = first
+    told = replace(run, samples=samples, _model=replace(run._model, styles=styles))
+    assert told.spheres.coherent[[first, second, third]].tolist() == [True, False, False]
+
+
+def test_a_writer_is_named_only_with_more_than_their_share_of_doubt(run):
+    doubtful = run.explain(4, 9).directions[0].doubtful
+    writers = (run.samples.index % 8).astype(str).to_numpy(object)
+    even = replace(run, samples=run.samples.assign(writer=writers)).explain(4, 9)
+    assert not even.writers.stands_out.any() and "No writer stands out" in str(even)
+    writers[doubtful[::2]] = "anna"
+    why = replace(run, samples=run.samples.assign(writer=writers)).explain(4, 9)
+    assert why.writers.query("stands_out").writer.tolist() == ["anna"]
+    assert any(line.startswith("Look at how writer anna writes 4") for line in why.advice)

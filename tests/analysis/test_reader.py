@@ -1,8 +1,12 @@
 """The ready reader, as it is shipped."""
 
+from dataclasses import replace
+
+import build_reader
 import numpy as np
 import pytest
 from helpers import ROOT
+from PIL import Image
 
 from digitfuzz import load, load_sample, predict
 from digitfuzz._cli import main
@@ -51,3 +55,20 @@ def test_the_command_needs_no_run(capsys):
 def test_a_bad_reference_is_refused(source, message):
     with pytest.raises(ValueError, match=message):
         read_reference(source)
+
+
+def test_the_script_builds_a_reader_that_knows_its_sources(tmp_path, monkeypatch):
+    digits = load_sample().subset(slice(420))
+    for row, (image, label) in enumerate(zip(digits.images[:120], digits.labels, strict=False)):
+        (folder := tmp_path / f"hands/{row % 5}/{label}").mkdir(parents=True, exist_ok=True)
+        Image.fromarray(255 * np.uint8(np.pad(image, 4) > 0)).save(folder / f"{row}.png")
+    others = replace(digits, writers=np.arange(420).astype(str)).subset(slice(120, None))
+    monkeypatch.setattr(build_reader, "BUNDLED", 0)
+    monkeypatch.setattr(build_reader, "COPIES_EACH", 1)
+    monkeypatch.setattr(
+        build_reader, "load", lambda path, **how: others if "writers" in how else load(path, **how)
+    )
+    build_reader.main(["mnist", "writers", str(tmp_path / "hands"), "--out", str(tmp_path / "out")])
+    reference, new = read_reference(tmp_path / "out"), load_sample().subset(slice(420, 620))
+    assert np.mean(reference.model.predict(new).predicted == new.labels) > 0.9
+    assert not reference.model.hyperplanes.u.any(axis=1).all() and 0 < reference.error < 0.15
