@@ -29,9 +29,9 @@ _RATES = expit(np.linspace(logit(1e-5), logit(0.45), 40))
 _RATE_POWER = 0.25  # the prior is Beta(¼, 1): most labels are right, and often all of them
 # Where ρ may fall with the margin: its log-odds at a margin of 0, and their fall to a typical one.
 _ODDS_AT_ZERO, _FALLS = np.linspace(-11, 2, 27), np.linspace(0, 8, 9)
-# A model that expects to misread a share E also misreads up to 3E² with confidence, as seen on
-# cluttered and on partly hidden digits with right labels. That much of ρ is the model's fault.
-_BLUNDERS = 3.0
+# A model that expects to misread more than this share also misreads about the excess with
+# confidence, as seen on cluttered and on partly hidden digits. That much of ρ is the model's fault.
+_WEAK = 0.07
 _FITTED_ON = 2000  # digits that are read as labelled, and as many that are not
 _OUTLIER_GUESS = 0.5  # over half of real outliers are read rightly, so their scores keep this say
 _SHARED_ERROR = 0.04  # of a count, as seen with planted wrong labels
@@ -133,7 +133,7 @@ def fit_chances(
         p = class_chances(scores, T, outlier_score)
         origins = rho[:, None] * p * slips
         origins /= (origins.sum(axis=1) + (1 - rho) * _own(p, codes) + _TINY)[:, None]
-    blunders = _BLUNDERS * np.mean(1 - p[fitted_on].max(axis=1)) ** 2
+    blunders = max(np.mean(1 - p[fitted_on].max(axis=1)) - _WEAK, 0)
     return LabelChances(T, origins.sum(axis=1) * max(1 - blunders / rho[fitted_on].mean(), 0))
 
 

@@ -104,7 +104,10 @@ def run_pipeline(collection: Collection, request: Request, runner: Runner) -> An
 
     # Each training digit is read by a model that has not seen it, and its label is judged.
     memberships = fit_memberships(classifier.membership, data, seed, runner)
-    classifier = choose_settings(classifier, request.params, data, memberships, seed, runner)
+    is_own = extractor.recipe is None
+    classifier = choose_settings(
+        classifier, request.params, data, memberships, seed, runner, is_own
+    )
     readings = read_out_of_fold(classifier, data, memberships, 1.0, runner)
     answers = find_answers(collection.decisions, digits.ids[readable.rows], classes)
     judgement = judge(readings, train, neighbours[: len(train)], answers)

@@ -62,7 +62,7 @@ RULES: dict[str, tuple[Case, str, str, Any]] = {
         CHANCES + "_LOG_SHARPNESS_SPREAD",
         np.inf,
     ),
-    "confident misreadings": (painted, "mislabelled", CHANCES + "_BLUNDERS", 0.0),
+    "confident misreadings": (painted, "mislabelled", CHANCES + "_WEAK", 1.0),
     "strays": (strays, "outlier", VERDICTS + "_STRAY_EXCESS", np.inf),
 }
 

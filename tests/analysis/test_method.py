@@ -97,10 +97,10 @@ def test_a_reviewed_digit_has_full_weight_and_membership(digits, X):
 
 
 def test_the_search_for_gamma_goes_on_for_your_own_features(digits):
-    """A chequerboard needs a far narrower kernel than any recipe does."""
-    X = np.random.default_rng(0).uniform(0, 4, (195, 2))
+    """Five stripes need a narrower kernel than any recipe does."""
+    X = np.random.default_rng(0).uniform(0, 5, (195, 1))
     result = analyze(replace(digits, labels=X.astype(int).sum(axis=1) % 2), features=X)
-    assert result.classifier.gamma > 4 / (2 * X.var()) and result.summary["train"]["error"] < 0.3
+    assert result.classifier.gamma > 3 / X.var() and result.summary["train"]["error"] < 0.1
 
 
 def test_the_final_model_has_the_spheres_memberships_and_scores_the_test_digits(digits, X):
