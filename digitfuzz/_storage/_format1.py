@@ -16,7 +16,7 @@ from ..analysis import (
 )
 from ..preprocessing import BLANK, Pictures
 from ._archive import Arrays, read_table
-from ._shared import read_extractor, read_hyperplanes, read_styles
+from ._format3 import read_extractor, read_hyperplanes, read_styles, with_second_opinion
 
 
 def read_model(arrays: Arrays) -> Model:
@@ -52,7 +52,9 @@ def read_result(arrays: Arrays) -> Analysis:
     frames = arrays["album.normalised"][:, None]
     pictures = Pictures(frames, arrays["album.pixels"], arrays["album.frames"], causes)
     summary = json.loads(arrays["summary"].item())
-    return Analysis(samples, summary, no_decisions(), details, model, pictures, None)
+    return Analysis(
+        with_second_opinion(samples), summary, no_decisions(), details, model, pictures, None
+    )
 
 
 def tables_as_written(result: Analysis) -> dict[str, pd.DataFrame]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from .._checks import InputError
 from ..analysis import Analysis, Model, Reference
-from . import _folder, _format2
+from . import _folder, _format3
 from ._archive import Arrays, read_archive, write_archive
 from ._runs import FORMATS
 
@@ -38,5 +38,5 @@ def _read(module: Any, name: str, arrays: Arrays) -> Reference:
 def write_model(model: Model, summary: dict[str, Any], folder: Path) -> None:
     """Store a model without any run around it, as the ready reader is."""
     folder.mkdir(parents=True, exist_ok=True)
-    arrays = _format2.model_arrays(model) | {"summary": json.dumps(summary)}
-    write_archive(folder, _format2.VERSION, arrays)
+    arrays = _format3.model_arrays(model) | {"summary": json.dumps(summary)}
+    write_archive(folder, _format3.VERSION, arrays)

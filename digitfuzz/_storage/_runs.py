@@ -12,11 +12,11 @@ import pandas as pd
 
 from ..analysis import Analysis, Model
 from ..datasets import to_csv, unescape
-from . import _folder, _format1, _format2
+from . import _folder, _format1, _format3
 from ._archive import read_archive, write_archive
 from ._contents import FORMAT, HEADER, keep_copies
 
-FORMATS = {1: _format1, 2: _format2}
+FORMATS = {1: _format1, 2: _format3, 3: _format3}
 
 
 def read_run(folder: Path) -> Analysis:
@@ -51,12 +51,12 @@ def write_run(result: Analysis, folder: Path, draw: Callable[[Path], None]) -> N
         tables["fields"] = result.fields
     if len(result.decisions):
         tables["decisions"] = result.decisions
-    arrays = _format2.arrays_of(result)
+    arrays = _format3.arrays_of(result)
     check_target(folder)
     _keep_undone_decisions(result, folder)
     # Compressing releases the interpreter, so it costs no time beside the drawing.
     with _folder.replacing(folder, _as_first_written) as new, ThreadPoolExecutor(1) as pool:
-        archived = pool.submit(write_archive, new, _format2.VERSION, arrays)
+        archived = pool.submit(write_archive, new, _format3.VERSION, arrays)
         for name, data in _texts(tables, result.summary).items():
             (new / name).write_bytes(data)
         draw(new)

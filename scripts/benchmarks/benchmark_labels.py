@@ -122,7 +122,7 @@ def main(argv: list[str] | None = None) -> None:
     parser.add_argument("--usps", type=Path)
     parser.add_argument("--writers", type=Path, help="a folder a writer, and in it each class")
     parser.add_argument("--cells", type=Path, help="cells cut from forms, a folder for each class")
-    parser.add_argument("--digits", type=int, default=2500, help="at most, of each source")
+    parser.add_argument("--digits", type=int, default=2000, help="at most, of each source")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--out", type=Path, default=Path("figures"))
     args = parser.parse_args(argv)

@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 
 from digitfuzz import analyze, load_run
-from digitfuzz._storage import _format2
+from digitfuzz._storage import _format3
 from digitfuzz._storage._archive import write_archive
 from digitfuzz.plotting import plot_digit, plot_spheres
 
@@ -59,9 +59,11 @@ def test_a_run_stored_in_format_2_still_opens_whole(tmp_path):
     run, expected = load_run(STORED / "format-2"), pd.read_csv(STORED / "format-2-predictions.csv")
     found, texts = run.predict(ROOT / "data/digits"), ["id", "predicted", "rival", "verdict"]
     assert found[texts].to_numpy().tolist() == expected[texts].to_numpy().tolist()
-    assert_allclose(
-        found[["decision", "p_misread"]], expected[["decision", "p_misread"]], atol=2e-3
-    )
+    assert_allclose(found.decision, expected.decision, atol=2e-3)
+    plain = expected.p_misread < 0.01  # 1.1 overstated it for pictures that are far from any style
+    assert_allclose(found.p_misread[plain], expected.p_misread[plain], atol=5e-3)
+    assert plain.mean() > 0.3 and (found.p_misread <= expected.p_misread + 2e-3).all()
+    assert run.samples.second_opinion.isna().all() and len(run.spot_check(5)) == 5
     run.save(tmp_path)
     for name in ("samples", "pairs", "spheres", "writers", "decisions"):
         old = pd.read_csv(STORED / f"format-2/{name}.csv")
@@ -80,7 +82,7 @@ def test_a_format_1_run_is_replaced_only_if_nobody_has_edited_it(demo, tmp_path)
 
 
 def test_an_unknown_recipe_is_named(demo, tmp_path):
-    write_archive(tmp_path, 2, _format2.arrays_of(demo) | {"model.features": "future"})
+    write_archive(tmp_path, 3, _format3.arrays_of(demo) | {"model.features": "future"})
     with pytest.raises(ValueError, match=r"recipe 'future' is not one of tone.*upgrade"):
         load_run(tmp_path)
 
@@ -132,8 +134,8 @@ def test_a_save_that_fails_leaves_the_earlier_run_whole(run, monkeypatch):
         ("model.json", lambda data: b"[]", "damaged"),
         (
             "model.json",
-            lambda data: json.dumps(json.loads(data) | {"version": 3}).encode(),
-            "version 3.*newer",
+            lambda data: json.dumps(json.loads(data) | {"version": 4}).encode(),
+            "version 4.*newer",
         ),
     ],
 )
