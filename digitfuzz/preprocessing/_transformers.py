@@ -48,7 +48,7 @@ class _PictureTransformer(TransformerMixin, BaseEstimator):
 
 
 class ToneFeatures(_PictureTransformer):
-    """Describe pictures of digits by the default recipe, ``"tone"``.
+    """Describe pictures of digits by the recipe ``"tone"``.
 
     The ink is found as by `DigitNormalizer`, but keeps its tone. It is drawn twice, upright and
     as it leans, and each view is described as by `GradientFeatures`. The leading principal
