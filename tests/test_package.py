@@ -58,7 +58,7 @@ LAYERS = [
 PAGES = [
     ROOT / "README.md",
     *sorted(ROOT.glob("docs/*.md")),
-    *sorted(ROOT.glob("tests/manual-1.0/*")),
+    *sorted(ROOT.glob("tests/manual-1.*/*")),
 ]
 
 

@@ -1,5 +1,6 @@
 """`digitfuzz analyze`."""
 
+import sys
 from argparse import Namespace
 from pathlib import Path
 from typing import Any
@@ -43,17 +44,18 @@ def run(args: Namespace) -> None:
     for part in (digits,) if test is None else (digits, test):  # before the work
         check_apart(args.out, Path(part.source))
     check_target(args.out, [name for name, wanted in optional.items() if wanted])
+    is_watched = sys.stdout.isatty() and sys.stderr.isatty()
     result = analyze(
         digits,
         test=test,
         corrections=rounds,
         jobs=args.jobs,
         scheduler=args.scheduler,
-        progress=True,
+        progress=is_watched,
         **options,
     )
     say_order(options.get("features"))
-    with Console(stderr=True).status("Drawing and saving"):
+    with Console(stderr=True, quiet=not is_watched).status("Drawing and saving"):
         _save(result, args.out)
     print(result)
     outputs = _OUTPUTS if result.fields is None else _OUTPUTS | {"Fields": "fields.csv"}

@@ -178,7 +178,7 @@ def main(argv: list[str] | None = None) -> None:
     parser.add_argument("--part", choices=parts, action="append", help="default: all")
     parser.add_argument("--pair", nargs=2, default=[2, 7], metavar=("A", "B"))
     parser.add_argument("--repeats", type=int, default=31)
-    parser.add_argument("--against", default="4bfa4e5", metavar="COMMIT", help="default: 1.0's")
+    parser.add_argument("--against", default="317259d", metavar="COMMIT", help="default: 1.1's")
     args = parser.parse_args(argv)
     for part in args.part or parts:
         parts[part](args)
