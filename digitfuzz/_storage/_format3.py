@@ -64,7 +64,7 @@ def arrays_of(result: Analysis) -> dict[str, Any]:
         **table_arrays("samples", result.samples),
         **table_arrays("details", result._details),
         **table_arrays("decisions", result.decisions),
-        **_picture_arrays("album", result._album),
+        **_picture_arrays("album", result._pictures),
         **_picture_arrays("removed", result._removed),
         **_field_arrays(result),
         "features": None if model.extractor.recipe else result._features,

@@ -316,7 +316,7 @@ def _direction(result: Analysis, label: Any, rival: Any) -> Direction:
     members = _members(result, digits[~is_accused], rival)
     clear, doubtful = members[members.clear], members[members.doubtful]
     is_enough = len(doubtful.rows) >= _FEWEST_DOUBTFUL and len(clear.rows) >= _FEWEST_CLEAR
-    frames = result._album.frames
+    frames = result._pictures.frames
     means = [
         frames[some.rows, 0].mean(axis=0) / 255 if is_enough else None for some in (clear, doubtful)
     ]

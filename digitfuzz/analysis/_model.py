@@ -13,7 +13,7 @@ from .._solvers import squared_norms
 from .._statistics import OutlierScale, class_chances, decision_values, in_band
 from ..datasets import Digits, read_features as given_features
 from ..membership import Styles
-from ..preprocessing import SEVERAL, Pictures
+from ..preprocessing import CROWDED, SEVERAL, WHOLE, Pictures
 from ..svm import ByRow, Hyperplanes, Outputs
 from ._features import FeatureExtractor
 
@@ -109,6 +109,12 @@ class Model:
     fields: FieldModel | None = None
     """What finds the digits, if the run was of fields."""
 
+    def pictures(self, digits: Digits, jobs: int) -> Pictures:
+        """Find and frame the ink of some digits, as that of the training digits was."""
+        pictures = Pictures.of(digits.images, self.extractor.framing, jobs)
+        expected = expects_neighbours(self.extractor, self.usual_causes)
+        return pictures.among_neighbours() if expected else pictures
+
     def is_hard(self, causes: np.ndarray) -> np.ndarray:
         """Return whose ink is in doubt in a way that is new to the model, however sure it is."""
         return ~np.isin(causes, ["", *self.usual_causes])
@@ -132,7 +138,7 @@ class Model:
             if features is not None:
                 raise InputError("a run of fields takes no array of features")
             return self.fields.predict(digits, replace(self, fields=None).predict)
-        pictures = Pictures.of(digits.images, self.extractor.framing, -1)
+        pictures = self.pictures(digits, -1)
         rows, X = np.flatnonzero(pictures.has_ink()), self.features(digits, pictures, features, -1)
         readings = read_features(self.hyperplanes, self.styles, X)
         predicted = readings.outputs.predicted
@@ -159,7 +165,13 @@ class Model:
 def usual_causes(causes: np.ndarray) -> tuple[str, ...]:
     """Return the causes that are common among some training digits."""
     names, counts = np.unique(causes[causes != ""], return_counts=True)
-    return tuple(names[counts >= max(_USUAL_SHARE * len(causes), _USUAL_COUNT)].tolist())
+    usual = set(names[counts >= max(_USUAL_SHARE * len(causes), _USUAL_COUNT)].tolist())
+    return tuple(sorted(usual | {CROWDED} if SEVERAL in usual else usual))
+
+
+def expects_neighbours(extractor: FeatureExtractor, usual: tuple[str, ...]) -> bool:
+    """Whether a model has learnt to pick its digit from among several."""
+    return extractor.name == WHOLE and SEVERAL in usual
 
 
 def class_column(classes: np.ndarray, codes: np.ndarray) -> pd.Series:

@@ -17,7 +17,7 @@ from ..preprocessing import DEFAULT_RECIPE, RECIPES, WHOLE, Pictures
 from ..svm import hyperplanes_of
 from ._collection import Collection, Readable, find_readable
 from ._features import AUTO, FeatureExtractor, extract_features, interpret, may_see_whole
-from ._model import Calibration, Model, Readings, parameters_of, usual_causes
+from ._model import Calibration, Model, Readings, expects_neighbours, parameters_of, usual_causes
 from ._reference import Reference
 from ._result import Analysis, removed_by
 from ._samples import detail_table, opinion_column, sample_table, score_table, with_blame
@@ -43,7 +43,7 @@ from ._unlabelled import (
     with_accepted,
 )
 from ._verdicts import Judgement, find_neighbours, judge
-from ._views import ViewTrial, one_view_reads_label, try_whole_picture
+from ._views import ViewTrial, try_whole_picture, views_leave_doubt
 
 # With this share of wrong labels, the final model differs enough from the folds' to need its own.
 _RESCORE = 0.005
@@ -89,13 +89,17 @@ def run_pipeline(collection: Collection, request: Request, runner: Runner) -> An
         )
 
         # Among clutter, the whole picture may say more than the ink that was found in it.
-        trial = None
+        trial, usual = None, usual_causes(train.causes)
         if may_see_whole(request.features):
             trial = try_whole_picture(X, pictures, readable, folds, seed, request.features == WHOLE)
         if trial and trial.used:
-            in_doubt = one_view_reads_label(X, pictures, readable, folds, seed, jobs)
-            readable = replace(readable, ink_in_doubt=in_doubt)
-            train, extractor = readable.training, FeatureExtractor(WHOLE, weight=trial.weight)
+            in_doubt = views_leave_doubt(X, pictures, readable, folds, seed, jobs)
+            extractor = FeatureExtractor(WHOLE, weight=trial.weight)
+            if expects_neighbours(extractor, usual):
+                pictures = pictures.among_neighbours()
+            causes = pictures.causes[readable.rows]
+            readable = replace(readable, causes=causes, ink_in_doubt=in_doubt)
+            train = readable.training
             extractor, X, _ = extract_features(
                 extractor, None, digits, pictures, readable, folds, jobs
             )
@@ -127,7 +131,7 @@ def run_pipeline(collection: Collection, request: Request, runner: Runner) -> An
         memberships.final.styles,
         judgement.calibration,
         band.zero_width,
-        usual_causes(train.causes),
+        usual,
     )
 
     # Test digits are read by it, and change nothing for the training digits.
@@ -186,7 +190,7 @@ def _read_by_reference(collection: Collection, request: Request, runner: Runner)
     model = reference.model
 
     with runner.step("Pictures"):
-        pictures = Pictures.of(digits.images, model.extractor.framing, jobs)
+        pictures = model.pictures(digits, jobs)
         copies, rows = find_copies(pictures, jobs), np.flatnonzero(pictures.has_ink())
         if not len(rows):
             raise InputError(f"{digits.source}: no picture has any ink; see `digitfuzz preview`")

@@ -84,7 +84,7 @@ class Analysis:
     _details: pd.DataFrame
     """By row: the predicted class's centre, spread and decision, and the first of its copies."""
     _model: Model
-    _album: Pictures
+    _pictures: Pictures
     _features: np.ndarray | None
     """Of the readable digits. A stored run lacks those that its recipe can compute again."""
     _fitted: Any = None
@@ -270,12 +270,12 @@ class Analysis:
         check_choice("view", view, ("portrait", "original", "normalised"))
         recipe = self._model.extractor.name
         if view == "normalised" and recipe == WHOLE:
-            return 255 - self._album.whole(np.array([row]))[0]
+            return 255 - self._pictures.whole(np.array([row]))[0]
         if view == "normalised":
-            return 255 - self._album.normalised[row]
+            return 255 - self._pictures.normalised[row]
         if view == "portrait":
-            return self._album.portrait(row, closer=recipe != WHOLE)
-        return self._album.original(row)
+            return self._pictures.portrait(row, closer=recipe != WHOLE)
+        return self._pictures.original(row)
 
     def field_picture(self, row: int) -> np.ndarray:
         """Return a field as bytes, dark on light and at most 96 high.
@@ -382,12 +382,12 @@ class Analysis:
         found = [
             ink_evidence(frames, model.extractor.recipe, model.hyperplanes, own, rival)
             for frames, (own, rival) in zip(
-                self._album.frames_for(model.extractor.name, rows),
+                self._pictures.frames_for(model.extractor.name, rows),
                 np.searchsorted(model.classes, sides).tolist(),
                 strict=True,
             )
         ]
-        return np.reshape(found, self._album.normalised[rows].shape)
+        return np.reshape(found, self._pictures.normalised[rows].shape)
 
     def memberships(self, rows: ArrayLike) -> pd.DataFrame | None:
         """Return why some readable digits have the membership that they have.
@@ -416,5 +416,5 @@ class Analysis:
     def _features_of(self, rows: np.ndarray) -> np.ndarray:
         recipe = self._model.extractor.recipe
         if self._features is None and recipe is not None:
-            return recipe.features(self._album.frames_for(recipe.name, rows), -1)
+            return recipe.features(self._pictures.frames_for(recipe.name, rows), -1)
         return np.asarray(self._features)[np.searchsorted(self.readable.index, rows)]

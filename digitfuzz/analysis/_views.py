@@ -149,7 +149,7 @@ def _paper_and_ink(
     return (frames * ~is_ink)[places[: len(papers)]], (frames * is_ink)[places[len(papers) :]]
 
 
-def one_view_reads_label(
+def views_leave_doubt(
     ink: np.ndarray, pictures: Pictures, digits: Readable, folds: Folds, seed: int, jobs: int
 ) -> np.ndarray:
     """Return, for each readable digit, whether its label may be right, for all that the views say.

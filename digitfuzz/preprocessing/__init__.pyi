@@ -1,8 +1,14 @@
 from ._gradients import gradients as gradients
 from ._ink._find import find_ink as find_ink, shrunk as shrunk
 from ._ink._lines import hough as hough
-from ._ink._result import BLANK as BLANK, CAUSES as CAUSES, SEVERAL as SEVERAL, Ink as Ink
-from ._pictures import Album as Album, Pictures as Pictures, Survey as Survey
+from ._ink._result import (
+    BLANK as BLANK,
+    CAUSES as CAUSES,
+    CROWDED as CROWDED,
+    SEVERAL as SEVERAL,
+    Ink as Ink,
+)
+from ._pictures import Pictures as Pictures, Survey as Survey
 from ._recipes import (
     DEFAULT_RECIPE as DEFAULT_RECIPE,
     RECIPES as RECIPES,

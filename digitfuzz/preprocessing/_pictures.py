@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
 
@@ -14,7 +14,7 @@ from .._checks import InputError
 from ..datasets import thumbnail
 from ._frames import SIZE, stretched, whole_frame
 from ._ink._find import SCAN_SIDE, find_ink, find_inks
-from ._ink._result import SEVERAL, Ink
+from ._ink._result import CROWDED, FIELD, SEVERAL, Ink
 from ._recipes import VIEWS, WHOLE, check_recipe, frames_of
 
 _SMALL_ON_PAGE = 0.4  # of the picture's longer side
@@ -95,6 +95,12 @@ class Pictures:
                 cover[ink.box.slices] = stretched(ink.tone, ink.box.height, ink.box.width)
                 mask[:] = stretched(cover) > 0
         return masks
+
+    def among_neighbours(self) -> "Pictures":
+        """Take several digits for one and its neighbours, unless the shape is a number's."""
+        _, heights, widths = self.places.T
+        is_crop = (self.causes == SEVERAL) & (widths <= FIELD * heights)
+        return replace(self, causes=np.where(is_crop, CROWDED, self.causes))
 
     def has_ink(self) -> np.ndarray:
         """Return which pictures are neither blank nor unreadable."""
@@ -227,6 +233,3 @@ def _picture(item: Any, row: int) -> np.ndarray:
     if image.dtype.kind == "f" and not np.isfinite(image).all():
         raise InputError(f"picture {row} contains NaN or infinity")
     return image
-
-
-Album = Pictures
