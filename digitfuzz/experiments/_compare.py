@@ -15,7 +15,7 @@ from .._checks import InputError, check_number
 from ..analysis import classifier_with
 from ..membership import AffinityMembership, ClassCentreMembership
 from ..svm import FuzzySVC, ParametricMarginSVC, WithinClassScatterSVC
-from ._data import Data, Fold, Split, experiment, folds_of, listed, run, takes_groups
+from ._data import Data, Fold, Split, experiment, folds_of, listed, prepared, takes_groups
 from ._search import COSTS, WarmSearch, gammas
 from ._significance import LEVEL, holm, paired_test
 from ._wrong_labels import KINDS, check_noise, plant_wrong_labels
@@ -145,8 +145,9 @@ def compare_classifiers(
         names = list(classifiers or _rivals(data, data.fold(*splits[0]), None, seed))
         keys = list(product(shares, range(len(splits)), names))
         tasks = _tasks(data, splits, classifiers, names, shares, noise_kind, seed, keep_models)
-        misread, models = zip(*run(runner, "Fits", trial, tasks), strict=True)
+        fits = runner.map("Fits", trial, prepared(runner, tasks), len(keys))
 
+    misread, models = zip(*fits, strict=True)
     table = pd.DataFrame(keys, columns=["noise", "repeat", "classifier"])
     table = table[["classifier", "noise", "repeat"]].assign(error=list(map(np.mean, misread)))
     tests = _tests(dict(zip(keys, misread, strict=True)), names, shares, splits, data)

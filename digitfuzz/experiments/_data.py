@@ -102,15 +102,14 @@ def takes_groups(splitter: Any) -> bool:
     return routing is not None and bool(routing().consumes("split", ["groups"]))
 
 
-def run(runner: Runner, title: str, function: Callable[..., Any], tasks: Iterable[tuple]) -> list:
-    """Prepare all tasks here, and then run them.
+def prepared(runner: Runner, parts: Iterable[Any]) -> list[Any]:
+    """Compute folds, or tasks that hold them, here and now.
 
-    Preparing fits transformers, which may use joblib themselves. Were they left to a generator,
-    they would run inside joblib's own dispatch, and on Dask wait for it for ever.
+    That fits transformers, which may use joblib themselves. Left to a generator, they would run
+    inside joblib's own dispatch, and on Dask wait for it for ever.
     """
     with runner.step("Features"), parallel_config(backend="sequential"):
-        prepared = list(tasks)
-    return runner.map(title, function, prepared, len(prepared))
+        return list(parts)
 
 
 def listed(name: str, values: Any) -> list[Any]:

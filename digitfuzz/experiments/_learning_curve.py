@@ -14,7 +14,7 @@ from .._checks import InputError, check_choice, check_number
 from .._statistics import CONFIDENCE, design_effect, error_interval
 from ..analysis import classifier_with
 from ._compare import check_classifiers, seeded, trial
-from ._data import Data, Split, experiment, listed, run
+from ._data import Data, Split, experiment, listed, prepared
 from ._search import tuned
 from ._significance import LEVEL, paired_test
 
@@ -118,12 +118,13 @@ def learning_curve(
         unit = np.arange(len(data.y)) if by == "digits" else np.asarray(data.writers)
         sizes = _sizes(sizes, data, min(len(set(unit[train])) for train, _ in splits), by)
         if classifier is None:
-            classifier = tuned(classifier_with({}, seed), (), data, splits, runner)
+            folds = prepared(runner, (data.fold(*split) for split in splits))
+            classifier = tuned(classifier_with({}, seed), (), folds, runner)
         draws = splits * repeats
         rng = np.random.default_rng(seed)
         parts = [_growing(data, train, unit, by, sizes, rng) for train, _ in draws]
         tasks = _tasks(seeded(classifier, seed), data, draws, parts)
-        fits = run(runner, "Fits", trial, tasks)
+        fits = runner.map("Fits", trial, prepared(runner, tasks), len(draws) * len(sizes))
 
     misread = [[wrong for wrong, _ in fits[k :: len(sizes)]] for k in range(len(sizes))]
     table = pd.DataFrame([_error(wrong, draws, splits, data) for wrong in misread])

@@ -16,7 +16,7 @@ from sklearn.model_selection import check_cv
 
 from .._parallel import Runner
 from ..membership import rbf_gamma
-from ._data import Data, Fold, Split, run
+from ._data import Fold
 
 # The default grid. Many wrong labels want the smallest C, and clean digits a large one.
 COSTS = (0.25, 1.0, 4.0, 16.0, 64.0)
@@ -73,16 +73,14 @@ def gammas(X: Any) -> list[float]:
     return [width * rbf_gamma("scale", np.asarray(X)) for width in _WIDTHS]
 
 
-def tuned(
-    classifier: Any, fixed: Collection[str], data: Data, splits: Sequence[Split], runner: Runner
-) -> Any:
-    """Return a classifier with the C and gamma that do best on the splits, unless `fixed`."""
-    grid = {"gamma": gammas(data.fold(*splits[0]).X), "C": COSTS}
+def tuned(classifier: Any, fixed: Collection[str], folds: Sequence[Fold], runner: Runner) -> Any:
+    """Return a classifier with the C and gamma that do best on the folds, unless `fixed`."""
+    grid = {"gamma": gammas(folds[0].X), "C": COSTS}
     settings = settings_of({name: grid[name] for name in grid if name not in fixed})
     if len(settings) == 1:
         return classifier
-    tasks = ((classifier, settings, data.fold(*split)) for split in splits)
-    scores = run(runner, "C and gamma", accuracies, tasks)
+    tasks = ((classifier, settings, fold) for fold in folds)
+    scores = runner.map("C and gamma", accuracies, tasks, len(folds))
     return clone(classifier).set_params(**best_of(settings, scores)[0])
 
 

@@ -15,7 +15,7 @@ from .._parallel import Runner
 from .._statistics import BandRequest, decision_values, in_band, set_band
 from ..analysis import classifier_with
 from ..svm import hyperplanes_of
-from ._data import Data, Fold, Split, experiment, listed, run
+from ._data import Data, Fold, Split, experiment, listed, prepared
 from ._search import fit_in_turn, tuned
 from ._significance import LEVEL, holm, paired_test
 
@@ -148,16 +148,18 @@ def sweep(
     shared = digits, pair, features, groups, seed, jobs, scheduler, progress
     with experiment(*shared) as (data, runner):
         splits = data.splits(cv, seed)
-        base = tuned(classifier_with(params, seed), params, data, splits, runner)
+        parts = prepared(runner, (data.fold(*split) for split in splits))
+        tested = [pd.Series(data.ids[test], test) for _, test in splits]
+        base = tuned(classifier_with(params, seed), params, parts, runner)
         held = {"C": base.C, "gamma": base.gamma} | params
         if "zero_width" not in params and parameter != "zero_width":
-            outputs = pd.concat(_out_of_fold([base], data, splits, runner, "The band")[0][0])
-            held["zero_width"] = _zero_width(outputs)
+            start = pd.concat(_out_of_fold([base], parts, tested, runner, "The band")[0][0])
+            held["zero_width"] = _zero_width(start)
         classifiers = [classifier_with(held | {parameter: value}, seed) for value in values]
         if tune:
             fixed = [*params, parameter]
-            classifiers = [tuned(one, fixed, data, splits, runner) for one in classifiers]
-        outputs, measures = _out_of_fold(classifiers, data, splits, runner, parameter)
+            classifiers = [tuned(one, fixed, parts, runner) for one in classifiers]
+        outputs, measures = _out_of_fold(classifiers, parts, tested, runner, parameter)
 
     folds = pd.concat(list(map(pd.DataFrame, measures)), keys=range(len(values)))
     by_value = folds.groupby(level=0)
@@ -172,17 +174,17 @@ def sweep(
 
 
 def _out_of_fold(
-    classifiers: list[Any], data: Data, splits: Sequence[Split], runner: Runner, title: str
+    classifiers: list[Any], folds: list[Fold], ids: list[pd.Series], runner: Runner, title: str
 ) -> tuple[list[Sequence[pd.DataFrame]], list[Sequence[dict]]]:
     """Return the outputs and the measures of each classifier on each fold."""
-    tasks = ((classifiers, data.fold(*split), split[1], data.ids[split[1]]) for split in splits)
-    by_fold = run(runner, title, _score, tasks)
+    tasks = ((classifiers, *both) for both in zip(folds, ids, strict=True))
+    by_fold = runner.map(title, _score, tasks, len(folds))
     outputs, measures = zip(*by_fold, strict=True)
     return list(zip(*outputs, strict=True)), list(zip(*measures, strict=True))
 
 
 def _score(
-    classifiers: list[Any], fold: Fold, rows: np.ndarray, ids: np.ndarray
+    classifiers: list[Any], fold: Fold, ids: pd.Series
 ) -> tuple[list[pd.DataFrame], list[dict]]:
     settings = [one.get_params(deep=False) | {"warm_start": True} for one in classifiers]
     outputs, measures = [], []
@@ -192,9 +194,13 @@ def _score(
         output = hyperplanes_of(model).outputs(np.asarray(fold.X_test), codes).labelled
         width = model.margin_width if model.zero_width is None else model.zero_width
         inside = in_band(decision_values(output.centre, output.spread, width))
-        columns = {"id": ids, "label": fold.y_test, "rival": model.classes_[output.rival]}
+        columns = {
+            "id": ids.to_numpy(),
+            "label": fold.y_test,
+            "rival": model.classes_[output.rival],
+        }
         columns |= {"centre": output.centre, "spread": output.spread, "misread": misread}
-        outputs.append(pd.DataFrame(columns, index=rows))
+        outputs.append(pd.DataFrame(columns, index=ids.index))
         at_bound = (model.kinds_ == "margin-error").reshape(len(fold.y), -1).any(axis=1)
         measures.append(
             {
@@ -207,7 +213,7 @@ def _score(
                 "margin_errors": at_bound.sum(),
                 "fuzzy_width": model.fuzzy_width_,
                 "training_error": 1 - model.score(fold.X, fold.y),
-                "digits": len(rows),
+                "digits": len(ids),
                 "errors": misread.sum(),
                 "in_band": inside.sum(),
                 "errors_in_band": np.sum(misread & inside),

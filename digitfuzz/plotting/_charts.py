@@ -63,6 +63,8 @@ def plot_dots(
         own = series == kind
         y = groups[own].map(rows.index).astype(float) + 0.7 * ((k + 0.5) / len(kinds) - 0.5)
         spread = table[own].iloc[:, 3].fillna(0) if table.shape[1] > 3 else None
+        if spread is not None:  # no measure here can be negative
+            spread = [np.minimum(spread, values[own]), spread]
         axes.errorbar(values[own], y, xerr=spread, ls="", lw=0.7, label=kind, **_series(k))
     for k in range(0, len(rows), 2):
         axes.axhspan(k - 0.5, k + 0.5, color=ink(0.05), linewidth=0, zorder=0)
