@@ -1,15 +1,14 @@
 """The classifiers that the paper compares, and their grids."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, clone
 from sklearn.svm import SVC, NuSVC
 
 from digitfuzz import membership, svm
-from digitfuzz.experiments import WarmSearch
+from digitfuzz.experiments import MeanMembership, WarmSearch
 
 MAX_ITER = 200_000  # the grid's far corners would otherwise take minutes a fit
 OURS = "fuzzy hyperplane"
@@ -49,18 +48,6 @@ _CLASSIFIERS: dict[str, tuple[Any, list[str]]] = {
     "WCS-FSVM": (svm.WithinClassScatterSVC, ["beta", "C"]),
     OURS: (svm.FuzzyHyperplaneSVC, ["C", "vagueness", "margin_width"]),
 }
-
-
-class MeanMembership(BaseEstimator):
-    """A control: it lowers C as much as another membership does, and knows nothing of the rows."""
-
-    def __init__(self, of: Any) -> None:
-        self.of = of
-
-    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
-        """Give every row the other's mean."""
-        self.memberships_ = np.full(len(y), clone(self.of).fit(X, y).memberships_.mean())
-        return self
 
 
 MEMBERSHIPS: dict[str, Any] = {
