@@ -25,7 +25,8 @@ lint: $(VENV)/.installed-test $(VENV)/.installed-lint
 figures: $(VENV)/.installed-experiments
 	for name in $(EXPERIMENTS); do $(BIN)/python scripts/$$name.py || exit; done
 	$(BIN)/python -c "import digitfuzz as d, digitfuzz.plotting as p; \
-	p.plot_gallery(d.analyze(d.load_sample(), (2, 7))).savefig('figures/gallery.png')"
+	run = d.analyze(d.load_sample(), (2, 7)); p.plot_gallery(run).savefig('figures/gallery.png'); \
+	p.plot_explanation(run.explain(2, 7)).savefig('figures/explanation.png')"
 
 $(VENV)/.installed: pyproject.toml
 	@$(PYTHON) -c "import sys; sys.version_info >= (3, 11) or sys.exit('Python 3.11 or later is needed: make PYTHON=python3.11')"

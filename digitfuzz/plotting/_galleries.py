@@ -412,8 +412,16 @@ def _finding(digit: Any) -> str:
 
 
 def typical_first(result: Analysis) -> pd.DataFrame:
-    """Order the digits by membership. Where that is the same for all, the clearest are typical."""
-    return result.readable.sort_values(["membership", "centre"], ascending=False)
+    """Order the digits by membership. Where that is the same for all, the clearest are typical.
+
+    A disowned style gives no membership, so its digits come last, the nearest to their mean first.
+    """
+    digits = result.readable.assign(typical=result.readable.membership)
+    for style in result.styles.sphere[result.styles.disowned]:
+        rows = digits.index[digits["style"] == style]
+        frames = np.array([result.picture(row, "normalised").ravel() for row in rows], float)
+        digits.loc[rows, "typical"] = -np.linalg.norm(frames - frames.mean(axis=0), axis=1)
+    return digits.sort_values(["typical", "centre"], ascending=False)
 
 
 def _draw_blocks(
