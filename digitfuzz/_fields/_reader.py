@@ -22,6 +22,7 @@ _BATCH, _RATE = 8, 2e-3
 _JITTER = np.array([0.06, 0.1, 0.12, 0.12, 0.015])  # deviations, in the order of `_moved`
 _VIEWS = ((0, 0, 0, 0, 0), (0.05, 0.1, 0, 0.08, 0), (-0.05, -0.05, 0, -0.08, 0))  # read together
 _IMPLAUSIBLE = 8.0  # nats beyond a batch's median loss: such a value is not learnt from
+_CONTRADICTED = 5.0  # nats by which a value is less likely than the reading
 _UNUSUAL = 0.1  # the share of belief that is kept for digits and lengths never yet typed
 _MARKS_FROM = 600  # fields
 _SEEN = 2.0  # the score from which a mark is taken to be written
@@ -87,6 +88,9 @@ class Reader:
         left_out = {k for k, score in found.marks.items() if score > _SEEN} - number.slots
         typed = typed or number
         aligned = found if typed.digits == digits else self._align(field, seen, marks, typed.digits)
+        # A wrong digit would be squeezed in wherever it fits best, and shift the others.
+        contradicted = aligned.log_chance < found.log_chance - _CONTRADICTED
+        placed = found if contradicted and len(typed.digits) == len(digits) else aligned
         return Reading(
             number,
             spell(number, self.spelling),
@@ -96,7 +100,7 @@ class Reader:
             self._log_chance(aligned, typed),
             lengths[len(typed.digits)],
             aligned.chances,
-            *cut_out(field.ink, aligned.line, aligned.at),
+            *cut_out(field.ink, placed.line, placed.at),
         )
 
     def _look(self, field: Field, views: Sequence[Sequence[float]]) -> tuple[Windows, np.ndarray]:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from build_field_example import SLIPS, compose
-from helpers import ROOT, analyze_fields
+from helpers import ROOT, analyze_fields, save_png
 
 from digitfuzz import analyze, export, load, load_run
 from digitfuzz._cli import main
@@ -18,7 +18,7 @@ BLANK, NO_NUMBER, TOO_LONG, UNTYPED, LOST_POINT, COPY, ORIGINAL = 1, 2, 3, 4, 5,
 
 
 @pytest.fixture(scope="module")
-def fields():
+def fields(tmp_path_factory):
     """The example, with one of each kind of trouble."""
     example = load(EXAMPLE)
     images, values = list(example.images), typed_values(example)
@@ -27,7 +27,12 @@ def fields():
     values[NO_NUMBER], values[TOO_LONG], values[UNTYPED] = "n/a", "1234567890123", ""
     values[LOST_POINT] = values[LOST_POINT].replace(".", "")
     images[COPY], values[COPY] = images[ORIGINAL], values[ORIGINAL]
-    return load(images, values)
+    table = tmp_path_factory.mktemp("fields") / "fields.csv"
+    for row, image in enumerate(images):
+        save_png(table.parent / f"{row}.png", image)
+    paths = [f"{row}.png" for row in range(len(images))]
+    pd.DataFrame({"path": paths, "value": values}).to_csv(table, index=False)
+    return load(table)
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +51,8 @@ def test_fields_are_read_and_the_slips_come_first(result):
     assert table.suspicion[list(SLIPS)].min() > table.suspicion.quantile(0.85)
     assert set(table.verdict[[*SLIPS, LOST_POINT]]) <= {"mislabelled", "ambiguous"}
     assert table.verdict[7] == "mislabelled" and table.doubtful[7] == len(table.value[7]) - 1
-    assert "the" in table.reason[7] and "looks like" in table.reason[7]
+    assert "looks like" in table.reason[7]
+    assert "transposed" in table.reason[58] and table.doubtful[58] in (1, 2)
     assert np.sum(table.verdict == "mislabelled") <= len(SLIPS) + 5
 
 
@@ -108,7 +114,7 @@ def test_refusals_come_at_once(fields, capsys, tmp_path):
     with pytest.raises(ValueError, match="at least 50 are needed"):
         analyze(fields.subset(slice(30)), fields=True)
     with pytest.raises(ValueError, match="25 digits, and a field may have at most 24"):
-        analyze(fields, fields=True, corrections={"train-0": "1" * 25})
+        analyze(fields, fields=True, corrections={"0.png": "1" * 25})
     with pytest.raises(ValueError, match="have no values"):
         analyze(list(fields.images), fields=True)
     assert main(["analyze", str(EXAMPLE), "--out", str(tmp_path / "run")]) != 0
