@@ -6,11 +6,15 @@ from ._reader import (
     fit_reader as fit_reader,
     read_fields as read_fields,
 )
-from ._values import MINUS as MINUS, MOST_DIGITS as MOST_DIGITS, Number as Number, parse as parse
+from ._values import (
+    FIELD_CAUSES as FIELD_CAUSES,
+    MOST_DIGITS as MOST_DIGITS,
+    NOT_ALIGNED as NOT_ALIGNED,
+    Number as Number,
+    parse as parse,
+)
 from ._verdicts import (
     DOUBT as DOUBT,
-    FIELD_CAUSES as FIELD_CAUSES,
-    NOT_ALIGNED as NOT_ALIGNED,
     FieldModel as FieldModel,
     calibrate as calibrate,
     judge_values as judge_values,

@@ -7,6 +7,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 MOST_DIGITS = 24
+# What can be amiss with a field, besides its being blank.
+NOT_A_NUMBER, NOT_ALIGNED, ODD_MARK = "not a number", "not aligned", "unexpected mark"
+FIELD_CAUSES = (NOT_A_NUMBER, NOT_ALIGNED, ODD_MARK)
 # A *slot* is where a mark may stand. Slot k lies between digits, with k of them to its right.
 LEADING_POINT, MINUS = 0, MOST_DIGITS + 1
 _MINUSES = "-\N{MINUS SIGN}\N{EN DASH}"

@@ -19,13 +19,11 @@ from ..datasets import Digits
 from ..preprocessing import BLANK
 from ._lines import prepare
 from ._reader import Reader, Reading, read_fields
-from ._values import Number, slip
+from ._values import NOT_A_NUMBER, NOT_ALIGNED, ODD_MARK, Number, slip
 
-NOT_A_NUMBER, NOT_ALIGNED, ODD_MARK = "not a number", "not aligned", "unexpected mark"
-FIELD_CAUSES = (BLANK, NOT_A_NUMBER, NOT_ALIGNED, ODD_MARK)
 # The chance of a misreading from which a field is not clear. Most clear fields lie far below it,
 # and the classifier must agree too.
-DOUBT = 0.1
+DOUBT = 0.15
 _ALIGNED = 0.02  # the least chance that a field has as many digits as its value
 _ONE_SLIP = 1e-2  # that a wrong value is just what was misread: a number has some 100 slips
 _NATS = 8.0  # of evidence in a unit of margin, which puts fields on the scale of digits' margins

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .. import _fields  # whose parts load only for a run of fields
 from .._checks import InputError
-from .._fields import FieldModel, Numbers, Reader
 from .._solvers import Kernel
 from .._statistics import OutlierScale
 from ..analysis import ARRAY, TRANSFORMER, Analysis, Calibration, FeatureExtractor, Model
@@ -194,18 +194,18 @@ def _field_arrays(result: Analysis) -> dict[str, Any]:
     }
 
 
-def _read_field_model(arrays: Arrays) -> FieldModel | None:
+def _read_field_model(arrays: Arrays) -> "_fields.FieldModel | None":
     """Return what reads new fields."""
     if _LAYERS[0] not in arrays:
         return None
-    reader = Reader(
+    reader = _fields.Reader(
         [arrays[name] for name in _LAYERS],
-        Numbers(arrays["model.fields.digits"], arrays["model.fields.lengths"]),
+        _fields.Numbers(arrays["model.fields.digits"], arrays["model.fields.lengths"]),
         arrays["model.fields.marks"],
         arrays["model.fields.untyped"],
         json.loads(arrays["model.fields.spelling"].item()),
     )
-    return FieldModel(reader, arrays["model.fields.calibration"])
+    return _fields.FieldModel(reader, arrays["model.fields.calibration"])
 
 
 def _read_fields(arrays: Arrays) -> dict[str, Any]:

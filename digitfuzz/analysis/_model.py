@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from .._checks import InputError
-from .._fields import FieldModel
 from .._solvers import squared_norms
 from .._statistics import OutlierScale, class_chances, decision_values, in_band
 from ..datasets import Digits, read_features as given_features
@@ -16,6 +15,9 @@ from ..membership import Styles
 from ..preprocessing import CROWDED, SEVERAL, WHOLE, Pictures
 from ..svm import ByRow, Hyperplanes, Outputs
 from ._features import FeatureExtractor
+
+if TYPE_CHECKING:  # so that predicting single digits does not wait for it
+    from .._fields import FieldModel
 
 VERDICTS = ("clear", "ambiguous", "mislabelled", "outlier", "unreadable")
 _USUAL_SHARE, _USUAL_COUNT = 0.05, 20  # of training digits; clean scans reach 0.02
@@ -106,7 +108,7 @@ class Model:
     zero_width: float
     usual_causes: tuple[str, ...] = ()
     """What was amiss with so many training pictures that the model has learnt to allow for it."""
-    fields: FieldModel | None = None
+    fields: "FieldModel | None" = None
     """What finds the digits, if the run was of fields."""
 
     def pictures(self, digits: Digits, jobs: int) -> Pictures:
