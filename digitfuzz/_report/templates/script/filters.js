@@ -140,16 +140,20 @@ export function matching(route) {
   return found.filter(isExact).concat(found.filter((row) => !isExact(row)));
 }
 
-/** Return how many rows each of some values of one filter would list, with the others as they are. */
-export function countsOf(route, name, values) {
-  const rest = { ...route, [name]: null };
+/**
+ * Return how many rows each of some values of one filter would list, with the others as they are.
+ * `listed` are those that the route lists.
+ */
+export function countsOf(route, listed, name, values) {
+  const others = { ...route, [name]: null };
+  // A list holds still while it is decided, so one of decided digits may be out of date.
+  const rest = route[name] || route.progress ? passing(others) : listed;
   const tally = new Map();
-  const add = (value) => tally.set(value, (tally.get(value) ?? 0) + 1);
-  for (const row of passing(rest)) add(digits[name]?.[row]);
+  for (const row of rest) tally.set(digits[name]?.[row], (tally.get(digits[name]?.[row]) ?? 0) + 1);
   return values.map((value) => {
     const chosen = { ...route, [name]: value };
-    const isPlain = !FILTERS[name].groups?.has(value) && wantsRemoved(chosen) === wantsRemoved(rest);
-    return isPlain ? (tally.get(value) ?? 0) : passing(chosen).length;
+    if (wantsRemoved(chosen) !== wantsRemoved(others)) return passing(chosen).length;
+    return FILTERS[name].groups?.has(value) ? rest.filter(testOf(name, value)).length : (tally.get(value) ?? 0);
   });
 }
 

@@ -64,7 +64,7 @@ function filter(name, title, options) {
   const [, ...nodes] = node.querySelectorAll("option");
   const followsDecisions = () => name === "progress" || state.route.progress;
   return watch(node, () => [state.queue, followsDecisions() && state.decisions], () => {
-    const counts = countsOf(state.route, name, options.map(([value]) => value));
+    const counts = countsOf(state.route, state.queue, name, options.map(([value]) => value));
     for (const [i, [, text]] of options.entries()) nodes[i].textContent = `${text} (${count(counts[i])})`;
   });
 }
