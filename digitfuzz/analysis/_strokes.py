@@ -32,7 +32,8 @@ class _Pose(NamedTuple):
 
     @classmethod
     def of(cls, ink: np.ndarray) -> "_Pose":
-        weights, (y, x) = ink / ink.sum(axis=(1, 2), keepdims=True), np.indices(ink.shape[1:])
+        weights = ink / ink.sum(axis=(1, 2), keepdims=True)
+        y, x = np.arange(ink.shape[1])[:, None], np.arange(ink.shape[2])
 
         def mean(values: np.ndarray) -> np.ndarray:
             return np.sum(weights * values, axis=(1, 2), keepdims=True)

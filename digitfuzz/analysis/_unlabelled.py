@@ -92,7 +92,12 @@ def count_misreadings(answers: Answers, judgement: Judgement, digits: Readable) 
 
     Its count is then of the misread digits that are left: the wrong labels of an export.
     """
-    found = {"wrong_labels": None, "too_weak": False, "swaps": [], "spot_check": None}
+    found: dict[str, Any] = {
+        "wrong_labels": None,
+        "too_weak": False,
+        "swaps": [],
+        "spot_check": None,
+    }
     if not len(answers):
         return found
     return found | {
