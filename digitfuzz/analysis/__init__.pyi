@@ -29,7 +29,7 @@ from ._model import (
 from ._payoff import Payoff as Payoff, payoffs as payoffs
 from ._pipeline import Request as Request, run_pipeline as run_pipeline
 from ._reference import Fit as Fit, Reference as Reference
-from ._result import Analysis as Analysis, Findings as Findings, removed_by as removed_by
+from ._result import Analysis as Analysis, removed_by as removed_by
 from ._samples import why_unreadable as why_unreadable
 from ._sentences import (
     Link as Link,

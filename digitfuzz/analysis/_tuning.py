@@ -86,7 +86,7 @@ def choose_settings(
     candidates = [clone(classifier).set_params(gamma=gamma) for gamma in gammas]
     loss, best = trials.best("C and gamma", candidates)
     while own_features and 1 < len(gammas) < _MOST_GAMMAS and best.gamma in (gammas[0], gammas[-1]):
-        further = best.gamma * (2 if best.gamma == gammas[-1] else 0.5)
+        further = float(best.gamma) * (2 if best.gamma == gammas[-1] else 0.5)
         gammas = sorted([*gammas, further])
         tried = trials.best("Further gamma", [clone(classifier).set_params(gamma=further)])
         loss, best = tried if tried[0] < loss else (loss, best)

@@ -16,3 +16,5 @@ from ._spheres import (
     grade as grade,
     rbf_gamma as rbf_gamma,
 )
+
+__all__: list[str]
