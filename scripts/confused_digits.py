@@ -47,7 +47,7 @@ def compare_methods(X: np.ndarray, y: np.ndarray, splits: list, args: Namespace)
         method: search(classifier, args.size, len(splits[0][0]), inner, memberships)
         for method, (classifier, memberships) in METHODS.items()
     }
-    trial = {"noise": [0, 0.1, 0.2], "cv": splits, "keep_models": True}
+    trial: dict[str, Any] = {"noise": [0, 0.1, 0.2], "cv": splits, "keep_models": True}
     return compare_classifiers(X, y, searches, **trial, **running(args))
 
 

@@ -3,6 +3,8 @@
 Compares four memberships, with C and gamma tuned alike for each, on three pairs of digits.
 """
 
+from typing import Any
+
 import pandas as pd
 from _experiment import dot_plot, launch, legend_below, options, panels, running, save
 from _rivals import MEMBERSHIPS
@@ -22,7 +24,7 @@ def main(argv: list[str] | None = None) -> None:
     args = options(__doc__).parse_args(argv)
     is_quick, inner = args.size == "quick", StratifiedKFold(3, shuffle=True, random_state=args.seed)
     digits = load_sample().subset(slice(600 if is_quick else None))
-    grid = {"gamma": [0.5], "C": [1]} if is_quick else GRID
+    grid: dict[str, Any] = {"gamma": [0.5], "C": [1]} if is_quick else GRID
     searches = {
         method: WarmSearch(FuzzyHyperplaneSVC(membership=MEMBERSHIPS[name]), grid, inner)
         for method, name in METHODS.items()
@@ -30,7 +32,11 @@ def main(argv: list[str] | None = None) -> None:
     fits, tests = [], []
     for pair in PAIRS[: 1 if is_quick else None]:
         for kind, noise in NOISE.items():
-            trial = {"noise": noise, "noise_kind": kind, "repeats": 2 if is_quick else 10}
+            trial: dict[str, Any] = {
+                "noise": noise,
+                "noise_kind": kind,
+                "repeats": 2 if is_quick else 10,
+            }
             result = compare_classifiers(digits, pair, searches, **trial, **running(args))
             named = {"pair": "{} and {}".format(*pair), "kind": kind}
             fits.append(result.table.assign(**named))

@@ -175,7 +175,7 @@ def _rivals(data: Data, fold: Fold, writers: np.ndarray | None, seed: int) -> di
     most_nu = 2 * sizes.min() / (sizes.min() + sizes.max())
     by_cost = {"gamma": widths, "C": COSTS}
     by_nu = {"gamma": widths, "nu": [share * most_nu for share in _NUS]}
-    rivals = {"C-SVC": (SVC(), by_cost), "ν-SVC": (NuSVC(), by_nu)}
+    rivals: dict[str, tuple[Any, Any]] = {"C-SVC": (SVC(), by_cost), "ν-SVC": (NuSVC(), by_nu)}
     if len(sizes) == 2:
         rivals["par-ν-SVC"] = ParametricMarginSVC(), by_nu
         rivals["FSVM"] = FuzzySVC(membership=ClassCentreMembership()), by_cost

@@ -112,13 +112,15 @@ class Canvas:
         self.axes.apply_aspect()
         for part in [*self.axes.texts, *self.axes.child_axes]:
             for text in part.findobj(Text):
-                text.set_fontsize(text.get_size() * scale)
+                text.set_fontsize(float(text.get_fontsize()) * scale)
         for line in self.axes.lines:
             line.set_markersize(line.get_markersize() * scale)
         for text in self.axes.texts:
             box = text.get_window_extent()
             if box.x0 < self.axes.bbox.x1 < box.x1:
-                text.set_fontsize(text.get_size() * (self.axes.bbox.x1 - box.x0) / box.width)
+                text.set_fontsize(
+                    float(text.get_fontsize()) * (self.axes.bbox.x1 - box.x0) / box.width
+                )
 
 
 class Thumbnail(NamedTuple):

@@ -31,7 +31,7 @@ def plot_curves(
     places = np.arange(len(x)) if is_named else np.asarray(x, float)
     order = np.argsort(places)
     for k, (name, y) in enumerate(curves.items()):
-        line = {"linestyle": "none" if is_named else "-", "label": name}
+        line: dict[str, Any] = {"linestyle": "none" if is_named else "-", "label": name}
         axes.plot(places[order], np.asarray(y)[order], **line, **_series(k))
     if interval is not None:
         axes.fill_between(places, *interval, color=colour(0), alpha=0.2, linewidth=0)

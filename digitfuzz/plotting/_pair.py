@@ -19,7 +19,18 @@ from ._style import colour, inches, ink, styled, whole_figure
 from ._text import count, fit, literal
 
 _MARKERS = {"ambiguous": "o", "mislabelled": "X", "contradicted": "X", "outlier": "D"}
-_CLEAR = {"mew": 0, "alpha": 0.45, "rasterized": True}  # there may be tens of thousands
+# There may be tens of thousands of clear digits.
+_CLEAR: dict[str, Any] = {"mew": 0, "alpha": 0.45, "rasterized": True}
+_KEY: dict[str, Any] = {
+    "loc": "upper center",
+    "fontsize": "small",
+    "frameon": False,
+    "handlelength": 0.8,
+    "handletextpad": 0.4,
+    "labelspacing": 0.2,
+    "columnspacing": 1.2,
+    "borderaxespad": 0,
+}
 _UNKNOWN = -0.1  # the height of a digit that has no membership
 _THUMBNAILS = 24
 # In inches:
@@ -127,10 +138,8 @@ def _draw_key(axes: Axes, names: list[str], dots: pd.DataFrame) -> float:
     for verdict, marker in _MARKERS.items():
         if n := np.sum(dots.verdict == verdict):
             entries[f"{n:,} {verdict}"] = Line2D([], [], marker=marker, color=ink(1), ms=4, lw=0)
-    tight = {"handlelength": 0.8, "handletextpad": 0.4, "labelspacing": 0.2, "borderaxespad": 0}
-    tight |= {"columnspacing": 1.2, "fontsize": "small", "frameon": False, "loc": "upper center"}
     for columns in range(len(entries), 0, -1):
-        legend = axes.legend(entries.values(), [""] * len(entries), ncols=columns, **tight)
+        legend = axes.legend(entries.values(), [""] * len(entries), ncols=columns, **_KEY)
         for text, words in zip(legend.get_texts(), entries, strict=True):
             text.set(**literal(words))
         if (box := legend.get_window_extent()).width <= axes.bbox.width:

@@ -28,7 +28,9 @@ BLUE, VERMILION = PALETTE[0], PALETTE[4]
 MARKERS = "os^DvPX*"  # one for each colour, so that colour is never the only cue
 
 _NOT_LOOKS = ("backend", "interactive")  # even reading the first would choose a backend
-_DEFAULTS = {key: rcParamsDefault[key] for key in rcParamsDefault if key not in _NOT_LOOKS} | {
+_DEFAULTS: dict[Any, Any] = {
+    key: rcParamsDefault[key] for key in rcParamsDefault if key not in _NOT_LOOKS
+} | {
     "font.size": 8.0,
     "axes.titlesize": 9.0,
     "axes.spines.top": False,
@@ -69,7 +71,7 @@ def colour(k: int) -> Any:
     return to_rgba(f"C{k}")
 
 
-def ink(strength: float = 0.6) -> tuple[float, ...]:
+def ink(strength: float = 0.6) -> tuple[float, float, float, float]:
     """Return the colour of text, by default faded to a grey. It shows on any background."""
     return to_rgba(rcParams["text.color"], strength)
 
@@ -84,7 +86,7 @@ def inches(axes: Axes) -> np.ndarray:
     figure = whole_figure(axes)
     if engine := figure.get_layout_engine():
         engine.execute(figure)
-    return axes.bbox.size / figure.dpi
+    return np.divide(axes.bbox.size, figure.dpi)
 
 
 @contextmanager
