@@ -103,10 +103,11 @@ def test_paper_that_follows_the_label_does_not_hide_wrong_labels(inks, labels, f
 
 def test_a_misreading_that_a_line_caused_is_no_accusation(inks, labels):
     digits = np.pad(inks[0], ((0, 0), (4, 4), (0, 0)))
-    on_a_rule = np.setdiff1d(np.flatnonzero(labels == 7), WRONG)[:4]
-    digits[on_a_rule, 26:28] = 1
+    on_a_rule = np.setdiff1d(np.flatnonzero(labels == 7), WRONG)[1]
+    digits[on_a_rule, 24:26] = 1
     result = analyze(load(on_paper(digits), labels), features="tone", params=QUICK, jobs=1)
-    assert (result.samples.predicted[on_a_rule] == 2).any()
+    digit = result.samples.loc[on_a_rule]
+    assert (digit.predicted, digit.cause, digit.p_wrong_label) == (2, "clipped", 0.5)
     assert len(WRONG) / 2 < len(accused(result)) and accused(result) <= set(WRONG)
 
 
