@@ -200,8 +200,9 @@ def with_inks(
     def visit(rows: range) -> tuple[int, ...]:
         read = ((row, _picture(images[row], row)) for row in rows)
         for _, group in groupby(read, _stack_of):
-            numbers, some = map(list, zip(*group, strict=True))
-            work(numbers, some, find_inks(some))
+            stack = dict(group)
+            some = list(stack.values())
+            work(list(stack), some, find_inks(some))
         return some[-1].shape
 
     rows, shapes = range(len(images)), set()
