@@ -1,6 +1,6 @@
 """The reader of fields: how it learns from typed values, and how it reads and aligns."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
@@ -218,7 +218,7 @@ def _fit_slot(scores: np.ndarray, typed: np.ndarray) -> tuple[float, float, floa
     return *minimize(loss, [1, 0]).x, untyped
 
 
-def _moved(line: Line, by: Sequence[float]) -> Line:
+def _moved(line: Line, by: Iterable[float]) -> Line:
     down, taller, wider, slant, slope = by
     return Line(
         line.middle + down * line.height,

@@ -58,10 +58,12 @@ def run_fields(collection: Collection, request: Request, runner: Runner) -> Anal
     learnt = is_train & has_digits & [bool(field.lines) for field in fields]
     _check_count(source, learnt.sum())
     reader, readings = _read(fields, values, learnt, folds, request.seed, runner)
-    model = FieldModel(reader, calibrate(readings[learnt], list(map(parse, values[learnt]))))
+    model = FieldModel(
+        reader, calibrate(readings[learnt].tolist(), list(map(parse, values[learnt])))
+    )
 
     # The digits then take part like any others, in the folds of their fields.
-    digits, places = locate(source, readings, typed)
+    digits, places = locate(source, readings.tolist(), typed)
     _check_count(source, places.row[digits.splits == "train"].nunique(), "could be aligned")
     kept = _of_common_classes(digits, folds.of[places.row])
     digits, rows = digits.subset(kept), places.row[kept].to_numpy()
@@ -76,7 +78,7 @@ def run_fields(collection: Collection, request: Request, runner: Runner) -> Anal
 
     places["verdict"] = result.samples.verdict.set_axis(places.index[kept])
     table = pd.DataFrame({"id": source.ids, "split": source.splits, "value": values.astype(str)})
-    table = table.join(judge_values(model, source, readings, typed, places, reviewed))
+    table = table.join(judge_values(model, source, readings.tolist(), typed, places, reviewed))
     table["check"] = list(map(check_code, source.images))
     if source.writers is not None:
         table["writer"] = text_column(source.writers)
@@ -158,7 +160,7 @@ def _read(
 def _fit_and_read(
     fields: Sequence[Field], values: np.ndarray, learnt: np.ndarray, held: np.ndarray, seed: int
 ) -> tuple[Reader, list[Reading]]:
-    reader = fit_reader([fields[row] for row in np.flatnonzero(learnt)], values[learnt], seed)
+    reader = fit_reader([fields[row] for row in np.flatnonzero(learnt)], list(values[learnt]), seed)
     return reader, read_fields(
         reader, [fields[row] for row in held], list(map(parse, values[held]))
     )

@@ -96,11 +96,13 @@ def test_a_stored_run_is_whole_and_reads_new_fields(result, sample, tmp_path):
     assert np.array_equal(stored.field_picture(9), result.field_picture(9))
     written = pd.read_csv(tmp_path / "fields.csv", dtype=str, keep_default_na=False)
     assert written.value.tolist() == result.fields.value.tolist()
-    image = write(sample, "30,41")
+    image = write(sample, "30,57")
     new = load([image, 255 - image, image.repeat(4, 0).repeat(4, 1), np.full((40, 90), 200)])
     table = stored.predict(new)
-    assert table.predicted.tolist() == ["30.41"] * 3 + [""] and table.cause[3] == "blank"
+    assert table.predicted.tolist() == ["30.57"] * 3 + [""] and table.cause[3] == "blank"
     pd.testing.assert_frame_equal(table, result.predict(new))
+    nothing = load([np.full((40, 90), 200), np.zeros((1, 1)), np.zeros((3, 200))])
+    assert set(stored.predict(nothing).verdict) == {"unreadable"}
 
 
 def test_a_point_that_no_value_had_is_never_lost_in_silence(sample, monkeypatch):
