@@ -9,7 +9,7 @@ from helpers import ROOT
 from report_user import find, ids, listed, open_digit, press, reload, tab, visit
 
 from digitfuzz import load_run
-from digitfuzz._report import _explanations, _pictures
+from digitfuzz._report import _contents, _explanations, _pictures
 
 
 def test_it_opens_with_the_findings(page, forms):
@@ -255,6 +255,7 @@ def test_the_map_puts_a_wrong_label_on_the_other_side(page, forms):
 
 def test_a_digit_whose_picture_is_left_out_has_a_record(page, forms, publish, monkeypatch):
     monkeypatch.setattr(_pictures, "_MOST_PICTURES", 60)
+    monkeypatch.setattr(_contents, "_DRAWN", 5)
     monkeypatch.setattr(_explanations, "_MOST_EXPLAINED", 2)
     visit(page, url := publish(forms.result))
     assert "all 211 digits, the pictures of 60 and the neighbours of 2" in page.text_content("main")
