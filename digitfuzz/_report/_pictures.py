@@ -84,9 +84,9 @@ def _by_need(result: Analysis, explanations: Explanations) -> np.ndarray:
     troubled = readable.sort_values("suspicion", ascending=False, kind="stable")
     wanted = [
         explanations.rows,
+        explanations.urgent[: _MOST_PICTURES // 2],
         typical.groupby("style").head(_EXAMPLES).index,
         *(pair["examples"] for pair in explanations.pairs),
-        explanations.urgent[: _MOST_PICTURES // 2],
         troubled.groupby("style").head(_PAGE).index,
         explanations.neighbours[explanations.neighbours >= 0],
         _same_hands(typical, explanations.rows),
