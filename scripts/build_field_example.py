@@ -7,7 +7,9 @@ WRITERS has a folder for each writer, and in it a folder for each digit.
 
 import argparse
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -33,10 +35,10 @@ def compose(
     canvas, x = np.zeros((ROWS, HEIGHT * (2 * len(value) + 2))), int(rng.integers(4, 14))
     for sign in value:
         if sign.isdigit():
-            ink = Image.fromarray(np.float32(draw_digit(int(sign))))
+            digit = Image.fromarray(np.float32(draw_digit(int(sign))))
             height = round(HEIGHT * rng.uniform(0.9, 1.15))
-            width = min(round(ink.width * height / ink.height) + 1, 2 * HEIGHT)
-            ink = np.asarray(ink.resize((width, height), Image.Resampling.BILINEAR))
+            width = min(round(digit.width * height / digit.height) + 1, 2 * HEIGHT)
+            ink = np.asarray(digit.resize((width, height), Image.Resampling.BILINEAR))
         else:
             mark = Image.new("F", (14 if sign == "-" else 8, HEIGHT + 6))
             ends = {"-": [2, 15, 11, 14], ",": [5, 24, 2, 29], ".": [3, 25, 5, 25]}[sign]
@@ -50,21 +52,26 @@ def compose(
     return (240 - 30 * np.round(7 * canvas[:, : x + 8])).astype(np.uint8)
 
 
+def _take(unused: Any, digit: int) -> np.ndarray:
+    return unused[digit].pop()
+
+
 def main() -> None:
     """Write the pictures and their table."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("writers")
     parser.add_argument("out", type=Path)
     args, rng = parser.parse_args(), np.random.default_rng(0)
-    digits, rows = load(args.writers, pattern="{writer}/{label}/*"), []
+    digits = load(args.writers, pattern="{writer}/{label}/*")
+    rows: list[tuple[str, str, str]] = []
     (args.out / "pictures").mkdir(parents=True)
-    for writer in np.unique(digits.writers):
+    for writer in np.unique(np.asarray(digits.writers)):
         own = digits.subset(digits.writers == writer)
         unused = [[find_ink(image).tone for image in own.select(k).images] for k in range(10)]
         for _ in range(10):
             value = f"{rng.integers(10, 100)}.{rng.integers(100):02}"[: rng.integers(4, 6)]
             path = f"pictures/{len(rows):02}.png"
-            picture = compose(value.replace(".", ","), lambda k, left=unused: left[k].pop(), rng)
+            picture = compose(value.replace(".", ","), partial(_take, unused), rng)
             Image.fromarray(picture).save(args.out / path, optimize=True)
             rows.append((path, SLIPS.get(len(rows), str)(value), writer))
     table = pd.DataFrame(rows, columns=["path", "value", "writer"])

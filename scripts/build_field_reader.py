@@ -72,9 +72,14 @@ def write(skeletons: Skeletons, count: int, width: float, rng: Generator) -> tup
     """Return the points of a number 1 high, and the kind and x of each thing in it."""
     kinds = [MINUS] * (rng.random() < 0.12)
     for _ in range(count):
-        kinds += [POINT] * (rng.random() < 0.17) + [rng.integers(10)]
+        kinds += [POINT] * (rng.random() < 0.17) + [int(rng.integers(10))]
     kinds += [POINT] * (rng.random() < 0.15) + [MINUS] * (rng.random() < 0.15)
-    gap, x, parts, places = rng.choice([0.03, 0.12, 0.25, 0.5], p=[0.3, 0.35, 0.25, 0.1]), 0, [], []
+    gap, x, parts, places = (
+        rng.choice([0.03, 0.12, 0.25, 0.5], p=[0.3, 0.35, 0.25, 0.1]),
+        0.0,
+        [],
+        [],
+    )
     for kind in kinds:
         if kind < 10:
             points = skeletons[kind][rng.integers(len(skeletons[kind]))]
@@ -128,7 +133,7 @@ def compose(skeletons: Skeletons, rng: Generator) -> tuple[np.ndarray, list[Row]
     middles = [rows / 2 + rng.uniform(-0.35, 0.35) * (rows - height)]
     if rng.random() < 0.3:
         middles += [middles[0] + side * height * rng.uniform(1.1, 1.9) for side in (-1, 1)]
-    count, left = rng.integers(2, 7), rng.uniform(0, 1.2) * height
+    count, left = int(rng.integers(2, 7)), rng.uniform(0, 1.2) * height
     written = [write(skeletons, count, width, rng) for _ in middles]
     columns = round(left + height * (written[0][0][:, 0].max() + rng.uniform(0.1, 1.2)))
     pen, truth = np.zeros((2 * rows, 2 * columns), np.float32), []

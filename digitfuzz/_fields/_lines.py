@@ -76,7 +76,8 @@ def find_lines(picture: np.ndarray) -> Field:
     _, y, height, *_ = votes.T
     apart = (y - y[:, None]) / np.exp(height[:, None]) / 0.25, (height - height[:, None]) / 0.3
     alike = np.exp(-0.5 * np.square(apart).sum(axis=0))
-    lines, support = [], []
+    lines = []
+    support: list[float] = []
     for _ in range(_LINES):
         best = (alike @ weight).argmax()
         if support and alike[best] @ weight <= _RIVAL * support[0]:

@@ -92,8 +92,8 @@ def locate(
     for row, (reading, number) in enumerate(zip(readings, numbers, strict=True)):
         if number and _cause(reading, number) in ("", ODD_MARK):
             pictures += reading.pictures
-            digits = zip(number.digits, reading.chances, reading.boxes.round(4), strict=True)
-            found += [(row, k, digit, p, *box) for k, (digit, p, box) in enumerate(digits, 1)]
+            located = zip(number.digits, reading.chances, reading.boxes.round(4), strict=True)
+            found += [(row, k, digit, p, *box) for k, (digit, p, box) in enumerate(located, 1)]
     columns = ["row", "place", "label", "chance", "left", "top", "right", "bottom"]
     places = pd.DataFrame(found, columns=columns).astype({"row": int, "place": int, "label": int})
     rows = places.row.to_numpy()

@@ -30,7 +30,15 @@ from .._fields import (
 )
 from .._parallel import Runner
 from .._statistics import BandRequest, Count, Folds, assign_folds
-from ..datasets import Digits, as_decisions, check_code, list_classes, thumbnail, typed_values
+from ..datasets import (
+    Digits,
+    as_decisions,
+    check_code,
+    labels_of,
+    list_classes,
+    thumbnail,
+    typed_values,
+)
 from ..preprocessing import DEFAULT_RECIPE
 from ._collection import FEWEST_DIGITS, Collection
 from ._model import VERDICTS, text_column
@@ -160,7 +168,9 @@ def _read(
 def _fit_and_read(
     fields: Sequence[Field], values: np.ndarray, learnt: np.ndarray, held: np.ndarray, seed: int
 ) -> tuple[Reader, list[Reading]]:
-    reader = fit_reader([fields[row] for row in np.flatnonzero(learnt)], list(values[learnt]), seed)
+    reader = fit_reader(
+        [fields[row] for row in np.flatnonzero(learnt).tolist()], list(values[learnt]), seed
+    )
     return reader, read_fields(
         reader, [fields[row] for row in held], list(map(parse, values[held]))
     )
@@ -171,9 +181,9 @@ def _of_common_classes(digits: Digits, folds: np.ndarray) -> np.ndarray:
     train = pd.DataFrame({"label": digits.labels, "fold": folds})[digits.splits == "train"]
     classes = train.groupby("label").fold.agg(["size", "nunique"])
     common = classes.query(f"size >= {FEWEST_DIGITS} and nunique > 1").index
-    if not (kept := np.isin(digits.labels, common)).all():
+    if not (kept := np.isin(labels_of(digits), common)).all():
         warnings.warn(
-            f"the values hold too few of the digit {list_classes(digits.labels[~kept].tolist())} "
+            f"the values hold too few of the digit {list_classes(labels_of(digits)[~kept].tolist())} "
             "to analyse it, so no field that has one is called clear",
             stacklevel=2,
         )
@@ -200,8 +210,8 @@ def _summary(table: pd.DataFrame, readings: np.ndarray, split: str) -> dict[str,
     part = table[table.split == split]
     if part.empty:
         return None
-    pairs = [(parse(value), readings[row]) for row, value in part.value.items()]
-    pairs = [(number, reading) for number, reading in pairs if number and number.digits]
+    parsed = [(parse(value), readings[row]) for row, value in part.value.items()]
+    pairs = [(number, reading) for number, reading in parsed if number and number.digits]
     errors = sum(number.digits != reading.number.digits for number, reading in pairs)
     return {
         "fields": len(part),

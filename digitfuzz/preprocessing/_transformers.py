@@ -27,7 +27,8 @@ class _PictureTransformer(TransformerMixin, BaseEstimator):
         """
         if reset:
             for name in ("n_features_in_", "feature_names_in_"):
-                vars(self).pop(name, None)
+                if hasattr(self, name):
+                    delattr(self, name)
         if len(getattr(X, "shape", ())) != 2:
             return X
         if reset or hasattr(self, "n_features_in_"):

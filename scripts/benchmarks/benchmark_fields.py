@@ -43,7 +43,7 @@ def mistype(value: str, rng: np.random.Generator) -> str:
 
 def reading(fields: Digits, scored: np.ndarray, args: argparse.Namespace) -> None:
     """Compare the readings with the values."""
-    report(analyze(fields, fields=True, jobs=args.jobs).fields[scored])
+    report(pd.DataFrame(analyze(fields, fields=True, jobs=args.jobs).fields)[scored])
 
 
 def report(table: pd.DataFrame) -> None:
@@ -60,7 +60,7 @@ def mistyped(fields: Digits, scored: np.ndarray, args: argparse.Namespace) -> No
     pairs = zip(typed_values(fields), wrong, strict=True)
     values = [mistype(value, rng) if is_wrong else value for value, is_wrong in pairs]
     result = analyze(load(list(fields.images), values), fields=True, jobs=args.jobs)
-    table, planted = result.fields[scored], wrong[scored]
+    table, planted = pd.DataFrame(result.fields)[scored], wrong[scored]
     accused = table.verdict == "mislabelled"
     print(f"Average precision: {average_precision_score(planted, table.suspicion):.3f}")
     print(
@@ -73,7 +73,7 @@ def new(fields: Digits, scored: np.ndarray, args: argparse.Namespace) -> None:
     """Predict fields that the run has not seen."""
     held = np.arange(len(fields)) % 4 == 1
     result = analyze(fields.subset(~held), fields=True, jobs=args.jobs)
-    report(result.fields[scored[~held]])
+    report(pd.DataFrame(result.fields)[scored[~held]])
     table = result.predict(fields.subset(held)).assign(value=typed_values(fields.subset(held)))
     clear = table[table.verdict == "clear"]
     wrong = np.sum(digits_of(clear.value) != digits_of(clear.predicted))

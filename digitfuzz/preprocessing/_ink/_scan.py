@@ -202,7 +202,7 @@ def plain_inks(greys: np.ndarray) -> dict[int, Ink]:
     thresholds, are_light = np.zeros(len(greys)), np.zeros(len(greys), bool)
     _plain_tones(greys, tones, thresholds, are_light)
     marks = tones > _FAINTEST
-    rows, columns = marks.any(axis=2), marks.any(axis=1)
+    rows, columns = marks.max(axis=2), marks.max(axis=1)
     marks[rows[:, [0, -1]].any(axis=1) | columns[:, [0, -1]].any(axis=1)] = False
     labels = Pieces(marks.reshape(-1, marks.shape[2])).labels.reshape(len(marks), -1)
     counts = np.diff(np.maximum.accumulate(labels.max(axis=1)), prepend=0)  # they run in order
