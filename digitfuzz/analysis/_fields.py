@@ -182,8 +182,9 @@ def _of_common_classes(digits: Digits, folds: np.ndarray) -> np.ndarray:
     classes = train.groupby("label").fold.agg(["size", "nunique"])
     common = classes.query(f"size >= {FEWEST_DIGITS} and nunique > 1").index
     if not (kept := np.isin(labels_of(digits), common)).all():
+        rare = list_classes(labels_of(digits)[~kept].tolist())
         warnings.warn(
-            f"the values hold too few of the digit {list_classes(labels_of(digits)[~kept].tolist())} "
+            f"the values hold too few of the digit {rare} "
             "to analyse it, so no field that has one is called clear",
             stacklevel=2,
         )

@@ -70,6 +70,21 @@ def test_a_run_stored_in_format_2_still_opens_whole(tmp_path):
         assert_frame_equal(pd.read_csv(tmp_path / f"{name}.csv").iloc[:, : old.shape[1]], old)
 
 
+def test_a_run_stored_in_format_3_still_opens_whole(tmp_path):
+    """Nor this one. It has a spot check, a second opinion and a dropped digit."""
+    run, expected = load_run(STORED / "format-3"), pd.read_csv(STORED / "format-3-predictions.csv")
+    found, texts = run.predict(ROOT / "data/digits"), ["id", "predicted", "rival", "verdict"]
+    assert found[texts].to_numpy().tolist() == expected[texts].to_numpy().tolist()
+    numbers = ["decision", "p_misread"]
+    assert_allclose(found[numbers], expected[numbers], atol=2e-3)
+    assert run.summary["spot_check"]["answers"] == 5 and run.samples.second_opinion.notna().any()
+    assert run._removed.has_ink().tolist() == [True]
+    run.save(tmp_path)
+    for name in ("samples", "pairs", "spheres", "writers", "decisions"):
+        old = pd.read_csv(STORED / f"format-3/{name}.csv")
+        assert_frame_equal(pd.read_csv(tmp_path / f"{name}.csv").iloc[:, : old.shape[1]], old)
+
+
 def test_a_format_1_run_is_replaced_only_if_nobody_has_edited_it(demo, tmp_path):
     run = shutil.copytree(STORED / "format-1", tmp_path / "run")
     written = (run / "samples.csv").read_text()
