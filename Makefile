@@ -13,8 +13,9 @@ EXPERIMENTS = band sweep hard_labels fuzzy_hyperplane parameter_effects tabular_
 demo: $(VENV)/.installed
 	$(BIN)/digitfuzz analyze --pair 2 7
 
+# One thread each, or the two workers would fight over the cores.
 test: $(VENV)/.installed-test
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
 lint: $(VENV)/.installed-test $(VENV)/.installed-lint
 	$(BIN)/ruff check .

@@ -35,6 +35,7 @@ _WEAK = 0.07
 _FITTED_ON = 2000  # digits that are read as labelled, and as many that are not
 _OUTLIER_GUESS = 0.5  # over half of real outliers are read rightly, so their scores keep this say
 _SHARED_ERROR = 0.04  # of a count, as seen with planted wrong labels
+_SHARED_LOG_ODDS = 2.0  # the change in a contradicted label's, if T is off by a step of its grid
 _TINY = 1e-30
 
 
@@ -61,6 +62,8 @@ class Count:
         # The chances were fitted to the same digits, so they also err together.
         scale = (2 * chances @ (1 - chances) + _TINY) / mean + _SHARED_ERROR**2 * mean
         low, high = scale * gammaincinv(mean / scale, [tail, 1 - tail])
+        # Middling chances all fall if the model is a little less sharp than was fitted.
+        low = min(low, expit(logit(chances.clip(0, 1)) - _SHARED_LOG_ODDS).sum())
         return cls(round(mean), min(math.floor(low), round(mean)), math.ceil(max(high, mean)))
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from threadpoolctl import threadpool_limits
 
 from digitfuzz import analyze, compare, load, load_run, load_sample, predict
 from digitfuzz._statistics import difference_interval
@@ -31,9 +32,9 @@ def batch(truth):
 
 def test_a_batch_is_read_as_predict_reads_it(truth, batch):
     columns = ["id", "predicted", "rival", "decision", "verdict", "p_misread"]
-    pd.testing.assert_frame_equal(
-        batch.samples[columns], predict(truth)[columns], check_dtype=False
-    )
+    with threadpool_limits(1):  # as in `analyze`, or rounding may choose between two equal rivals
+        read = predict(truth)
+    pd.testing.assert_frame_equal(batch.samples[columns], read[columns], check_dtype=False)
     assert batch.samples.label.isna().all() and batch.samples.p_wrong_label.isna().all()
     assert batch.summary["labelled"] is False
     assert batch.pairs.doubtful.sum() == batch.summary["train"]["in_band"] > 0

@@ -3,6 +3,7 @@ import json
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from helpers import ROOT
@@ -60,9 +61,9 @@ def test_a_run_stored_in_format_2_still_opens_whole(tmp_path):
     found, texts = run.predict(ROOT / "data/digits"), ["id", "predicted", "rival", "verdict"]
     assert found[texts].to_numpy().tolist() == expected[texts].to_numpy().tolist()
     assert_allclose(found.decision, expected.decision, atol=2e-3)
-    plain = expected.p_misread < 0.01  # 1.1 overstated it for pictures that are far from any style
-    assert_allclose(found.p_misread[plain], expected.p_misread[plain], atol=5e-3)
-    assert plain.mean() > 0.3 and (found.p_misread <= expected.p_misread + 2e-3).all()
+    # Version 1.1 took an outlier's reading for a guess, and so overstated its chance.
+    same = np.isclose(found.p_misread, expected.p_misread, atol=2e-3)
+    assert same.mean() > 0.5 and (found.p_misread < expected.p_misread)[~same].all()
     assert run.samples.second_opinion.isna().all() and len(run.spot_check(5)) == 5
     run.save(tmp_path)
     for name in ("samples", "pairs", "spheres", "writers", "decisions"):
