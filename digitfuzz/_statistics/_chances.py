@@ -22,7 +22,7 @@ from scipy.special import expit, gammaincinv, log_expit, logit, ndtri, softmax
 from ._intervals import CONFIDENCE
 
 # T is sought on this grid. Here and below, scores are in units of the typical winning one.
-_SHARPNESS = np.geomspace(0.1, 40, 40)
+_SHARPNESS = np.geomspace(0.1, 40, 79)
 _EXPECTED_SHARPNESS = 1.0, 8.0  # the range of fits to real collections, from weak models to strong
 _LOG_SHARPNESS_SPREAD = 0.6  # the deviation of its prior
 _RATES = expit(np.linspace(logit(1e-5), logit(0.45), 40))
@@ -35,7 +35,6 @@ _WEAK = 0.07
 _FITTED_ON = 2000  # digits that are read as labelled, and as many that are not
 _OUTLIER_GUESS = 0.5  # over half of real outliers are read rightly, so their scores keep this say
 _SHARED_ERROR = 0.04  # of a count, as seen with planted wrong labels
-_SHARED_LOG_ODDS = 2.0  # the change in a contradicted label's, if T is off by a step of its grid
 _TINY = 1e-30
 
 
@@ -62,8 +61,6 @@ class Count:
         # The chances were fitted to the same digits, so they also err together.
         scale = (2 * chances @ (1 - chances) + _TINY) / mean + _SHARED_ERROR**2 * mean
         low, high = scale * gammaincinv(mean / scale, [tail, 1 - tail])
-        # Middling chances all fall if the model is a little less sharp than was fitted.
-        low = min(low, expit(logit(chances.clip(0, 1)) - _SHARED_LOG_ODDS).sum())
         return cls(round(mean), min(math.floor(low), round(mean)), math.ceil(max(high, mean)))
 
 
@@ -143,7 +140,7 @@ def fit_chances(
 def surprise(margins: np.ndarray) -> float:
     """Return −log of the likelihood of two classes' labels at the best T and ρ, given margins."""
     typical = max(float(np.median(np.abs(margins))), 1e-9)
-    right = expit(_SHARPNESS[::2, None] / typical * margins).astype(np.float32)
+    right = expit(_SHARPNESS[::4, None] / typical * margins).astype(np.float32)
     losses = [-np.log(rate + (1 - 2 * rate) * right).sum(axis=1) for rate in _RATES[::-3].tolist()]
     return float(np.min(losses))
 
