@@ -34,6 +34,7 @@ $(VENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --editable . $(EDITABLE)
 	@echo "Compiling the inner loops, once"
+	@$(BIN)/python -m compileall -q digitfuzz
 	@$(BIN)/python -c "import digitfuzz; digitfuzz.analyze('data/digits')"
 	@touch $@
 

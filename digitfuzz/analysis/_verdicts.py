@@ -113,7 +113,7 @@ def judge(
     for pair in pairs:
         mixed |= np.isin(label, pair) & np.isin(predicted, pair)
 
-    # The run's own model. Each split has its own rate of wrong labels, but T is the training one's.
+    # The run's own model. Each split is fitted alone, so test labels change no training digit.
     p_wrong, fitted_on = np.zeros(len(label)), usable & ~mixed
     own = fit_chances(scores[train], outlier_score[train], label[train], fitted_on[train])
     p_wrong[train], calibration = own.p_wrong, Calibration(scale, own.sharpness)
@@ -122,9 +122,8 @@ def judge(
         1 - p[test].max(axis=1), 1 - p[learnt].max(axis=1).mean()
     )
     if test.any():
-        sharpness = None if test_differs else own.sharpness
         p_wrong[test] = fit_chances(
-            scores[test], outlier_score[test], label[test], fitted_on[test], sharpness
+            scores[test], outlier_score[test], label[test], fitted_on[test]
         ).p_wrong
     if mixed.any():
         p_wrong[mixed] = np.mean((label != predicted)[mixed])

@@ -151,3 +151,9 @@ def test_classes_are_mixed_only_if_much_of_one_is_surely_read_as_the_other():
     assert find_mixed(np.array([[40, 35], [30, 195]])) == [(0, 1)]
     assert find_mixed(np.array([[750, 250], [250, 750]])) == []
     assert find_mixed(np.array([[3, 2], [0, 5]])) == []
+
+
+@pytest.mark.parametrize(("sharpness", "accuses"), [(1.5, False), (8.0, True)])
+def test_a_few_confident_disagreements_are_a_weak_models_own_fault(sharpness, accuses):
+    scores, labels, disagrees = drawn(6000, 10, sharpness, 0.04, blur=0.8)
+    assert (np.mean(fit(scores, labels).p_wrong[disagrees] > 0.5) > 0.05) == accuses

@@ -173,8 +173,7 @@ def test_test_digits_that_differ_are_not_accused(sample, kind, reference):
     assert "mislabelled" not in set(result.samples.query("split == 'test'").verdict)
 
 
-def test_a_few_test_digits_are_judged_with_the_training_digits_sharpness(truth):
-    """On their own, ten digits cannot show that four confident disagreements are wrong labels."""
+def test_wrong_labels_are_found_among_a_few_test_digits(truth):
     test = truth.subset(slice(-10, None))
     labels = np.r_[np.where(test.labels[:4] == 3, 4, 3), test.labels[4:]]
     test = replace(test, labels=labels)
