@@ -11,9 +11,9 @@ from ..analysis import (
     Analysis,
     Calibration,
     Model,
-    no_decisions,
     text_column,
 )
+from ..datasets import as_decisions
 from ..preprocessing import BLANK, Pictures
 from ._archive import Arrays, read_table
 from ._format3 import read_extractor, read_hyperplanes, read_styles, with_second_opinion
@@ -53,7 +53,7 @@ def read_result(arrays: Arrays) -> Analysis:
     pictures = Pictures(frames, arrays["album.pixels"], arrays["album.frames"], causes)
     summary = json.loads(arrays["summary"].item())
     return Analysis(
-        with_second_opinion(samples), summary, no_decisions(), details, model, pictures, None
+        with_second_opinion(samples), summary, as_decisions(), details, model, pictures, None
     )
 
 

@@ -2,7 +2,6 @@ from ._collection import (
     as_digits as as_digits,
     find_readable as find_readable,
     gather as gather,
-    no_decisions as no_decisions,
 )
 from ._compare import Comparison as Comparison, compare_runs as compare_runs
 from ._explanation import (

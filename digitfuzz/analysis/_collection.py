@@ -58,11 +58,6 @@ def as_digits(source: Any) -> Digits:
     return source if isinstance(source, Digits) else load(source)
 
 
-def no_decisions() -> pd.DataFrame:
-    """Return the decisions of a run that had no corrections."""
-    return as_decisions()
-
-
 def gather(
     digits: Digits,
     test: Digits | None,
@@ -82,7 +77,7 @@ def gather(
     if test is not None or pair is not None:
         labels_of(digits)
     digits = loaded = with_test(digits, test)
-    decisions, corrected = no_decisions(), None
+    decisions, corrected = as_decisions(), None
     if corrections is not None:
         decisions = read_corrections(corrections, loaded, fields=fields)
         digits = apply_corrections(loaded, decisions, fields)
