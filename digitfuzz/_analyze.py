@@ -95,8 +95,6 @@ def analyze(
     params = dict(params or {})
     band = BandRequest(review, max_error, params.get("zero_width"))
     check_number("seed", seed, least=0, below=2**32, whole=True)
-    if jobs != -1:
-        check_number("jobs, unless it is -1,", jobs, least=1, whole=True)
     with running(jobs, scheduler, progress) as runner:
         digits, test = as_digits(digits), None if test is None else as_digits(test)
         collection = gather(digits, test, pair, corrections, fields)

@@ -1,4 +1,4 @@
-"""Checks of parameters and weights, with errors that name the cause."""
+"""Checks of parameters and weights, and the errors that name the cause."""
 
 import math
 from collections.abc import Collection
@@ -60,3 +60,8 @@ def check_weights(name: str, values: ArrayLike | None, n: int, most: float = np.
     if weights.max() > most:
         raise InputError(f"{name} must be at most {most:g}; got {weights.max():g}")
     return weights
+
+
+def counted(number: int, noun: str) -> str:
+    """Return "1 digit" or "1,200 digits"."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

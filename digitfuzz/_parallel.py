@@ -17,7 +17,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedCo
 from threadpoolctl import ThreadpoolController
 
 from . import __version__
-from ._checks import InputError
+from ._checks import InputError, check_number
 
 # What a task imports. The scheduler unpickles tasks too.
 _NEEDED = ("digitfuzz", "numba", "numpy", "pandas", "scipy", "sklearn")
@@ -56,6 +56,8 @@ class Runner:
 @contextmanager
 def running(jobs: int, scheduler: str | None, show: bool) -> Iterator[Runner]:
     """Provide a runner for this machine's threads, or for the workers of a Dask scheduler."""
+    if jobs != -1:
+        check_number("jobs, unless it is -1,", jobs, least=1, whole=True)
     columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
     progress = Progress(
         *columns,
@@ -63,7 +65,7 @@ def running(jobs: int, scheduler: str | None, show: bool) -> Iterator[Runner]:
         redirect_stdout=False,
         redirect_stderr=show,
     )
-    with _cluster(scheduler), _one_thread(), progress:
+    with _cluster(scheduler), one_thread(), progress:
         try:
             yield Runner(-1 if scheduler else jobs, progress, scheduler is not None)
         except BaseException:
@@ -101,7 +103,8 @@ _blas_limit = _BlasLimit()
 
 
 @contextmanager
-def _one_thread() -> Iterator[None]:
+def one_thread() -> Iterator[None]:
+    """Keep BLAS and OpenMP to one thread, where our own threads already fill the cores."""
     # OpenMP's setting belongs to the calling thread, so callers cannot disturb each other's.
     with _libraries("openmp", len(sys.modules)).limit(limits=1), _blas_limit:
         yield
@@ -119,7 +122,7 @@ def _alone(function: Callable[..., Any], arguments: tuple, remote: bool) -> Any:
     It depends on how BLAS divides a product among threads, and on whether arrays are aligned
     in memory, which those that came over the network need not be.
     """
-    with _one_thread():
+    with one_thread():
         return function(*(deepcopy(arguments) if remote else arguments))
 
 
@@ -130,6 +133,7 @@ def _cluster(scheduler: str | None) -> Iterator[None]:
         yield
         return
     try:
+        import dask
         from distributed import Client
     except ImportError:
         raise InputError(
@@ -139,7 +143,8 @@ def _cluster(scheduler: str | None) -> Iterator[None]:
         client = Client(scheduler, timeout=10)
     except (OSError, ValueError) as error:
         raise InputError(f"no Dask scheduler answers at {scheduler} ({error})") from None
-    with client:
+    # Tasks carry their digits, so a warning about their size gives the user nothing to act on.
+    with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
         _check_cluster(client)
         with parallel_config(backend="dask"):
             yield

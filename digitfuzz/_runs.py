@@ -4,6 +4,7 @@ import os
 from functools import partial
 from pathlib import Path
 
+from ._parallel import one_thread
 from ._storage import read_run, write_run
 from .analysis import Analysis, Comparison, compare_runs
 from .datasets import check_apart
@@ -12,7 +13,8 @@ from .datasets import check_apart
 def save_run(result: Analysis, folder: Path) -> None:
     """Do the work of `Analysis.save`."""
     check_apart(folder, Path(result.summary["source"]))
-    write_run(result, folder, partial(_draw, result, folder.resolve().name))
+    with one_thread():
+        write_run(result, folder, partial(_draw, result, folder.resolve().name))
 
 
 def _draw(result: Analysis, name: str, folder: Path) -> None:
@@ -71,7 +73,8 @@ def compare(
         digits that both runs have, `errors` gives the error in each split, and `changed` lists
         those with another label, prediction or verdict. `only_before` and `only_after` count
         the rest. If they have no digit in common, `batches` compares the share of each class,
-        verdict and pair, with an interval for each change; otherwise it is None.
+        verdict and pair, with an interval for each change; otherwise it is None. Two runs of
+        fields are compared field by field, except in `pairs` and `batches`.
     """
     return compare_runs(
         *(run if isinstance(run, Analysis) else load_run(run) for run in (before, after))

@@ -2,7 +2,8 @@
 
     python scripts/build_field_reader.py MNIST
 
-The digits are from MNIST's training set, thinned so that any pen can redraw them.
+The digits are from MNIST's training set, thinned so that any pen can redraw them. It takes about
+twelve minutes and 9 GB. Twelve epochs, with more weight on the marks, read real fields worse.
 """
 
 import argparse
@@ -74,12 +75,8 @@ def write(skeletons: Skeletons, count: int, width: float, rng: Generator) -> tup
     for _ in range(count):
         kinds += [POINT] * (rng.random() < 0.17) + [int(rng.integers(10))]
     kinds += [POINT] * (rng.random() < 0.15) + [MINUS] * (rng.random() < 0.15)
-    gap, x, parts, places = (
-        rng.choice([0.03, 0.12, 0.25, 0.5], p=[0.3, 0.35, 0.25, 0.1]),
-        0.0,
-        [],
-        [],
-    )
+    gap = rng.choice([0.03, 0.12, 0.25, 0.5, 0.9], p=[0.28, 0.32, 0.24, 0.11, 0.05])
+    x, parts, places = 0.0, [], []
     for kind in kinds:
         if kind < 10:
             points = skeletons[kind][rng.integers(len(skeletons[kind]))]
@@ -125,6 +122,22 @@ def clutter(shape: tuple[int, ...], height: float, rng: Generator) -> np.ndarray
     return np.asarray(canvas)
 
 
+def comb(shape: tuple[int, ...], line: Line, places: np.ndarray, rng: Generator) -> np.ndarray:
+    """Return the walls of a form that has a box for each digit. Narrow writing gets none."""
+    canvas, gaps = Image.new("F", (shape[1], shape[0])), np.diff(places)
+    if len(gaps) and gaps.mean() > 0.85 * line.width and rng.random() < 0.4:
+        bottom = line.middle + rng.uniform(0.6, 0.9) * line.height
+        top = bottom - rng.choice([0.4, 1.5, 1.8]) * line.height
+        tone, thick, draw = rng.uniform(0.3, 1.2), int(rng.integers(1, 3)), ImageDraw.Draw(canvas)
+        walls = np.r_[places[0] - gaps[0] / 2, places[:-1] + gaps / 2, places[-1] + gaps[-1] / 2]
+        walls += rng.normal(0, 0.06 * line.width, len(walls))
+        for left, right in pairwise(walls):
+            draw.line([left, top, left, bottom, right, bottom, right, top], tone, thick)
+            if top < line.middle:
+                draw.line([left, top, right, top], tone, thick)
+    return np.asarray(canvas)
+
+
 def compose(skeletons: Skeletons, rng: Generator) -> tuple[np.ndarray, list[Row]]:
     """Return a picture, and for each row of writing its line, kinds and places."""
     height, width = rng.uniform(15, 36), np.exp(rng.normal(-0.05, 0.25))
@@ -149,11 +162,13 @@ def compose(skeletons: Skeletons, rng: Generator) -> tuple[np.ndarray, list[Row]
     pen = (pen ** rng.uniform(1, 2.5)).reshape(rows, 2, columns, 2).mean(axis=(1, 3))
     pressure = ndimage.gaussian_filter(rng.normal(0, rng.uniform(0, 4), pen.shape), 3)
     pen *= np.exp(pressure.clip(-1, 0.2)) * rng.uniform(0.3, 1)
+    line, kinds, places = truth[0]
+    printed = np.maximum(
+        clutter(pen.shape, height, rng), comb(pen.shape, line, places[kinds < 10], rng)
+    )
     if rng.random() < 0.05:
         pen, truth = 0 * pen, [(line, kinds[:0], places[:0]) for line, kinds, places in truth]
-    dark = ndimage.gaussian_filter(
-        np.maximum(pen, clutter(pen.shape, height, rng)), rng.uniform(0, 0.9)
-    )
+    dark = ndimage.gaussian_filter(np.maximum(pen, printed), rng.uniform(0, 0.9))
     grain = ndimage.gaussian_filter(rng.normal(0, rng.uniform(0, 0.07), pen.shape), 0.6)
     return (220 - 170 * (dark + grain)).clip(0, 255).astype(np.uint8), truth
 
@@ -238,13 +253,13 @@ def main() -> None:
     """Compose, train and save."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mnist")
-    parser.add_argument("--fields", type=int, default=9000)
-    parser.add_argument("--epochs", type=int, default=4)
+    parser.add_argument("--fields", type=int, default=45_000)
+    parser.add_argument("--epochs", type=int, default=5)
     parser.add_argument("--out", type=Path, default=OUT)
     args, rng = parser.parse_args(), np.random.default_rng(0)
-    sample = load(args.mnist).select(split="train").subset(slice(10_000))
+    sample = load(args.mnist).select(split="train").subset(slice(40_000))
     skeletons = [[skeleton(image, k, rng) for image in sample.select(k).images] for k in range(10)]
-    fields = [compose(skeletons, rng) for _ in range(args.fields)]
+    fields = (compose(skeletons, rng) for _ in range(args.fields))
     found = [examples(*field, error, rng) for field in fields for error in ERRORS]
     X, targets = map(np.concatenate, zip(*found, strict=True))
     layers = train(X, targets, args.epochs, rng)

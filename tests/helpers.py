@@ -12,12 +12,13 @@ from digitfuzz._fields import _reader
 
 ROOT = Path(__file__).parents[1]
 QUICK = {"C": 8.0, "gamma": 1.0, "membership__lambda1": -0.96}  # spares the search for them
+# The starting network nearly reads the example, so that little training will do.
+LITTLE_TRAINING = {"_PASSES": 2, "_VISITS_A_NAT": 0, "_MARKS_FROM": 30}
 
 
 def analyze_fields(*arguments, **options):
-    """The starting network nearly reads the example, so that little training will do."""
     with pytest.MonkeyPatch.context() as patch:
-        for name, value in {"_PASSES": 2, "_VISITS_A_NAT": 0, "_MARKS_FROM": 30}.items():
+        for name, value in LITTLE_TRAINING.items():
             patch.setattr(_reader, name, value)
         return analyze(*arguments, fields=True, params=QUICK, jobs=1, **options)
 

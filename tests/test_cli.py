@@ -41,7 +41,7 @@ def test_from_analysis_to_prediction(tmp_path, capsys):
     assert list(table) == ["id", "predicted", "rival", "decision", "verdict", "p_misread", "cause"]
     assert list(table.predicted[30:]) == [2] * 30 + [7] * 30
 
-    assert main(["inspect", str(run)]) == 0 and "disowned" in capsys.readouterr().out
+    assert main(["inspect", str(run)]) == 0 and "are no style" in capsys.readouterr().out
     assert main(["inspect", str(run), table.id[40], "--out", "one.pdf"]) == 0
     assert "verdict" in (out := capsys.readouterr().out) and "whose radius is" in out
     assert main(["inspect", str(run), "--pair", "2", "7", "--out", "why.svg"]) == 0
@@ -76,7 +76,7 @@ def test_rounds_of_review_add_up_and_end_in_a_clean_copy(tmp_path, capsys):
     )
     capsys.readouterr()
     assert main(["compare", "first", "digitfuzz-run"]) == 0
-    assert "Both runs have 89 digits, of which 1 were relabelled" in capsys.readouterr().out
+    assert "Both runs have 89 digits, with 1 relabelled" in capsys.readouterr().out
 
     with pytest.warns(UserWarning, match="2 decisions of the earlier run"):
         analyze(DIGITS, corrections="two.csv").save("digitfuzz-run")

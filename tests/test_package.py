@@ -8,9 +8,12 @@ import shlex
 from importlib.util import resolve_name
 
 import pytest
-from helpers import ROOT
+from helpers import LITTLE_TRAINING, ROOT
 
 from digitfuzz._cli import main
+from digitfuzz._fields import _reader
+from digitfuzz._statistics import _folds
+from digitfuzz.analysis import _tuning
 
 # Names may be added here, and never taken away.
 PUBLIC = {
@@ -110,6 +113,11 @@ def test_the_manuals_links_and_examples(page, tmp_path, monkeypatch):
     text, names = page.read_text("utf-8"), {}
     for link in re.findall(r"\]\((?!http|#)([^)#]+)", text):
         assert (page.parent / link).exists(), link
+    # The examples must run. Other tests judge the results, so a shorter search will do.
+    monkeypatch.setattr(_folds, "_FEW", 0)
+    monkeypatch.setattr(_tuning, "_COSTS", (8.0,))
+    for name, value in LITTLE_TRAINING.items():
+        monkeypatch.setattr(_reader, name, value)
     monkeypatch.chdir(tmp_path)
     (tmp_path / "data").symlink_to(ROOT / "data")
     for language, code in re.findall(r"```(\w+)\n(.*?)```", text, re.DOTALL):

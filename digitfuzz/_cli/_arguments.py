@@ -32,7 +32,7 @@ def parser() -> ArgumentParser:
     top.add_argument("--version", action="version", version=f"digitfuzz {__version__}")
     commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for add, purpose in (
-        (_cut, "cut scans or photos of sheets into digits"),
+        (_cut, "cut scans, PDFs or photos of sheets into digits"),
         (_preview, "show how data is read, and the ink that is found"),
         (_analyze, "rank the confused pairs, judge each digit, and write a run folder"),
         (_inspect, "explain a run's writing styles, or one digit, style, writer or pair"),
@@ -73,9 +73,14 @@ def _analyze(command: ArgumentParser) -> None:
     add("--out", type=Path, default="digitfuzz-run", metavar="DIR", help="default: %(default)s")
     add("--run", type=Path, help="repeat this run, with its data, options and decisions")
     add("--pair", nargs=2, metavar=("A", "B"), help="only these two classes (default: all)")
-    add("--fields", action="store_const", const=True, help="pictures of whole numbers, by value")
+    add(
+        "--fields",
+        action="store_const",
+        const=True,
+        help="each picture is a number of several digits",
+    )
     add("--corrections", **_CORRECTIONS)
-    add("--fresh", action="store_true", help="do not add them to the decisions in RUN or DIR")
+    add("--fresh", action="store_true", help="set aside the earlier decisions in RUN or DIR")
     add("--predictions", metavar="FILE", help="your own model's class or probabilities, by id")
     add(
         "--reference",
@@ -87,10 +92,13 @@ def _analyze(command: ArgumentParser) -> None:
         "--review",
         type=_values.share,
         metavar="SHARE",
-        help="of digits in the fuzzy band, such as 5%% (default: those that may be misread)",
+        help="the fuzzy band's size, such as 5%% (default: the digits that may be misread)",
     )
     band(
-        "--max-error", type=_values.share, metavar="SHARE", help="or the error to allow outside it"
+        "--max-error",
+        type=_values.share,
+        metavar="SHARE",
+        help="size the band to leave this error outside it",
     )
     add(
         "--features",

@@ -1,12 +1,12 @@
-"""The command `cut`."""
+"""`digitfuzz cut`."""
 
 import sys
 from argparse import Namespace
 
+from .._checks import counted
 from .._sheets import (
     LIST,
     OVERVIEW,
-    counted,
     cut_each,
     list_sources,
     new_folder,

@@ -65,7 +65,7 @@ def _styles(result: Analysis) -> _View:
     disowned = np.sum(~result.spheres.coherent & (result.spheres["size"] > 0))
     lines.append(
         f"The picture has all {len(styles):,} styles, and --style N lists one's digits. "
-        f"spheres.csv has their radii, and the disowned spheres of strays ({disowned:,})."
+        f"spheres.csv has their radii, and the spheres that are no style ({disowned:,})."
     )
     return _View("\n".join(lines), partial(plotting.plot_spheres, result), "spheres")
 
@@ -92,12 +92,10 @@ def _style(result: Analysis, style: int) -> _View:
 
 
 def _writer(result: Analysis, writer: str) -> _View:
-    draw = partial(plotting.plot_writer, result, writer)
     row = result.find_writer(writer)
     facts = result.writers.loc[row].dropna()  # type: ignore[union-attr]
-    return _View(
-        "\n".join(f"{name:16}{value}" for name, value in facts.items()), draw, f"writer-{row}"
-    )
+    lines = [f"{column:16}{value}" for column, value in facts.items()]
+    return _View("\n".join(lines), partial(plotting.plot_writer, result, writer), f"writer-{row}")
 
 
 def _listing(digits: pd.DataFrame) -> str:

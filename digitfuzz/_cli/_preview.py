@@ -7,7 +7,7 @@ from rich.console import Console
 
 from .._storage import check_picture, write_picture
 from ..plotting import plot_survey
-from ..preprocessing import Survey
+from ..preprocessing import SEVERAL, Survey
 from ._data import problems, read_data
 
 
@@ -27,6 +27,8 @@ def run(args: Namespace) -> None:
     for title, counts in survey.counts().items():
         if counts:
             print(f"{title}:", ", ".join(f"{kind} ({n:,})" for kind, n in counts.most_common()))
+    if np.mean(survey.causes == SEVERAL) > 0.5:
+        print("Most pictures seem to hold several digits. For numbers, give analyze --fields.")
     print(*problems(digits, digits.ids[~survey.has_ink]) or ["Nothing was skipped."], sep="\n")
     write_picture(args.out, plot_survey(digits, survey))
     print(f"Picture: {args.out}")

@@ -17,7 +17,7 @@ from ._windows import DIGIT, STEP, Line, cut_out, windows
 
 # Training visits each field this often. A small collection gets more visits the stranger it is to
 # the starting network: so many for each nat of loss a digit, of which another script has about 5.
-_PASSES, _VISITS_A_NAT, _MOST_VISITS = 10, 1200, 30_000
+_PASSES, _VISITS_A_NAT, _MOST_VISITS = 10, 3000, 30_000
 _BATCH, _RATE = 8, 2e-3
 _JITTER = np.array([0.06, 0.1, 0.12, 0.12, 0.015])  # deviations, in the order of `_moved`
 _VIEWS = ((0, 0, 0, 0, 0), (0.05, 0.1, 0, 0.08, 0), (-0.05, -0.05, 0, -0.08, 0))  # read together
@@ -26,6 +26,9 @@ _CONTRADICTED = 5.0  # nats by which a value is less likely than the reading
 _UNUSUAL = 0.1  # the share of belief that is kept for digits and lengths never yet typed
 _MARKS_FROM = 600  # fields
 _SEEN = 2.0  # the score from which a mark is taken to be written
+_ROOM, _MOST_ROOM = 0.7, 4  # the score for each window by which a gap is wider than usual; windows
+_FAINTEST = -2.0  # the score below which none is suspected
+_FALSE_MARKS = 0.02  # of a slot's bare paper, which may be suspected of one
 _HABIT = 0.05  # a mark that is written and not typed in so many fields is left out on purpose
 _NONE = np.empty(0, int)
 
@@ -41,7 +44,7 @@ class Alignment(NamedTuple):
     chances: np.ndarray
     """That each is what its place shows, given their number."""
     marks: dict[int, float]
-    """The starting network's score for a mark in each slot."""
+    """The score for a mark in each slot."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,7 @@ class Reading:
     left_out: frozenset[int]
     """The slots in which a mark is written, though the reading has none."""
     odd_mark: bool
-    """Whether any of these is not a habit of the collection."""
+    """Whether a mark may be written that is not read, where that is no habit of the collection."""
     # The rest is about the typed value, or about the reading if there is none.
     log_typed: float
     length_chance: float
@@ -71,15 +74,15 @@ class Reader:
     numbers: Numbers
     marks: np.ndarray
     """For each slot: the slope and offset from a mark's score to the log-odds that it is typed."""
-    untyped: np.ndarray
-    """For each slot: the share of fields in which a mark is written there and not typed."""
+    odd_from: np.ndarray
+    """For each slot: the score above which a mark that is not read may have been written."""
     spelling: list[str]
 
     def read(self, field: Field, typed: Number | None) -> Reading:
         """Read a field. The typed value is aligned afterwards, and has no say in the reading."""
         if not field.lines:
             return Reading(Number(()), "", 0, frozenset(), False, -np.inf, 0, _NONE, [], _NONE)
-        seen, marks = self._look(field, _VIEWS)
+        seen, marks = self._look(field)
         lengths = sum_paths(seen, self.numbers).lengths
         places = sum_paths(seen, self.numbers.of_length(int(lengths.argmax()))).digits
         digits = tuple(places.argmax(axis=1)[::-1].tolist())
@@ -96,19 +99,24 @@ class Reader:
             spell(number, self.spelling),
             self._log_chance(found, number),
             frozenset(left_out),
-            any(self.untyped[slot] < _HABIT for slot in left_out),
+            any(
+                found.marks[slot] > self.odd_from[slot]
+                for slot in found.marks.keys() - number.slots
+            ),
             self._log_chance(aligned, typed),
             lengths[len(typed.digits)],
             aligned.chances,
             *cut_out(field.ink, placed.line, placed.at),
         )
 
-    def _look(self, field: Field, views: Sequence[Sequence[float]]) -> tuple[Windows, np.ndarray]:
-        """Return the digits' mean scores over some views, and the marks' scores in the first."""
-        X = [[windows(field.ink, _moved(line, view)) for line in field.lines] for view in views]
-        scores = np.mean([forward(self.layers, np.vstack(one))[-1] for one in X], axis=0)
-        marks = forward(starting_network(), np.vstack(X[0]))[-1][:, MARKS]
-        return Windows(scores, _line_of(X[0]), field.votes), marks
+    def _look(self, field: Field) -> tuple[Windows, np.ndarray]:
+        """Return the windows' scores for digits and for marks, as means over the views."""
+        X = [[windows(field.ink, _moved(line, view)) for line in field.lines] for view in _VIEWS]
+        digits, start = (
+            np.mean([forward(layers, np.vstack(one))[-1] for one in X], axis=0)
+            for layers in (self.layers, starting_network())
+        )
+        return Windows(digits, _line_of(X[0]), field.votes), start[:, MARKS]
 
     def _align(
         self, field: Field, seen: Windows, marks: np.ndarray, digits: tuple[int, ...]
@@ -122,7 +130,7 @@ class Reader:
         shown = sum_paths(seen, self.numbers.of_length(len(digits))).digits[::-1]
         point, minus = marks[seen.line == line].T
         lead = slice(max(at[0] - 2 * DIGIT // STEP, 0), at[0] + 1)
-        scores = {len(at) - k: point[a : b + 1].max() for k, (a, b) in enumerate(pairwise(at), 1)}
+        scores = dict(enumerate(_point_scores(point, at)[::-1], 1))
         scores |= {LEADING_POINT: point[lead].max(), MINUS: minus[lead].max()}
         return Alignment(field.lines[line], at, log_chance, shown[range(len(at)), digits], scores)
 
@@ -149,11 +157,11 @@ def fit_reader(fields: Sequence[Field], values: Sequence[str], seed: int) -> Rea
     reader = Reader(layers, numbers, np.empty(0), np.empty(0), usual_marks(values))
     found: list[list[tuple[float, bool]]] = [[] for _ in range(MINUS + 1)]
     for row in rng.permutation(len(fields))[:_MARKS_FROM]:
-        seen, marks = reader._look(fields[row], _VIEWS[:1])
+        seen, marks = reader._look(fields[row])
         for slot, score in reader._align(fields[row], seen, marks, typed[row].digits).marks.items():
             found[slot].append((score, slot in typed[row].slots))
     marks = np.array([_fit_slot(*np.reshape(slot, (-1, 2)).T) for slot in found])
-    return replace(reader, marks=marks[:, :2], untyped=marks[:, 2])
+    return replace(reader, marks=marks[:, :2], odd_from=marks[:, 2])
 
 
 def _train(
@@ -214,8 +222,26 @@ def _fit_slot(scores: np.ndarray, typed: np.ndarray) -> tuple[float, float, floa
         prior = ((line - [1, 0]) / [0.5, 4]) ** 2 / 2
         return prior.sum() - log_expit((2 * typed - 1) * (line[0] * scores + line[1])).sum()
 
-    untyped = np.sum((scores > _SEEN) & (typed == 0)) / (len(scores) + 1 / _HABIT)
-    return *minimize(loss, [1, 0]).x, untyped
+    slope, offset = minimize(loss, [1, 0]).x
+    return slope, offset, _odd_from(scores[typed == 0], len(scores))
+
+
+def _point_scores(by_window: np.ndarray, at: np.ndarray) -> np.ndarray:
+    """Return the score for a point in each gap between digits. Writers leave room for one."""
+    if len(at) < 2:
+        return np.empty(0)
+    seen, gaps = [by_window[a : b + 1].max() for a, b in pairwise(at)], np.diff(at)
+    return seen + _ROOM * np.clip(gaps - np.median(gaps), -_MOST_ROOM, _MOST_ROOM)
+
+
+def _odd_from(untyped: np.ndarray, fields: int) -> float:
+    """Return the score from which a mark stands out among the slots in which none was typed.
+
+    On clean paper even a faint one does. Where typists leave marks out by habit, none does.
+    """
+    if np.sum(untyped > _SEEN) >= _HABIT * fields + 1:
+        return np.inf
+    return float(np.quantile(np.r_[untyped, _FAINTEST], 1 - _FALSE_MARKS).clip(_FAINTEST, _SEEN))
 
 
 def _moved(line: Line, by: Iterable[float]) -> Line:

@@ -75,6 +75,9 @@ def slip(typed: Number, read: Number) -> Slip:
     if typed.digits == read.digits:
         return Slip("a point or a sign differs", chance / 10)
     ours, theirs = ("".join(map(str, number.digits)) for number in (typed, read))
+    # There are three ways to drop a 0 from 1000, and as many to add one to 100.
+    short, long = sorted((ours, theirs), key=len)
+    ways = sum(long[:at] + long[at + 1 :] == short for at in range(len(long)))
     for _ in range(2):  # cut what they share from each end
         while ours and ours[0] == theirs[:1]:
             ours, theirs = ours[1:], theirs[1:]
@@ -83,6 +86,6 @@ def slip(typed: Number, read: Number) -> Slip:
         return Slip(f"{ours[0]} and {ours[1]} are transposed", chance)
     return {
         (1, 1): Slip(f"the {ours} looks like {theirs}", chance / 9),
-        (0, 1): Slip(f"one {theirs} is written but not typed", chance),
-        (1, 0): Slip(f"one {ours} is typed but not written", chance / 10),
+        (0, 1): Slip(f"one {theirs} is written but not typed", ways * chance),
+        (1, 0): Slip(f"one {ours} is typed but not written", ways * chance / 10),
     }.get((len(ours), len(theirs)), Slip("", _FAR_OFF))

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.optimize import minimize
-from scipy.special import expit, log_expit
+from scipy.special import expit, log_expit, logit
 
 from .._parallel import running
 from ..datasets import Digits
@@ -29,6 +29,7 @@ _ONE_SLIP = 1e-2  # that a wrong value is just what was misread: a number has so
 _NATS = 8.0  # of evidence in a unit of margin, which puts fields on the scale of digits' margins
 # Before any evidence: the reader's own chances hold, and one value in fifty is wrong.
 _PRIOR, _PRIOR_SPREAD = np.array([1, 0, -4]), np.array([0.3, 1, 1.5])
+_MOST_DISPUTED = 1 / 3  # of the values; a reader that disputes more is often sure and wrong
 _TASK = 64  # fields
 
 
@@ -118,8 +119,13 @@ def judge_values(
     typed: Sequence[Number | None],
     digits: pd.DataFrame,
     reviewed: np.ndarray,
+    revise: Callable[[np.ndarray, np.ndarray], np.ndarray],
 ) -> pd.DataFrame:
-    """Return a row for each field. `digits` is what `locate` gave, with each digit's verdict."""
+    """Return a row for each field.
+
+    `digits` is what `locate` gave, with each digit's verdict. `revise` adds what a spot check has
+    shown to the chances of a wrong value, given their margins.
+    """
     pairs, right = list(zip(readings, typed, strict=True)), model.log_odds(readings)
     agrees = np.array([reading.number == value for reading, value in pairs])
     slips = [slip(value or Number(()), reading.number) for reading, value in pairs]
@@ -129,16 +135,20 @@ def judge_values(
     share = model.calibration[0] * np.minimum(log_typed - log_others, 0)
     mistyped = np.log([one.chance for one in slips])
     evidence = np.where(agrees, right - np.log(_ONE_SLIP), share - right - mistyped)
-    wrong = np.where(reviewed, -np.inf, model.calibration[2] - evidence)
+    margins = np.clip(evidence / _NATS, -3, 3)
+    p_wrong = expit(model.calibration[2] - evidence)
+    if np.mean(~agrees[[bool(value and value.digits) for value in typed]]) > _MOST_DISPUTED:
+        p_wrong /= 2  # which keeps their order, and accuses none
+    p_wrong = revise(p_wrong, margins) * ~reviewed
     causes, worst = [_cause(*pair) for pair in pairs], _worst(digits, len(source))
     table = pd.DataFrame({"reading": [reading.text for reading in readings]})
     verdicts = _verdicts(causes, worst.verdict, ~agrees | (expit(-right) > DOUBT))
     judged = verdicts != "unreadable"
     table["verdict"] = np.select(
-        [~judged, reviewed, wrong > 0], [verdicts, "clear", "mislabelled"], verdicts
+        [~judged, reviewed, p_wrong > 0.5], [verdicts, "clear", "mislabelled"], verdicts
     )
     # Flatter than the chance, so that the surest cases keep their order when rounded.
-    table["suspicion"] = np.where(judged, expit(wrong / 4), ~agrees & ~reviewed).round(6)
+    table["suspicion"] = np.where(judged, expit(logit(p_wrong) / 4), ~agrees & ~reviewed).round(6)
     facts = table.assign(
         agrees=agrees,
         slip=[one.words for one in slips],
@@ -150,11 +160,7 @@ def judge_values(
         source.unreadable.get(id) or _reason(field)
         for id, field in zip(source.ids, facts.itertuples(), strict=True)
     ]
-    chances = {
-        "p_wrong_label": expit(wrong),
-        "p_misread": expit(-right),
-        "margin": np.clip(evidence / _NATS, -3, 3),
-    }
+    chances = {"p_wrong_label": p_wrong, "p_misread": expit(-right), "margin": margins}
     table[list(chances)] = pd.DataFrame(chances).round(6)[judged]
     table["doubtful"] = worst.place.where(table.verdict != "clear")
     return table.assign(cause=_causes(source, causes))

@@ -203,7 +203,7 @@ def _reasons(table: pd.DataFrame) -> pd.Series:
 def removed(result: Analysis) -> pd.DataFrame:
     """Return the decisions that took something out of the run."""
     cases = result.samples if result.fields is None else result.fields
-    return removed_by(result.decisions, cases.id[cases.id.isin(result.decisions["id"])])
+    return removed_by(result.decisions, cases.id)
 
 
 def _removed_records(result: Analysis) -> pd.DataFrame:

@@ -45,7 +45,5 @@ def _modules(folder: Traversable, prefix: str) -> Iterator[tuple[str, str]]:
         if entry.is_dir():
             yield from _modules(entry, name)
         elif name.endswith(".js"):
-            yield (
-                name,
-                f"data:text/javascript;base64,{base64.b64encode(entry.read_bytes()).decode()}",
-            )
+            code = base64.b64encode(entry.read_bytes()).decode()
+            yield name, f"data:text/javascript;base64,{code}"

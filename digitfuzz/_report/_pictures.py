@@ -40,18 +40,17 @@ def choose_pictures(
     def as_written(row: int) -> np.ndarray:
         if row < kept:
             return result.picture(row) if row < digits else result.field_picture(row - digits)
-        return (
-            np.empty((0, 0), np.uint8)
-            if result._removed is None
-            else result._removed.portrait(row - kept)
-        )
+        if result._removed is None:
+            return np.empty((0, 0), np.uint8)
+        return result._removed.portrait(row - kept)
 
     # What a person decides is shown as written: the digits, or else the fields.
     first = np.r_[drawn, np.arange(kept, total)[:_MOST_REMOVED]]
     fields = np.arange(0)
     if result.fields is not None:
         by_need = np.lexsort((-result.fields.suspicion, result.fields.verdict == "clear"))
-        fields, first, drawn = np.r_[first, digits + by_need], fields, fields
+        fields = np.r_[first, digits + by_need]
+        first = drawn = np.arange(0)  # they are fields, so no album of digits has them
     urgent = np.r_[drawn, explanations.urgent[: len(explanations.rows)]]
     albums = {"field": _album(as_written, fields, int(_FIELD_SHARE * room), total)}
     extra = int(_EXTRA_SHARE * (room - packed_size(albums)))

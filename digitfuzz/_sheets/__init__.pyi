@@ -7,5 +7,5 @@ from ._folder import (
     write_list as write_list,
     write_pictures as write_pictures,
 )
-from ._labels import SKIP as SKIP, counted as counted
+from ._labels import SKIP as SKIP
 from ._sources import list_sources as list_sources

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from .._checks import InputError
-from ..datasets import Digits, Pictures, as_labels, printable, read_pages
+from .._checks import InputError, counted
+from ..datasets import Digits, Images, as_labels, printable, read_pages
 from ._cells import Layout
 from ._grid import find_grid
-from ._labels import SKIP, counted
+from ._labels import SKIP
 from ._mosaic import find_mosaic
 from ._page import SearchImage
 from ._rows import find_rows
@@ -54,9 +54,8 @@ class CutSheet:
         skipped = len(cells) - empty - len(self.cuttings)
         shape = counted(len(self.layout.rows), "row")
         if self.layout.kind != "rows":
-            shape = (
-                f"a {self.layout.kind} of {shape} and {counted(len(self.layout.rows[0]), 'column')}"
-            )
+            columns = counted(len(self.layout.rows[0]), "column")
+            shape = f"a {self.layout.kind} of {shape} and {columns}"
         return (
             f"{self.title}: {counted(len(self.cuttings), 'digit')} from {shape}"
             + f", {counted(empty, 'empty cell')}" * bool(empty)
@@ -118,7 +117,7 @@ def cut(
         warnings.warn(refusal, UserWarning, stacklevel=2)
     labels = [cutting.label for cutting in cuttings]
     return Digits(
-        Pictures(cutting.image for cutting in cuttings),
+        Images(cutting.image for cutting in cuttings),
         None if labels[0] is None else as_labels(labels),
         np.array([cutting.id for cutting in cuttings]),
         np.full(len(cuttings), "train"),

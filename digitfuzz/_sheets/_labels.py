@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .._checks import InputError
+from .._checks import InputError, counted
 from ..datasets import label_text, read_rows, reading
 from ._cells import Layout
 
@@ -107,11 +107,6 @@ class Key:
                 f"{self.name} labels {missing} cells that are empty and skips {unexpected} that "
                 "are not; is it this sheet's key, and is the sheet upright?"
             )
-
-
-def counted(number: int, noun: str) -> str:
-    """Return "1 row" or "2 rows"."""
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _shape(lengths: list[int]) -> str:

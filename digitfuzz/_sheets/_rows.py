@@ -76,10 +76,8 @@ def _find_marks(ink: np.ndarray, page: SearchImage, paper: np.ndarray) -> Marks 
     boxes = np.array([(x.start, y.start, x.stop, y.stop) for y, x in ndimage.find_objects(strokes)])
     amounts = np.bincount(strokes[ink], minlength=count + 1)[1:]
     kept = (np.bincount(strokes[~paper], minlength=count + 1)[1:] == 0) & (amounts > 2)
-    firm = (
-        np.bincount(strokes[ink & (page.darkness > page.noise + _FIRM)], minlength=count + 1)[1:]
-        > 2
-    )
+    dark = ink & (page.darkness > page.noise + _FIRM)
+    firm = np.bincount(strokes[dark], minlength=count + 1)[1:] > 2
     if not (kept & firm).any():
         return None
     size = _usual(_sides(boxes[kept & firm]), amounts[kept & firm])
@@ -301,9 +299,8 @@ def _without_strays(rows: list[list[int]], places: np.ndarray, marks: Marks) -> 
             continue
         large = np.flatnonzero(~small[row])
         beside = large[abs(x[:, None] - x[large]).argmin(axis=1)]
-        has_place = (abs(x - x[beside]) > 0.6 * pitch) & (
-            abs(y - y[beside]) < _OFF_LINE * marks.size
-        )
+        in_line = abs(y - y[beside]) < _OFF_LINE * marks.size
+        has_place = in_line & (abs(x - x[beside]) > 0.6 * pitch)
         run = np.cumsum(np.diff(x, prepend=x[0]) > _APART * pitch)
         in_step = (run >= run[large[0]]) & (run <= run[large[-1]]) | (np.bincount(run)[run] > 2)
         kept.append(row[~small[row] | (has_place & in_step)].tolist())

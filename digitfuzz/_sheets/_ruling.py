@@ -190,8 +190,8 @@ def _spare_straight_lines(flat: Ruling, curled: Ruling) -> np.ndarray:
 def _sharpness(ruling: Ruling) -> np.ndarray:
     """Return how plain a line each point is on."""
     levels = ruling.index(ruling.point_levels)
-    profile = ndimage.uniform_filter1d(np.bincount(levels, minlength=ruling.levels) / 1, 3)
-    return _sharpened(profile, 15)[levels]
+    profile = np.bincount(levels, minlength=ruling.levels).astype(float)
+    return _sharpened(ndimage.uniform_filter1d(profile, 3), 15)[levels]
 
 
 def _template(profile: np.ndarray) -> np.ndarray:

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from .._checks import InputError
+from .._checks import InputError, counted
 from ..datasets import Folder, is_pdf, is_picture
-from ._labels import Key, RowLabels, counted
+from ._labels import Key, RowLabels
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 _KEY_SUFFIXES = (".txt", ".csv", ".tsv", ".xlsx")

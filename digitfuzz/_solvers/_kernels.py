@@ -10,8 +10,7 @@ from .._checks import InputError
 from .._compile import compiled
 
 KERNELS = ("linear", "rbf", "poly", "sigmoid", "fuzzy_sigmoid")
-_BLOCK = 2**21  # entries of a kernel block in prediction
-_MOST_ROWS = 512  # in such a block: enough for BLAS, and more would leave the processor's cache
+_BLOCK = 2**19  # entries of a kernel block in prediction: more would leave the processor's cache
 
 
 @dataclass(frozen=True)
@@ -64,13 +63,13 @@ def sigmoid_like(z: np.ndarray) -> np.ndarray:
 def expand(kernel: Kernel, X: np.ndarray, vectors: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Return k(X, vectors) @ weights in float64, holding one block of the kernel at a time."""
     dtype = np.result_type(X, vectors) if _mild(kernel, vectors, weights) else np.float64
-    vectors = vectors.astype(dtype, copy=False)
+    vectors, weights = vectors.astype(dtype, copy=False), weights.astype(dtype, copy=False)
     norms = squared_norms(vectors)
     result = np.empty((len(X), *weights.shape[1:]))
-    step = min(max(1, _BLOCK // max(len(vectors), X.shape[1])), _MOST_ROWS)
+    step = max(1, _BLOCK // max(len(vectors), X.shape[1]))
     for i in range(0, len(X), step):
         block = kernel(X[i : i + step].astype(dtype, copy=False), vectors, norms)
-        result[i : i + step] = block.astype(np.float64, copy=False) @ weights
+        result[i : i + step] = block @ weights
     return result
 
 

@@ -20,6 +20,7 @@ from ._differences import excess_chances as excess_chances, mean_differences as 
 from ._folds import FEWEST_WRITERS as FEWEST_WRITERS, Folds as Folds, assign_folds as assign_folds
 from ._intervals import (
     CONFIDENCE as CONFIDENCE,
+    count_named as count_named,
     design_effect as design_effect,
     difference_interval as difference_interval,
     effect_of as effect_of,

@@ -64,7 +64,7 @@ class Count:
         return cls(round(mean), min(math.floor(low), round(mean)), math.ceil(max(high, mean)))
 
 
-def _typical_score(scores: np.ndarray) -> float:
+def typical_score(scores: np.ndarray) -> float:
     """Return the median winning score, which is the unit of all margins."""
     return max(float(np.median(abs(scores.max(axis=1)))), 1e-9)
 
@@ -107,7 +107,7 @@ def fit_chances(
     often `on_hard_digits`.
     """
     fitted_on = fitted_on if fitted_on.any() else ~fitted_on
-    typical = _typical_score(scores[fitted_on])
+    typical = typical_score(scores[fitted_on])
     grid = _SHARPNESS / typical if sharpness is None else np.array([sharpness])
     axes = (_ODDS_AT_ZERO, _FALLS) if on_hard_digits else (logit(_RATES), 0)
     odds, fall = (axis.ravel() for axis in np.meshgrid(*axes))
@@ -115,18 +115,22 @@ def fit_chances(
     unusual = np.log(grid * typical / _expected_sharpness(ease[fitted_on])) / _LOG_SHARPNESS_SPREAD
     prior = _RATE_POWER * log_expit(odds) - unusual[:, None] ** 2 / 2
     some, weight = _stratified_sample(fitted_on, scores.argmax(axis=1) == codes)
-    rates = expit(odds[:, None] - fall[:, None] * ease[some])
+    rates = expit(odds[:, None] - fall[:, None] * ease[some], dtype=np.float32)
 
     # W starts from the plainest disagreements, or many slips between look-alikes would pass for
     # the misreadings of a weak model.
     origins = np.eye(scores.shape[1])[scores.argmax(axis=1)] * (ease > 1)[:, None]
+    by_sharpness = np.array(
+        [class_chances(scores[some], T, outlier_score[some]) for T in grid], np.float32
+    )
+    if_right = by_sharpness[:, np.arange(len(some)), codes[some]]
     for _ in range(2):
         slips = _slips(origins * fitted_on[:, None], codes)
-        likelihood = []
-        for T in grid:
-            p = class_chances(scores[some], T, outlier_score[some])
-            of_label = (1 - rates) * _own(p, codes[some]) + rates * np.vecdot(p, slips[some])
-            likelihood.append(np.log(of_label + _TINY) @ weight)
+        if_wrong = np.vecdot(by_sharpness, slips[some], dtype=np.float32)
+        likelihood = [
+            np.log((1 - rates) * right + rates * wrong + _TINY) @ weight
+            for right, wrong in zip(if_right, if_wrong, strict=True)
+        ]
         belief = softmax(likelihood + prior)
         T, of_rates = float(np.exp(belief.sum(axis=1) @ np.log(grid))), belief.sum(axis=0)
         rho = expit(of_rates @ odds - of_rates @ fall * ease)

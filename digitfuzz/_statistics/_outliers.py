@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, ndtri
 
+from ._chances import typical_score
 from ._intervals import CONFIDENCE
 
 # Both rules were set on MNIST's training digits, by looking at what they flag.
@@ -47,9 +48,8 @@ class OutlierScale:
         )
         # A very uniform class, such as 1, would otherwise find every serif outlandish.
         least = max(np.median(variation), _LEAST_VARIATION * np.median(usual), 1e-9)
-        margin = max(float(np.median(abs(scores.max(axis=1)))), 1e-9)
         isolated = _ISOLATED * float(np.median(isolation))
-        return cls(usual, np.maximum(variation, least), margin, isolated)
+        return cls(usual, np.maximum(variation, least), typical_score(scores), isolated)
 
     def excess(self, predicted: np.ndarray, distance: np.ndarray) -> np.ndarray:
         """Return the distances in robust standard deviations above the usual."""

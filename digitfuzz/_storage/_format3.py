@@ -185,7 +185,7 @@ def _field_arrays(result: Analysis) -> dict[str, Any]:
         "model.fields.digits": model.reader.numbers.digits,
         "model.fields.lengths": model.reader.numbers.lengths,
         "model.fields.marks": model.reader.marks,
-        "model.fields.untyped": model.reader.untyped,
+        "model.fields.odd_from": model.reader.odd_from,
         "model.fields.spelling": json.dumps(model.reader.spelling),
         "model.fields.calibration": model.calibration,
         **table_arrays("fields", result.fields),
@@ -202,7 +202,7 @@ def _read_field_model(arrays: Arrays) -> "_fields.FieldModel | None":
         [arrays[name] for name in _LAYERS],
         _fields.Numbers(arrays["model.fields.digits"], arrays["model.fields.lengths"]),
         arrays["model.fields.marks"],
-        arrays["model.fields.untyped"],
+        arrays["model.fields.odd_from"],
         json.loads(arrays["model.fields.spelling"].item()),
     )
     return _fields.FieldModel(reader, arrays["model.fields.calibration"])

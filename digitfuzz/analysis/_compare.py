@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from .._fields import parse
 from .._statistics import CONFIDENCE, difference_interval, effect_of, in_band
 from ._model import VERDICTS
 from ._result import Analysis
@@ -27,6 +28,8 @@ class Comparison:
     _common: int
     _labelled: bool
     """Whether both runs have labels. If not, a pair's doubtful digits stand in for its errors."""
+    _unit: str
+    """What has a row in `changed`: "digits", or "fields" if both runs are of fields."""
 
     def __repr__(self) -> str:
         return "\n".join(self._by_digit() if self.batches is None else self._by_batch(self.batches))
@@ -57,11 +60,10 @@ class Comparison:
         moves = moves.value_counts(["verdict_before", "verdict_after"])
         relabelled = np.sum(self.changed.label_before != self.changed.label_after)
         lines = [
-            f"Both runs have {self._common:,} digits, of which {relabelled:,} were "
-            f"relabelled. {self.only_before:,} are only in the first, {self.only_after:,} only "
-            "in the second.",
+            f"Both runs have {self._common:,} {self._unit}, with {relabelled:,} relabelled. The "
+            f"first has {self.only_before:,} more, and the second {self.only_after:,}.",
             *(
-                f"Error on the {row.digits:,} {row.Index} digits that both have: "
+                f"Error on the {row.digits:,} {row.Index} {self._unit} that both have: "
                 f"{row.before:.2%} -> {row.after:.2%}."
                 + f" By the new labels, the first run had {row.before_relabelled:.2%}."
                 * (row.before_relabelled != row.before)
@@ -88,27 +90,30 @@ class Comparison:
 
 
 def compare_runs(before: Analysis, after: Analysis) -> Comparison:
-    """Compare the digits that have the same id and the same picture."""
-    suffixes = ("_before", "_after")
-    both = _rows(before).merge(_rows(after), on="id", suffixes=suffixes)
+    """Compare the digits, or else the fields, that have the same id and the same picture."""
+    suffixes, labelled = ("_before", "_after"), before.labelled and after.labelled
+    # Each run cuts out a field's digits anew, so only the field's own picture stays the same.
+    by_field = before.fields is not None and after.fields is not None
+    first, second = _rows(before, by_field), _rows(after, by_field)
+    both = first.merge(second, on="id", suffixes=suffixes)
     same = [
-        np.array_equal(before.picture(first, "original"), after.picture(second, "original"))
-        for first, second in zip(both.row_before, both.row_after, strict=True)
+        np.array_equal(_picture(before, was, by_field), _picture(after, now, by_field))
+        for was, now in zip(both.row_before, both.row_after, strict=True)
     ]
-    both, labelled = both[np.array(same, bool)], before.labelled and after.labelled
+    both = both[np.array(same, bool)]
+    if both.empty:  # batches are always compared by their digits
+        first, second = _rows(before, False), _rows(after, False)
     columns = [name + suffix for name in ("label", "predicted", "verdict") for suffix in suffixes]
     differs = (both[columns[::2]].to_numpy() != both[columns[1::2]].to_numpy()).any(axis=1)
+    meant = both[columns[:4]].map(parse if by_field else str)  # 12,5 is 12.5
     wrong = pd.DataFrame(
         {
-            "before": both.predicted_before != both.label_before,
-            "after": both.predicted_after != both.label_after,
-            "before_relabelled": both.predicted_before != both.label_after,
+            "before": meant.predicted_before != meant.label_before,
+            "after": meant.predicted_after != meant.label_after,
+            "before_relabelled": meant.predicted_before != meant.label_after,
         }
     )[: len(both) * labelled].groupby(both.split_after.rename("split"), sort=False)
-    counts = {
-        "before": before.samples.verdict.value_counts(),
-        "after": after.samples.verdict.value_counts(),
-    }
+    counts = {"before": first.verdict.value_counts(), "after": second.verdict.value_counts()}
     pairs = _pairs(before).merge(_pairs(after), on=["first", "second"], suffixes=suffixes)
     pairs = pairs[sorted(pairs, key=lambda name: name.startswith("doubtful"))]
     was, now = _trouble(labelled)
@@ -118,11 +123,12 @@ def compare_runs(before: Analysis, after: Analysis) -> Comparison:
         both.loc[differs, ["id", *columns]].reset_index(drop=True),
         pairs.iloc[np.argsort(-change, kind="stable")].reset_index(drop=True),
         wrong.size().to_frame("digits").join(wrong.mean()),
-        len(before.samples) - len(both),
-        len(after.samples) - len(both),
+        len(first) - len(both),
+        len(second) - len(both),
         None if len(both) else _compare_batches(before, after, labelled),
         len(both),
         labelled,
+        "fields" if by_field else "digits",
     )
 
 
@@ -174,10 +180,17 @@ def _kinds(run: Analysis, labelled: bool) -> pd.DataFrame:
     )
 
 
-def _rows(run: Analysis) -> pd.DataFrame:
+def _rows(run: Analysis, by_field: bool) -> pd.DataFrame:
     """Classes become text, since one run's may be numbers and the other's not."""
-    rows = run.samples[["id", "split", "label", "predicted", "verdict"]]
-    return rows.astype("string").fillna("").astype(object).assign(row=run.samples.index)
+    table = run.samples
+    if by_field and run.fields is not None:
+        table = run.fields.rename(columns={"value": "label", "reading": "predicted"})
+    rows = table[["id", "split", "label", "predicted", "verdict"]]
+    return rows.astype("string").fillna("").astype(object).assign(row=table.index)
+
+
+def _picture(run: Analysis, row: int, by_field: bool) -> np.ndarray:
+    return run.field_picture(row) if by_field else run.picture(row, "original")
 
 
 def _pairs(run: Analysis) -> pd.DataFrame:

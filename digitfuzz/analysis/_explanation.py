@@ -63,8 +63,8 @@ class Trait(NamedTuple):
 
     def __str__(self) -> str:
         figure, unit = _WORDS[self.trait][2:]
-        figures = f"{figure.format(self.doubtful)} against {figure.format(self.clear)}{unit}"
-        return f"{_plural(self.label)} {self.how}: {figures}"
+        own, usual = figure.format(self.doubtful), figure.format(self.clear)
+        return f"{_plural(self.label)} {self.how}: {own}{unit}, against {usual} for clear ones"
 
 
 class Group(NamedTuple):

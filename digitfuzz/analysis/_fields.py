@@ -39,12 +39,12 @@ from ..datasets import (
     thumbnail,
     typed_values,
 )
-from ..preprocessing import DEFAULT_RECIPE
+from ..preprocessing import CLIPPED, CROWDED, DEFAULT_RECIPE, WHOLE
 from ._collection import FEWEST_DIGITS, Collection
 from ._model import VERDICTS, text_column
 from ._pipeline import Request, removed_pictures, run_pipeline
 from ._result import Analysis
-from ._spot_check import field_curves
+from ._spot_check import Answers, field_answers
 
 FEWEST_FIELDS = 50  # with fewer, most classes have too few digits for spheres and folds
 _FOLDS = 5
@@ -78,6 +78,8 @@ def run_fields(collection: Collection, request: Request, runner: Runner) -> Anal
     reviewed = pd.Index(source.ids).isin(collection.decisions["id"])
     confirmed = as_decisions(pd.DataFrame({"id": digits.ids[reviewed[rows]], "correction": "keep"}))
     located = Collection(digits, digits, confirmed, None, replace(folds, of=folds.of[rows]))
+    if request.features == "auto":  # these pictures are already upright, centred and of one size
+        request = replace(request, features=WHOLE)
     if request.band == BandRequest(None, None, None):
         # The reader vouches for each digit too, so the band need hold no more than it doubts.
         review = np.mean(places.chance < 1 - DOUBT).clip(*_BAND)
@@ -86,23 +88,29 @@ def run_fields(collection: Collection, request: Request, runner: Runner) -> Anal
 
     places["verdict"] = result.samples.verdict.set_axis(places.index[kept])
     table = pd.DataFrame({"id": source.ids, "split": source.splits, "value": values.astype(str)})
-    table = table.join(judge_values(model, source, readings.tolist(), typed, places, reviewed))
+    answers = field_answers(collection.decisions)
+    judged = judge_values(
+        model, source, readings.tolist(), typed, places, reviewed, answers.revised
+    )
+    table = table.join(judged)
     table["check"] = list(map(check_code, source.images))
     if source.writers is not None:
         table["writer"] = text_column(source.writers)
     boxes = places.loc[kept, _PLACE].reset_index(drop=True)
     summary = {
         "corrections": collection.corrected,
-        **_wrong_values(table, readings, collection.decisions),
+        **_wrong_values(table[table.margin.notna() & ~reviewed], readings, answers),
         "fields": {split: _summary(table, readings, split) for split in ("train", "test")},
     }
+    # Cutting a digit out of its field clips it and leaves its neighbours' ends, as in training.
+    usual = tuple(sorted({*result._model.usual_causes, CLIPPED, CROWDED}))
     return replace(
         result,
         samples=result.samples.assign(field=source.ids[rows]).join(boxes),
         summary=result.summary | summary,
         decisions=collection.decisions,
         fields=table,
-        _model=replace(result._model, fields=model),
+        _model=replace(result._model, fields=model, usual_causes=usual),
         _removed=removed_pictures(collection, DEFAULT_RECIPE, runner.jobs),
         _field_pictures=[field.picture for field in fields],
     )
@@ -191,20 +199,22 @@ def _of_common_classes(digits: Digits, folds: np.ndarray) -> np.ndarray:
     return kept
 
 
-def _wrong_values(table: pd.DataFrame, readings: np.ndarray, decisions: pd.DataFrame) -> dict:
+def _wrong_values(unchecked: pd.DataFrame, readings: np.ndarray, answers: Answers) -> dict:
     """Count the wrong values that nobody has checked: by a spot check, or else as a range."""
-    rest = table[table.margin.notna() & ~table.id.isin(decisions["id"])]
-    contradicted = sum(parse(value) != readings[row].number for row, value in rest.value.items())
-    answers, curves = field_curves(decisions)
+    contradicted = sum(parse(v) != readings[row].number for row, v in unchecked.value.items())
     if len(answers):
-        count, first = curves.count(rest.margin.to_numpy()), rest.nlargest(100, "suspicion")
-        next_100 = min(round(curves.chances(first.margin.to_numpy()).sum()), count.estimate)
-        check = {"answers": len(answers), "wrong": int(answers.wrong.sum()), "next_100": next_100}
+        margins = unchecked.margin.to_numpy()
+        count = answers.curves(margins).count(margins)
     else:
-        count, check = Count.of(rest.p_wrong_label.to_numpy()), None
+        count = Count.of(unchecked.p_wrong_label.to_numpy())
         high = max(count.high, round(_TIMES_CONTRADICTED * contradicted))
-        count = replace(count, high=min(high, len(rest)))
-    return {"wrong_labels": asdict(count), "contradicted": contradicted, "spot_check": check}
+        count = replace(count, high=min(high, len(unchecked)))
+    p_next = unchecked.nlargest(100, "suspicion").p_wrong_label.to_numpy()
+    return {
+        "wrong_labels": asdict(count),
+        "contradicted": contradicted,
+        "spot_check": answers.summary(p_next, count.estimate),
+    }
 
 
 def _summary(table: pd.DataFrame, readings: np.ndarray, split: str) -> dict[str, Any] | None:

@@ -50,14 +50,23 @@ def _isolation(hyperplanes: Hyperplanes, X: np.ndarray, read: np.ndarray) -> np.
     """Rare styles are among the support vectors. The nearest may be the digit itself."""
     isolation = np.full(len(X), np.inf)
     for code in np.intersect1d(read, hyperplanes.owner):
-        vectors, own = hyperplanes.vectors[hyperplanes.owner == code], np.flatnonzero(read == code)
-        centre, rank = vectors.mean(axis=0), min(1, len(vectors) - 1)
-        vectors = vectors - centre  # far from the origin, float32 would lose the differences
-        for rows in np.array_split(own, len(own) * len(vectors) // _BLOCK + 1):
-            some = X[rows] - centre
-            gaps = squared_norms(vectors) - 2 * some @ vectors.T
-            isolation[rows] = np.partition(gaps, rank)[:, rank] + squared_norms(some)
+        own = read == code
+        isolation[own] = distance_to_vectors(hyperplanes, code, X[own], rank=1)
     return isolation
+
+
+def distance_to_vectors(
+    hyperplanes: Hyperplanes, code: int, X: np.ndarray, rank: int = 0
+) -> np.ndarray:
+    """Return each row's squared distance to a class's nearest support vector, or the next."""
+    vectors = hyperplanes.vectors[hyperplanes.owner == code]
+    centre, rank = vectors.mean(axis=0), min(rank, len(vectors) - 1)
+    vectors, distances = vectors - centre, []  # far from the origin, float32 would lose them
+    for some in np.array_split(X - centre, len(X) * len(vectors) // _BLOCK + 1):
+        gaps = squared_norms(vectors) - 2 * some @ vectors.T
+        least = np.partition(gaps, rank)[:, rank] if rank else gaps.min(axis=1)
+        distances.append(least + squared_norms(some))
+    return np.concatenate(distances)
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,15 @@ import pandas as pd
 from .._checks import InputError
 from .._copies import find_copies
 from .._parallel import Runner
-from .._statistics import Band, BandRequest, assign_folds, effect_of, set_band, set_band_by_chances
+from .._statistics import (
+    Band,
+    BandRequest,
+    Folds,
+    assign_folds,
+    effect_of,
+    set_band,
+    set_band_by_chances,
+)
 from ..datasets import read_predictions
 from ..membership import grade
 from ..preprocessing import DEFAULT_RECIPE, RECIPES, WHOLE, Pictures
@@ -78,31 +86,23 @@ def run_pipeline(collection: Collection, request: Request, runner: Runner) -> An
         pictures = Pictures.of(digits.images, extractor.framing, jobs)
         copies = find_copies(pictures, jobs)
         readable = find_readable(collection, pictures, copies)
-        train = readable.training
-        if collection.folds is None:
-            folds = assign_folds(train.codes, train.representative, train.writers, seed)
-        else:
-            of = np.unique(collection.folds.of[train.rows], return_inverse=True)[1]
-            folds = replace(collection.folds, of=of)
+        folds = _folds(collection, readable.training, seed)
         extractor, X, X_by_fold = extract_features(
             extractor, given, digits, pictures, readable, folds, jobs
         )
 
         # Among clutter, the whole picture may say more than the ink that was found in it.
-        trial, usual = None, usual_causes(train.causes)
+        trial, usual = None, usual_causes(readable.training.causes)
         if may_see_whole(request.features):
             trial = try_whole_picture(X, pictures, readable, folds, seed, request.features == WHOLE)
         if trial and trial.used:
             in_doubt = views_leave_doubt(X, pictures, readable, folds, seed, jobs)
-            extractor = FeatureExtractor(WHOLE, weight=trial.weight)
-            if expects_neighbours(extractor, usual):
-                pictures = pictures.among_neighbours()
+            whole = FeatureExtractor(WHOLE, weight=trial.weight)
+            pictures = pictures.among_neighbours() if expects_neighbours(whole, usual) else pictures
             causes = pictures.causes[readable.rows]
             readable = replace(readable, causes=causes, ink_in_doubt=in_doubt)
-            train = readable.training
-            extractor, X, _ = extract_features(
-                extractor, None, digits, pictures, readable, folds, jobs
-            )
+            extractor, X, _ = extract_features(whole, None, digits, pictures, readable, folds, jobs)
+        train = readable.training
         data = TrainingSet(X[: len(train)], classes, train, folds, X_by_fold)
         neighbours = find_neighbours(X, readable, seed, jobs)
 
@@ -239,6 +239,13 @@ def _read_by_reference(collection: Collection, request: Request, runner: Runner)
     )
 
 
+def _folds(collection: Collection, train: Readable, seed: int) -> Folds:
+    if collection.folds is None:
+        return assign_folds(train.codes, train.representative, train.writers, seed)
+    of = np.unique(collection.folds.of[train.rows], return_inverse=True)[1]  # one may be empty
+    return replace(collection.folds, of=of)
+
+
 def _band(
     request: BandRequest, readings: Readings, digits: Readable, calibration: Calibration
 ) -> Band:
@@ -288,11 +295,6 @@ def _labels(judgement: Judgement, answers: Answers, classes: np.ndarray) -> dict
     found = judgement.labels
     assert found is not None
     listed_next = np.argsort(-judgement.suspicion, kind="stable")[:100]
-    spot_check = {
-        "answers": len(answers),
-        "wrong": int(answers.wrong.sum()),
-        "next_100": min(round(judgement.p_wrong_label[listed_next].sum()), found.wrong.estimate),
-    }
     return {
         "wrong_labels": asdict(found.wrong),
         "too_weak": found.too_weak,
@@ -301,7 +303,7 @@ def _labels(judgement: Judgement, answers: Answers, classes: np.ndarray) -> dict
             for swap in found.swaps
         ],
         "contradicted": found.contradicted,
-        "spot_check": spot_check if len(answers) else None,
+        "spot_check": answers.summary(judgement.p_wrong_label[listed_next], found.wrong.estimate),
         "mixed": [classes[list(pair)].tolist() for pair in found.mixed],
         "test_differs": found.test_differs,
     }

@@ -5,15 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from .._solvers import squared_norms
 from .._statistics import is_harder
 from ..svm import PairOutput
-from ._model import Model
+from ._model import Model, distance_to_vectors
 
 # Of the squared distance at which a digit has no look-alike. Rounding stays a hundred times
 # below it, and two real digits hardly ever come so near.
 _SAME_DIGIT = 0.02
-_AT_ONCE = 2048  # digits
 # The share that it expects to misread. Other scripts and letters came to more, and Western digits
 # without clutter to under half of it.
 _FOREIGN = 0.25
@@ -69,12 +67,6 @@ class Reference:
         near = _SAME_DIGIT * max(self.model.calibration.scale.isolated, 1e-3)  # format 1 has none
         is_close = read.centre < self.model.calibration.scale.margin / 2
         for code in np.unique(planes.owner):
-            vectors = planes.vectors[planes.owner == code]
-            centre = vectors.mean(axis=0)  # far from the origin, float32 would lose the differences
-            vectors = vectors - centre
-            asked = np.flatnonzero((read.own == code) | ((read.rival == code) & is_close))
-            for rows in np.array_split(asked, len(asked) // _AT_ONCE + 1):
-                some = X[rows] - centre
-                gaps = squared_norms(vectors) - 2 * some @ vectors.T
-                seen[rows] |= gaps.min(axis=1) + squared_norms(some) < near
+            asked = (read.own == code) | ((read.rival == code) & is_close)
+            seen[asked] |= distance_to_vectors(planes, code, X[asked]) < near
         return seen

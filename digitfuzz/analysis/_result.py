@@ -36,7 +36,8 @@ class Surroundings(NamedTuple):
 
 def removed_by(decisions: pd.DataFrame, ids: ArrayLike) -> pd.DataFrame:
     """Return the decisions whose digits are not among `ids`: dropped, or moved out of a pair."""
-    return decisions[~decisions["id"].isin(ids) & (decisions.correction != "keep")]
+    is_gone = pd.Index(np.asarray(ids)).get_indexer(decisions["id"]) < 0
+    return decisions[is_gone & (decisions.correction != "keep")]
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -15,8 +15,6 @@ from ._model import Model, Readings, class_column, text_column, verdicts
 from ._second_opinion import Opinion
 from ._verdicts import Judgement
 
-BLAMES = ("model", "label", "ambiguous", "picture")
-
 
 def why_unreadable(digits: Digits, id: str) -> str:
     """Say why a digit has no ink."""

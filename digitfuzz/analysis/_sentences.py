@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any, cast
 import numpy as np
 import pandas as pd
 
+from .._checks import counted
 from .._statistics import CONFIDENCE, FEWEST_WRITERS, MOST_REVIEWED, error_interval, in_band
 from ..preprocessing import BLANK
 from ._reference import Fit
-from ._samples import BLAMES
 
 if TYPE_CHECKING:  # the result prints itself with these sentences
     from ._result import Analysis
@@ -21,6 +21,12 @@ _FEWEST_ERRORS = 3  # for a pair to be called confused
 _FEWEST_DOUBTFUL = 5  # for a style to be called doubtful
 _NAMED = 3  # in one sentence
 
+_BLAMES = {
+    "model": "to the model",
+    "label": "to the label",
+    "ambiguous": "to true ambiguity",
+    "picture": "to the picture",
+}
 SPLITS = {
     "train": "Training digits, each read by a model trained without it",
     "test": "Test digits",
@@ -84,9 +90,9 @@ def sentences(result: Analysis) -> list[Sentence]:
 
 def _values(result: Analysis) -> Iterator[Sentence]:
     fields, wrong = cast(pd.DataFrame, result.fields), result.summary["wrong_labels"]
-    accused, among = fields.verdict == "mislabelled", _count(len(fields), "field")
+    accused, among = fields.verdict == "mislabelled", counted(len(fields), "field")
     yield Sentence(
-        f"Among {among}, the handwriting plainly contradicts {_count(accused.sum(), 'value')}. "
+        f"Among {among}, the handwriting plainly contradicts {counted(accused.sum(), 'value')}. "
         f"{len(result.samples):,} digits were located in them.",
         [Link("plainly contradicted", accused, {"view": "fields"})],
     )
@@ -94,8 +100,8 @@ def _values(result: Analysis) -> Iterator[Sentence]:
         yield from _after_spot_check(result, among, "value", "fields")
     elif wrong["high"]:
         yield Sentence(
-            f"Up to {_count(wrong['high'], 'value')} may be wrong in all, since a wrong value on a "
-            "hard field looks like a misreading. A spot check in the report will settle it.",
+            f"Up to {counted(wrong['high'], 'value')} may be wrong in all, since a wrong value on "
+            "a hard field looks like a misreading. A spot check in the report will settle it.",
             [Link("Spot check", filters={"view": "spot"})],
         )
     yield from _corrections(result)
@@ -116,13 +122,13 @@ def _read_fields(result: Analysis) -> Iterator[Sentence]:
                 f" In {untyped:,}, a point or sign that seems written is neither typed nor read."
             )
         if unaligned := part["not_aligned"]:
-            text += f" No digits were taken from {_count(unaligned, 'value')} that did not align."
+            text += f" No digits were taken from {counted(unaligned, 'value')} that did not align."
         yield Sentence(text)
 
 
 def _no_labels(result: Analysis) -> Iterator[Sentence]:
     yield Sentence(
-        f"No labels were found, so the {_count(len(result.samples), 'digit')} went to "
+        f"No labels were found, so the {counted(len(result.samples), 'digit')} went to "
         f"{result.summary['reference']['name']} to be read. If there are labels in another file, "
         "give --labels, and if in the files' names, --pattern."
     )
@@ -130,8 +136,8 @@ def _no_labels(result: Analysis) -> Iterator[Sentence]:
         given = result.samples.label.notna()
         changed = given & (result.samples.label != result.samples.predicted).fillna(True)
         yield Sentence(
-            f"A person gave the class of {_count(given.sum(), 'digit')}, {changed.sum():,} of them "
-            f"against the reading, and dropped {corrected['dropped']:,}.",
+            f"A person gave the class of {counted(given.sum(), 'digit')}, {changed.sum():,} of "
+            f"them against the reading, and dropped {corrected['dropped']:,}.",
             [Link("decided", given), Link("against the reading", changed)],
         )
 
@@ -142,7 +148,8 @@ def warning_of(fit: Fit) -> str:
         return (
             f"These digits are beyond {fit.name}: it cannot read them, and its readings should "
             "not be used. If they are in another script, label 20 or more of each class, analyse "
-            "those, and read the rest with that run. If not, look at their ink with "
+            "those, and read the rest with that run. If each is a number of several digits, "
+            "analyse some with their values and --fields. If neither, look at their ink with "
             "`digitfuzz preview`."
         )
     if fit.fit == "unlike":
@@ -167,7 +174,7 @@ def _readings(result: Analysis) -> Iterator[Sentence]:
         return
     banded = in_band(unchecked.decision)
     text = (
-        f"Nobody has checked {_count(len(unchecked), 'reading')}. The fuzzy band holds "
+        f"Nobody has checked {counted(len(unchecked), 'reading')}. The fuzzy band holds "
         f"{banded.sum():,} of them ({banded.mean():.1%})."
     )
     yield Sentence(text, [Link("in the band", banded)])
@@ -176,7 +183,7 @@ def _readings(result: Analysis) -> Iterator[Sentence]:
         yield Sentence(
             f"Of all those readings, about {left['estimate']:,} are misread ({CONFIDENCE:.0%} "
             f"interval {left['low']:,} to {left['high']:,}), by a spot check that found "
-            f"{check['wrong']:,} in {_count(check['answers'], 'answer')}."
+            f"{check['wrong']:,} in {counted(check['answers'], 'answer')}."
         )
     elif result.summary["reference"]["fit"] != "foreign":
         yield Sentence(
@@ -247,10 +254,10 @@ def _before_spot_check(result: Analysis, digits: str) -> Iterator[Sentence]:
     doubted = (rows.label != rows.predicted) & ~accused & ~rows.id.isin(result.decisions["id"])
     plain, more = int(accused.sum()), int(doubted.sum())
     if plain:
-        text = f"{_count(plain, 'label')} {'is' if plain == 1 else 'are'} plainly wrong"
+        text = f"{counted(plain, 'label')} {'is' if plain == 1 else 'are'} plainly wrong"
         text += f", and the model contradicts {more:,} more" * bool(more)
     elif more:
-        text = f"the model contradicts {_count(more, 'label')}, though it may be misreading"
+        text = f"the model contradicts {counted(more, 'label')}, though it may be misreading"
     else:
         text = f"the model reads every {'unreviewed ' * bool(len(result.decisions))}one as labelled"
     links = [Link("plainly wrong", accused)] * bool(plain)
@@ -259,7 +266,7 @@ def _before_spot_check(result: Analysis, digits: str) -> Iterator[Sentence]:
     bound = "More labels may be wrong"
     if "contradicted" in result.summary:
         bound = (
-            f"Up to {_count(result.summary['wrong_labels']['high'], 'label')} may be wrong in all"
+            f"Up to {counted(result.summary['wrong_labels']['high'], 'label')} may be wrong in all"
         )
     if not rows.id.isin(result.decisions["id"]).all():
         yield Sentence(
@@ -279,7 +286,7 @@ def _after_spot_check(
     )
     yield Sentence(
         f"{left} ({interval}) among {digits}, by a spot check that found {check['wrong']:,} in "
-        f"{_count(check['answers'], 'answer')}."
+        f"{counted(check['answers'], 'answer')}."
     )
     expected = f"about {check['next_100']:,}" if check["next_100"] else "under one"
     yield Sentence(f"The 100 most suspect {items} that are left should hold {expected} of them.")
@@ -323,7 +330,7 @@ def _errors(result: Analysis) -> Iterator[Sentence]:
             continue
         text = (
             f"{name}: {part['errors']:,} of {part['digits']:,} not read as labelled "
-            f"({part['error']:.2%}). The fuzzy band holds {_count(part['in_band'], 'digit')} "
+            f"({part['error']:.2%}). The fuzzy band holds {counted(part['in_band'], 'digit')} "
             f"({part['band_share']:.1%})"
         )
         if part["errors"] and part["error_outside_band"] is not None:
@@ -466,7 +473,7 @@ def swapped_digits(result: Analysis, writer: str) -> pd.Series:
 def _copies(result: Analysis) -> Iterator[Sentence]:
     if (copies := result.duplicates).empty:
         return
-    groups = _count(copies.group.nunique(), "group")
+    groups = counted(copies.group.nunique(), "group")
     text = f"{len(copies):,} pictures are copies of each other, in {groups}"
     if (
         result.labelled and "copies" in result.summary["train"]
@@ -489,8 +496,7 @@ def _their_model(result: Analysis) -> Iterator[Sentence]:
     counts = samples.blame.value_counts()
     total = samples.model_predicted.count()
     text = f"Your model differs from the label on {counts.sum():,} of {total:,} digits"
-    causes = ("to the model", "to the label", "to true ambiguity", "to the picture")
-    whose = {blame: words for blame, words in zip(BLAMES, causes, strict=True) if blame in counts}
+    whose = {blame: words for blame, words in _BLAMES.items() if blame in counts}
     if whose:
         text += f". The blame goes: {', '.join(f'{counts[b]:,} {w}' for b, w in whose.items())}"
     links = [Link(f"due {words}", filters={"blame": blame}) for blame, words in whose.items()]
@@ -550,11 +556,7 @@ def _to_do(result: Analysis) -> Iterator[Sentence]:
 
 def empty_boxes(count: int) -> str:
     """Say that some pictures hold no writing."""
-    return f"{_count(count, 'picture')} {'is' if count == 1 else 'are'} empty."
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * int(number != 1)}"
+    return f"{counted(count, 'picture')} {'is' if count == 1 else 'are'} empty."
 
 
 def _pairs(pairs: Any, column: str) -> str:

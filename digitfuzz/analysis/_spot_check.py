@@ -14,12 +14,14 @@ import numpy as np
 import pandas as pd
 
 from .._checks import InputError, check_number
+from .._fields import parse
 from .._statistics import Count, Curves, draw_spot_check, draw_weights
 from ..datasets import as_decisions, check_code, label_text
 
 if TYPE_CHECKING:  # `Analysis.spot_check` calls this module
     from ._result import Analysis
 
+_HALF_TRUSTED = 5  # answers, at which a spot check has as much say in the chances as the model
 _MOST_WEIGHT = 3.0  # of one answer, or a digit whose margin has moved far would decide the curve
 
 
@@ -48,6 +50,12 @@ class Answers:
                 before[row] = code
         return before
 
+    def summary(self, p_next: np.ndarray, estimate: int) -> dict[str, int] | None:
+        """Return what a run records, given the chances of the 100 most suspect that are left."""
+        expected = min(round(p_next.sum()), estimate)
+        found = {"answers": len(self), "wrong": int(self.wrong.sum()), "next_100": expected}
+        return found if len(self) else None
+
     def curves(self, margins: np.ndarray) -> Curves:
         """Fit the answers to today's margins of those labels.
 
@@ -55,9 +63,17 @@ class Answers:
         now, over its chance then, gives the sample that today's margins would have drawn.
         """
         here = (self.rows >= 0) & (self.rows < len(margins))
-        now = np.where(here, margins[np.where(here, self.rows, 0)], self.drawn_at)
+        now = self.drawn_at.copy()
+        now[here] = margins[self.rows[here]]
         weights = draw_weights(now) / draw_weights(self.drawn_at)
         return Curves.prior().given(now, self.wrong, np.minimum(weights, _MOST_WEIGHT))
+
+    def revised(self, p_wrong: np.ndarray, margins: np.ndarray) -> np.ndarray:
+        """Move a model's chances towards the curve, the further the more answers there are."""
+        if not len(self):
+            return p_wrong
+        say = len(self) / (len(self) + _HALF_TRUSTED)
+        return (1 - say) * p_wrong + say * self.curves(margins).chances(margins)
 
     def count(self, margins: np.ndarray, unchecked: np.ndarray) -> Count:
         """Return how many of the unchecked labels are wrong.
@@ -119,15 +135,19 @@ def unchecked_margins(result: Analysis) -> pd.Series:
 def spot_check_curves(result: Analysis) -> Curves:
     """Return the belief that the run's answers have led to; with none, the prior."""
     if result.fields is not None:
-        return field_curves(result.decisions)[1]
+        return field_answers(result.decisions).curves(result.fields.margin.to_numpy())
     ids, classes = result.readable.id.to_numpy(), np.array(result.summary["classes"])
     return find_answers(result.decisions, ids, classes).curves(_margins(result).to_numpy())
 
 
-def field_curves(decisions: pd.DataFrame) -> tuple[Answers, Curves]:
-    """Return the answers about fields, and their fit to the margins that they were drawn by."""
-    answers = find_answers(decisions, np.empty(0, str), np.empty(0, str))
-    return answers, Curves.prior().given(answers.drawn_at, answers.wrong)
+def field_answers(decisions: pd.DataFrame) -> Answers:
+    """Return the answers about fields. They keep the margins that they were drawn by."""
+    pairs = zip(decisions.correction, decisions.was, strict=True)
+    is_respelt = np.array(
+        [bool(parse(new)) and parse(new) == parse(was) for new, was in pairs], bool
+    )
+    decisions = decisions.assign(correction=decisions.correction.mask(is_respelt, "keep"))
+    return find_answers(decisions, np.empty(0, str), np.empty(0, str))
 
 
 def spot_check(result: Analysis, n: int, seed: int | None) -> pd.DataFrame:

@@ -66,9 +66,8 @@ def read_again(
         return readings
     order = np.arange(len(X))
     order[differ] = len(X) + np.arange(len(differ))
-    return Readings.join([readings, read_test_digits(model, X[differ], codes[differ], runner)])[
-        order
-    ]
+    again = read_test_digits(model, X[differ], codes[differ], runner)
+    return Readings.join([readings, again])[order]
 
 
 def judge_readings(model: Model, readings: Readings, digits: Readable) -> Judgement:

@@ -37,7 +37,6 @@ _ODD_NEIGHBOURS, _ODD_SCALE = 1.0, 0.25  # where they begin to raise suspicion, 
 # T for the mean of two readers' scores, from the misreadings of that mean on four clean sources;
 # and the share of it that the reference has alone.
 _JOINT_SHARPNESS, _ALONE = 6.5, 0.7
-_HALF_TRUSTED = 5  # answers, at which a spot check has as much say in the chances as the model
 # In trials with machine-made labels, the wrong ones were at most 1.4 times the contradicted ones.
 _TIMES_CONTRADICTED, _UNSEEN = 1.9, 9
 _LEAST_WEIGHT = 0.001
@@ -77,6 +76,38 @@ class Judgement:
         return np.maximum(1 - self.p_wrong_label, _LEAST_WEIGHT)
 
 
+@dataclass(frozen=True)
+class _Bulk:
+    """Labels that are wrong by the writer or by the class, rather than one by one."""
+
+    swaps: list[Swap]
+    usable: np.ndarray
+    """The digits that count, and are in no swap."""
+    confusion: np.ndarray
+    """Of those in the training split."""
+    too_weak: bool
+    pairs: list[tuple[int, int]]
+    """The classes whose labels look mixed."""
+
+
+@dataclass
+class _Evidence:
+    """What is known of each label so far. Each step revises it."""
+
+    sharpness: float
+    test_differs: bool
+    scores: np.ndarray
+    """In units of the typical winning one."""
+    p: np.ndarray
+    """The chance of each class, whatever the label."""
+    p_wrong: np.ndarray
+    mixed: np.ndarray
+    unfit: np.ndarray
+    """Where the model's calibration does not hold."""
+    cluttered: np.ndarray
+    """Where the ink, rather than the label, may be why the two disagree."""
+
+
 def find_neighbours(X: np.ndarray, digits: Readable, seed: int, jobs: int) -> np.ndarray:
     """Return each digit's nearest among the training digits that count."""
     pool = np.random.default_rng(seed).permutation(np.flatnonzero(digits.training.counted))[:_POOL]
@@ -92,91 +123,120 @@ def judge(
 ) -> Judgement:
     """Fit the scales and the chances on the training digits, and weigh every digit with them."""
     scores, predicted, label = readings.outputs.scores, readings.outputs.predicted.own, digits.codes
-    train, test, unchecked = ~digits.is_test, digits.is_test, ~digits.reviewed
-    learnt = train & digits.counted
+    learnt, unchecked = ~digits.is_test & digits.counted, ~digits.reviewed
     scale = OutlierScale.fit(scores[learnt], readings.distance[learnt], readings.isolation[learnt])
     outlier_score = outlier_scores(scale, readings, digits.causes)
+    bulk = _errors_in_bulk(predicted, digits, scores.shape[1])
 
-    # Labels that went astray in bulk would distort a fit, so they are set apart first.
-    swaps = [
-        swap
-        for split in (train, test)
-        for swap in find_swaps(label, predicted, digits.writers, split, digits.counted)
-    ]
-    usable = digits.counted.copy()
-    for swap in swaps:
-        usable[swap.rows] = False
-    confusion = count_readings(label[train & usable], predicted[train & usable], scores.shape[1])
-    too_weak = _is_near_guessing(confusion)
-    pairs = [] if too_weak else find_mixed(confusion)
-    mixed = np.zeros(len(label), bool)
-    for pair in pairs:
-        mixed |= np.isin(label, pair) & np.isin(predicted, pair)
-
-    # The run's own model. Each split is fitted alone, so test labels change no training digit.
-    p_wrong, fitted_on = np.zeros(len(label)), usable & ~mixed
-    own = fit_chances(scores[train], outlier_score[train], label[train], fitted_on[train])
-    p_wrong[train], calibration = own.p_wrong, Calibration(scale, own.sharpness)
-    p = class_chances(scores, own.sharpness, outlier_score)
-    test_differs = test.any() and is_harder(
-        1 - p[test].max(axis=1), 1 - p[learnt].max(axis=1).mean()
-    )
-    if test.any():
-        p_wrong[test] = fit_chances(
-            scores[test], outlier_score[test], label[test], fitted_on[test]
-        ).p_wrong
-    if mixed.any():
-        p_wrong[mixed] = np.mean((label != predicted)[mixed])
-    unfit = test & test_differs | too_weak  # the model's calibration does not hold for these
-
-    # A second opinion owes nothing to these labels, so it can find wrong ones on hard digits too.
-    evidence, cluttered = scores / scale.margin, digits.ink_in_doubt & (not len(answers))
+    evidence = _by_own_model(scores, outlier_score, digits, bulk, scale.margin)
+    evidence.cluttered &= not len(answers)
     if opinion is not None:
-        joint = (evidence + opinion.scores) / 2
-        alone = opinion.alone | mixed | unfit
-        joint[alone] = _ALONE * opinion.scores[alone]
-        evidence[opinion.counts] = joint[opinion.counts]
-        for rows in filter(np.any, (opinion.counts & train, opinion.counts & test)):
-            seen = evidence[rows], outlier_score[rows], label[rows], usable[rows]
-            p_wrong[rows] = fit_chances(*seen, _JOINT_SHARPNESS, on_hard_digits=True).p_wrong
-            p[rows] = class_chances(evidence[rows], _JOINT_SHARPNESS, outlier_score[rows])
-        mixed, unfit = mixed & ~opinion.counts, unfit & ~opinion.counts
-        cluttered &= ~opinion.counts | (digits.causes != "")  # clutter misleads the reference too
-    margins = np.where(mixed, 0, label_margins(evidence, answers.labels_before(label)))
-
-    # A spot check measures how often labels with each margin are wrong.
-    if len(answers):
-        say = len(answers) / (len(answers) + _HALF_TRUSTED)
-        p_wrong = (1 - say) * p_wrong + say * answers.curves(margins).chances(margins)
-    for swap in swaps:
-        p_wrong[swap.rows] = swap.p_wrong(scores, own.sharpness)
-        cluttered[swap.rows] = False
+        _add_opinion(evidence, opinion, outlier_score, digits, bulk.usable)
+    margins = label_margins(evidence.scores, answers.labels_before(label))
+    margins[evidence.mixed] = 0
+    evidence.p_wrong = answers.revised(evidence.p_wrong, margins)
+    for swap in bulk.swaps:
+        evidence.p_wrong[swap.rows] = swap.p_wrong(scores, evidence.sharpness)
+        evidence.cluttered[swap.rows] = False
 
     contradicted = int(np.sum((label != predicted) & unchecked))
     if len(answers):
         wrong = answers.count(margins, unchecked)
     else:
-        plain = Count.of(p_wrong[unchecked & ~unfit & ~cluttered])
-        doubted = max(contradicted, np.sum((margins < 0) & unchecked))
-        hidden = _hidden_by_mixing(confusion, pairs) + np.sum((margins < 0) & unchecked)
-        high = max(plain.high, _TIMES_CONTRADICTED * doubted + _UNSEEN, hidden * mixed.any())
-        wrong = Count(plain.estimate, plain.low, int(min(high, unchecked.sum())))
-    spared = mixed | unfit | cluttered  # none of these is accused
-    p_wrong = np.minimum(p_wrong, np.where(spared, 0.5, 1)) * unchecked
-
+        wrong = _range_of_wrong_labels(evidence, bulk, margins, contradicted, unchecked)
+    spared = evidence.mixed | evidence.unfit | evidence.cluttered  # none of these is accused
+    p_wrong = np.minimum(evidence.p_wrong, np.where(spared, 0.5, 1)) * unchecked
     stray, oddness = _strays(scale, readings, digits, neighbours)
-    doubt = expit(-2 * own.sharpness * scale.margin * margins)
+    doubt = expit(-2 * evidence.sharpness * scale.margin * margins)
     return Judgement(
-        calibration,
+        Calibration(scale, evidence.sharpness),
         margins,
         p_wrong,
-        misread_given_label(p, label, predicted, p_wrong),
+        misread_given_label(evidence.p, label, predicted, p_wrong),
         (outlier_score > 0.5) & unchecked,
         stray & unchecked,
         _suspicion(p_wrong, doubt, np.maximum(outlier_score, oddness)) * unchecked,
-        mixed,
-        LabelFindings(wrong, contradicted, too_weak, bool(test_differs), pairs, swaps),
+        evidence.mixed,
+        LabelFindings(
+            wrong, contradicted, bulk.too_weak, evidence.test_differs, bulk.pairs, bulk.swaps
+        ),
     )
+
+
+def _errors_in_bulk(predicted: np.ndarray, digits: Readable, n_classes: int) -> _Bulk:
+    """Find the labels that went astray together, which would distort a fit to single slips."""
+    label, train = digits.codes, ~digits.is_test
+    swaps = [
+        swap
+        for split in (train, digits.is_test)
+        for swap in find_swaps(label, predicted, digits.writers, split, digits.counted)
+    ]
+    usable = digits.counted.copy()
+    for swap in swaps:
+        usable[swap.rows] = False
+    confusion = count_readings(label[train & usable], predicted[train & usable], n_classes)
+    too_weak = _is_near_guessing(confusion)
+    return _Bulk(swaps, usable, confusion, too_weak, [] if too_weak else find_mixed(confusion))
+
+
+def _by_own_model(
+    scores: np.ndarray, outlier_score: np.ndarray, digits: Readable, bulk: _Bulk, margin: float
+) -> _Evidence:
+    """Fit each split alone, so that test labels change nothing for a training digit."""
+    label, predicted, test = digits.codes, scores.argmax(axis=1), digits.is_test
+    mixed, p_wrong = np.zeros(len(label), bool), np.zeros(len(label))
+    for pair in bulk.pairs:
+        mixed |= np.isin(label, pair) & np.isin(predicted, pair)
+
+    def fit(rows: np.ndarray) -> float:
+        fitted_on = (bulk.usable & ~mixed)[rows]
+        found = fit_chances(scores[rows], outlier_score[rows], label[rows], fitted_on)
+        p_wrong[rows] = found.p_wrong
+        return found.sharpness
+
+    sharpness, test_differs = fit(~test), False
+    p = class_chances(scores, sharpness, outlier_score)
+    if test.any():
+        fit(test)
+        usual = 1 - p[~test & digits.counted].max(axis=1).mean()
+        test_differs = bool(is_harder(1 - p[test].max(axis=1), usual))
+    if mixed.any():
+        p_wrong[mixed] = np.mean((label != predicted)[mixed])
+    unfit, cluttered = test & test_differs | bulk.too_weak, digits.ink_in_doubt.copy()
+    return _Evidence(sharpness, test_differs, scores / margin, p, p_wrong, mixed, unfit, cluttered)
+
+
+def _add_opinion(
+    evidence: _Evidence,
+    opinion: Opinion,
+    outlier_score: np.ndarray,
+    digits: Readable,
+    usable: np.ndarray,
+) -> None:
+    """It owes nothing to these labels, so it can find wrong ones on hard digits too."""
+    joint, counts = (evidence.scores + opinion.scores) / 2, opinion.counts
+    alone = opinion.alone | evidence.mixed | evidence.unfit
+    joint[alone] = _ALONE * opinion.scores[alone]
+    evidence.scores[counts] = joint[counts]
+    for rows in filter(np.any, (counts & ~digits.is_test, counts & digits.is_test)):
+        seen = joint[rows], outlier_score[rows], digits.codes[rows], usable[rows]
+        evidence.p_wrong[rows] = fit_chances(*seen, _JOINT_SHARPNESS, on_hard_digits=True).p_wrong
+        evidence.p[rows] = class_chances(joint[rows], _JOINT_SHARPNESS, outlier_score[rows])
+    evidence.mixed &= ~counts
+    evidence.unfit &= ~counts
+    evidence.cluttered &= ~counts | (digits.causes != "")  # clutter misleads the reference too
+
+
+def _range_of_wrong_labels(
+    evidence: _Evidence, bulk: _Bulk, margins: np.ndarray, contradicted: int, unchecked: np.ndarray
+) -> Count:
+    """Without a spot check, count the plainly wrong ones, and bound all that may be."""
+    plain = Count.of(evidence.p_wrong[unchecked & ~evidence.unfit & ~evidence.cluttered])
+    outscored = np.sum((margins < 0) & unchecked)
+    high = max(plain.high, _TIMES_CONTRADICTED * max(contradicted, outscored) + _UNSEEN)
+    if evidence.mixed.any():
+        high = max(high, _hidden_by_mixing(bulk.confusion, bulk.pairs) + outscored)
+    return Count(plain.estimate, plain.low, int(min(high, unchecked.sum())))
 
 
 def _is_near_guessing(confusion: np.ndarray) -> bool:

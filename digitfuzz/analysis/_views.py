@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg
-from sklearn.metrics.pairwise import euclidean_distances
 
+from .._solvers import Kernel
 from .._statistics import Folds
 from ..preprocessing import Pictures, gradients, map_rows
 from ._collection import Readable
@@ -67,11 +67,12 @@ class _Ridge:
     """Scores each class, near 1 or near 0, by a regression on the sample's other folds."""
 
     def __init__(self, X: np.ndarray, sample: _Sample) -> None:
-        self.X, self.gamma = X, 0.5 / (float(X.var(axis=0).sum()) or 1)
+        self.X, self.kernel = X, Kernel("rbf", 0.5 / (float(X.var(axis=0).sum()) or 1))
         targets = np.eye(sample.codes.max() + 1)[sample.codes]
-        gram = self._kernel(X) + _RIDGE * np.eye(len(X), dtype=X.dtype)
+        targets -= targets.mean(axis=0)
+        gram = self.kernel(X, X) + _RIDGE * np.eye(len(X), dtype=X.dtype)
         inverse = linalg.inv(gram)
-        self.of_all = inverse @ (targets - targets.mean(axis=0))
+        self.of_all = inverse @ targets
         # One inverse serves every fold: leaving a fold out subtracts its block's share.
         self.without = {}
         for fold in np.unique(sample.folds):
@@ -80,16 +81,14 @@ class _Ridge:
             self.without[fold] = self.of_all - inverse[:, held] @ residuals
         self.scores = self.score(X, sample.folds)
         self.misread = self.scores.argmax(axis=1) != sample.codes
+        self.loss = np.sum((self.scores - targets) ** 2)
 
     def score(self, X: np.ndarray, folds: np.ndarray) -> np.ndarray:
         """Score rows, each without its fold."""
-        kernel, scores = self._kernel(X), np.empty((len(X), self.of_all.shape[1]))
+        kernel, scores = self.kernel(X, self.X), np.empty((len(X), self.of_all.shape[1]))
         for fold in np.unique(folds):
             scores[folds == fold] = kernel[folds == fold] @ self.without.get(fold, self.of_all)
         return scores
-
-    def _kernel(self, X: np.ndarray) -> np.ndarray:
-        return np.exp(-self.gamma * euclidean_distances(X, self.X, squared=True))
 
 
 def try_whole_picture(
@@ -108,7 +107,8 @@ def try_whole_picture(
 
     whole = gradients(pictures.whole(rows))
     ridges = {weight: _Ridge(_joined(ink, whole, weight), sample) for weight in _WEIGHTS}
-    weight, ridge = min(ridges.items(), key=lambda item: item[1].misread.sum())
+    # The counts of errors often tie, and then a single digit would decide.
+    weight, ridge = min(ridges.items(), key=lambda item: item[1].loss)
     trial = replace(trial, error=float(ridge.misread.mean()), weight=weight)
     # McNemar's test: only the digits that one reads and the other misreads tell them apart.
     gain, differing = misread.sum() - ridge.misread.sum(), np.sum(misread != ridge.misread)

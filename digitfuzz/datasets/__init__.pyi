@@ -25,8 +25,7 @@ from ._labels import (
 from ._load import load as load, load_sample as load_sample
 from ._pdf import is_pdf as is_pdf
 from ._pictures import (
-    Page as Page,
-    Pictures as Pictures,
+    Images as Images,
     check_code as check_code,
     is_picture as is_picture,
     read_pages as read_pages,

@@ -22,9 +22,8 @@ DROP, KEEP = "drop", "keep"
 _BLANK = "blank"  # the value of an empty field, since an empty cell is no decision
 _COLUMNS = ["id", "correction", "check", "was", "draw", "margin"]
 _CLASS = "class:"  # before a class that is itself named drop or keep
-_NOT_CORRECTIONS = (
-    r"(model )?predicted|second opinion|reading|rival|writer|style"  # ours, full of classes
-)
+# Columns of our own tables that are full of classes.
+_NOT_CORRECTIONS = r"(model )?predicted|second opinion|reading|rival|writer|style"
 
 
 class _Decision(NamedTuple):
@@ -271,10 +270,8 @@ class _Review:
             if table.width == 1:
                 raise InputError(f"{table.rows[0].place} needs an id and then a label or 'drop'")
             return table.others()[:1], None
-        explicit, label_at = (
-            table.columns(CORRECTION_NAMES),
-            table.column(VALUE_NAME if self._fields else "labels?"),
-        )
+        explicit = table.columns(CORRECTION_NAMES)
+        label_at = table.column(VALUE_NAME if self._fields else "labels?")
         if explicit or label_at is not None:
             return explicit, label_at
         if len(others := _unknown_columns(table)) != 1:

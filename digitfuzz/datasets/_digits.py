@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from .._checks import InputError
 from ._labels import as_labels, as_texts, find_class
 from ._names import is_validation, require_split, split_of
-from ._pictures import Page, Pictures
+from ._pictures import Images, Page
 from ._tables import counts_up
 
 IN_MEMORY = "the data"
@@ -84,7 +84,7 @@ class Digits:
 
     def pages(self) -> list[Page | None]:
         """Return where each picture came from, if from a picture file."""
-        return self.images.pages() if isinstance(self.images, Pictures) else [None] * len(self)
+        return self.images.pages() if isinstance(self.images, Images) else [None] * len(self)
 
     def subset(self, rows: ArrayLike | slice) -> "Digits":
         """Return some of the digits.
@@ -270,7 +270,7 @@ def concatenate(parts: Sequence[Digits]) -> Digits:
     ):
         images = np.concatenate(images)
     else:
-        images = Pictures.join(images)
+        images = Images.join(images)
     taken: set[str] = set()
     ids, unreadable = [], dict[str, str]()
     for part in parts:
@@ -335,7 +335,8 @@ def with_test(digits: Digits, test: Digits | None) -> Digits:
         digits = replace(digits, splits=np.full(len(digits), "train"))
     if test is not None:
         if digits.labels is not None or test.labels is not None:
-            labels_of(digits), labels_of(test)
+            for part in (digits, test):
+                labels_of(part)  # refuses the one that has none
         digits, test = _only(digits, "train"), _only(test, "test")
         ids = [re.sub(r"^train-(?=\d+$)", "test-", id) for id in test.ids.tolist()]
         test = replace(renamed(test, ids), splits=np.full(len(ids), "test"), aliases=test.ids)

@@ -24,17 +24,8 @@ from ._readers._tree import CHANGES_HEADER
 from ._tables import to_csv
 
 _LIST, _FIELD_LIST = "digits.csv", "fields.csv"
-_PLAIN = (
-    ".png",
-    ".jpg",
-    ".jpeg",
-    ".tif",
-    ".tiff",
-    ".bmp",
-    ".webp",
-    ".pgm",
-    ".ppm",
-)  # ImageFolder's
+# The suffixes that torchvision's ImageFolder reads.
+_PLAIN = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp", ".pgm", ".ppm")
 _LEFT_OUT = "left out: unreadable"
 _COUNTED = {name: name for name in ("relabelled", "dropped", "labelled", "read")}
 _COUNTED["unreadable"] = _LEFT_OUT
@@ -116,9 +107,8 @@ def export(
     log = out.with_suffix(".changes.csv") if as_npz else out / "changes.csv"
     _check_target(out, digits)
     fields = fields or digits.of_fields
-    decisions = read_corrections(
-        [] if corrections is None else corrections, digits, readings, fields
-    )
+    rounds = [] if corrections is None else corrections
+    decisions = read_corrections(rounds, digits, readings, fields)
     clean, given = apply_corrections(digits, decisions, fields), given_labels(decisions)
     clean, labelled_by = clean.subset(_writable(clean, as_npz)), None
     if digits.labels is None and (given or readings is not None):
@@ -199,9 +189,8 @@ def _changes(before: Digits, decisions: pd.DataFrame, after: Digits, fields: boo
         elif before.labels is None and after.labels is not None:
             rows.append((id, "read" if decided.get(id, KEEP) == KEEP else "labelled", "", new[id]))
         elif id in decided:
-            rows.append(
-                (id, "kept" if str(label) == str(new[id]) else "relabelled", label, new[id])
-            )
+            change = "kept" if str(label) == str(new[id]) else "relabelled"
+            rows.append((id, change, label, new[id]))
     return pd.DataFrame(rows, columns=CHANGES_HEADER)
 
 

@@ -13,9 +13,8 @@ from ._files import printable
 
 # As programs and spreadsheets write a whole number. "007" and "1e3" are names, and stay so.
 _WHOLE = re.compile(r"[+-]?(0|[1-9]\d{0,14})([.,]0*)?|[+-]?\d([.,]\d+)?[eE]\+0\d")
-_PLAIN = str.maketrans(
-    "０１２３４５６７８９\N{NO-BREAK SPACE}", "0123456789 "
-)  # as typed in East Asia
+# Full-width digits are as typed in East Asia.
+_PLAIN = str.maketrans("０１２３４５６７８９\N{NO-BREAK SPACE}", "0123456789 ")
 
 
 def label_text(label: Any) -> str:

@@ -12,7 +12,7 @@ import numpy as np
 from .._checks import InputError, check_number
 from ._digits import Digits, with_origin
 from ._files import Options, printable, reading
-from ._pictures import Pictures
+from ._pictures import Images
 from ._readers._columns import with_column
 from ._readers._memory import from_memory
 from ._readers._picture_files import Pattern, read_by_pattern
@@ -94,10 +94,10 @@ def load(
     )
     for notice in digits.notices:
         warnings.warn(notice, UserWarning, stacklevel=2)
-    files = {"source": source, "labels": labels, "writers": writers}
-    if not all(file is None or _is_path(file) for file in files.values()):
+    given = {"source": source, "labels": labels, "writers": writers}
+    if not all(file is None or _is_path(file) for file in given.values()):
         return digits
-    arguments = {name: file and str(_existing(file).absolute()) for name, file in files.items()}
+    arguments = {name: file and str(_existing(file).absolute()) for name, file in given.items()}
     arguments |= {"pattern": pattern, "label_column": label_column, "transpose": bool(transpose)}
     arguments |= {"shape": options.shape and list(options.shape), "by_order": bool(by_order)}
     return with_origin(digits, {name: value for name, value in arguments.items() if value})
@@ -139,7 +139,7 @@ def _read_path(path: Path, options: Options, pattern: str | None, apart: frozens
 
 def _transposed(digits: Digits) -> Digits:
     images = digits.images
-    images = images.transposed() if isinstance(images, Pictures) else images.swapaxes(1, 2)
+    images = images.transposed() if isinstance(images, Images) else images.swapaxes(1, 2)
     return replace(digits, images=images, notes=(*digits.notes, "transposed"))
 
 
@@ -177,7 +177,7 @@ def load_sample() -> Digits:
         labels, rows = stored["labels"].astype(np.int64), stored["rows"]
     flat = np.split(pixels, shapes.prod(axis=1).cumsum())[:-1]
     digits = Digits(
-        Pictures(map(np.reshape, flat, shapes)),
+        Images(map(np.reshape, flat, shapes)),
         labels,
         np.array([f"train-{row}" for row in rows]),
         np.full(len(rows), "train"),

@@ -175,22 +175,22 @@ class Page:
         return self
 
 
-class Pictures(Sequence):
+class Images(Sequence):
     """Pictures of different sizes, some of them left on disk. It is indexed like an array."""
 
     def __init__(self, items: Iterable[np.ndarray | Page]) -> None:
         self._items = list(items)
 
     @classmethod
-    def join(cls, parts: Iterable[Any]) -> "Pictures":
+    def join(cls, parts: Iterable[Any]) -> "Images":
         """Chain collections without reading what is on disk."""
         return cls(
             item for part in parts for item in (part._items if isinstance(part, cls) else part)
         )
 
-    def transposed(self) -> "Pictures":
+    def transposed(self) -> "Images":
         """Return the pictures with rows and columns swapped."""
-        return Pictures(
+        return Images(
             replace(item, transposed=not item.transposed) if isinstance(item, Page) else item.T
             for item in self._items
         )
@@ -211,7 +211,7 @@ class Pictures(Sequence):
         if isinstance(key, int | np.integer):
             item = self._items[key]
             return item.read() if isinstance(item, Page) else item
-        return Pictures(self._items[i] for i in np.arange(len(self))[key])
+        return Images(self._items[i] for i in np.arange(len(self))[key])
 
 
 def read_pages(path: str) -> list[Page]:

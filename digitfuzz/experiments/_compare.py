@@ -16,7 +16,7 @@ from ..analysis import classifier_with
 from ..membership import AffinityMembership, ClassCentreMembership
 from ..svm import FuzzySVC, ParametricMarginSVC, WithinClassScatterSVC
 from ._data import Data, Fold, Split, experiment, folds_of, listed, prepared, takes_groups
-from ._search import COSTS, WarmSearch, gammas
+from ._search import COSTS, WarmSearch, gammas, largest_nu
 from ._significance import LEVEL, holm, paired_test
 from ._wrong_labels import KINDS, check_noise, plant_wrong_labels
 
@@ -171,12 +171,11 @@ def check_classifiers(classifiers: Any) -> None:
 
 def _rivals(data: Data, fold: Fold, writers: np.ndarray | None, seed: int) -> dict[str, Any]:
     """Return searches with the same folds, the same gammas and as many values of C or ν."""
-    sizes, widths = np.unique(fold.y, return_counts=True)[1], gammas(fold.X)
-    most_nu = 2 * sizes.min() / (sizes.min() + sizes.max())
+    widths, most_nu = gammas(fold.X), largest_nu(fold.y)
     by_cost = {"gamma": widths, "C": COSTS}
     by_nu = {"gamma": widths, "nu": [share * most_nu for share in _NUS]}
     rivals: dict[str, tuple[Any, Any]] = {"C-SVC": (SVC(), by_cost), "ν-SVC": (NuSVC(), by_nu)}
-    if len(sizes) == 2:
+    if len(np.unique(fold.y)) == 2:
         rivals["par-ν-SVC"] = ParametricMarginSVC(), by_nu
         rivals["FSVM"] = FuzzySVC(membership=ClassCentreMembership()), by_cost
         if len(data.y) <= _MOST_DENSE:

@@ -17,7 +17,7 @@ from sklearn.model_selection import GroupKFold, StratifiedKFold, check_cv
 from .._checks import InputError, check_number
 from .._copies import find_copies
 from .._parallel import Runner, running
-from .._statistics import FEWEST_WRITERS, units
+from .._statistics import FEWEST_WRITERS, count_named, units
 from ..analysis import as_digits, find_readable, gather, interpret
 from ..datasets import load
 from ..preprocessing import DEFAULT_RECIPE, Pictures
@@ -133,8 +133,6 @@ def experiment(
 ) -> Iterator[tuple[Data, Runner]]:
     """Provide the data and the runner, from the arguments that all experiments share."""
     check_number("seed", seed, least=0, below=2**32, whole=True)
-    if jobs != -1:
-        check_number("jobs, unless it is -1,", jobs, least=1, whole=True)
     with running(jobs, scheduler, progress) as runner:
         with runner.step("Reading"):
             data = _read(digits, pair, features, groups, runner.jobs)
@@ -142,11 +140,10 @@ def experiment(
 
 
 def _read(digits: Any, pair: Any, features: Any, groups: Any, jobs: int) -> Data:
+    may_be_rows = np.iterable(digits) and not isinstance(digits, str)
     if isinstance(digits, tuple) and len(digits) == 2:
         X, y = digits
-    elif (
-        np.ndim(pair) == 1 and len(pair) > 2 and np.iterable(digits) and not isinstance(digits, str)
-    ):
+    elif np.ndim(pair) == 1 and len(pair) > 2 and may_be_rows:
         X, y, pair = digits, pair, None
     else:
         return _of_digits(digits, pair, features, groups, jobs)
@@ -194,7 +191,7 @@ def _of_rows(X: Any, y: np.ndarray, pair: Any, transformer: Any, groups: Any) ->
         raise InputError("two or more classes are needed, with at least two rows in each")
 
     def given(rows: np.ndarray) -> Any:
-        return rows_of(X, kept[rows])
+        return getattr(X, "iloc", X)[kept[rows]]
 
     def describe(rows: np.ndarray, y: np.ndarray) -> Callable[[np.ndarray], Any]:
         if transformer is None:
@@ -206,11 +203,6 @@ def _of_rows(X: Any, y: np.ndarray, pair: Any, transformer: Any, groups: Any) ->
     return Data(y[kept], writers, kept.astype(str), describe)
 
 
-def rows_of(X: Any, rows: np.ndarray) -> Any:
-    """Return some rows of an array or a DataFrame."""
-    return getattr(X, "iloc", X)[rows]
-
-
 def _as_writers(groups: Any, n: int) -> np.ndarray:
     if np.shape(groups) != (n,):
         raise InputError(f"groups must have one value for each of the {n:,} rows")
@@ -218,4 +210,4 @@ def _as_writers(groups: Any, n: int) -> np.ndarray:
 
 
 def _numbered(writers: np.ndarray) -> np.ndarray | None:
-    return units(writers) if len(set(writers) - {""}) >= FEWEST_WRITERS else None
+    return units(writers) if count_named(writers) >= FEWEST_WRITERS else None

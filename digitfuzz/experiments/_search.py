@@ -73,6 +73,12 @@ def gammas(X: Any) -> list[float]:
     return [width * rbf_gamma("scale", np.asarray(X)) for width in _WIDTHS]
 
 
+def largest_nu(y: np.ndarray) -> float:
+    """Return the bound on ν that the most unequal pair of classes sets."""
+    sizes = np.unique(y, return_counts=True)[1]
+    return 2 * sizes.min() / (sizes.min() + sizes.max())
+
+
 def tuned(classifier: Any, fixed: Collection[str], folds: Sequence[Fold], runner: Runner) -> Any:
     """Return a classifier with the C and gamma that do best on the folds, unless `fixed`."""
     grid = {"gamma": gammas(folds[0].X), "C": COSTS}
@@ -99,8 +105,7 @@ def best_of(settings: Sequence[Setting], scores: Any) -> tuple[Setting, float]:
 
 def accuracies(estimator: Any, settings: Sequence[Setting], fold: Fold, **ready: Any) -> np.ndarray:
     """Return each setting's accuracy on a fold: 0 where ν is more than its classes allow."""
-    sizes = np.unique(fold.y, return_counts=True)[1]
-    most_nu = 2 * sizes.min() / (sizes.min() + sizes.max())
+    most_nu = largest_nu(fold.y)
     possible = [k for k, setting in enumerate(settings) if setting.get("nu", 0) < most_nu]
     fits = fit_in_turn(estimator, [settings[k] for k in possible], fold.X, fold.y, **ready)
     scores = np.zeros(len(settings))

@@ -198,8 +198,10 @@ def _score(
             "id": ids.to_numpy(),
             "label": fold.y_test,
             "rival": model.classes_[output.rival],
+            "centre": output.centre,
+            "spread": output.spread,
+            "misread": misread,
         }
-        columns |= {"centre": output.centre, "spread": output.spread, "misread": misread}
         outputs.append(pd.DataFrame(columns, index=ids.index))
         at_bound = (model.kinds_ == "margin-error").reshape(len(fold.y), -1).any(axis=1)
         measures.append(

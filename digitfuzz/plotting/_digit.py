@@ -127,10 +127,10 @@ def _draw_output(canvas: Canvas, y: float, digit: pd.Series, own: Any, zero_widt
     title = f"Fuzzy output: decision {digit.decision:.3f} for {label} against {rival}"
     canvas.text(_RIGHT, y, title)
     axes, corners = canvas.inset(_CHART_X, y + 0.23, _CHART_WIDTH, 1.05), np.array([-1, 0, 1])
-    zero, own = corners * zero_width, digit.centre + corners * digit.spread
+    zero, output = corners * zero_width, digit.centre + corners * digit.spread
     axes.fill(zero, [0, 1, 0], fc=ink(0.13), ec=ink(), linestyle="--", label="fuzzy zero")
-    axes.fill(own, [0, 1, 0], color=colour(0), alpha=0.8, label="this digit")
-    reach = 1.15 * max(abs(own).max(), zero_width, 1)
+    axes.fill(output, [0, 1, 0], color=colour(0), alpha=0.8, label="this digit")
+    reach = 1.15 * max(abs(output).max(), zero_width, 1)
     axes.set(xlim=(-reach, reach), ylim=(0, 1.05), yticks=[0, 1])
     axes.legend(
         fontsize=6.5, frameon=False, loc="upper left" if digit.centre > 0 else "upper right"

@@ -39,26 +39,21 @@ def plot_explanation(why: Explanation, *, figure: FigureBase | None = None) -> F
         raise InputError(f"give what result.explain(a, b) returns; got {type(why).__name__}")
     canvas, result, (first, second) = Canvas(figure), why.result, map(fit, why.pair)
     is_confused = any(len(side.doubtful) for side in why.directions)
-    y = canvas.heading(
-        f"Why {first} and {second} are confused"
-        if is_confused
-        else f"{first} and {second} are not confused",
+    both = f"{first} and {second}"
+    title = f"Why {both} are confused" if is_confused else f"{both} are not confused"
+    caption = (
         "The means are of digits set upright. In their difference, orange is ink that the doubtful "
         "digits have more of, and blue is ink that they lack."
-        + " There are no labels, so classes are readings."
-        * (not result.labelled),
     )
+    if not result.labelled:
+        caption += " There are no labels, so classes are readings."
+    y = canvas.heading(title, caption)
     for side in why.directions:
         y = _draw_direction(canvas, y + 0.1, side)
     title = f"From a clear {first}, through the band, to a clear {second}"
-    crossed = result.samples.loc[why.examples].itertuples()
-    y = _draw_row(
-        canvas,
-        y + 0.1,
-        title + " (×: misread)" * any(map(is_misread, crossed)),
-        result,
-        why.examples.tolist(),
-    )
+    if any(map(is_misread, result.samples.loc[why.examples].itertuples())):
+        title += " (×: misread)"
+    y = _draw_row(canvas, y + 0.1, title, result, why.examples.tolist())
     if canvas.is_own:
         canvas.text(MARGIN, y + 0.1, "What would help", HEADING, weight="bold")
         y = _draw_lines(canvas, MARGIN, y + 0.3, why.advice)

@@ -11,13 +11,13 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, FigureBase
 
-from .._checks import InputError, check_number
+from .._checks import InputError, check_number, counted
 from .._statistics import in_band
 from ..analysis import Analysis, Fit, warning_of
 from ._canvas import HEADING, MARGIN, Canvas
 from ._scored import find_pair, scored
 from ._style import WIDTH, PlainFigure, ink, styled, whole_figure
-from ._text import count, fit, fit_id, literal
+from ._text import fit, fit_id, literal
 
 _PAIRS, _MOST = 4, 120  # in the band's gallery: pairs, and digits in a block of a single pair
 _ROWS = 12  # of digits in the other galleries, or thereabouts
@@ -185,6 +185,8 @@ def plot_galleries(
         plot_gallery(result, ax=axes)
     figure = whole_figure(figure)
     if is_own:  # cut off what the page had to spare
+        for axes in panels:
+            axes.apply_aspect()  # which laying out a later panel has undone
         figure.set_figheight(max(axes.bbox.height for axes in panels) / figure.dpi + _TITLE)
     return figure
 
@@ -198,7 +200,7 @@ def _band_caption(samples: pd.DataFrame, n: int) -> str:
             "marks a digit on the wrong side, below 0.5."
         )
     flagged = int(np.sum(samples.verdict != "clear"))
-    rest = f"Flagged outside it: {count(flagged, 'digit')}."
+    rest = f"Flagged outside it: {counted(flagged, 'digit')}."
     return (
         f"The band is empty: none of the {total:,} digits lies close enough to a boundary. "
         f"{rest if flagged else 'There is nothing to check.'} "
@@ -246,9 +248,9 @@ def plot_style(result: Analysis, style: int, *, figure: FigureBase | None = None
         _Block("Flagged, most suspect first", flagged.sort_values("suspicion", ascending=False)),
     ]
     blocks, canvas = [block for block in blocks if len(block.digits)], Canvas(figure, reflow=True)
-    kind = "Style {}: a kind of {}" if sphere.coherent else "Sphere {}: strays among {}"
+    kind = "Style {}: a kind of {}" if sphere.coherent else "Sphere {}: digits of {} in no style"
     note = (
-        f"{count(len(members), 'digit')}, {sphere.band_share:.0%} in the fuzzy band. "
+        f"{counted(len(members), 'digit')}, {sphere.band_share:.0%} in the fuzzy band. "
         + _misreadings(sphere.errors)
     )
     if sphere.disowned:
@@ -256,9 +258,8 @@ def plot_style(result: Analysis, style: int, *, figure: FigureBase | None = None
         note = f"This sphere is disowned, and gives no membership: {cause}. {note}"
     y = canvas.heading(kind.format(style, fit(sphere.label)), note)
     grid = _Grid.of(canvas, blocks, rows=3)
-    return canvas.finish(
-        _draw_blocks(canvas, y, result.picture, blocks, grid, _finding, is_misread)
-    )
+    y = _draw_blocks(canvas, y, result.picture, blocks, grid, _finding, is_misread)
+    return canvas.finish(y)
 
 
 @styled
@@ -286,10 +287,8 @@ def plot_writer(result: Analysis, name: str, *, figure: FigureBase | None = None
     writer = result.writers.loc[row]  # type: ignore[union-attr]
     digits = result.samples[result.samples.writer == writer.writer]
     digits = digits.sort_values("suspicion", ascending=False, kind="stable")
-    assigned, verb = (
-        result.assigned[digits.index].dropna(),
-        "Labelled" if result.labelled else "Read as",
-    )
+    assigned = result.assigned[digits.index].dropna()
+    verb = "Labelled" if result.labelled else "Read as"
     labels = assigned.unique()
     blocks = [
         _Block(f"{verb} {fit(label)}", digits.loc[assigned.index[assigned == label]])
@@ -300,13 +299,12 @@ def plot_writer(result: Analysis, name: str, *, figure: FigureBase | None = None
     canvas = Canvas(figure, reflow=True)
     y = canvas.heading(
         f"One writer: {fit(writer.writer, 50)}",
-        f"{count(len(digits), 'digit')}, the most suspect of each class first.{some} "
+        f"{counted(len(digits), 'digit')}, the most suspect of each class first.{some} "
         f"{_misreadings(writer.errors)}{swapped}",
     )
     grid = _Grid.of(canvas, blocks, rows=_ROWS // len(blocks))
-    return canvas.finish(
-        _draw_blocks(canvas, y, result.picture, blocks, grid, _finding, is_misread)
-    )
+    y = _draw_blocks(canvas, y, result.picture, blocks, grid, _finding, is_misread)
+    return canvas.finish(y)
 
 
 @styled
@@ -314,7 +312,7 @@ def plot_unfamiliar(result: Analysis) -> Figure:
     """Draw the digits of a run without labels that are least like any that its reader knows."""
     samples, reference = result.samples, Fit(**result.summary["reference"])
     far = samples[samples.verdict == "outlier"].sort_values("suspicion", ascending=False)
-    canvas, blocks = Canvas(None, reflow=True), [_Block("Outliers", far)] * bool(len(far))
+    canvas, blocks = Canvas(), [_Block("Outliers", far)] * bool(len(far))
     note = "Under each are its reading, which may well be wrong, and its id."
     note = note if len(far) else "Every digit that has ink is like some that it knows."
     title = f"Digits unlike any that {fit(reference.name, 40)} knows"
@@ -406,9 +404,8 @@ def _finding(digit: Any) -> str:
     """Say in a word or two what is amiss with a digit, if anything."""
     if is_misread(digit):
         return _reading(digit)
-    return {"clear": "", "mislabelled": "suspect", "unreadable": "no ink"}.get(
-        digit.verdict, digit.verdict
-    )
+    words = {"clear": "", "mislabelled": "suspect", "unreadable": "no ink"}
+    return words.get(digit.verdict, digit.verdict)
 
 
 def typical_first(result: Analysis) -> pd.DataFrame:
@@ -437,7 +434,7 @@ def _draw_blocks(
     grid = grid.within(blocks, canvas.height - top)
     for block in blocks:
         n = len(block.digits)
-        tally = count(n, "digit")
+        tally = counted(n, "digit")
         if n > grid.most:
             tally = f"{grid.most:,} of {tally}"
         canvas.text(MARGIN, top + 0.1, f"{block.title}: {tally}", HEADING, weight="bold")

@@ -12,11 +12,12 @@ from matplotlib.lines import Line2D
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
+from .._checks import counted
 from .._statistics import in_band
 from ._canvas import Canvas, Frame, Thumbnail, Thumbnails
 from ._scored import Scored, find_pair, scored
 from ._style import colour, inches, ink, styled, whole_figure
-from ._text import count, fit, literal
+from ._text import fit, literal
 
 _MARKERS = {"ambiguous": "o", "mislabelled": "X", "contradicted": "X", "outlier": "D"}
 # There may be tens of thousands of clear digits.
@@ -112,7 +113,7 @@ def _caption(dots: pd.DataFrame, others: int) -> str:
         text += f"Of the {flagged:,} that are flagged, {_THUMBNAILS} are pictured. "
     text += "The band is shaded. " if in_band(dots.decision).any() else "The band is empty. "
     if others:
-        text += f"Left out: {count(others, 'digit')} whose closest rival is a third class."
+        text += f"Left out: {counted(others, 'digit')} whose closest rival is a third class."
     return text
 
 

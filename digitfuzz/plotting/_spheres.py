@@ -6,17 +6,18 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure, FigureBase
 
+from .._checks import counted
 from ..analysis import ON_THE_SURFACE, Analysis
 from ..datasets import find_class
 from ._canvas import MARGIN, Canvas
 from ._galleries import typical_first
 from ._style import colour, ink, styled
-from ._text import count, fit
+from ._text import fit
 
 _EACH, _SIDE, _PITCH, _MOST_ROWS = 4, 0.34, 0.38, 120
 _TYPICAL_X, _UNUSUAL_X = 1.75, 1.85 + _EACH * _PITCH
 _STRIPE = 0.02  # of the digits at a membership of ½, which then shows in the histograms
-_STRAYS = ("mislabelled", "outlier")
+_IN_NO_STYLE = ("mislabelled", "outlier")
 
 
 @styled
@@ -25,8 +26,8 @@ def plot_spheres(
 ) -> Figure:
     """Draw each style's typical and least typical digits, and each class's memberships.
 
-    The classes and styles that give most trouble come first. Strays are left out: digits that
-    are mislabelled or outliers, and spheres that are no styles.
+    The classes and styles that give most trouble come first. Digits that are mislabelled or
+    outliers are left out, and so are spheres that are no styles.
 
     Parameters
     ----------
@@ -46,9 +47,8 @@ def plot_spheres(
     canvas, y, ranked = Canvas(figure), MARGIN, typical_first(result)
     most = max(_MOST_ROWS // len(classes), 2)
     for name in classes:
-        y = _draw_class(
-            canvas, y, result, name, ranked[result.assigned[ranked.index] == name], most
-        )
+        digits = ranked[result.assigned[ranked.index] == name]
+        y = _draw_class(canvas, y, result, name, digits, most)
     if canvas.is_own and (result.readable.membership.round(3) == 0.5).mean() > _STRIPE:
         y = canvas.note(y, ON_THE_SURFACE) + 0.15
     return canvas.finish(y - 0.15)
@@ -58,7 +58,7 @@ def _draw_class(
     canvas: Canvas, top: float, result: Analysis, label: Any, digits: pd.DataFrame, most: int
 ) -> float:
     """Draw a row for each of a class's first few styles. Return the y below them."""
-    members = digits[~digits.verdict.isin(_STRAYS)]
+    members = digits[~digits.verdict.isin(_IN_NO_STYLE)]
     styles = result.styles[result.styles.sphere.isin(members["style"])]
     more = f" (the first {most} of {len(styles)})" if len(styles) > most else ""
     canvas.text(MARGIN, top, f"Styles of {fit(label)}{more}", 10, weight="bold")
@@ -71,7 +71,7 @@ def _draw_class(
 
     y = top + 0.32
     for style in styles.head(most).to_dict("records"):
-        facts = f"{count(style['size'], 'digit')}, {style['band_share']:.0%} in the band"
+        facts = f"{counted(style['size'], 'digit')}, {style['band_share']:.0%} in the band"
         against = f", against {fit(style['rival'], 8)}" if style["trouble"] >= 1 else ""
         canvas.text(MARGIN, y + 0.04, f"Style {style['sphere']}{against}", 7.5)
         canvas.text(MARGIN, y + 0.18, facts, 6.5, color=ink())
@@ -81,6 +81,6 @@ def _draw_class(
             for k, row in enumerate(rows):
                 canvas.digit(x + k * _PITCH, y, _SIDE, result.picture(row))
         y += _PITCH + 0.02
-    if strays := len(digits) - int(members["style"].isin(styles.sphere).sum()):
-        y = canvas.note(y, f"Not shown: {count(strays, 'stray')}, which no style accounts for.")
+    if others := len(digits) - int(members["style"].isin(styles.sphere).sum()):
+        y = canvas.note(y, f"Not shown: {counted(others, 'digit')} that no style accounts for.")
     return max(y + 0.15, top + 1.5)

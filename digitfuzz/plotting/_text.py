@@ -35,11 +35,6 @@ def fit(name: Any, width: int = 20) -> str:
     return text if len(text) <= width else "…" + text[1 - width :]
 
 
-def count(n: int, noun: str) -> str:
-    """Return "1 digit" or "1,200 digits"."""
-    return f"{n:,} {noun}{'s' * (n != 1)}"
-
-
 def _spelt(text: str) -> str:
     r"""Spell out each character that no installed font has, as in \u4e09."""
     return "".join(

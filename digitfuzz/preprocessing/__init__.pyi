@@ -4,6 +4,7 @@ from ._ink._lines import hough as hough
 from ._ink._result import (
     BLANK as BLANK,
     CAUSES as CAUSES,
+    CLIPPED as CLIPPED,
     CROWDED as CROWDED,
     SEVERAL as SEVERAL,
     Ink as Ink,

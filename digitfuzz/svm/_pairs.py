@@ -16,6 +16,7 @@ from ._hyperplanes import Hyperplanes
 from ._vague_kernel import for_two_classes
 
 _CONVEX = ("linear", "rbf", "poly")  # the last unless coef0 is negative
+_TINY = 50  # rows in a pair; such fits are mostly Python, and threads would only queue for its lock
 _UNOPPOSED = 3.0  # the centre against a class without rows: more than a trained one usually is
 
 Map = Callable[[Callable[..., Any], Iterable[tuple], int], Iterable[Any]]
@@ -135,6 +136,8 @@ def fit_pairs(
 ) -> list[Sequence[PairFit]]:
     """Return, for each problem, the fit of every pair of k classes, as in `combinations`."""
     pairs = list(combinations(range(k), 2))
+    if 2 * len(X) / k < _TINY:
+        run = in_turn
 
     def task(pair: tuple[int, int]) -> tuple:
         rows = np.flatnonzero((codes == pair[0]) | (codes == pair[1]))

@@ -12,6 +12,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from timeit import timeit
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,7 @@ from digitfuzz import FuzzyHyperplaneSVC, load
 from digitfuzz.preprocessing import DigitNormalizer, GradientFeatures
 
 C, SHARED = 5.0, {"tol": 1e-3, "cache_size": 2000}
+ROUNDS = 3
 
 
 def ours(**changes: Any) -> FuzzyHyperplaneSVC:
@@ -40,15 +42,23 @@ def ours(**changes: Any) -> FuzzyHyperplaneSVC:
 
 
 def seconds(work: Callable[[], Any], repeats: int) -> float:
-    """Return the median time, after a warm-up. Slow work is repeated less."""
+    """Return the median time, after a warm-up. Slow work is done only once."""
     time.sleep(0.5)  # lets the previous library's threads stop spinning
-    work()
-    times: list[float] = []
-    while len(times) < repeats and (len(times) < 3 or sum(times) < 10):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return statistics.median(times)
+    times = [timeit(work, number=1)]
+    while len(times) <= repeats and sum(times) < 1:
+        times.append(timeit(work, number=1))
+    return statistics.median(times[1:] or times)
+
+
+def race(works: dict[str, Callable[[], Any]], repeats: int) -> str:
+    """Give the first one's time, and how many times as long the others take.
+
+    They take turns, since a shared machine's speed changes from one minute to the next.
+    """
+    rounds = np.array([[seconds(work, repeats) for work in works.values()] for _ in range(ROUNDS)])
+    ratios = np.median(rounds / rounds[:, :1], axis=0)
+    peers = [f"{who} {ratio:.2f}×" for who, ratio in zip(works, ratios, strict=True)][1:]
+    return ", ".join([f"{1000 * np.median(rounds[:, 0]):.1f} ms", *peers])
 
 
 def features(images: Any) -> np.ndarray:
@@ -61,6 +71,7 @@ def fit_alone(path: Path) -> tuple[float, int, float]:
     with np.load(path) as data:
         X, y = data["X"], data["y"]
     model = ours()
+    model.fit(X[:600], y[:600])  # loads the compiled loops
     taken = seconds(partial(model.fit, X, y), 3)
     # ru_maxrss would carry over the parent's peak.
     status = dict(line.split(":", 1) for line in Path("/proc/self/status").read_text().splitlines())
@@ -72,7 +83,7 @@ def solver(args: argparse.Namespace) -> None:
     from sklearn.svm import SVC
     from sklearnex.svm import SVC as IntelSVC
 
-    timed, rng = partial(seconds, repeats=args.repeats), np.random.default_rng(0)
+    timed, rng = partial(race, repeats=args.repeats), np.random.default_rng(0)
     digits = load(args.data)
     train, test = (digits.select(*args.pair, split=split) for split in ("train", "test"))
     y, y_test = (
@@ -85,7 +96,7 @@ def solver(args: argparse.Namespace) -> None:
     )
     print(
         f"Normalise and describe {len(digits):,} digits: "
-        f"{timed(partial(features, digits.images)):.2f} s"
+        f"{seconds(partial(features, digits.images), 1):.2f} s"
     )
 
     many = features(digits.select(split="test").images)
@@ -101,21 +112,18 @@ def solver(args: argparse.Namespace) -> None:
             peer: kind(C=2 * C, gamma=model.gamma, **SHARED)
             for peer, kind in (("SVC", SVC), ("intelex", IntelSVC))
         }
-        times = {who: timed(partial(m.fit, rows, labels)) for who, m in models.items()}
+        times = timed({who: partial(m.fit, rows, labels) for who, m in models.items()})
         errors = ", ".join(f"{np.mean(m.predict(held_out) != y_test):.2%}" for m in models.values())
         print(
-            f"Fit {len(rows):,}, {name}: {ratios(times)}; test errors {errors}; "
+            f"Fit {len(rows):,}, {name}: {times}; test errors {errors}; "
             f"{len(model.support_):,} support vectors"
         )
         if name == "gradient features":
-            print(
-                f"Predict {len(many):,}: "
-                f"{ratios({who: timed(partial(m.predict, many)) for who, m in models.items()})}"
-            )
-    solvers = {
-        name: timed(partial(ours(solver=name).fit, X[:600], y[:600])) for name in ("smo", "cvxopt")
-    }
-    print(f"Fit 600: {ratios(solvers)}")
+            times = timed({who: partial(m.predict, many) for who, m in models.items()})
+            print(f"Predict {len(many):,}: {times}")
+    solvers = {name: ours(solver=name) for name in ("smo", "cvxopt")}
+    times = timed({name: partial(m.fit, X[:600], y[:600]) for name, m in solvers.items()})
+    print(f"Fit 600: {times}")
 
     copies = np.vstack([X, *(features(jitter(train.images, rng)) for _ in range(9))])
     found = []
@@ -131,19 +139,11 @@ def solver(args: argparse.Namespace) -> None:
     )
 
 
-def ratios(times: dict[str, float]) -> str:
-    """Give the first time, and how many times as long the others are."""
-    (_, own), *peers = times.items()
-    return ", ".join(
-        [f"{1000 * own:.1f} ms", *(f"{who} {taken / own:.1f}×" for who, taken in peers)]
-    )
-
-
 def runs(args: argparse.Namespace) -> None:
     """Time the command, from files to report."""
     with versions(args.against) as both:
         now, scratch = both[0], both[0].folder.parent
-        against("All digits", both, 1, "analyze", args.data.resolve(), "--out", "all")
+        against("All digits", both, ROUNDS, "analyze", args.data.resolve(), "--out", "all")
         against("Predict one picture", both, 5, "predict", "all", ROOT / "data/digits/7/5473.png")
         against("The demo", both, 3, "analyze", "--pair", 2, 7)
         against("The first run", both, 1, "analyze", "--pair", 2, 7, first=True)

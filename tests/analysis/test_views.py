@@ -134,5 +134,7 @@ def test_the_trials_read_each_digit_as_a_model_without_its_fold_does():
     rng = np.random.default_rng(0)
     X, codes, folds = rng.normal(size=(60, 4)), np.arange(60) % 3, np.arange(60) // 15
     ridge, targets = _Ridge(X, _Sample(np.arange(60), codes, folds)), np.eye(3)[codes] - 1 / 3
-    peer = KernelRidge(alpha=_RIDGE, kernel="rbf", gamma=ridge.gamma).fit(X[15:], targets[15:])
+    peer = KernelRidge(alpha=_RIDGE, kernel="rbf", gamma=ridge.kernel.gamma).fit(
+        X[15:], targets[15:]
+    )
     assert_allclose(ridge.scores[:15], peer.predict(X[:15]), atol=1e-8)

@@ -76,6 +76,7 @@ def test_a_sweep_of_digits_starts_from_a_band_of_5_percent_and_draws_its_galleri
     result = sweep(digits, (4, 9), "margin_width", [0.5, 0.0], features="gradient", cv=3)
     assert result.table.in_band[0] == 4 and "split by writer" in str(result)
     panels = result.plot_galleries().axes
+    assert panels[0].figure.get_figheight() < 6  # what a few digits leave of the page is cut off
     shown = [
         {t.get_text().replace("\n", "") for t in axes.texts} & set(digits.ids) for axes in panels
     ]

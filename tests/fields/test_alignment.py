@@ -110,3 +110,9 @@ def test_a_reading_is_spelt_as_the_values_are(value):
 )
 def test_slips_are_named(typed, named):
     assert slip(parse(typed), parse("1234")).words == named
+
+
+@pytest.mark.parametrize("pairs", [("100 1000", "123 1234"), ("1000 100", "1234 123")])
+def test_a_slip_in_a_run_of_one_digit_can_happen_in_several_ways(pairs):
+    in_a_run, alone = (slip(*map(parse, pair.split())).chance for pair in pairs)
+    assert in_a_run == pytest.approx(3 * alone)

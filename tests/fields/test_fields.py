@@ -1,14 +1,17 @@
 """Fields from end to end, on the bundled example."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 from build_field_example import SLIPS, compose
-from helpers import ROOT, analyze_fields, save_png
+from distributed import Client
+from helpers import LITTLE_TRAINING, ROOT, analyze_fields, save_png
 
-from digitfuzz import analyze, export, load, load_run
+from digitfuzz import analyze, compare, export, load, load_run
 from digitfuzz._cli import main
-from digitfuzz._fields import _reader, fit_reader, parse
+from digitfuzz._fields import FieldModel, Reading, _reader, fit_reader, judge_values, parse
 from digitfuzz._fields._lines import find_lines
 from digitfuzz._fields._windows import shrink
 from digitfuzz.datasets import typed_values
@@ -77,6 +80,8 @@ def test_a_field_is_read_without_its_value_and_a_review_ends_its_doubt(fields, r
     assert set(drawn.id) <= set(fields.ids) and set(drawn.was) <= {*result.fields.value, "blank"}
     ids = fields.ids
     answers = drawn[~drawn.id.isin(ids[[ORIGINAL, COPY, 58]])].assign(correction="keep")
+    respelt = answers.index[answers.was.str.contains(".", regex=False)][0]
+    answers.loc[respelt, "correction"] = answers.was[respelt].replace(".", ",")  # the same number
     changes = {ids[ORIGINAL]: "007.50", ids[58]: "keep"}
     again = analyze_fields(fields, corrections=[answers, changes])
     assert again.summary["spot_check"]["answers"] == len(answers)
@@ -85,8 +90,77 @@ def test_a_field_is_read_without_its_value_and_a_review_ends_its_doubt(fields, r
     assert after.value.tolist() == ["007.50", before.value[COPY]]
     assert after.reading.equals(before.reading) and again.fields.verdict[58] == "clear"
     assert after.verdict[ORIGINAL] == "clear" and after.margin[ORIGINAL] < 0
+    change = compare(result, again)
+    assert (change.only_before, change.only_after, change.verdicts.after.sum()) == (0, 0, 100)
+    assert "Both runs have 100 fields" in str(change) and ids[ORIGINAL] in set(change.changed.id)
+    assert change.errors.before["train"] == np.mean(result.fields.value != result.fields.reading)
     export(fields, tmp_path / "clean", run=again)
     assert typed_values(load(tmp_path / "clean/fields.csv")) == again.fields.value.tolist()
+
+
+def test_a_spot_check_that_finds_wrong_values_raises_the_chances_of_the_rest(fields, result):
+    drawn = result.spot_check(20).query("was != 'blank'")
+    answers = drawn.assign(correction=("9" + drawn.was).mask(drawn.index % 4 == 0, "keep"))
+    before, again = result.fields, analyze_fields(fields, corrections=answers)
+    plain = (before.verdict == "clear") & ~before.id.isin(drawn.id)
+    assert before.p_wrong_label[plain].max() < 0.01
+    assert again.fields.p_wrong_label[plain].median() > 0.05
+    assert again.summary["wrong_labels"]["low"] > result.summary["wrong_labels"]["estimate"]
+
+
+@pytest.mark.parametrize(("disputed", "accused"), [(3, 3), (4, 0)])
+def test_a_reader_that_disputes_very_many_values_accuses_none(fields, disputed, accused):
+    source, typed = fields.subset(slice(10)), [parse("13")] * disputed
+    typed += [parse("12")] * (10 - disputed)
+    sure = Reading(parse("12"), "12", -1e-6, frozenset(), False, -20, 1, np.ones(2), [None], None)
+    digits = pd.DataFrame({"row": range(10), "place": 1, "chance": 1.0, "verdict": "clear"})
+    model, reviewed = FieldModel(None, np.array([1, 0, -3])), np.zeros(10, bool)
+    table = judge_values(model, source, [sure] * 10, typed, digits, reviewed, lambda p, _: p)
+    assert np.sum(table.verdict == "mislabelled") == accused
+    assert table.suspicion[:disputed].min() > table.suspicion[disputed:].max()
+
+
+def test_no_reader_reads_a_field_that_it_learnt_from_or_a_copy_of_one(fields, monkeypatch):
+    read = []
+
+    def fit(learnt, values, seed):
+        return {one.picture.tobytes() for one in learnt}
+
+    def check(reader, held, typed):
+        assert len(reader) > 70 and reader.isdisjoint(one.picture.tobytes() for one in held)
+        read.extend(held)
+        if not held:  # the final reader, which has no test fields here
+            raise EOFError
+        return held
+
+    monkeypatch.setattr("digitfuzz.analysis._fields.fit_reader", fit)
+    monkeypatch.setattr("digitfuzz.analysis._fields.read_fields", check)
+    with pytest.raises(EOFError):
+        analyze_fields(fields)
+    assert len(read) == len(fields)
+
+
+def test_a_suspected_mark_keeps_a_new_field_from_being_clear(fields, result):
+    some, model = fields.subset(slice(10, 20)), result._model.fields
+    wary = replace(model.reader, odd_from=np.full_like(model.reader.odd_from, -np.inf))
+    table = replace(result._model, fields=replace(model, reader=wary)).predict(some)
+    assert "clear" in set(result.predict(some).verdict) - set(table.verdict)
+    assert set(table.cause) == {"unexpected mark"}
+
+
+def test_the_folds_give_the_same_on_dask(fields, result, cluster):
+    with Client(cluster.scheduler_address, set_as_default=False) as client:
+        client.run(exec, f"import {_reader.__name__} as r; vars(r).update({LITTLE_TRAINING})")
+    there = analyze_fields(fields, scheduler=cluster.scheduler_address)
+    pd.testing.assert_frame_equal(there.fields, result.fields, atol=1e-3)
+
+
+def test_our_own_cutting_makes_no_new_digit_doubtful(fields, result):
+    """A digit's picture is clipped by its line, and shows the ends of its neighbours."""
+    cut = result.samples.cause.isin(["clipped", "other marks"])
+    was_clear = result.fields.verdict == "clear"
+    chosen = was_clear & result.fields.id.isin(result.samples.field[cut])
+    assert chosen.any() and "clear" in set(result.predict(fields.subset(chosen)).verdict)
 
 
 def test_a_stored_run_is_whole_and_reads_new_fields(result, sample, tmp_path):
@@ -116,6 +190,26 @@ def test_a_point_that_no_value_had_is_never_lost_in_silence(sample, monkeypatch)
     assert sum(reader.read(field, None).odd_mark for field in plain) <= 6
 
 
+@pytest.mark.parametrize(
+    ("untyped", "least", "most"),
+    [
+        (np.full(200, -9.0), -2, -2),  # clean paper: a faint mark stands out
+        (np.linspace(-9, 1, 200), 0.7, 0.9),  # patterned paper: it must beat the pattern
+        (np.r_[np.full(192, -9.0), [8] * 8], 2, 2),  # a few slips hide no plain mark
+        (np.r_[np.full(150, -9.0), [8] * 50], np.inf, np.inf),  # left out by habit
+    ],
+)
+def test_the_score_from_which_an_unread_mark_is_suspected(untyped, least, most):
+    assert least <= _reader._odd_from(untyped, 200) <= most
+
+
+def test_a_gap_that_is_wider_than_the_others_speaks_for_a_point():
+    scores = _reader._point_scores(np.full(60, -3.0), np.array([5, 15, 28, 38]))
+    assert scores[0] == scores[2] == -3 < scores[1]
+    boxes = _reader._point_scores(np.full(60, -3.0), np.array([5, 25, 45]))
+    assert boxes.tolist() == [-3, -3]
+
+
 def test_refusals_come_at_once(fields, capsys, tmp_path):
     with pytest.raises(ValueError, match="at least 50 are needed"):
         analyze(fields.subset(slice(30)), fields=True)
@@ -125,3 +219,5 @@ def test_refusals_come_at_once(fields, capsys, tmp_path):
         analyze(list(fields.images), fields=True)
     assert main(["analyze", str(EXAMPLE), "--out", str(tmp_path / "run")]) != 0
     assert "--fields" in capsys.readouterr().err
+    assert main(["preview", str(EXAMPLE), "--out", str(tmp_path / "preview.png")]) == 0
+    assert "--fields" in capsys.readouterr().out

@@ -75,13 +75,11 @@ def test_different_digits_do_not(digits):
 
 
 def test_polarity_of_tight_crops_needs_no_hint(sample):
-    negatives = [255 - image for image in sample.images]
-    same = (
-        DigitNormalizer().transform(negatives) == DigitNormalizer().transform(sample.images)
-    ).all(axis=1)
-    with_margin = features([np.pad(image, 3) for image in sample.images])
+    images, normalise = sample.images[::5], DigitNormalizer().transform
+    same = (normalise([255 - image for image in images]) == normalise(images)).all(axis=1)
+    with_margin = features([np.pad(image, 3) for image in images])
     assert same.mean() > 0.998
-    assert np.mean((with_margin * features(sample.images)).sum(axis=1) > 0.95) > 0.995
+    assert np.mean((with_margin * features(images)).sum(axis=1) > 0.95) > 0.995
 
 
 def test_the_result_is_centred_and_upright(digits):

@@ -10,7 +10,7 @@ from helpers import ROOT
 from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 
-from digitfuzz import analyze, load_run
+from digitfuzz import analyze, load, load_run
 from digitfuzz._storage import _format3
 from digitfuzz._storage._archive import write_archive
 from digitfuzz.plotting import plot_digit, plot_spheres
@@ -84,6 +84,22 @@ def test_a_run_stored_in_format_3_still_opens_whole(tmp_path):
     for name in ("samples", "pairs", "spheres", "writers", "decisions"):
         old = pd.read_csv(STORED / f"format-3/{name}.csv")
         assert_frame_equal(pd.read_csv(tmp_path / f"{name}.csv").iloc[:, : old.shape[1]], old)
+
+
+def test_a_stored_run_of_fields_still_opens_whole_and_reads_alike(tmp_path):
+    """It finds lines and marks by the bundled network, which therefore may not change."""
+    run = load_run(STORED / "format-3-fields")
+    texts = {"dtype": {"value": str, "reading": str, "predicted": str}}
+    expected = pd.read_csv(STORED / "format-3-fields-predictions.csv", **texts)
+    found = run.predict(load(ROOT / "data/fields/fields.csv").subset(slice(80, None)))
+    assert found.predicted.tolist() == expected.predicted.tolist()
+    assert found.verdict.tolist() == expected.verdict.tolist()
+    assert_allclose(found.p_misread, expected.p_misread, atol=2e-3)
+    run.save(tmp_path)
+    for name in ("fields", "samples"):
+        old = pd.read_csv(STORED / f"format-3-fields/{name}.csv", **texts)
+        new = pd.read_csv(tmp_path / f"{name}.csv", **texts)
+        assert_frame_equal(new.iloc[:, : old.shape[1]], old)
 
 
 def test_a_format_1_run_is_replaced_only_if_nobody_has_edited_it(demo, tmp_path):

@@ -152,7 +152,7 @@ def from_named(
     writers = {(split_of(name), is_validation(name)): name for name in names if holds_writers(name)}
     used, parts = {*pairs, *pairs.values()}, []
     for part, name in sorted(splits.items(), key=lambda item: (item[0][0] == "test", item[0])):
-        labels = key if (key := pairs[name]) is None else get(key)
+        labels = None if (key := pairs[name]) is None else get(key)
         parts.append(from_arrays(get(name), labels, options, part[0], f"{source}: {name}"))
         if part in writers:
             parts[-1] = with_writers(parts[-1], per_picture(get(writers[part]), "writer"))

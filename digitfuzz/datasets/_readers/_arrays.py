@@ -11,8 +11,15 @@ from ..._checks import InputError
 from .._digits import Digits, numbered
 from .._files import MOST_PIXELS, Options
 from .._labels import is_one_hot
-from .._pictures import Pictures, to_grey, tones
+from .._pictures import Images, to_grey, tones
 from ._pixel_tables import picture_shape
+
+# Only the heading "value" tells a blank field from a missing label. The ids keep its row from
+# being an empty one, which a table's reader would pass over.
+IF_BLANK_FIELDS = (
+    "if that means a blank field of several digits, give the labels as a table with the columns "
+    "'id' (row numbers will do) and 'value'"
+)
 
 
 def from_arrays(
@@ -22,8 +29,8 @@ def from_arrays(
     if isinstance(images, Image.Image):
         images = [images]
     if isinstance(images, list | tuple) and len(images) and is_image(images[0]):
-        images = Pictures(map(_one_picture, images))
-    if isinstance(images, Pictures):
+        images = Images(map(_one_picture, images))
+    if isinstance(images, Images):
         note = f"{name}: separate pictures"
     else:
         images = _stack(np.asarray(images), options)
@@ -45,7 +52,7 @@ def per_picture(source: Any, what: str = "label") -> list[Any]:
         raise InputError(f"{what}s of shape {values.shape} are neither one a picture nor one-hot")
     found = ["" if v is None or str(v) in ("nan", "<NA>") else v for v in values.ravel().tolist()]
     if what == "label" and "" in found:
-        raise InputError(f"picture {found.index('')} has no label")
+        raise InputError(f"picture {found.index('')} has no label; {IF_BLANK_FIELDS}")
     return found
 
 
@@ -71,11 +78,9 @@ def _stack(array: np.ndarray, options: Options) -> np.ndarray:
         return array.reshape(len(array), *picture_shape(array.shape[1], options))
     if array.ndim == 4:
         array = np.moveaxis(array, 1, 3) if array.shape[1] <= 4 < array.shape[3] else array
-        return (
-            array[..., 0]
-            if array.shape[3] == 1
-            else np.array([_one_picture(picture) for picture in array])
-        )
+        if array.shape[3] == 1:
+            return array[..., 0]
+        return np.array([_one_picture(picture) for picture in array])
     n, height, width = array.shape
     if options.shape != (height, width) and (
         width <= 4 < height or (n == height and width > 2 * height)
@@ -95,9 +100,8 @@ def _one_picture(picture: Any) -> np.ndarray:
     array = np.asarray(picture)
     if array.ndim == 3 and array.shape[0] <= 4 < array.shape[2]:  # channels first, as in PyTorch
         array = np.moveaxis(array, 0, 2)
-    if array.dtype.kind not in "buif" or not (
-        array.ndim == 2 or (array.ndim == 3 and array.shape[2] <= 4)
-    ):
+    has_shape = array.ndim == 2 or (array.ndim == 3 and array.shape[2] <= 4)
+    if array.dtype.kind not in "buif" or not has_shape:
         raise InputError(f"an array of shape {array.shape} and type {array.dtype} is not a picture")
     if not np.isfinite(array).all():
         raise InputError("a picture contains NaN or infinity")

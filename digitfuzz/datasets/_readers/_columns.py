@@ -18,7 +18,7 @@ from .._labels import is_one_hot
 from .._names import LABEL_NAMES, PREDICTED_NAMES, VALUE_NAME, WRITER_NAMES
 from .._tables import Row, as_frame, frame_rows, numbering, numbers, read_rows, unescape
 from ._array_files import is_array_file, read_columns, read_npz_column
-from ._arrays import per_picture
+from ._arrays import IF_BLANK_FIELDS, per_picture
 
 # The headings that the column may have, the likeliest first. `predict` writes "predicted".
 _NAMES = {
@@ -57,7 +57,8 @@ def _read(source: Any, digits: Digits, what: str, by_order: bool) -> Any:
         has_names = not by_order and _index_names_rows(frame, digits)
         if has_names and frame.index.dtype.kind in "iu":
             frame = frame.reset_index(names=frame.index.name or "", allow_duplicates=True)
-        return join(frame_rows(frame if has_names else frame.reset_index(drop=True)), digits, True)
+        rows = frame_rows(frame if has_names else frame.reset_index(drop=True))
+        return join(rows, digits, has_header=True)
     is_series = isinstance(source, pd.Series) and not by_order
     if isinstance(source, Mapping) or (is_series and _index_names_rows(source, digits)):
         with joining(source, digits, f"{what}s", what) as table:
@@ -119,9 +120,8 @@ def _has_header(rows: list[Row], n_digits: int, what: str) -> bool:
 
 
 def _is_one_hot(rows: list[Row]) -> bool:
-    return len({len(row.cells) for row in rows}) == 1 and is_one_hot(
-        np.array([numbers(row.cells) for row in rows])
-    )
+    widths = {len(row.cells) for row in rows}
+    return len(widths) == 1 and is_one_hot(np.array([numbers(row.cells) for row in rows]))
 
 
 def _named(table: Joined, what: str) -> list[int]:
@@ -170,13 +170,14 @@ def _matched_by(table: Joined) -> str:
 
 def _with_labels(digits: Digits, values: list[Any], table: Joined | None) -> Digits:
     named = _named(table, "label") if table else []
-    digits = with_labels(
-        digits, values, bool(table and named and named == table.columns(VALUE_NAME))
-    )
+    named_value = bool(table and named and named == table.columns(VALUE_NAME))
+    digits = with_labels(digits, values, named_value)
     missing = np.array([value == "" for value in values]) & (not digits.of_fields)
     if not missing.any():
         return digits
     if table and named and named == table.columns(PREDICTED_NAMES) and not missing.all():
         return without_unlabelled(digits, missing, "no prediction")
     first = str(digits.ids[missing][0])
-    raise InputError(f"{missing.sum():,} digits have no label, such as {first!r}")
+    raise InputError(
+        f"{missing.sum():,} digits have no label, such as {first!r}; {IF_BLANK_FIELDS}"
+    )

@@ -15,7 +15,7 @@ from ..._checks import InputError
 from .._digits import Digits, with_aliases, with_splits, with_writers, without_unlabelled
 from .._files import Options, check_size, need, reading
 from .._names import WRITER_NAMES, heading
-from .._pictures import EMPTY, Pictures, checked, decode, is_picture, read_files, reason
+from .._pictures import EMPTY, Images, checked, decode, is_picture, read_files, reason
 from .._tables import frame_rows
 from ._arrays import from_arrays
 from ._path_lists import label_column, lists_pictures, read_path_list
@@ -95,12 +95,9 @@ def _from_picture_column(
     images, problems = _pictures(frame.iloc[:, at].tolist(), path.parent)
     labels = None if label_at is None else frame.iloc[:, label_at]
     digits = from_arrays(images, labels, options, split, path.name)
-    digits = with_aliases(
-        digits, frame.iloc[:, header.index("id")] if "id" in header else frame.index
-    )
-    digits = replace(
-        digits, unreadable={str(digits.ids[row]): why for row, why in problems.items()}
-    )
+    aliases = frame.iloc[:, header.index("id")] if "id" in header else frame.index
+    unreadable = {str(digits.ids[row]): why for row, why in problems.items()}
+    digits = replace(with_aliases(digits, aliases), unreadable=unreadable)
     if writer_at is not None:
         digits = with_writers(digits, ["" if pd.isna(w) else w for w in frame.iloc[:, writer_at]])
     return digits if split_at is None else with_splits(digits, frame.iloc[:, split_at].tolist())
@@ -131,4 +128,4 @@ def _pictures(cells: list[Any], folder: Path) -> tuple[Any, dict[int, str]]:
         except Exception as error:  # damaged files raise all sorts in Pillow's decoders
             images.append(EMPTY)
             problems[row] = reason(error)
-    return Pictures(images), problems
+    return Images(images), problems

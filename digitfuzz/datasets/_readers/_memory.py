@@ -13,7 +13,7 @@ from .._digits import Digits, combine, concatenate, in_one_series, noting_splits
 from .._files import Options
 from .._labels import is_one_hot
 from .._names import require_split
-from .._pictures import Pictures
+from .._pictures import Images
 from .._tables import as_frame
 from ._array_files import from_named
 from ._arrays import from_arrays, is_image
@@ -45,7 +45,7 @@ def from_memory(source: Any, options: Options, split: str = "train") -> Digits:
     if isinstance(source, tuple) and len(source) == 2 and all(map(_is_x_and_y, source)):
         train, test = source  # as Keras gives them
         return concatenate([from_memory(train, options), from_memory(test, options, "test")])
-    if isinstance(source, Image.Image | Pictures) or hasattr(source, "__array__"):
+    if isinstance(source, Image.Image | Images) or hasattr(source, "__array__"):
         return from_arrays(source, None, options, split)
     return _from_items(_items(source), _folder_names(source), options, split)
 

@@ -18,7 +18,7 @@ from .._files import printable
 from .._labels import as_texts
 from .._names import VALUE_NAME, require_split, split_named
 from .._pdf import is_pdf
-from .._pictures import Pictures, checked, is_picture, read_files
+from .._pictures import Images, checked, is_picture, read_files
 from ._tree import Folder
 
 _FIELDS = ("label", VALUE_NAME, "writer", "split")
@@ -79,7 +79,7 @@ def read_pictures(root: Path, listed: Listed) -> Digits:
             seen[name] += 1
             ids.append(f"{name}#{seen[name]}" if count > 1 or seen[name] > 1 else name)
     digits = Digits(
-        Pictures(pages),
+        Images(pages),
         None,
         np.array(ids),
         np.repeat([require_split(name) for name in listed.splits], counts),

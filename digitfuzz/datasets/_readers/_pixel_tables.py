@@ -55,9 +55,8 @@ def read_frame(frame: pd.DataFrame, options: Options, split: str, name: str) -> 
         for i in _text_columns(header, len(header), options)
     }
     places = [f"row {row}" for row in range(len(frame))]
-    return _digits(
-        _PixelTable(header, places, values, texts, list(frame.index)), options, split, name
-    )
+    table = _PixelTable(header, places, values, texts, list(frame.index))
+    return _digits(table, options, split, name)
 
 
 def _in_order(columns: list[int], header: list[str]) -> list[int]:
@@ -153,9 +152,8 @@ def _first_or_last(values: np.ndarray, columns: list[int]) -> str:
             strangeness[end] = 3.0
         else:  # the share of the two columns' histograms that does not overlap
             levels = np.unique(np.r_[column, values[:, beside]], return_inverse=True)[1]
-            strangeness[end] = abs(
-                np.bincount(levels, np.repeat([1, -1], len(column)))
-            ).sum() / len(levels)
+            surplus = np.bincount(levels, np.repeat([1, -1], len(column)))
+            strangeness[end] = abs(surplus).sum() / len(levels)
     other, best = sorted(strangeness, key=strangeness.__getitem__)
     if strangeness[best] < max(0.4, 2 * strangeness[other]):
         raise InputError(

@@ -80,9 +80,8 @@ def _read_bitmaps(lines: Iterable[str], split: str, name: str) -> Digits:
         raise InputError(f"its header says ntot = {promised}, but it holds {len(images)} bitmaps")
     bits = np.frombuffer("".join(map("".join, images)).encode(), np.uint8) - ord("0")
     pictures = bits.reshape(len(images), len(images[0]), -1)
-    return numbered(
-        pictures, labels, split, f"{name}: text bitmaps, {pictures.shape[1]}×{pictures.shape[2]}"
-    )
+    note = f"{name}: text bitmaps, {pictures.shape[1]}×{pictures.shape[2]}"
+    return numbered(pictures, labels, split, note)
 
 
 def _read_libsvm(lines: Iterable[str], options: Options, split: str, name: str) -> Digits:
@@ -102,12 +101,8 @@ def _read_libsvm(lines: Iterable[str], options: Options, split: str, name: str) 
     if used > math.prod(shape):
         raise InputError(f"it uses {used} columns, more than {shape[0]}×{shape[1]}")
     sparse.resize(n, math.prod(shape))
-    return numbered(
-        sparse.toarray().reshape(n, *shape),
-        labels,
-        split,
-        f"{name}: LIBSVM text, {shape[0]}×{shape[1]}",
-    )
+    note = f"{name}: LIBSVM text, {shape[0]}×{shape[1]}"
+    return numbered(sparse.toarray().reshape(n, *shape), labels, split, note)
 
 
 def _side(mean: np.ndarray) -> int:

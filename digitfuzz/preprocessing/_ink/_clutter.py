@@ -75,9 +75,8 @@ def without_lines(contrast: Contrast) -> Contrast:
     dropped = float(np.sum(cleared * centrality(cleared.shape), where=clutter))
     cleared[clutter] = 0
     found = {BOX_EDGES: edges, RULES: down or across, CLUTTER: not edges and clutter.any()}
-    return contrast.less(cleared, *(name for name in found if found[name]))._replace(
-        clutter=dropped
-    )
+    removed = [name for name in found if found[name]]
+    return contrast.less(cleared, *removed)._replace(clutter=dropped)
 
 
 def without_frame(contrast: Contrast, box: Box, level: float) -> Contrast | None:
@@ -174,15 +173,12 @@ def _stands_apart(values: np.ndarray, lines: list[Edge], rest: np.ndarray) -> bo
     if len(lines) > 1 and all(_gap(line, rest) > _AT for line in lines):
         return True
     box, (height, width) = Box.of(rest), rest.shape
-    if (
-        min(box.top / height, box.left / width, 1 - box.bottom / height, 1 - box.right / width)
-        < _AT
-    ):
+    margins = box.top / height, box.left / width, 1 - box.bottom / height, 1 - box.right / width
+    if min(margins) < _AT:
         return False
     if len(lines) == 1 and _overhangs(lines[0], rest):
-        return Box.of(turned := np.rot90(rest, lines[0].turns)).bottom < (1 - _REACHES) * len(
-            turned
-        )
+        turned = np.rot90(rest, lines[0].turns)
+        return Box.of(turned).bottom < (1 - _REACHES) * len(turned)
     return all(_gap(line, rest) > 0 for line in lines)
 
 

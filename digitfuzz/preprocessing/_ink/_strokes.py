@@ -101,9 +101,8 @@ def _small_print(pieces: Pieces, heavy: np.ndarray) -> np.ndarray:
             middle = np.isin(pieces.labels[(box.top + box.bottom) // 2], heavy[alike])
             if np.sum(middle[1:] > middle[:-1]) >= max(_PRINT_STROKES, box.width / box.height):
                 in_row = is_low & (top < box.bottom) & (bottom > box.top)
-                printed |= (
-                    in_row & (left < box.right + box.height) & (right > box.left - box.height)
-                )
+                is_near = (left < box.right + box.height) & (right > box.left - box.height)
+                printed |= in_row & is_near
     return printed
 
 

@@ -32,7 +32,7 @@ function lineOf(row, decision) {
   return { id: digits.id[row], check: digits.check[row], was: digits.label[row], ...decision };
 }
 
-/** As datasets/_csv.py does: an apostrophe before what a spreadsheet would run, or a reader trim. */
+/** As datasets/_tables.py does: an apostrophe before what a spreadsheet would run, or a reader trim. */
 function toCell(text) {
   const safe = isRisky(text) ? `'${text}` : text;
   return /[",\r\n]/.test(safe) ? `"${safe.replaceAll('"', '""')}"` : safe;

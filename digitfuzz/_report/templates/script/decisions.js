@@ -10,7 +10,7 @@ export const DROP = "drop";
 export const BLANK = "blank";
 
 /** The correction that gives a label. A class named like a decision needs a prefix. */
-export const relabelling = (label) => (/^(keep|drop)$/i.test(label) ? `class:${label}` : label);
+const relabelling = (label) => (/^(keep|drop)$/i.test(label) ? `class:${label}` : label);
 export const labelOf = (correction) => correction.replace(/^class:(?=(keep|drop)$)/i, "");
 
 /** The correction that says that a case has this label. */

@@ -30,7 +30,7 @@ export const answers = () =>
 export const unasked = () =>
   [...draws.keys()].filter((row) => !state.decisions.get(row)?.draw && !state.skipped.has(row));
 
-export function isPaused() {
+function isPaused() {
   const { length } = answers();
   return length > state.pause && length % ROUND === 0;
 }

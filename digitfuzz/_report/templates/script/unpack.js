@@ -4,7 +4,7 @@ const MISSING = -(2 ** 31);
 
 /** The findings and tables of _contents.py. */
 export const run = {};
-/** A column for each field, with null where it is empty: `digits.label[row]`. */
+/** The records, column by column, with null where one is empty: `digits.label[row]`. */
 export const digits = {};
 /** For each view of a digit: its sheets, still packed, and each row's slot in them. */
 export const albums = {};

@@ -28,7 +28,7 @@ export const VERDICTS = {
   mislabelled: `Its ${LABEL} is more likely wrong than right. Correct it, or keep it if the ${LABEL} stands.`,
   outlier: hasFields
     ? "Something in it is unlike any known digit. Drop it if it holds no number."
-    : `It is unlike ${run.labelled ? "every style of its class" : "the digits that the reader knows"}. Drop it if it is not a digit at all.`,
+    : `It is unlike ${run.labelled ? "every known style" : "the digits that the reader knows"}. Drop it if it is not a digit at all.`,
   ambiguous: "It could be read in more than one way. Decide, or drop it if nobody could.",
   unreadable: "Nothing could be read in it. That is normal for an empty box on a form; otherwise the file may be damaged.",
   clear: run.labelled
@@ -49,6 +49,7 @@ const LABELLED_TERMS = {
   "Read as": "The class that digitfuzz's own model gives a digit. An error is a digit that is not read as labelled: either the digit is misread or its label is wrong.",
   "Out of fold": "The training digits are split into parts, called folds, and each part is read by a model trained on the others. So no model has learnt by heart the label that it judges.",
   Rival: "The strongest class other than the digit's label.",
+  Chances: "The probability that the label is wrong, and the probability that the model has misread the digit.",
   ...(digits.second_opinion.some((label) => label !== null) && {
     "Second opinion": "The reading of a model that was trained on other digits, and has never seen these labels.",
   }),
@@ -61,10 +62,12 @@ const UNLABELLED_TERMS = {
 
 export const TERMS = {
   ...(run.labelled ? LABELLED_TERMS : UNLABELLED_TERMS),
-  Margin: "How far the centre of the model's output lies from the boundary between two classes. Near 0, it could go either way.",
-  "Fuzzy band": "The model's output is a small range rather than one number. A digit is in the band when that range is too near the boundary to choose between two classes.",
+  "Fuzzy output": "The model's answer for a digit: a small range, centre ± spread, rather than one number.",
+  Margin: "The centre of that range. It says how far the digit lies from the boundary between two classes. Near 0, it could go either way.",
+  "Fuzzy band": "The digits whose range lies too near the boundary to choose between two classes.",
   Decision: "How far the output favours the digit's class over its rival: 1 wholly, 0 not at all, and in between inside the band.",
   Doubtful: "In the band, or read as the rival. Where a pair has few such digits, its explanation adds the nearest ones outside the band.",
+  Flagged: "To be checked: any verdict other than clear.",
   Suspicion: "The order in which to check digits, from 1 down to 0. This is the score to act on.",
   Membership: "How typical a digit is of its class, from 0 to 1. A low one counts for less in training.",
   Style: "One way of writing a class, such as a 7 with a bar.",
