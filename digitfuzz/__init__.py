@@ -2,7 +2,7 @@
 
 import lazy_loader
 
-__version__ = "1.2.0"
+__version__ = "2.0.0"
 __all__ = [
     "Analysis",
     "Digits",
