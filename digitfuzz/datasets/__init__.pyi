@@ -12,7 +12,7 @@ from ._digits import (
     typed_values as typed_values,
     with_test as with_test,
 )
-from ._export import Exported as Exported, export as export
+from ._export import Exported as Exported, Layout as Layout, write_export as write_export
 from ._features import as_matrix as as_matrix, read_features as read_features
 from ._files import printable as printable, reading as reading
 from ._join import IdIndex as IdIndex

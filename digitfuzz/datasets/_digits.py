@@ -2,22 +2,25 @@
 
 import re
 import zlib
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass, field, replace
 from itertools import count
+from pathlib import PurePath
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .._checks import InputError
-from ._labels import as_labels, as_texts, find_class
+from ._labels import as_labels, as_texts, find_class, label_text
 from ._names import is_validation, require_split, split_of
 from ._pictures import Images, Page
 from ._tables import counts_up
 
 IN_MEMORY = "the data"
 _OPTIONAL = ("writers", "values", "aliases")  # the columns of text that digits may lack
+_BY_ID = ("unreadable", "disputed")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -30,7 +33,8 @@ class Digits:
         Grey pictures of any sizes, in their own polarity and range. It can be indexed like an
         array. Large pictures are read from their files each time they are asked for.
     labels : ndarray or None
-        Integers if all are whole numbers, else strings. None if the source has no labels.
+        Integers if all are whole numbers, else strings, with "" for a missing one. None if no
+        digit has a label.
     ids : ndarray of str
         A picture's path relative to the source, or else its split and row, as in ``train-17``.
     splits : ndarray of str
@@ -51,6 +55,15 @@ class Digits:
         Whether the source calls its labels "value", and some have several characters.
     aliases : ndarray of str, or None
         What the source itself calls its rows, such as a table's index, if that is not their ids.
+    disputed : dict
+        The (author, label) pairs, by id, of each picture to which the source gives different
+        labels. Its label is the majority's, or missing in a tie.
+    matching : tuple of str
+        How the rows of a file of labels or writers were matched to the digits.
+    columns : dict
+        The cells of the source's own table, by heading, which an export gives back.
+    roles : dict
+        The heading there of the "path" and of the "label".
     origin : dict or None
         The arguments with which `load` reads them again. None if they came from memory or have
         since been selected or changed.
@@ -69,6 +82,10 @@ class Digits:
     values: np.ndarray | None = None
     of_fields: bool = False
     aliases: np.ndarray | None = None
+    disputed: Mapping[str, tuple[tuple[str, str], ...]] = field(default_factory=dict)
+    matching: tuple[str, ...] = ()
+    columns: Mapping[str, np.ndarray] = field(default_factory=dict)
+    roles: Mapping[str, str] = field(default_factory=dict)
     origin: Mapping[str, Any] | None = field(default=None, init=False)  # so no copy inherits it
 
     def __post_init__(self) -> None:
@@ -79,8 +96,20 @@ class Digits:
         return len(self.ids)
 
     def __repr__(self) -> str:
-        classes = "no labels" if self.labels is None else f"{len(np.unique(self.labels))} classes"
+        classes = "no labels" if self.labels is None else f"{len(_classes(self))} classes"
         return f"<Digits: {len(self):,} from {self.source}, {classes}>"
+
+    @property
+    def name(self) -> str:
+        """What was read, without the folders above it."""
+        return PurePath(self.source).name or self.source
+
+    @property
+    def has_label(self) -> np.ndarray:
+        """Whether each digit has a label."""
+        if self.labels is None:
+            return np.zeros(len(self), bool)
+        return np.asarray(self.labels).astype(str) != ""
 
     def pages(self) -> list[Page | None]:
         """Return where each picture came from, if from a picture file."""
@@ -98,16 +127,18 @@ class Digits:
         Digits
         """
         index = np.arange(len(self))[rows]  # type: ignore[index]
-        ids, columns = self.ids[index], {name: getattr(self, name) for name in _OPTIONAL}
-        return replace(
+        ids, optional = self.ids[index], {name: getattr(self, name) for name in _OPTIONAL}
+        some = replace(
             self,
             images=self.images[index],
             labels=None if self.labels is None else self.labels[index],
             ids=ids,
             splits=self.splits[index],
-            unreadable={id: self.unreadable[id] for id in ids.tolist() if id in self.unreadable},
-            **{name: column[index] for name, column in columns.items() if column is not None},
+            columns={name: cells[index] for name, cells in self.columns.items()},
+            **{name: column[index] for name, column in optional.items() if column is not None},
+            **_by_new_id(self, {id: id for id in ids.tolist()}),
         )
+        return some if self.has_label.all() else with_labels(some, typed_values(some))
 
     def select(self, *classes: Any, split: str | None = None) -> "Digits":
         """Return the digits of some classes, of one split, or both, in their order.
@@ -132,20 +163,25 @@ class Digits:
             raise InputError(f"split must be 'train' or 'test'; got {split!r}")
         keep = (self.splits == split) | (split is None)
         if classes:
-            labels = labels_of(self)
+            labels = labels_of(self) if self.labels is None else self.labels
             try:
-                keep &= np.isin(labels, [find_class(wanted, labels) for wanted in classes])
+                keep &= np.isin(labels, [find_class(wanted, _classes(self)) for wanted in classes])
             except ValueError as error:
                 raise InputError(f"{self.source}: {error}") from None
         return self.subset(keep)
 
 
 def labels_of(digits: Digits) -> np.ndarray:
-    """Return the labels, or raise an error that says how to give some."""
+    """Return the labels if every digit has one, or raise an error that says what to do."""
     if digits.labels is None:
         raise InputError(
             f"{digits.source}: the digits have no labels; if they are in another file, give "
             '--labels FILE, and if in the names of the files, --pattern such as "{label}_*"'
+        )
+    if missing := digits.ids[~digits.has_label].tolist():
+        raise InputError(
+            f"{digits.source}: {len(missing):,} digits have no label, such as {missing[0]!r}; "
+            "leave them out with digits.subset(digits.has_label)"
         )
     return digits.labels
 
@@ -190,29 +226,41 @@ def with_labels(digits: Digits, labels: Sequence[Any], named_value: bool = False
     classes = as_labels(labels)
     pairs = zip(labels, classes.tolist(), strict=True)
     typed = np.array([one.strip() if isinstance(one, str) else str(k) for one, k in pairs], str)
+    lengths = set(map(len, typed.tolist())) - {0}
     return replace(
         digits,
-        labels=classes,
+        labels=classes if lengths or not len(digits) else None,
         values=None if (typed == classes.astype(str)).all() else typed,
-        of_fields=named_value and any(len(value) != 1 for value in typed),
+        of_fields=digits.of_fields or (named_value and lengths != {1}),
     )
 
 
-def without_unlabelled(digits: Digits, missing: np.ndarray, why: str) -> Digits:
-    """Leave out the digits whose label says that they have none, unless that is all of them."""
-    if missing.all():
-        return replace(digits, labels=None, values=None)
-    if not missing.any():
-        return digits
-    kept, left = digits.subset(~missing), digits.ids[missing].tolist()
-    return replace(
-        with_labels(kept, typed_values(kept)),
-        skipped=(*kept.skipped, *(f"{id}: {why}" for id in left)),
-        notices=(
-            *kept.notices,
-            f"digits with {why} are left out: {len(left):,}, such as {left[0]}",
-        ),
-    )
+def with_answers(
+    digits: Digits, answers: Sequence[Sequence[tuple[str, str]]], named_value: bool = False
+) -> Digits:
+    """Label each digit by the majority of its (author, label) pairs, and record the disputes."""
+    labels, disputed = [], {}
+    for id, pairs in zip(digits.ids.tolist(), answers, strict=True):
+        given = [label for _, label in pairs if label]
+        if len(set(given)) > 1:
+            votes = Counter(given if named_value else map(label_text, given)).most_common()
+            if len(votes) > 1:
+                disputed[id] = tuple((author, label) for author, label in pairs if label)
+                given = [votes[0][0]] if votes[0][1] > votes[1][1] else []
+        labels.append(given[0] if given else "")
+    return with_labels(replace(digits, disputed=disputed), labels, named_value)
+
+
+def with_columns(
+    digits: Digits, columns: Iterable[tuple[str, Iterable[str]]], **roles: int | None
+) -> Digits:
+    """Remember the user's own columns. `roles` are the places of the "path" and the "label"."""
+    own, named = dict(digits.columns), dict(digits.roles)
+    for place, (name, cells) in enumerate(columns):
+        free = next(one for n in count() if (one := f"{name}.{n}" if n else name) not in own)
+        own[free] = np.array(list(cells), object)
+        named |= {role: free for role, at in roles.items() if at == place}
+    return replace(digits, columns=own, roles=named)
 
 
 def with_aliases(digits: Digits, names: Iterable[Any]) -> Digits:
@@ -255,12 +303,11 @@ def renamed(digits: Digits, ids: Sequence[str]) -> Digits:
     if len(set(ids)) < len(ids) or "" in ids:
         raise InputError("its original ids are not all filled in and distinct; remove them")
     new = dict(zip(digits.ids.tolist(), map(str, ids), strict=True))
-    unreadable = {new[id]: why for id, why in digits.unreadable.items()}
-    return replace(digits, ids=np.array(ids, str), unreadable=unreadable)
+    return replace(digits, ids=np.array(ids, str), **_by_new_id(digits, new))
 
 
 def concatenate(parts: Sequence[Digits]) -> Digits:
-    """Join collections, which all have labels or all have none. Ids that clash get their split."""
+    """Join collections. Ids that clash get their split."""
     if len(parts) == 1:
         return parts[0]
     images: Any = [part.images for part in parts]
@@ -271,36 +318,32 @@ def concatenate(parts: Sequence[Digits]) -> Digits:
         images = np.concatenate(images)
     else:
         images = Images.join(images)
-    taken: set[str] = set()
-    ids, unreadable = [], dict[str, str]()
+    ids: list[str] = []
+    fields: dict[str, Any] = {name: {} for name in _BY_ID}
     for part in parts:
-        names = part.ids.tolist()
+        names, taken = part.ids.tolist(), set(ids)
         while not taken.isdisjoint(names):
             names = [f"{split}/{name}" for split, name in zip(part.splits, names, strict=True)]
-        taken.update(names)
         ids += names
-        unreadable |= {
-            new: part.unreadable[old]
-            for old, new in zip(part.ids, names, strict=True)
-            if old in part.unreadable
-        }
+        for name, entries in _by_new_id(part, dict(zip(part.ids, names, strict=True))).items():
+            fields[name] |= entries
+    for name in ("notes", "skipped", "notices", "matching"):
+        fields[name] = tuple(dict.fromkeys(one for part in parts for one in getattr(part, name)))
+    for name in ("writers", "aliases"):
+        fields[name] = _joined(parts, [getattr(part, name) for part in parts])
+    headings = dict.fromkeys(name for part in parts for name in part.columns)
     joined = Digits(
         images,
         None,
         np.array(ids),
         np.concatenate([part.splits for part in parts]),
-        unreadable,
-        parts[0].source,
-        tuple(dict.fromkeys(note for part in parts for note in part.notes)),
-        tuple(entry for part in parts for entry in part.skipped),
-        tuple(dict.fromkeys(notice for part in parts for notice in part.notices)),
-        writers=_joined(parts, "writers"),
-        aliases=_joined(parts, "aliases"),
+        source=parts[0].source,
+        of_fields=any(part.of_fields for part in parts),
+        columns={k: _joined(parts, [part.columns.get(k) for part in parts]) for k in headings},
+        roles=parts[0].roles,
+        **fields,
     )
-    if parts[0].labels is None:
-        return joined
-    labels = [label for part in parts for label in typed_values(part)]
-    return with_labels(joined, labels, any(part.of_fields for part in parts))
+    return with_labels(joined, [label for part in parts for label in typed_values(part)])
 
 
 def combine(
@@ -334,9 +377,8 @@ def with_test(digits: Digits, test: Digits | None) -> Digits:
     if "train" not in digits.splits:  # a test file on its own is all that there is to learn from
         digits = replace(digits, splits=np.full(len(digits), "train"))
     if test is not None:
-        if digits.labels is not None or test.labels is not None:
-            for part in (digits, test):
-                labels_of(part)  # refuses the one that has none
+        if (digits.labels is None) != (test.labels is None):
+            labels_of(digits if digits.labels is None else test)  # refuses it
         digits, test = _only(digits, "train"), _only(test, "test")
         ids = [re.sub(r"^train-(?=\d+$)", "test-", id) for id in test.ids.tolist()]
         test = replace(renamed(test, ids), splits=np.full(len(ids), "test"), aliases=test.ids)
@@ -355,15 +397,25 @@ def _only(digits: Digits, split: str) -> Digits:
     if len(set(digits.splits)) < 2:
         return digits
     kept = digits.select(split=split)
-    left = f"{len(digits) - len(kept):,} digits of {digits.source}: not in its {split} split"
+    left = f"{len(digits) - len(kept):,} digits of {digits.name}: not in its {split} split"
     return replace(kept, skipped=(*kept.skipped, left))
 
 
-def _joined(parts: Sequence[Digits], name: str) -> np.ndarray | None:
-    columns = [(len(part), getattr(part, name)) for part in parts]
-    if all(column is None for _, column in columns):
+def _classes(digits: Digits) -> np.ndarray:
+    return np.unique(np.asarray(digits.labels)[digits.has_label])
+
+
+def _by_new_id(digits: Digits, new: Mapping[str, str]) -> dict[str, Any]:
+    """Return what is recorded by id, for the digits that have a `new` one."""
+    recorded = {name: getattr(digits, name).items() for name in _BY_ID}
+    return {name: {new[id]: v for id, v in old if id in new} for name, old in recorded.items()}
+
+
+def _joined(parts: Sequence[Digits], columns: list[np.ndarray | None]) -> Any:
+    if all(column is None for column in columns):
         return None
-    return np.concatenate([np.full(n, "") if column is None else column for n, column in columns])
+    pairs = zip(parts, columns, strict=True)
+    return np.concatenate([np.full(len(part), "") if one is None else one for part, one in pairs])
 
 
 def _check_count(images: Sized, values: Sized, what: str) -> None:

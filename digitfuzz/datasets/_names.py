@@ -9,7 +9,9 @@ from .._checks import InputError
 
 LABEL_NAMES = {"label", "labels", "class", "digit", "target", "y"}
 WRITER_NAMES = {"writer", "writers", "writer id"}
-LABELLED_BY = "labelled_by"  # in an export of digits that came without labels
+AUTHOR_NAMES = {"annotator", "author", "rater", "labeller", "labeler", "reviewer", "worker id"}
+ORIGINAL_ID, LABELLED_BY = "original_id", "labelled_by"  # in an export
+CHANGES_HEADER = ("id", "change", "old_label", "new_label")  # of an export's log
 VALUE_NAME = "value"  # of a field, which is a number of several digits
 PREDICTED_NAMES = r"(y )?pred(s|icted|ictions?)?( (class|label|digit))?"
 CORRECTION_NAMES = r"corrections?|corrected|(new|correct|corrected) ?(labels?|class)"

@@ -57,6 +57,14 @@ def tones(image: Image.Image, square: bool = True) -> np.ndarray:
     return np.asarray(Image.fromarray(grey).resize(size, Image.Resampling.BILINEAR))
 
 
+def is_plain(image: Image.Image) -> bool:
+    """Whether a program that only converts a picture to RGB sees what we see."""
+    is_turned = _upright(image) is not image
+    is_deep = image.mode.startswith(("I", "F", "LAB"))
+    has_alpha = image.has_transparency_data and np.ptp(np.asarray(image.convert("RGBA"))[..., 3])
+    return not (is_turned or is_deep or has_alpha or _pixel_aspect(image) != 1)
+
+
 def _pixel_aspect(image: Image.Image) -> float:
     """Return the height of a pixel over its width, once the picture is upright."""
     # A picture that a program has since resized has no format, but still has its old resolution.
@@ -154,16 +162,6 @@ class Page:
                 return decode(image, side=max(image.size))
         except Exception as error:
             raise InputError(reason(error)) from None
-
-    def is_plain(self) -> bool:
-        """Whether a program that only converts the file to RGB sees what we see."""
-        with _opened(self.path) as image:
-            is_turned = _upright(image) is not image
-            is_deep = image.mode.startswith(("I", "F", "LAB"))
-            has_alpha = image.has_transparency_data and np.ptp(
-                np.asarray(image.convert("RGBA"))[..., 3]
-            )
-            return not (is_turned or is_deep or has_alpha or _pixel_aspect(image) != 1)
 
     def checked(self) -> "Page":
         """Decode a large picture as cheaply as can be, to learn whether it is damaged."""

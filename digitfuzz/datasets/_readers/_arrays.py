@@ -14,13 +14,6 @@ from .._labels import is_one_hot
 from .._pictures import Images, to_grey, tones
 from ._pixel_tables import picture_shape
 
-# Only the heading "value" tells a blank field from a missing label. The ids keep its row from
-# being an empty one, which a table's reader would pass over.
-IF_BLANK_FIELDS = (
-    "if that means a blank field of several digits, give the labels as a table with the columns "
-    "'id' (row numbers will do) and 'value'"
-)
-
 
 def from_arrays(
     images: Any, labels: Any, options: Options, split: str = "train", name: str = "arrays"
@@ -50,10 +43,7 @@ def per_picture(source: Any, what: str = "label") -> list[Any]:
         values = values.argmax(axis=1)
     if values.ndim == 0 or max(values.shape) != values.size > 0:
         raise InputError(f"{what}s of shape {values.shape} are neither one a picture nor one-hot")
-    found = ["" if v is None or str(v) in ("nan", "<NA>") else v for v in values.ravel().tolist()]
-    if what == "label" and "" in found:
-        raise InputError(f"picture {found.index('')} has no label; {IF_BLANK_FIELDS}")
-    return found
+    return ["" if v is None or str(v) in ("nan", "<NA>") else v for v in values.ravel().tolist()]
 
 
 def _stack(array: np.ndarray, options: Options) -> np.ndarray:

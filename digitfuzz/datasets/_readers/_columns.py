@@ -11,14 +11,14 @@ import numpy as np
 import pandas as pd
 
 from ..._checks import InputError
-from .._digits import IN_MEMORY, Digits, with_labels, with_writers, without_unlabelled
-from .._files import check_format, reading
+from .._digits import IN_MEMORY, Digits, with_labels, with_writers
+from .._files import check_format, printable, reading
 from .._join import IdIndex, Joined, check_width, join, joining, one_for_each
 from .._labels import is_one_hot
 from .._names import LABEL_NAMES, PREDICTED_NAMES, VALUE_NAME, WRITER_NAMES
 from .._tables import Row, as_frame, frame_rows, numbering, numbers, read_rows, unescape
 from ._array_files import is_array_file, read_columns, read_npz_column
-from ._arrays import IF_BLANK_FIELDS, per_picture
+from ._arrays import per_picture
 
 # The headings that the column may have, the likeliest first. `predict` writes "predicted".
 _NAMES = {
@@ -44,7 +44,9 @@ def with_column(digits: Digits, source: Any, what: str = "label", by_order: bool
             done = _with_labels(digits, values, table if isinstance(table, Joined) else None)
     if is_file:
         how += f", from {digits.ids[0]} to {digits.ids[-1]}" * (how == "by order")
-        return replace(done, notes=(*done.notes, f"{what}s: {Path(source).name}, {how}"))
+        return replace(
+            done, matching=(*done.matching, printable(f"{what}s: {Path(source).name}, {how}"))
+        )
     return done
 
 
@@ -171,13 +173,4 @@ def _matched_by(table: Joined) -> str:
 def _with_labels(digits: Digits, values: list[Any], table: Joined | None) -> Digits:
     named = _named(table, "label") if table else []
     named_value = bool(table and named and named == table.columns(VALUE_NAME))
-    digits = with_labels(digits, values, named_value)
-    missing = np.array([value == "" for value in values]) & (not digits.of_fields)
-    if not missing.any():
-        return digits
-    if table and named and named == table.columns(PREDICTED_NAMES) and not missing.all():
-        return without_unlabelled(digits, missing, "no prediction")
-    first = str(digits.ids[missing][0])
-    raise InputError(
-        f"{missing.sum():,} digits have no label, such as {first!r}; {IF_BLANK_FIELDS}"
-    )
+    return with_labels(replace(digits, of_fields=False, disputed={}), values, named_value)

@@ -12,7 +12,7 @@ import pandas as pd
 from PIL import Image
 
 from ..._checks import InputError
-from .._digits import Digits, with_aliases, with_splits, with_writers, without_unlabelled
+from .._digits import Digits, with_aliases, with_splits, with_writers
 from .._files import Options, check_size, need, reading
 from .._names import WRITER_NAMES, heading
 from .._pictures import EMPTY, Images, checked, decode, is_picture, read_files, reason
@@ -20,8 +20,6 @@ from .._tables import frame_rows
 from ._arrays import from_arrays
 from ._path_lists import label_column, lists_pictures, read_path_list
 from ._pixel_tables import read_frame
-
-_NO_CLASS = "-1"  # Hugging Face's index for a label that is unknown or withheld
 
 
 def from_frame(frame: pd.DataFrame, options: Options, split: str, path: Path) -> Digits:
@@ -41,16 +39,13 @@ def from_frame(frame: pd.DataFrame, options: Options, split: str, path: Path) ->
 def from_indexed_frame(
     frame: pd.DataFrame, names: dict[str, list[str]], options: Options, split: str, path: Path
 ) -> Digits:
-    """Read a table in which some columns are indices into `names` of classes."""
+    """Read a table in which some columns are indices into `names` of classes; -1 is none."""
     named = {
-        column: frame[column].map(dict(enumerate(classes))).fillna(_NO_CLASS)
+        column: frame[column].map(dict(enumerate(classes)))
         for column, classes in names.items()
         if column in frame
     }
-    digits = from_frame(frame.assign(**named), options, split, path)
-    if not named or digits.labels is None or any(_NO_CLASS in one for one in names.values()):
-        return digits
-    return without_unlabelled(digits, digits.labels.astype(str) == _NO_CLASS, "the label -1")
+    return from_frame(frame.assign(**named), options, split, path)
 
 
 def read_parquet(paths: list[Path], options: Options, split: str) -> Digits:

@@ -6,9 +6,10 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from ..._checks import InputError
-from .._digits import Digits, renamed
+from .._digits import Digits, renamed, with_answers, with_writers
 from .._files import Options
 from .._names import (
+    AUTHOR_NAMES,
     LABEL_NAMES,
     LABELLED_BY,
     VALUE_NAME,
@@ -20,7 +21,7 @@ from .._names import (
 from .._pdf import is_pdf
 from .._pictures import is_picture
 from .._tables import Row, unescape
-from ._picture_files import Listed, read_pictures, split_in
+from ._picture_files import read_listed, split_in
 
 _FIRST_ROWS = 12  # among which a list has a path
 _ORIGINAL_ID = "original id"  # in an export
@@ -54,21 +55,28 @@ def read_path_list(rows: list[Row], path: Path, options: Options, split: str) ->
                 f"{row.place} does not have {width} columns with a picture's path in column "
                 f"{column + 1}: it has {row.cells}"
             )
-        if label_at is not None and not row.cell(label_at) and not named_value:
-            raise InputError(f"{row.place} has no label")
         if split_at is not None and not split_of(said := row.cell(split_at)):
             raise InputError(f"{row.place}: the split {said!r} is neither train nor test")
 
-    def cells(at: int | None) -> list[str] | None:
-        return None if at is None else [unescape(row.cell(at)) for row in rows]
-
-    names = _paths(cells(column) or [], path.parent)
-    splits = cells(split_at) or _splits(names, path, split)
-    where = "no labels" if label_at is None else f"labels in column {label_at + 1}"
-    listed = Listed(names, splits, cells(label_at), cells(writer_at), named_value)
-    digits = read_pictures(path.parent, listed)
+    names = _paths([unescape(row.cell(column)) for row in rows], path.parent)
+    splits = _splits(names, path, split) if split_at is None else [r.cell(split_at) for r in rows]
+    cases: dict[tuple[str, str], list[Row]] = {}
+    for case, row in zip(zip(names, splits, strict=True), rows, strict=True):
+        cases.setdefault(case, []).append(row)
+    digits, files = read_listed(path.parent, *zip(*cases, strict=True))
+    groups = list(cases.values())
+    groups = [groups[file] for file in files]
+    if label_at is not None:
+        author_at = next((i for i in others if header and header[i] in AUTHOR_NAMES), None)
+        answers = [
+            [(r.cell(author_at) or r.place, unescape(r.cell(label_at))) for r in g] for g in groups
+        ]
+        digits = with_answers(digits, answers, named_value)
+    if writer_at is not None:
+        digits = with_writers(digits, [unescape(g[0].cell(writer_at)) for g in groups])
     if _ORIGINAL_ID in header:
-        digits = renamed(digits, cells(header.index(_ORIGINAL_ID)) or [])
+        digits = renamed(digits, [unescape(g[0].cell(header.index(_ORIGINAL_ID))) for g in groups])
+    where = "no labels" if label_at is None else f"labels in column {label_at + 1}"
     return replace(digits, notes=(f"{path.name}: a list of picture paths, {where}", *digits.notes))
 
 

@@ -6,16 +6,16 @@ import string
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
+from itertools import count
 from pathlib import Path
 
 import numpy as np
 
 from ..._checks import InputError
-from .._digits import Digits, noting_splits, with_labels
+from .._digits import Digits, noting_splits, with_labels, with_writers
 from .._files import printable
-from .._labels import as_texts
 from .._names import VALUE_NAME, require_split, split_named
 from .._pdf import is_pdf
 from .._pictures import Images, checked, is_picture, read_files
@@ -55,41 +55,44 @@ def _translate(part: str) -> str:
     return _WILD.get(part) or re.escape(part)
 
 
-@dataclass(frozen=True)
-class Listed:
-    """Picture files, and what is known of each."""
+def read_listed(
+    root: Path, names: Sequence[str], splits: Sequence[str]
+) -> tuple[Digits, list[int]]:
+    """Read files by their paths from `root`. A page is a digit, and a failure keeps its row.
 
-    names: Sequence[str]
-    splits: Sequence[str]
-    """As the source names them."""
-    labels: Sequence[str] | None = None
-    writers: Sequence[str] | None = None
-    named_value: bool = False
-
-
-def read_pictures(root: Path, listed: Listed) -> Digits:
-    """Read files by their paths from `root`. A page is a digit, and a failure keeps its row."""
+    Also return the place, among the `names`, of each digit's file.
+    """
     base = str(root.absolute())
-    files = read_files([os.path.join(base, name) for name in listed.names])  # noqa: PTH118 (speed)
-    counts = [len(pages) for pages in files]
+    files = read_files([os.path.join(base, name) for name in names])  # noqa: PTH118 (speed)
+    places = [place for place, pages in enumerate(files) for _ in pages]
     pages = checked([page for pages in files for page in pages])
-    ids, seen = [], Counter[str]()
-    for name, count in zip(map(printable, listed.names), counts, strict=True):
-        for _ in range(count):
-            seen[name] += 1
-            ids.append(f"{name}#{seen[name]}" if count > 1 or seen[name] > 1 else name)
+    shown, ids, seen = _without_roots(names, base), [], Counter[str]()
+    for place in places:
+        seen[name := printable(shown[place])] += 1
+        ids.append(f"{name}#{seen[name]}" if len(files[place]) > 1 or seen[name] > 1 else name)
     digits = Digits(
         Images(pages),
         None,
         np.array(ids),
-        np.repeat([require_split(name) for name in listed.splits], counts),
+        np.array([require_split(splits[place]) for place in places]),
         {id: page.problem for id, page in zip(ids, pages, strict=True) if page.problem},
-        writers=None if listed.writers is None else np.repeat(as_texts(listed.writers), counts),
     )
-    if listed.labels is not None:
-        labels = np.repeat(list(map(printable, listed.labels)), counts).tolist()
-        digits = with_labels(digits, labels, listed.named_value)
-    return noting_splits(digits, listed.splits)
+    return noting_splits(digits, splits), places
+
+
+def _without_roots(names: Sequence[str], base: str) -> list[str]:
+    """Shorten absolute paths, since ids go into a report that is mailed.
+
+    They start from `base` if they lie in it, and else keep only enough to tell them apart.
+    """
+    inside = f"{Path(base).as_posix()}/"
+    names = [name.removeprefix(inside) for name in names]
+    outside = {name: name.split("/") for name in names if re.match(r"(\w:)?/", name)}
+    for depth in count(1):
+        short = [("/".join(outside[n][-depth:]) if n in outside else n) for n in names]
+        if len(set(short)) == len(set(names)):
+            break
+    return short
 
 
 def read_by_pattern(folder: Folder, pattern: Pattern) -> Digits:
@@ -105,9 +108,11 @@ def read_by_pattern(folder: Folder, pattern: Pattern) -> Digits:
         split_in([part for part in name.split("/")[:-1] if part not in said.values()]) or "train"
         for name, said in found.items()
     ]
-    labels = fields.get("label") or fields.get(VALUE_NAME)
-    listed = Listed(list(found), splits, labels, fields.get("writer"), VALUE_NAME in fields)
-    digits = read_pictures(folder.root, listed)
+    digits, places = read_listed(folder.root, list(found), splits)
+    if labels := fields.get("label") or fields.get(VALUE_NAME):
+        digits = with_labels(digits, [printable(labels[i]) for i in places], VALUE_NAME in fields)
+    if writers := fields.get("writer"):
+        digits = with_writers(digits, [writers[i] for i in places])
     others = sum(is_picture(name) for name in pictures if name not in found)
     left = f"pictures that do not fit the pattern are left out: {others:,}"
     return replace(
@@ -130,7 +135,8 @@ def read_picture_folder(folder: Folder, split: str, has_labels: bool) -> Digits:
     labels = {} if has_labels else _labels(inside, files)
     chosen = labels or inside
     splits = [split_in(inside[name]) or split for name in chosen]
-    digits = read_pictures(folder.root, Listed(list(chosen), splits, list(labels.values()) or None))
+    digits, places = read_listed(folder.root, names := list(chosen), splits)
+    digits = with_labels(digits, [printable(labels.get(names[i], "")) for i in places])
     layout = "pictures, a folder per class" if labels else "pictures in no class folders"
     return replace(
         digits,

@@ -217,8 +217,6 @@ def _labels(table: _PixelTable, columns: list[int]) -> Sequence[str] | np.ndarra
     if not columns:
         return None
     labels = table.texts[columns[0]]
-    if "" in labels:
-        raise InputError(f"{table.places[labels.index('')]} has no label")
     if all(map(split_named, labels)):
         raise InputError(f"column {columns[0] + 1} holds splits, not labels; remove it")
     return labels

@@ -22,7 +22,7 @@ from .._tables import Row
 from ._array_files import is_array_file, read_array_files, read_mat, read_npz
 from ._frames import read_parquet
 from ._path_lists import is_about_digits, lists_pictures
-from ._picture_files import Listed, read_picture_folder, read_pictures
+from ._picture_files import read_listed, read_picture_folder
 from ._text import first_rows, holds_digits, read_text
 from ._tree import Folder
 
@@ -41,7 +41,7 @@ def read_file(path: Path, options: Options, split: str | None = None) -> Digits:
     split = split or split_of(path.name) or "train"
     with reading(path):
         if is_picture(path.name) or is_pdf(path.name):
-            digits = read_pictures(path.parent, Listed([path.name], ["train"]))
+            digits, _ = read_listed(path.parent, [path.name], ["train"])
             return replace(digits, notes=("one picture file",))
         check_format(path)
         if _is_parquet(path):

@@ -10,10 +10,8 @@ from pathlib import Path
 
 from ..._checks import InputError
 from ..._output import lies_in
-from .._names import split_named
+from .._names import CHANGES_HEADER, split_named
 from .._pictures import is_picture
-
-CHANGES_HEADER = ("id", "change", "old_label", "new_label")  # of an export's log
 
 CREATOR = b"digitfuzz-command"  # in the metadata of each picture that the command draws
 
