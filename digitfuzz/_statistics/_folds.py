@@ -23,6 +23,18 @@ class Folds:
     def __len__(self) -> int:
         return int(self.of.max()) + 1
 
+    @classmethod
+    def dealt(
+        cls, labels: np.ndarray, writers: np.ndarray | None, most: int, rng: np.random.Generator
+    ) -> "Folds":
+        """Deal at random, keeping every numbered writer whole. Few rows or writers give fewer."""
+        folds = np.unique(_deal(labels, writers, most, rng), return_inverse=True)[1]
+        return cls(folds, writers is not None, np.empty(0, int))
+
+    def splits(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        """Return the training rows and the test rows of each fold."""
+        return [(np.where(self.of != k)[0], np.where(self.of == k)[0]) for k in range(len(self))]
+
 
 def assign_folds(
     codes: np.ndarray, representative: np.ndarray, writers: np.ndarray, seed: int
@@ -33,30 +45,36 @@ def assign_folds(
     codes, scattered = codes[rows], np.empty(0, int)
     by_writer = count_named(writers[rows]) >= FEWEST_WRITERS
     if not by_writer:
-        folds = _deal_digits(codes, count, rng)
+        folds = _deal(codes, None, count, rng)
     else:
-        folds = _deal_writers(units(writers[rows]), count, rng)
+        folds = _deal(codes, units(writers[rows]), count, rng, largest_first=True)
         table = np.zeros((codes.max() + 1, folds.max() + 1), int)
         np.add.at(table, (codes, folds), 1)
         sizes = table.sum(axis=1)
         scattered = np.flatnonzero(sizes - table.max(axis=1) < _LEAST_KEPT * sizes)
         loose = np.isin(codes, scattered)
-        folds[loose] = _deal_digits(codes[loose], folds.max() + 1, rng)
+        folds[loose] = _deal(codes[loose], None, folds.max() + 1, rng)
     return Folds(np.unique(folds, return_inverse=True)[1][group], by_writer, scattered)
 
 
-def _deal_digits(codes: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
-    """Deal each class's digits round the folds."""
-    order = rng.permutation(len(codes))
-    return np.argsort(order[np.argsort(codes[order], kind="stable")]) % count
+def _deal(
+    codes: np.ndarray,
+    writers: np.ndarray | None,
+    count: int,
+    rng: np.random.Generator,
+    largest_first: bool = False,
+) -> np.ndarray:
+    """Deal each class's digits round the folds, or each writer to the smallest fold so far.
 
-
-def _deal_writers(writers: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
-    """Give each writer, the most prolific first, to the fold that is smallest so far."""
+    Taking the writers `largest_first` evens the folds out, but then every deal is much the same.
+    """
+    if writers is None:
+        order = rng.permutation(len(codes))
+        return np.argsort(order[np.argsort(codes[order], kind="stable")]) % count
     _, writer, sizes = np.unique(writers, return_inverse=True, return_counts=True)
     order = rng.permutation(len(sizes))
     loads, folds = np.zeros(count), np.empty(len(sizes), int)
-    for next_writer in order[np.argsort(-sizes[order], kind="stable")]:
+    for next_writer in order[np.argsort(-sizes[order], kind="stable")] if largest_first else order:
         folds[next_writer] = loads.argmin()
         loads[folds[next_writer]] += sizes[next_writer]
     return folds[writer]

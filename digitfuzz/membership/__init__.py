@@ -4,7 +4,9 @@ import lazy_loader
 
 __all__ = [
     "AffinityMembership",
+    "AgreementMembership",
     "ClassCentreMembership",
+    "ConstantMembership",
     "FuzzyCMeans",
     "KernelTargetMembership",
     "MultiSphereClustering",

@@ -1,6 +1,8 @@
 from ._clustering import FuzzyCMeans as FuzzyCMeans, MultiSphereClustering as MultiSphereClustering
+from ._given import ConstantMembership as ConstantMembership, as_membership as as_membership
 from ._memberships import (
     AffinityMembership as AffinityMembership,
+    AgreementMembership as AgreementMembership,
     ClassCentreMembership as ClassCentreMembership,
     KernelTargetMembership as KernelTargetMembership,
     NeighbourMembership as NeighbourMembership,

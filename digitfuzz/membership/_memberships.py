@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .._checks import InputError, check_number
 from .._solvers import Kernel, expand
-from ._neighbours import agreement
+from ._neighbours import agreement, spread_labels
 from ._spheres import Placing, Spheres, Styles, find_styles, grade, rbf_gamma
 
 
@@ -192,10 +192,6 @@ class ClassCentreMembership(Membership):
     ----------
     delta : float, default=0.01
         Keeps the farthest row's membership above 0.
-
-    Attributes
-    ----------
-    memberships_ : ndarray of shape (n_samples,)
     """
 
     def __init__(self, delta: float = 0.01) -> None:
@@ -224,10 +220,6 @@ class KernelTargetMembership(Membership):
         The two quantiles.
     floor : float in (0, 1], default=0.1
     power : float, default=1.0
-
-    Attributes
-    ----------
-    memberships_ : ndarray of shape (n_samples,)
     """
 
     def __init__(
@@ -265,10 +257,6 @@ class NeighbourMembership(Membership):
     n_neighbors : int, default=10
     floor : float in (0, 1], default=0.1
     power : float, default=2.0
-
-    Attributes
-    ----------
-    memberships_ : ndarray of shape (n_samples,)
     """
 
     def __init__(self, n_neighbors: int = 10, *, floor: float = 0.1, power: float = 2.0) -> None:
@@ -282,6 +270,40 @@ class NeighbourMembership(Membership):
         return _lift(agreement(X, codes, rows, rows, self.n_neighbors), self.floor, self.power)
 
 
+class AgreementMembership(Membership):
+    """μ = floor + (1 − floor)·g**power, where g is how far the other rows agree with a label.
+
+    Their labels are spread over the graph of neighbours, as in Zhou and others' "Learning with
+    local and global consistency". g is what reaches a row of its own class, over what reaches it
+    of the strongest. So unlike `NeighbourMembership`, it sees past a clump of wrong labels.
+
+    Parameters
+    ----------
+    n_neighbors : int, default=8
+    alpha : float in (0, 1), default=0.95
+        The share of a label that each step passes on.
+    floor : float in (0, 1], default=0.01
+    power : float, default=2.0
+    """
+
+    def __init__(
+        self, n_neighbors: int = 8, *, alpha: float = 0.95, floor: float = 0.01, power: float = 2.0
+    ) -> None:
+        self.n_neighbors = n_neighbors
+        self.alpha = alpha
+        self.floor = floor
+        self.power = power
+
+    def _memberships(self, X: np.ndarray, codes: np.ndarray) -> np.ndarray:
+        check_number("n_neighbors", self.n_neighbors, least=1, whole=True)
+        check_number("alpha", self.alpha, above=0, below=1)
+        if not codes.any():
+            return np.ones(len(X))
+        scores = spread_labels(X, codes, self.n_neighbors, self.alpha) + 1e-300
+        own = scores[np.arange(len(X)), codes]
+        return _lift(own / scores.max(axis=1), self.floor, self.power)
+
+
 class AffinityMembership(Membership):
     """The membership of WCS-FSVM, from one sphere a class.
 
@@ -292,10 +314,6 @@ class AffinityMembership(Membership):
     ----------
     gamma, outside
         As for `MultiSphereClustering`.
-
-    Attributes
-    ----------
-    memberships_ : ndarray of shape (n_samples,)
     """
 
     def __init__(self, gamma: float | str = "scale", *, outside: float = 0.1) -> None:

@@ -1,9 +1,12 @@
-"""Nearest neighbours by Euclidean distance, a block at a time."""
+"""Nearest neighbours by Euclidean distance, and what they say of a row's label."""
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from .._compile import compiled
 from .._solvers import squared_norms
+
+_PARTS = 10  # a row is kept from hearing its own label by leaving out its tenth of the rows
 
 
 def nearest(X: np.ndarray, asked: np.ndarray, pool: np.ndarray, k: int) -> np.ndarray:
@@ -27,6 +30,31 @@ def agreement(
     """Return the share of each `asked` row's k nearest others that carry its label."""
     same = codes[nearest(X, asked, pool, k)] == codes[asked, None]
     return same.mean(axis=1) if same.size else np.ones(len(asked))
+
+
+def spread_labels(X: np.ndarray, codes: np.ndarray, k: int, alpha: float) -> np.ndarray:
+    """Return how much of each class reaches each row from others, over the graph of k neighbours.
+
+    Every class spreads the same amount, or a large one would drown a small one.
+    """
+    rows = np.arange(len(X))
+    near = nearest(X, rows, rows, k)
+    squared = np.transpose([squared_norms(X - X[others]) for others in near.T]).astype(float)
+    reach = np.sqrt(squared[:, -1]) + 1e-12
+    weights = np.exp(-3 * squared / (reach[:, None] * reach[near])) + 1e-12
+    graph = csr_array((weights.ravel(), (rows.repeat(near.shape[1]), near.ravel())), (len(X),) * 2)
+    graph = graph.maximum(graph.T)
+    root = np.sqrt(graph.sum(axis=1))
+    graph = (alpha * graph / root / root[:, None]).tocsr()
+    part = np.argsort(np.argsort(codes, kind="stable")) % _PARTS
+    amounts = np.eye(codes.max() + 1)[codes] / np.bincount(codes)
+    scores = np.empty(amounts.shape)
+    for left_out in range(_PARTS):
+        spread = given = amounts * (part != left_out)[:, None]
+        for _ in range(int(3 / (1 - alpha))):  # until a twentieth is left to arrive
+            spread = given + graph @ spread
+        scores[part == left_out] = spread[part == left_out]
+    return scores
 
 
 @compiled
