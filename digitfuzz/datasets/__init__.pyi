@@ -1,8 +1,19 @@
-from ._corrections import (
-    apply_corrections as apply_corrections,
+from ._corrections import read_corrections as read_corrections
+from ._decisions import (
+    DROP as DROP,
+    KEEP as KEEP,
+    LOG as LOG,
+    UNDO as UNDO,
+    about as about,
+    answers_of as answers_of,
+    apply_decisions as apply_decisions,
     as_decisions as as_decisions,
-    given_labels as given_labels,
-    read_corrections as read_corrections,
+    class_of as class_of,
+    decide as decide,
+    disputes as disputes,
+    spelt as spelt,
+    standing as standing,
+    withdrawals as withdrawals,
 )
 from ._digits import (
     Digits as Digits,

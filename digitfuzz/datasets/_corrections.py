@@ -1,306 +1,329 @@
-"""A person's review: reading the decisions, and applying them to the digits in memory."""
+"""Reading corrections: from whatever table a person made, to decisions about these digits."""
 
 import os
-import re
 import warnings
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime
+from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from .._checks import InputError
-from ._digits import Digits, typed_values, with_labels
+from ._decisions import (
+    CLASS,
+    COLUMNS,
+    DROP,
+    KEEP,
+    LOG,
+    UNDO,
+    Decision,
+    as_decisions,
+    by_case,
+    class_of,
+    replacing,
+    spelt,
+    stand,
+    standing,
+    time_after,
+    time_text,
+)
+from ._digits import Digits, typed_values
 from ._join import Joined, at, joining
-from ._labels import Classes, label_text
+from ._labels import label_text
 from ._names import CORRECTION_NAMES, VALUE_NAME
 from ._pictures import check_code
 from ._tables import Row, unescape
 
-DROP, KEEP = "drop", "keep"
-_BLANK = "blank"  # the value of an empty field, since an empty cell is no decision
-_COLUMNS = ["id", "correction", "check", "was", "draw", "margin"]
-_CLASS = "class:"  # before a class that is itself named drop or keep
 # Columns of our own tables that are full of classes.
 _NOT_CORRECTIONS = r"(model )?predicted|second opinion|reading|rival|writer|style"
+_LONG_AGO = "1970-01-01T00:00:00.000Z"  # for the decisions of releases that kept no times
 
 
-class _Decision(NamedTuple):
-    """What a person said of one digit. `docs/review.md` explains the columns."""
-
-    correction: str
-    was: str = ""
-    draw: str = ""
-    margin: str = ""
-
-
-def read_corrections(
-    source: Any,
-    digits: Digits,
-    readings: Mapping[str, Any] | pd.Series | None = None,
-    fields: bool = False,
-) -> pd.DataFrame:
-    """Read decisions about digits.
+def read_corrections(source: Any, digits: Digits, spell: Callable[[str], str]) -> pd.DataFrame:
+    """Return the decisions about these digits that stand.
 
     Parameters
     ----------
     source : path, mapping from id to correction, DataFrame, or a list of these
-        A list holds rounds of review, of which later ones win. "keep" confirms the label in the
-        row's column `was`, or else the label that earlier rounds left.
+        What is in memory, and a run's ``decisions.csv``, are rounds: each comes on top of all that
+        is before it. Other files come on top of the rounds before them, but not of each other:
+        without an author, each is a different person's.
     digits : Digits
         As loaded, before any correction.
-    readings : mapping from id to class, optional
-        For digits without labels: the model's readings, which "keep" accepts. Any class
-        may be given to such digits.
-    fields : bool, default=False
-        The labels are the values of fields. Any number is accepted as typed, and "blank" for none.
-
-    Returns
-    -------
-    DataFrame
-        Columns id, correction (a class, "drop" or "keep"), check (the picture's code), was (the
-        label that was judged), and for answers in a spot check, draw and margin. All are text.
-        A class that is named drop or keep is spelt "class:drop" or "class:keep".
+    spell : callable
+        Gives the one spelling of a valid label, and raises `InputError` for any other text.
     """
-    review = _Review(digits, {} if readings is None else dict(readings.items()), fields)
-    for one in source if isinstance(source, list | tuple) else [source]:
-        with joining(one, digits, "corrections", "correction") as table:
-            review.add_round(table)
-            if isinstance(one, str | os.PathLike) and table.columns("suspicion"):  # samples.csv
-                review.carry_drops(table, Path(one).expanduser().with_name("decisions.csv"))
-    rows = [{"id": id, "check": review.code(id), **d._asdict()} for id, d in review.decided.items()]
-    return as_decisions(pd.DataFrame(rows))
+    sources = list(source) if isinstance(source, list | tuple) else [source]
+    reader = _Reader(digits, spell)
+    rounds: list[Decision] = []
+    files: list[Decision] = []
+    for one, author in zip(sources, _authors(sources), strict=True):
+        if author:
+            files += reader.read(one, by_case(rounds), author)
+        elif one is not None:
+            rounds, files = rounds + files, []
+            rounds += reader.read(one, by_case(rounds), author)
+    return standing(as_decisions(rounds + files))
 
 
-def as_decisions(table: pd.DataFrame | None = None) -> pd.DataFrame:
-    """Return decisions with all of today's columns; by default, no decisions."""
-    table = pd.DataFrame() if table is None else table
-    return table.reindex(columns=_COLUMNS).astype(object).fillna("").astype(str)
+def dated(log: Iterable[Decision]) -> Iterator[Decision]:
+    """Give a log's rows one spelling of their times. One without follows the row above it."""
+    above = Decision("", "", time=_LONG_AGO)
+    for row in log:
+        above = row._replace(time=_time(row.time) or time_after([above], _LONG_AGO))
+        yield above
 
 
-def given_labels(decisions: pd.DataFrame) -> dict[str, str]:
-    """Return the class, by id, of each digit that a person gave one."""
-    words = zip(decisions["id"], decisions["correction"], strict=True)
-    return {id: _class_of(word) for id, word in words if word not in (DROP, KEEP)}
+class _Reader:
+    """Reads tables of corrections, and checks them against the digits that they are for."""
 
-
-def apply_corrections(digits: Digits, decisions: pd.DataFrame, fields: bool = False) -> Digits:
-    """Relabel and drop digits, as `read_corrections` says. Those without labels get none."""
-    ids, given = digits.ids.tolist(), given_labels(decisions)
-    if fields:
-        given = {id: "" if value == _BLANK else value for id, value in given.items()}
-    if digits.labels is not None:
-        digits = with_labels(digits, list(map(given.get, ids, typed_values(digits))), fields)
-    dropped = set(decisions["id"][decisions["correction"] == DROP])
-    return digits.subset(np.array([id not in dropped for id in ids], dtype=bool))
-
-
-class _Review:
-    """Adds up rounds of corrections, and checks them against the digits that they are for."""
-
-    def __init__(self, digits: Digits, readings: dict[str, Any], fields: bool) -> None:
-        ids, labels = digits.ids.tolist(), typed_values(digits)
-        if digits.labels is not None:
-            labels = [v or _BLANK for v in labels] if fields else digits.labels.astype(str).tolist()
-        self.decided: dict[str, _Decision] = {}
-        self._digits, self._fields = digits, fields
-        self._labels = dict(zip(ids, labels, strict=True))
-        self._readings = {id: str(said) for id, said in readings.items() if pd.notna(said)}
-        self._classes = Classes({*labels, *self._readings.values()} - {""})
+    def __init__(self, digits: Digits, spell: Callable[[str], str]) -> None:
+        ids = digits.ids.tolist()
+        self._digits, self._spell = digits, cache(spell)
         self._rows = {id: row for row, id in enumerate(ids)}
+        typed = typed_values(digits)
+        valid = {text: self._valid(text) or text for text in set(typed)}
+        self._labels = {id: valid[text] for id, text in zip(ids, typed, strict=True)}
+        self._given = set(valid.values())
+        self._gone: set[str] = set()  # decided on, and deleted since
         self._codes: dict[str, str] = {}
 
-    def code(self, id: str) -> str:
+    def read(self, source: Any, known: dict[str, list[Decision]], author: str) -> list[Decision]:
+        """Return a source's decisions, as they come on top of the `known` ones."""
+        is_log = _is_file(source) and not author
+        is_stored = is_log or (isinstance(source, pd.DataFrame) and list(source) == COLUMNS)
+        with joining(source, self._digits, "corrections", "correction") as table:
+            rows = self._decisions(table, is_stored, is_log)
+            self._warn_of_unread(table, rows, known)
+            if author and table.columns("suspicion"):
+                rows += self._dropped_before(table, Path(source).expanduser(), known)
+            says_what_it_knew = bool(table.columns("replaces"))
+        now, found = time_after(), []
+        for row in rows:
+            earlier = known.get(row.id, [])
+            stood = stand(earlier)
+            row = self._completed(row, stood)
+            is_whole = row.time and (is_stored or (row.author and says_what_it_knew))
+            row = row._replace(author=row.author or author)
+            if not (row.time or row.draw) and [one.answer for one in stood] == [row.answer]:
+                if stood[0].author == row.author:  # the same file again
+                    continue
+                row = row._replace(correction=stood[0].correction, was=stood[0].was)
+            row = row._replace(time=row.time or time_after(earlier, now))
+            found.append(row if is_whole or row.correction == UNDO else replacing(row, earlier))
+        return found
+
+    def _completed(self, row: Decision, stood: list[Decision]) -> Decision:
+        """Fill in the label that was judged, and say "keep" just if the source's label stands."""
+        if row.correction == UNDO:
+            return row
+        given = label = self._labels[row.id]
+        if len(stood) == 1:
+            label = stood[0].was if stood[0].correction in (DROP, KEEP) else stood[0].correction
+        row = row._replace(was=row.was or class_of(label), check=self._code(row.id))
+        if row.correction == KEEP and label and not row.time and row.was != class_of(label):
+            _warn(f"{row.id!r} is kept as {row.was}, which overrides its label {class_of(label)}")
+        if row.answer == spelt(given) and (row.was == given or not row.draw):
+            return row._replace(correction=KEEP, was=given)
+        return row._replace(correction=row.answer)
+
+    def _decisions(self, table: Joined, is_stored: bool, is_log: bool) -> list[Decision]:
+        """Return a table's rows that decide something about these digits."""
+        explicit, label_at = _columns(table)
+        columns = {name: table.column(name) for name in COLUMNS[2:]}
+        if columns["was"] is None and explicit:  # as in a copy of samples.csv
+            columns["was"] = label_at
+        said = [
+            (row, Decision(unescape(row.cell(table.id_at)), word, **_cells(row, columns)))
+            for row in table.rows
+            for word in self._words(row, table, explicit, label_at)
+        ]
+        if is_log:
+            said = list(zip((row for row, _ in said), dated(d for _, d in said), strict=True))
+        found: list[Decision] = []
+        changed: list[str] = []
+        first: dict[tuple[str, str, str], str] = {}
+        for row, new in said:
+            with at(row, len(table.names) or 2):
+                was_there = new.check and (is_stored or new.correction in (DROP, UNDO))
+                if table.find(row) is None and (was_there or new.id in self._gone):
+                    self._gone.add(new.id)
+                    continue
+                new = new._replace(id=table.require(row))
+                if self._is_for_another_picture(new):
+                    changed.append(_other_data(new.id))
+                    if not is_stored:
+                        raise InputError(changed[0])
+                    continue
+                found.append(new := self._spelt(new, is_stored))
+                word = first.setdefault((new.id, new.author, new.time), new.correction)
+                if word != new.correction and not is_stored:
+                    raise InputError(f"{new.id!r} was already corrected to '{word}'")
+        if changed and not is_log:  # a folder, and so its log, may have served for other data
+            if not found:
+                raise InputError(changed[0])
+            _warn(f"{len(changed):,} decisions are left out, such as one of which {changed[0]}")
+        if not explicit and not found and table.width > 2:
+            raise InputError(
+                "its 'label' column changes nothing; name the column of new labels 'correction'"
+            )
+        return found
+
+    def _words(
+        self, row: Row, table: Joined, explicit: list[int], label_at: int | None
+    ) -> list[str]:
+        """Return a row's corrections or, without any, its label if that was edited."""
+        with at(row, len(table.names) or 2):
+            if words := [unescape(cell) for column in explicit if (cell := row.cell(column))]:
+                return words
+            if not (label := unescape(row.cell(label_at))):
+                return []
+            # Beside a column of corrections, a row without one may be of a digit that has gone.
+            id = table.find(row) if explicit else table.require(row)
+            named = self._valid(label) or label
+            if id is None or named == self._labels[id]:
+                return []
+            return [spelt(named) if named in self._given else label]
+
+    def _spelt(self, row: Decision, is_stored: bool) -> Decision:
+        """Return a row with its labels, times and draw in their one spelling."""
+        word, was = row.correction.lower(), row.was and (self._valid(row.was) or row.was)
+        if word in (DROP, KEEP) or (word == UNDO and row.time):
+            if not row.check and word in self._given:
+                _warn(f"'{word}' is taken as the decision; for the class, write '{CLASS}{word}'")
+            if word == KEEP and was not in ("", self._labels[row.id]) and not row.time:
+                self._spell(was)
+        elif row.time and row.check and not self._valid(word := class_of(row.correction)):
+            if not is_stored:  # a review may name a new class, but so does a slip of the keys
+                _warn(f"{word!r} is taken as a new class")
+            word = spelt(word)
+        else:
+            word = spelt(self._spell(class_of(row.correction)))
+        if (draw := label_text(row.draw)) and not draw.isdecimal():
+            raise InputError(f"its draw {draw!r} is not as a spot check gave it")
+        return row._replace(
+            correction=word,
+            was=was,
+            draw=draw,
+            margin=row.margin.replace(",", ".").replace("−", "-"),
+            best=row.best and (self._valid(row.best) or row.best),
+            time=_time(row.time),
+        )
+
+    def _valid(self, text: str) -> str | None:
+        try:
+            return self._spell(text) if text else None
+        except InputError:
+            return None
+
+    def _code(self, id: str) -> str:
         """Return a digit's check code. A large picture is read for it once."""
         if id not in self._codes:
             self._codes[id] = check_code(self._digits.images[self._rows[id]])
         return self._codes[id]
 
-    def add_round(self, table: Joined) -> None:
-        """Let a table's decisions override the earlier ones, and name any conflict."""
-        found = self._read(table)
-        label_at = self._columns(table)[1]
-        shown = (table.find(row) for row in table.rows if row.cell(label_at))
-        undone = [id for id in shown if id and id not in found and self._is_relabelled(id)]
-        for id in undone[:1]:
-            _warn(f"{id!r} has its first label here, but an earlier correction stands")
-        stale = [id for id, new in found.items() if self._keeps_another_label(id, new)]
-        for id in stale[:1]:
-            _warn(
-                f"{id!r} is kept as {found[id].was}, which overrides the label {self._label(id)} "
-                f"that the data or an earlier round gives it (such conflicts: {len(stale):,})"
-            )
-        self.decided |= {id: self._merged(id, new) for id, new in found.items()}
+    def _is_for_another_picture(self, row: Decision) -> bool:
+        if not (code := row.check.lower()).startswith("p") or code == self._code(row.id):
+            return False
+        # Before version 1.2, pixels that are not square were left so.
+        page = self._digits.subset([self._rows[row.id]]).pages()[0]
+        return not (page and not page.problem and code == check_code(page.read(square=False)))
 
-    def carry_drops(self, samples: Joined, decisions: Path) -> None:
-        """A run's table has no rows for dropped digits, so look for them in the run's decisions."""
+    def _dropped_before(
+        self, samples: Joined, path: Path, known: dict[str, list[Decision]]
+    ) -> list[Decision]:
+        """A run's samples.csv has no rows for dropped digits, so look for them in the run's log."""
         listed = {samples.find(row) for row in samples.rows}
-        absent = [id for id in self._labels if id not in listed and id not in self.decided]
-        if absent and decisions.is_file():
-            with joining(decisions, self._digits, "corrections", "correction") as table:
-                stored = self._read(table)
-            drops = [id for id in absent if id in stored and stored[id].correction == DROP]
-            self.decided |= {id: self._merged(id, stored[id]) for id in drops}
-            return
+        absent = {id for id in self._labels if id not in listed and id not in known}
+        if absent and path.with_name(LOG).is_file():
+            logged = by_case(self.read(path.with_name(LOG), {}, ""))
+            stood = [row for id in absent for row in stand(logged.get(id, []))]
+            return [row for row in stood if row.correction == DROP]
         classes = {label for id, label in self._labels.items() if id in listed}  # as after --pair
-        absent = [id for id in absent if self._labels[id] in classes]
+        absent = {id for id in absent if self._labels[id] in classes}
         if absent and len(absent) < len(listed):  # a short extract leaves out most digits anyway
             _warn(
-                f"digits that the table lacks stay in ({len(absent):,}, such as {absent[0]!r}); "
-                "if an earlier round dropped them, give that run's decisions.csv first"
+                f"digits that the table lacks stay in ({len(absent):,}, such as {min(absent)!r}); "
+                f"if an earlier round dropped them, give that run's {LOG} first"
             )
+        return []
 
-    def _label(self, id: str) -> str:
-        """Return a digit's label as the rounds so far have left it."""
-        word = self.decided[id].correction if id in self.decided else KEEP
-        return self._labels[id] if word in (DROP, KEEP) else _class_of(word)
-
-    def _is_relabelled(self, id: str) -> bool:
-        return self._label(id) != self._labels[id]
-
-    def _keeps_another_label(self, id: str, new: _Decision) -> bool:
-        earlier = self.decided.get(id)
-        known = earlier.was if earlier and earlier.correction == DROP else self._label(id)
-        return new.correction == KEEP and known != "" and new.was not in ("", known)
-
-    def _merged(self, id: str, new: _Decision) -> _Decision:
-        """Return the one row that says of the source's label what all rounds say together."""
-        earlier, original = self.decided.get(id), self._labels[id]
-        new = new._replace(was=new.was or self._label(id))
-        word = new.correction
-        if word == KEEP:
-            word = _spelt(new.was or self._readings.get(id, "")) or KEEP
-        # A spot check's record stands for good, and a confirmation adds nothing to a relabel.
-        if earlier and (earlier.draw or (word == earlier.correction and not new.draw)):
-            new = earlier
-        if word == _spelt(original) and (new.was == original or not new.draw):
-            return new._replace(correction=KEEP, was=original)
-        return new._replace(correction=word)
-
-    def _read(self, table: Joined) -> dict[str, _Decision]:
-        """Return the decision for each id that has one."""
-        explicit, label_at = self._columns(table)
-        check_at, was_at, draw_at, margin_at = map(table.column, _COLUMNS[2:])
-        if was_at is None and explicit:  # as in a copy of samples.csv
-            was_at = label_at
-        found: dict[str, _Decision] = {}
-        for row in table.rows:
-            with at(row, len(table.names) or 2):
-                for id, word, was in self._decisions(row, table, explicit, label_at, was_at):
-                    self._check(id, word, row.cell(check_at))
-                    new = _Decision(word, was, *_spot_check(row, draw_at, margin_at))
-                    if (first := found.setdefault(id, new)).correction != word:
-                        raise InputError(f"{id!r} was already corrected to '{first.correction}'")
-        if not explicit and not found and table.width > 2:
-            raise InputError(
-                "its 'label' column changes nothing; name the column of new labels 'correction'"
-            )
+    def _warn_of_unread(
+        self, table: Joined, rows: list[Decision], known: dict[str, list[Decision]]
+    ) -> None:
+        """Name what a person may have meant as a correction, and is not taken as one."""
+        explicit, label_at = _columns(table)
+        shown = {table.find(row) for row in table.rows if row.cell(label_at)}
+        for id in sorted(known.keys() & shown - {row.id for row in rows}):
+            if any(row.correction not in (DROP, KEEP) for row in stand(known[id])):
+                _warn(f"{id!r} has its first label here, but an earlier correction stands")
+                break
         for column in set(_unknown_columns(table)) - {*explicit, label_at} if table.names else ():
             if self._looks_like_corrections(table, column):
                 _warn(f"the column {table.names[column]!r} is not read: name it 'correction'")
-        return found
-
-    def _decisions(
-        self, row: Row, table: Joined, explicit: list[int], label_at: int | None, was_at: int | None
-    ) -> Iterator[tuple[str, str, str]]:
-        """Yield the id, the correction and the label that was judged, for each decision."""
-        cells = [unescape(cell) for column in explicit if (cell := row.cell(column))]
-        for cell in cells:
-            id, word = table.require(row), self._word(cell)
-            was = unescape(row.cell(was_at))
-            if was and word == KEEP and self._class(was) is None:
-                raise InputError(f"{id!r} is kept as {was}, and the classes are {self._classes}")
-            yield id, word, was and (self._class(was) or was)
-        if not cells and (label := unescape(row.cell(label_at))):
-            # Beside a column of corrections, a row without one may be of a digit that has gone.
-            known = table.find(row) if explicit else table.require(row)
-            named = label if self._fields else self._classes.find(label)
-            if known is not None and named != self._labels[known]:
-                yield known, _spelt(named) if named and not self._fields else self._word(label), ""
-
-    def _class(self, text: str) -> str | None:
-        if self._fields:
-            return _BLANK if text.lower() == _BLANK else text if re.search(r"\d", text) else None
-        is_unlabelled = self._digits.labels is None
-        return self._classes.find(text) or (label_text(text) if is_unlabelled else None)
-
-    def _word(self, cell: str) -> str:
-        if (word := cell.strip().lower()) in (DROP, KEEP):
-            return word
-        if (named := self._class(_class_of(cell))) is None:
-            wanted = f"a number or '{_BLANK}'" if self._fields else f"a class: {self._classes}"
-            raise InputError(f"{cell!r} is not 'keep', and neither 'drop' nor {wanted}")
-        if (
-            self._readings
-            and not (self._fields or named.isdigit())
-            and self._classes.find(named) is None
-        ):
-            _warn(f"{named!r} is taken as a new class")
-        return _spelt(named)
-
-    def _check(self, id: str, word: str, code: str) -> None:
-        if code.lower().startswith("p") and not self._has_code(id, code.lower()):
-            raise InputError(f"it was made for other data: {id!r} is now a different picture")
-        if not code and word in (DROP, KEEP) and self._classes.has_word(word):
-            _warn(f"'{word}' is taken as the decision; for the class, write '{_CLASS}{word}'")
-
-    def _has_code(self, id: str, code: str) -> bool:
-        if code == self.code(id):
-            return True
-        # Before version 1.2, pixels that are not square were left so.
-        page = self._digits.subset([self._rows[id]]).pages()[0]
-        return bool(page and not page.problem and code == check_code(page.read(square=False)))
 
     def _looks_like_corrections(self, table: Joined, column: int) -> bool:
         cells = {row.cell(table.id_at): cell for row in table.rows if (cell := row.cell(column))}
         if column in table.columns(_NOT_CORRECTIONS) or not cells:
             return False
-        if any(c.lower() in (DROP, KEEP) and not self._classes.find(c) for c in cells.values()):
+        if any(cell.lower() in (DROP, KEEP) and cell not in self._given for cell in cells.values()):
             return True
         # A run's own table has columns of small numbers, but those are filled in throughout.
         if table.columns("verdict") and 2 * len(cells) > len(table.rows):
             return False
-        named = {table.found.get(id): self._classes.find(cell) for id, cell in cells.items()}
-        return all(named.values()) and any(id and self._labels[id] != c for id, c in named.items())
+        named = {table.found.get(id): label_text(cell) for id, cell in cells.items()}
+        is_new = any(id and self._labels[id] != label for id, label in named.items())
+        return is_new and self._given.issuperset(named.values())
 
-    def _columns(self, table: Joined) -> tuple[list[int], int | None]:
-        """Return the columns of corrections, and the column of labels that may have been edited."""
-        if not table.names:
-            if table.width == 1:
-                raise InputError(f"{table.rows[0].place} needs an id and then a label or 'drop'")
-            return table.others()[:1], None
-        explicit = table.columns(CORRECTION_NAMES)
-        label_at = table.column(VALUE_NAME if self._fields else "labels?")
-        if explicit or label_at is not None:
-            return explicit, label_at
-        if len(others := _unknown_columns(table)) != 1:
-            raise InputError("no column is named 'correction', 'new label' or 'label'")
-        return others, None
+
+def _is_file(source: Any) -> bool:
+    return isinstance(source, str | os.PathLike)
+
+
+def _authors(sources: list[Any]) -> Iterator[str]:
+    """Yield a name for whoever made each file, without its path; "" for a round."""
+    seen = Counter[str]()
+    for source in sources:
+        name = Path(source).name if _is_file(source) else LOG
+        seen[name] += 1
+        yield "" if name == LOG else name if seen[name] == 1 else f"{name} ({seen[name]})"
+
+
+def _columns(table: Joined) -> tuple[list[int], int | None]:
+    """Return the columns of corrections, and the column of labels that may have been edited."""
+    if not table.names:
+        if table.width == 1:
+            raise InputError(f"{table.rows[0].place} needs an id and then a label or 'drop'")
+        return table.others()[:1], None
+    explicit = table.columns(CORRECTION_NAMES)
+    label_at = next(iter(table.columns(VALUE_NAME) + table.columns("labels?")), None)
+    if explicit or label_at is not None:
+        return explicit, label_at
+    if len(others := _unknown_columns(table)) != 1:
+        raise InputError("no column is named 'correction', 'new label' or 'label'")
+    return others, None
 
 
 def _unknown_columns(table: Joined) -> list[int]:
-    return [i for i in table.others() if i not in table.columns("|".join(_COLUMNS))]
+    return [i for i in table.others() if i not in table.columns("|".join(COLUMNS))]
 
 
-def _spot_check(row: Row, draw_at: int | None, margin_at: int | None) -> tuple[str, str]:
-    """Return a row's draw and margin in one spelling, whatever a spreadsheet made of them."""
-    draw, margin = label_text(row.cell(draw_at)), unescape(row.cell(margin_at))
-    margin = margin.replace(",", ".").replace("−", "-")
-    if not draw or margin_at is None:
-        return "", ""
-    number = pd.to_numeric(margin, errors="coerce")
-    if not draw.isdecimal() or not np.isfinite(number):
-        raise InputError(f"its draw {draw!r} and margin {margin!r} are not as a spot check gave")
-    return draw, margin
+def _cells(row: Row, columns: dict[str, int | None]) -> dict[str, str]:
+    return {name: unescape(row.cell(column)) for name, column in columns.items()}
 
 
-def _spelt(label: str) -> str:
-    return _CLASS + label if label.lower() in (DROP, KEEP) else label
+def _time(text: str) -> str:
+    try:
+        return text and time_text(datetime.fromisoformat(text))
+    except (ValueError, OverflowError):
+        raise InputError(f"the time {text!r} is not written like 2025-01-31T14:05:00Z") from None
 
 
-def _class_of(word: str) -> str:
-    return word.removeprefix(_CLASS) if word.lower() in (_CLASS + DROP, _CLASS + KEEP) else word
+def _other_data(id: str) -> str:
+    return f"it was made for other data: {id!r} is now a different picture"
 
 
 def _warn(message: str) -> None:

@@ -1,12 +1,18 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from digitfuzz import load
+from digitfuzz import InputError, datasets, load
 from digitfuzz.datasets import (
-    apply_corrections,
+    answers_of,
+    apply_decisions,
+    as_decisions,
     check_code,
-    read_corrections,
+    decide,
+    disputes,
+    label_text,
     read_predictions,
     thumbnail,
     to_csv,
@@ -20,11 +26,21 @@ def digits(stack):
 
 @pytest.fixture
 def saved(tmp_path):
-    def save(text, encoding="utf-8"):
-        (path := tmp_path / "review.csv").write_bytes(text.encode(encoding))
+    def save(text, encoding="utf-8", name="review.csv"):
+        (path := tmp_path / name).parent.mkdir(exist_ok=True)
+        path.write_bytes(text.encode(encoding))
         return path
 
     return save
+
+
+def read_corrections(source, digits):
+    def spell(text):
+        if digits.labels is not None and label_text(text) not in digits.labels.astype(str):
+            raise InputError(f"there is no class {text}")
+        return label_text(text)
+
+    return datasets.read_corrections(source, digits, spell)
 
 
 def decided(source, digits):
@@ -53,7 +69,7 @@ def test_corrections_as_people_save_them(digits, saved, text, encoding):
 def test_applying(digits):
     decisions = read_corrections({"train-0": 9, "train-1": "drop", "train-2": 7.0}, digits)
     assert decisions.correction.tolist() == ["9", "drop", "keep"]
-    clean = apply_corrections(digits, decisions)
+    clean = apply_decisions(digits, decisions)
     assert dict(zip(clean.ids, clean.labels, strict=True)) == {
         "train-0": 9,
         "train-2": 7,
@@ -95,7 +111,10 @@ def test_a_picture_and_its_thumbnail_have_one_code(stack):
     ("text", "cause"),
     [
         ("nobody,9", "line 1: no digit has the id"),
-        ("train-2,dorp", "neither 'drop' nor a class: 4, 7, 9"),
+        ("train-2,dorp", "line 1: there is no class dorp"),
+        ("id,correction,time\ntrain-2,9,noon", "line 2: the time 'noon'"),
+        ("id,correction,draw\ntrain-2,9,x", "line 2: its draw 'x'"),
+        ("nobody,drop", "line 1: no digit has the id"),
         ("train-2,9\ntrain-2,4", "line 2: .* already corrected"),
         ("id,correction,new_label\ntrain-2,9,4", "already corrected"),
         ("", "it is empty"),
@@ -119,7 +138,7 @@ def test_classes_named_keep_and_drop(stack, saved):
     digits = load(stack[0][:3], ["keep", "drop", "x"])
     edited = saved("id,label,verdict\ntrain-0,keep,clear\ntrain-1,drop,clear\ntrain-2,drop,clear")
     decisions = read_corrections(read_corrections(edited, digits), digits)
-    assert apply_corrections(digits, decisions).labels.tolist() == ["keep", "drop", "drop"]
+    assert apply_decisions(digits, decisions).labels.tolist() == ["keep", "drop", "drop"]
     with pytest.warns(UserWarning, match="write 'class:drop'"):
         assert decided({"train-0": "drop"}, digits) == {"train-0": "drop"}
 
@@ -159,10 +178,9 @@ def test_bad_predictions_are_named(digits, saved, text, cause):
         read_predictions(saved(text), digits)
 
 
-def rows(source, digits, **options):
-    table = read_corrections(source, digits, **options)
-    assert list(table) == ["id", "correction", "check", "was", "draw", "margin"]
-    return table.drop(columns="check").to_numpy().tolist()
+def rows(source, digits):
+    table = read_corrections(source, digits).sort_values("id")
+    return table[["id", "correction", "was", "draw", "margin"]].to_numpy().tolist()
 
 
 def test_a_spot_check_survives_rounds_and_files(digits, saved):
@@ -176,30 +194,40 @@ def test_a_spot_check_survives_rounds_and_files(digits, saved):
     ]
     second = read_corrections([saved(to_csv(first)), {"train-0": 7, "train-1": "drop"}], digits)
     assert rows(saved(to_csv(second)), digits) == [
-        ["train-0", "7", "4", "1", "-0.25"],
+        ["train-0", "7", "9", "1", "-0.25"],
         ["train-1", "drop", "9", "2", "0.5"],
     ]
     # In a corrected copy, the answer still says that the label was wrong.
-    assert rows(first, apply_corrections(digits, first))[0] == ["train-0", "9", "4", "1", "-0.25"]
-    with pytest.raises(ValueError, match="line 2: its draw 'x'"):
-        read_corrections(saved("id,correction,draw,margin\ntrain-0,9,x,1"), digits)
+    corrected = load(digits.images, [9, 9, 7, 4])
+    assert rows(first, corrected)[0] == ["train-0", "9", "4", "1", "-0.25"]
 
 
-def test_keep_confirms_only_the_label_that_was_seen(digits, stack):
-    kept = read_corrections({"train-0": "keep"}, digits)
-    changed = load(stack[0][:4], [9, 9, 7, 4])
-    with pytest.warns(UserWarning, match="'train-0' is kept as 4, which overrides the label 9"):
-        assert rows(kept, changed) == [["train-0", "4", "4", "", ""]]
-    with pytest.raises(ValueError, match="kept as 4, and the classes are 7, 9"):
-        read_corrections(kept, load(stack[0][:4], [9, 9, 7, 7]))
+def test_keep_confirms_only_the_label_that_was_seen(digits, saved):
+    kept = saved("id,correction,was\ntrain-0,keep,4")
+    with pytest.warns(UserWarning, match="'train-0' is kept as 4, which overrides its label 9"):
+        assert rows(kept, load(digits.images, [9, 9, 7, 4])) == [["train-0", "4", "4", "", ""]]
+    with pytest.raises(ValueError, match="no class 4"):
+        read_corrections(kept, load(digits.images, [9, 9, 7, 7]))
+
+
+def test_keep_confirms_a_given_value_that_nobody_could_type(digits, saved):
+    def number(text):
+        if not text.isdigit():
+            raise InputError("no number")
+        return text
+
+    fields = load(digits.images, ["12", "n/a", "7", "40"])
+    download = saved("id,correction,was\ntrain-1,keep,n/a\ntrain-0,13,12")
+    found = datasets.read_corrections(download, fields, number)
+    assert answers_of(found).to_dict() == {"train-0": "13", "train-1": "n/a"}
+    assert answers_of(datasets.read_corrections(found, fields, number)).equals(answers_of(found))
 
 
 def test_a_dropped_digit_is_restored_with_the_label_that_it_had(digits, saved):
     dropped = read_corrections([{"train-0": 9}, {"train-0": "drop"}], digits)
     assert dropped.was.tolist() == ["9"]
-    assert decided([dropped, saved("id,correction,was\ntrain-0,keep,9")], digits) == {
-        "train-0": "9"
-    }
+    for text in ("id,correction,was\ntrain-0,keep,9", "train-0,keep"):
+        assert decided([dropped, saved(text)], digits) == {"train-0": "9"}
 
 
 def test_a_later_rounds_samples_do_not_undo_its_drops(digits, saved, tmp_path):
@@ -210,14 +238,69 @@ def test_a_later_rounds_samples_do_not_undo_its_drops(digits, saved, tmp_path):
     assert decided(samples, digits) == {"train-0": "9", "train-3": "drop"}
 
 
-def test_digits_without_labels_take_any_class(stack):
-    digits, said = load(stack[0][:4]), {"train-0": 8.0, "train-1": "keep", "train-2": "drop"}
-    assert rows(said, digits, readings=pd.Series({"train-1": 3})) == [
-        ["train-0", "8", "", "", ""],
-        ["train-1", "3", "", "", ""],
-        ["train-2", "drop", "", "", ""],
-    ]
-    clean = apply_corrections(digits, read_corrections(said, digits))
-    assert len(clean) == 3 and clean.labels is None
-    with pytest.warns(UserWarning, match="'dorp' is taken as a new class"):
-        read_corrections({"train-0": "dorp"}, digits, readings={"train-1": 3})
+def test_digits_without_labels_get_those_that_were_given(digits, saved):
+    digits = load(digits.images)
+    said = saved("id,correction,was\ntrain-0,8.0\ntrain-1,keep,3\ntrain-2,drop\ntrain-3,keep")
+    found = read_corrections(said, digits)
+    assert found.correction.tolist() == ["8", "3", "drop", "keep"]
+    assert answers_of(found).to_dict() == {"train-0": "8", "train-1": "3", "train-2": "drop"}
+    assert apply_decisions(digits, found).labels.tolist() == ["8", "3", ""]
+
+
+@pytest.mark.parametrize("names", [("a.csv", "b.csv"), ("a/new.csv", "b/new.csv")])
+def test_files_given_together_are_different_peoples(digits, saved, names):
+    a = saved("train-0,7\ntrain-1,drop\ntrain-2,keep\ntrain-3,9", name=names[0])
+    b = saved("train-0,9\ntrain-1,keep\ntrain-2,4\ntrain-3,9", name=names[1])
+    for files in ([a, b], [b, a], [read_corrections({"train-0": 7}, digits), a, b]):
+        found = read_corrections(files, digits)
+        assert answers_of(found).to_dict() == {"train-3": "9"}
+        assert disputes(found).groupby("id").author.nunique().tolist() == [2, 2, 2]
+        assert apply_decisions(digits, found).labels.tolist() == [4, 9, 7, 9]
+    settled = read_corrections([found, saved("train-0,9")], digits)
+    assert answers_of(settled).to_dict() == {"train-0": "9", "train-3": "9"}
+    assert datasets.standing(found, settled).equals(settled)
+
+
+def test_an_old_download_does_not_undo_a_later_round(digits, saved):
+    old = saved("id,correction,time\ntrain-0,9,2020-01-01T10:00:00.000Z", name="old.csv")
+    second = read_corrections([read_corrections(old, digits), saved("train-0,7")], digits)
+    assert decided([second, old], digits) == {"train-0": "7"}
+
+
+def test_a_download_replaces_only_what_its_author_knew(digits, saved):
+    mine = decide({"train-0": "9", "train-1": "4"}, as_decisions(), "Ann")
+    theirs = decide({"train-0": "7", "train-1": "7"}, mine[:1], "Bo").assign(time="2999-01-01")
+    found = read_corrections([mine, saved(to_csv(theirs))], digits)
+    assert answers_of(found).to_dict() == {"train-0": "7"}
+    assert disputes(found).author.tolist() == ["Ann", "Bo"]
+
+
+def test_the_same_file_again_adds_nothing(digits, saved):
+    first = read_corrections(path := saved("train-0,9\ntrain-1,drop\ntrain-2,keep"), digits)
+    assert read_corrections([first, path], digits).equals(first)
+
+
+def test_a_class_that_a_review_named_is_accepted(digits, saved):
+    named = decide({"train-0": "x"}, as_decisions(), check=check_code(digits.images[0]))
+    assert decided(named, digits) == {"train-0": "x"}
+    with pytest.warns(UserWarning, match="'x' is taken as a new class"):
+        assert decided(saved(to_csv(named)), digits) == {"train-0": "x"}
+
+
+def test_a_deleted_picture_does_not_block_the_decisions_on_the_others(digits, saved):
+    first = read_corrections(path := saved("train-0,drop\ntrain-1,4\ntrain-2,9"), digits)
+    left = digits.subset([1, 2, 3])
+    for source in (first, [first, path], saved(to_csv(first), name="download.csv")):
+        assert decided(source, left) == {"train-1": "4", "train-2": "9"}
+    assert decided(first, digits.subset([2, 3])) == {"train-2": "9"}
+
+
+def test_stored_decisions_apply_only_to_their_pictures(digits, stack, saved):
+    first = read_corrections({"train-0": 9, "train-1": 4}, digits)
+    rescanned = replace(digits, images=stack[0][[9, 1, 2, 3]])
+    with pytest.warns(UserWarning, match="'train-0' is now a different picture"):
+        assert decided(first, rescanned) == {"train-1": "4"}
+    other = replace(digits, images=stack[0][4:8])
+    assert decided(saved(to_csv(first), name="decisions.csv"), other) == {}
+    with pytest.raises(ValueError, match="made for other data"):
+        read_corrections(first, other)

@@ -1,0 +1,213 @@
+"""People's decisions, as a log that only grows, and which of them stand.
+
+What stands depends on the set of rows and not on their order, so logs are merged by joining them.
+A row is replaced by a later row of the same author, and by one that lists its time under
+`replaces`, which is how a row says what its author knew. An "undo" strikes out the rows whose times
+it lists, or else all of its author's earlier ones. What is left stands, even if people disagree.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime, timedelta
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ._digits import Digits, typed_values, with_labels
+
+DROP, KEEP, UNDO = WORDS = "drop", "keep", "undo"
+CLASS = "class:"  # before a class that is itself named like one of those
+LOG = "decisions.csv"  # in a run's folder
+_TICK = timedelta(milliseconds=1)  # the finest time that a browser writes
+
+
+class Decision(NamedTuple):
+    """One row of the log, all text. `docs/decisions.md` explains the columns."""
+
+    id: str
+    correction: str
+    check: str = ""
+    was: str = ""
+    draw: str = ""
+    margin: str = ""
+    best: str = ""
+    author: str = ""
+    time: str = ""
+    replaces: str = ""
+
+    @property
+    def answer(self) -> str:
+        """The correction, with "keep" as the label that it confirms."""
+        return spelt(self.was) if self.correction == KEEP and self.was else self.correction
+
+
+COLUMNS = list(Decision._fields)
+
+
+def as_decisions(rows: pd.DataFrame | Iterable[Decision] = ()) -> pd.DataFrame:
+    """Return decisions as a table with all of today's columns; by default, no decisions."""
+    table = rows if isinstance(rows, pd.DataFrame) else pd.DataFrame(list(rows), columns=COLUMNS)
+    table = table.reindex(columns=COLUMNS).astype(object)
+    return table.where(table.notna(), "").astype(str).reset_index(drop=True)
+
+
+def rows_of(decisions: pd.DataFrame) -> list[Decision]:
+    """Return the rows of a table of decisions."""
+    return list(map(Decision._make, decisions[COLUMNS].to_numpy().tolist()))
+
+
+def by_case(rows: Iterable[Decision]) -> dict[str, list[Decision]]:
+    """Return the rows of each id."""
+    cases = defaultdict(list)
+    for row in rows:
+        cases[row.id].append(row)
+    return dict(cases)
+
+
+def standing(*logs: pd.DataFrame) -> pd.DataFrame:
+    """Return the decisions that stand, oldest first: one a case, or several if people disagree."""
+    cases = by_case(row for log in logs for row in rows_of(log))
+    return as_decisions(sorted((r for rows in cases.values() for r in stand(rows)), key=_age))
+
+
+def about(log: pd.DataFrame, checks: Mapping[str, str] | pd.Series) -> pd.DataFrame:
+    """Return the rows that are about these pictures, given the check code of each id."""
+    codes = log["id"].map(checks)
+    return as_decisions(log[codes.notna() & ((log.check == codes) | (log.check == ""))])
+
+
+def answers_of(decisions: pd.DataFrame) -> pd.Series:
+    """Return, by id, the label that stands (as `spelt`) or "drop". Disputed cases are left out."""
+    settled = rows_of(decisions[~decisions["id"].duplicated(keep=False)])
+    return pd.Series({row.id: row.answer for row in settled if row.answer != KEEP}, dtype=object)
+
+
+def disputes(decisions: pd.DataFrame) -> pd.DataFrame:
+    """Return the rows of the standing decisions on which people disagree, case by case."""
+    rows = decisions[decisions["id"].duplicated(keep=False)]
+    return as_decisions(rows.sort_values("id", kind="stable"))
+
+
+def decide(
+    corrections: Mapping[str, str], log: pd.DataFrame, author: str = "", **columns: Any
+) -> pd.DataFrame:
+    """Return the rows to append to a log, for what somebody decides now.
+
+    Parameters
+    ----------
+    corrections : mapping from id to a label (as `spelt`), "keep", "drop" or "undo"
+        "undo" takes back the author's last decision, so that what stood before it stands again.
+    log : DataFrame
+        The decisions that the author knows of, and so replaces.
+    author : str, optional
+    **columns : text, or a mapping from id to text
+        `check`, `was`, `draw` and `best`.
+    """
+    known, now = by_case(rows_of(log[log["id"].isin(list(corrections))])), time_after()
+    rows = []
+    for id, correction in corrections.items():
+        cells = {
+            name: str(value.get(id, "") if isinstance(value, Mapping | pd.Series) else value)
+            for name, value in columns.items()
+        }
+        earlier = known.get(id, [])
+        row = Decision(id, correction, author=author, time=time_after(earlier, now), **cells)
+        if correction != UNDO:
+            rows.append(replacing(row, earlier))
+        elif own := [one.time for one in _not_undone(earlier) if one.author == author]:
+            rows.append(row._replace(replaces=max(own)))
+    return as_decisions(rows)
+
+
+def withdrawals(log: pd.DataFrame) -> pd.DataFrame:
+    """Return the rows to append so that none of a log's decisions stands."""
+    now = time_after()
+    return as_decisions(
+        Decision(id, UNDO, check, author=author, time=time_after(rows, now))
+        for id, rows in by_case(rows_of(log)).items()
+        for check, author in sorted({(row.check, row.author) for row in _not_undone(rows)})
+    )
+
+
+def apply_decisions(digits: Digits, decisions: pd.DataFrame) -> Digits:
+    """Label, relabel and drop digits. A disputed one stays as its source has it."""
+    ids, answers = digits.ids.tolist(), answers_of(decisions).to_dict()
+    given = {id: class_of(answer) for id, answer in answers.items() if answer != DROP}
+    if not given.keys().isdisjoint(ids):
+        labels = list(map(given.get, ids, typed_values(digits)))
+        digits = with_labels(digits, labels, digits.of_fields)
+    return digits.subset(np.array([answers.get(id) != DROP for id in ids], dtype=bool))
+
+
+def spelt(label: str) -> str:
+    """Return a label as a correction, which differs only if it could be taken for a decision."""
+    return CLASS + label if label.lower() in WORDS else label
+
+
+def class_of(correction: str) -> str:
+    """Return the label that a correction gives: the reverse of `spelt`."""
+    bare = correction.removeprefix(CLASS)
+    return bare if bare.lower() in WORDS else correction
+
+
+def stand(rows: list[Decision]) -> list[Decision]:
+    """Return those of one case's rows that stand: the latest for each answer."""
+    if len(rows) == 1:
+        return [] if rows[0].correction == UNDO else rows
+    rows = sorted(_not_undone(rows), key=_age)
+    left = [row for row in rows if not any(_replaces(later, row) for later in rows)]
+    latest = {row.answer: row for row in left}
+    # They take over from the others, so that they say the same without the rest of the log.
+    rivals = {row.time for row in latest.values()}
+    others = [row for row in rows if row.time not in rivals]
+    drawn = [row for row in rows if row.draw]
+    found = [replacing(row, others) for row in latest.values()]
+    if drawn:  # a case stays in its random draw, or changing one's mind would bias the count
+        record = {name: getattr(drawn[-1], name) for name in ("draw", "margin", "best")}
+        found = [row if row.draw else row._replace(**record) for row in found]
+    return found
+
+
+def replacing(row: Decision, known: Iterable[Decision]) -> Decision:
+    """Return a row that also replaces the earlier of these rows, and whatever they replaced."""
+    earlier = [one for one in known if one.time < row.time and one.correction != UNDO]
+    times = " ".join([row.replaces, *(f"{one.time} {one.replaces}" for one in earlier)])
+    return row._replace(replaces=" ".join(sorted(set(times.split()))))
+
+
+def time_after(known: Iterable[Decision] = (), now: str | None = None) -> str:
+    """Return the time, but later than these rows', since clocks differ and are coarse."""
+    now = now or time_text(datetime.now(UTC))
+    last = max((row.time for row in known), default="")
+    return now if now > last else time_text(datetime.fromisoformat(last) + _TICK)
+
+
+def time_text(time: datetime) -> str:
+    """Write a time as a browser does, so that later times sort later. It is UTC by default."""
+    time = time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time
+    return time.isoformat(timespec="milliseconds") + "Z"
+
+
+def _not_undone(rows: list[Decision]) -> list[Decision]:
+    undos = [row for row in rows if row.correction == UNDO]
+    return [
+        row
+        for row in rows
+        if row.correction != UNDO and not any(_strikes_out(undo, row) for undo in undos)
+    ]
+
+
+def _strikes_out(undo: Decision, row: Decision) -> bool:
+    if undo.replaces:
+        return row.time in undo.replaces.split()
+    return row.author == undo.author and row.time < undo.time
+
+
+def _replaces(later: Decision, row: Decision) -> bool:
+    is_known = later.author == row.author or not row.time or row.time in later.replaces.split()
+    return row.time < later.time and is_known
+
+
+def _age(row: Decision) -> tuple[str, Decision]:
+    return row.time, row
