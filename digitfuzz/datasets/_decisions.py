@@ -8,6 +8,7 @@ it lists, or else all of its author's earlier ones. What is left stands, even if
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 
@@ -133,10 +134,12 @@ def withdrawals(log: pd.DataFrame) -> pd.DataFrame:
 def apply_decisions(digits: Digits, decisions: pd.DataFrame) -> Digits:
     """Label, relabel and drop digits. A disputed one stays as its source has it."""
     ids, answers = digits.ids.tolist(), answers_of(decisions).to_dict()
-    given = {id: class_of(answer) for id, answer in answers.items() if answer != DROP}
+    given = given_labels(decisions)
     if not given.keys().isdisjoint(ids):
         labels = list(map(given.get, ids, typed_values(digits)))
         digits = with_labels(digits, labels, digits.of_fields)
+    disputed = {id: said for id, said in digits.disputed.items() if id not in answers}
+    digits = replace(digits, disputed=disputed)
     return digits.subset(np.array([answers.get(id) != DROP for id in ids], dtype=bool))
 
 
@@ -211,3 +214,11 @@ def _replaces(later: Decision, row: Decision) -> bool:
 
 def _age(row: Decision) -> tuple[str, Decision]:
     return row.time, row
+
+
+def given_labels(decisions: pd.DataFrame) -> dict[str, str]:
+    """Return the class, by id, of each digit that a person gave one."""
+    return {id: class_of(answer) for id, answer in answers_of(decisions).items() if answer != DROP}
+
+
+apply_corrections = apply_decisions  # until analysis/_collection.py no longer imports it

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from digitfuzz import InputError, datasets, load
+from digitfuzz import datasets, load
+from digitfuzz._checks import InputError
 from digitfuzz.datasets import (
     answers_of,
     apply_decisions,
