@@ -12,17 +12,20 @@ import secrets
 import shutil
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ._checks import InputError
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_PATIENCE = 600  # seconds to wait for another process; all of MNIST is saved in about ten
 
 
 @contextmanager
-def scratch_folder(home: Path, prefix: str, target: Path) -> Iterator[Path]:
-    """Yield a new folder in `home`, and report a failure to write there as one of `target`."""
+def drafting(target: Path, home: Path | None = None) -> Iterator[Path]:
+    """Yield a scratch folder for `target`, in `home` or else beside it, and remove it again."""
+    home = home or next(path for path in target.resolve().parents if path.exists())
+    prefix = f".draft-{zlib.crc32(os.fsencode(target.resolve().name)):08x}-"
     # Not by `tempfile`, whose folders stay private to their owner on Windows, even when renamed.
     scratch = home / f"{prefix}{secrets.token_hex(4)}"
     try:
@@ -32,28 +35,36 @@ def scratch_folder(home: Path, prefix: str, target: Path) -> Iterator[Path]:
         if error.errno in _NO_ROOM or scratch.name in str(error.filename):
             raise OSError(error.errno, error.strerror, str(target)) from None
         raise
-
-
-@contextmanager
-def drafting(target: Path, home: Path | None = None) -> Iterator[Path]:
-    """Yield a scratch folder for `target`, in `home` or else beside it, and remove it again."""
-    home = home or next(path for path in target.resolve().parents if path.exists())
-    prefix = f".draft-{zlib.crc32(os.fsencode(target.name)):08x}-"
-    with scratch_folder(home, prefix, target) as scratch:
-        try:
-            yield scratch
-        finally:
-            shutil.rmtree(scratch, ignore_errors=True)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
     for leftover in home.glob(f"{prefix}*"):  # of attempts that were killed
         shutil.rmtree(leftover, ignore_errors=True)
 
 
-def move_in(draft: Path, folder: Path, last: str, overwrite: bool = True) -> None:
+@contextmanager
+def locked(target: Path) -> Iterator[None]:
+    """Keep out other writers of `target`. The system releases the lock of a process that dies."""
+    from filelock import FileLock, Timeout  # slow to import, and readers never need it
+
+    path = target.with_name(f".{target.name}.lock")
+    try:
+        with FileLock(path, timeout=_PATIENCE):
+            try:
+                yield
+            finally:
+                # While it is held, so that a waiter sees that it has gone, and makes another.
+                # Windows forbids this, but there filelock removes the file itself.
+                with suppress(OSError):
+                    path.unlink()
+    except Timeout:
+        raise InputError(f"{target.parent}: another process is still writing here") from None
+
+
+def move_in(draft: Path, folder: Path, last: str) -> None:
     """Move all that is in `draft` into `folder`, the entry named `last` last."""
     folder.mkdir(parents=True, exist_ok=True)
     for path in sorted(draft.iterdir(), key=lambda path: (path.name == last, path.name)):
-        if overwrite or not (folder / path.name).exists():
-            path.replace(folder / path.name)
+        path.replace(folder / path.name)
 
 
 def write_file(path: Path, data: bytes) -> None:

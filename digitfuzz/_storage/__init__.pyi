@@ -1,10 +1,19 @@
 from ._files import (
+    check_file as check_file,
     check_picture as check_picture,
     check_predictions as check_predictions,
     is_drawn as is_drawn,
+    is_own as is_own,
+    write_own as write_own,
     write_picture as write_picture,
 )
 from ._folder import spare_folder as spare_folder
+from ._log import (
+    append_decisions as append_decisions,
+    read_log as read_log,
+    stored_decisions as stored_decisions,
+    withdraw_decisions as withdraw_decisions,
+)
 from ._reference import (
     READY_READER as READY_READER,
     read_reference as read_reference,
@@ -14,6 +23,5 @@ from ._runs import (
     check_target as check_target,
     read_model as read_model,
     read_run as read_run,
-    stored_decisions as stored_decisions,
     write_run as write_run,
 )

@@ -1,219 +1,148 @@
-"""Replacing a run's files, all together or not at all, so that a kill can be undone.
+"""Replacing a run: all of it or none, and only the files whose digests its header lists.
 
-A scratch folder holds ``new/``, where the files are written, and ``old/``, where those that
-they replace are set aside. The header goes out first and comes in last. So a folder that has
-a header is whole, and an exchange is unfinished exactly as long as ``new/`` has one.
+The new run is written into a scratch folder. One rename, to ``unfinished-save``, makes it the run.
+Then the old files go and the new ones move up, the header last. Readers look in that folder first,
+so a kill leaves them nothing to mend, and the next save finishes the move.
 """
 
 import json
 import os
 import shutil
 import warnings
-from collections.abc import Callable, Collection, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, BinaryIO
 
 from .._checks import InputError
-from .._output import check_folder, move_in, scratch_folder
-from ._contents import (
-    HEADER,
-    USUAL,
-    Original,
-    digest,
-    earlier_run,
-    free_name,
-    inspected,
-    keep_copies,
-    record_digests,
+from .._output import check_folder, drafting, locked, move_in
+from ..datasets import LOG
+from ._files import digest, is_own
+
+FORMAT = "digitfuzz-run"
+HEADER, ARCHIVE = _MODEL = "model.json", "model.npz"  # nobody edits these, so a change is damage
+_PENDING = "unfinished-save"
+_USUAL = (  # what every run has had, from the first release on
+    *("samples.csv", "pairs.csv", "spheres.csv", "duplicates.csv", "summary.json"),
+    *("gallery.png", "review.png", "report.html", *_MODEL),
 )
-
-_SCRATCH = ".incoming-"  # how the names of scratch folders, and of the lock, begin
-_LOCK = f"{_SCRATCH}lock"
-_PATIENCE = 600  # seconds to wait for another process; all of MNIST is saved in about ten
-_READINGS = 100  # far more than saves can interrupt; it only rules out an endless loop
-
-T = TypeVar("T")
+_INSPECTED = ("spheres", "pair-*", "digit-*", "writer-*", "style-*")
 
 
-def check_target(
-    folder: Path, original: Original | None = None, also: Collection[str] = ()
-) -> None:
-    """Refuse a folder in which a run would overwrite somebody else's files, or their edits.
+def open_current(folder: Path, name: str) -> BinaryIO:
+    """Open the run's header or archive, wherever a save has got to."""
+    try:
+        return (folder / _PENDING / name).open("rb")
+    except FileNotFoundError:
+        return (folder / name).open("rb")
 
-    `also` names the optional files that the run is known to have.
-    """
+
+def check_target(folder: Path, incoming: Collection[str] = _USUAL) -> None:
+    """Refuse a folder in which a run would overwrite somebody else's files, or their edits."""
     check_folder(folder, "the run")
-    reading(folder, lambda folder: earlier_run(folder, original, [*USUAL, *also]))
+    listed = [_digests(folder), _digests(folder / _PENDING)]
+    is_run = _is_run(folder)
+    for name in sorted({*incoming, *listed[0], *listed[1]}):
+        if not (path := folder / name).exists():
+            continue
+        known = {digests[name] for digests in listed if name in digests}
+        if path.is_dir() or not (known or (is_run and (name in _MODEL or not listed[0]))):
+            raise InputError(
+                f"{folder}: it holds a {name} that is not from a digitfuzz run; "
+                "rename it, or give another folder"
+            )
+        if known and name not in _MODEL and digest(path) not in known:
+            is_table = name in ("samples.csv", "fields.csv")
+            raise InputError(
+                f"{path}: it has changed since digitfuzz wrote it, and a new run would replace it; "
+                f"rename it, {'and give it to --corrections' if is_table else 'or delete it'}"
+            )
+        try:  # on Windows, a spreadsheet that has it open would stop the move halfway
+            path.open("r+b").close()
+        except PermissionError:
+            raise InputError(f"{path}: it is read-only, or open in another program") from None
 
 
 @contextmanager
-def replacing(folder: Path, original: Original | None = None) -> Iterator[Path]:
+def replacing(folder: Path) -> Iterator[Path]:
     """Yield a scratch folder, whose files replace the run in `folder` once all are written.
 
-    They must include model.json, to which the digests of the others are added.
+    They must include the header, to which the digests of the others are added.
     """
-    check_target(folder, original)
+    check_folder(folder, "the run")
     folder.mkdir(parents=True, exist_ok=True)
-    with _alone_in(folder), scratch_folder(folder, _SCRATCH, folder) as scratch:
-        try:
-            (scratch / "old").mkdir()
-            (scratch / "draft").mkdir()
-            yield scratch / "draft"
-            incoming = record_digests(scratch / "draft")
-            earlier = earlier_run(folder, original, incoming)  # it may have been edited meanwhile
-            kept = keep_copies(folder, earlier.unverified)
-            (scratch / "draft").rename(scratch / "new")
-            _exchange(folder, scratch, [*earlier.names, *inspected(folder)])
-        finally:
-            _clear_all(folder)
-    if kept:
-        warnings.warn(
-            f"the earlier run was damaged, so edits to it cannot be told; its tables are in {kept}",
-            stacklevel=3,
-        )
-
-
-def recover(folder: Path) -> None:
-    """Undo a save that was killed, and wait for one that is exchanging the files just now."""
-    if not any(folder.glob(f"{_SCRATCH}*")):
-        return
-    if (folder / HEADER).exists():  # the run opens, even if the folder is busy or read-only
-        with suppress(OSError), locked(folder, patience=0):
-            _clear_all(folder)
-        return
-    try:
-        with _alone_in(folder):
-            pass
-    except OSError as error:
-        raise InputError(
-            f"{folder}: a save was interrupted, and cannot be undone ({error.strerror}); "
-            "make the folder writable, or use a copy of it"
-        ) from None
-
-
-def reading(folder: Path, read: Callable[[Path], T]) -> T:
-    """Recover, and return ``read(folder)``; again if the run was replaced during the reading."""
-    for _ in range(_READINGS):
-        recover(folder)
-        before = _identity(folder / HEADER)
-        if before is None and (folder / _LOCK).exists():  # an exchange has only just begun
-            continue
-        try:
-            result = read(folder)
-        except (OSError, ValueError):
-            if _identity(folder / HEADER) == before:
-                raise
-        else:
-            if _identity(folder / HEADER) == before:
-                return result
-    raise InputError(f"{folder}: another process keeps saving runs here")
-
-
-def _identity(path: Path) -> tuple[int, int] | None:
-    """Return something that changes when a file is replaced, or moved away and back."""
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_ino, status.st_ctime_ns
-
-
-@contextmanager
-def locked(folder: Path, patience: float) -> Iterator[None]:
-    """Keep other writers out, or raise TimeoutError after `patience` seconds.
-
-    The system releases the lock of a process that dies.
-    """
-    from filelock import FileLock  # slow to import, and most readers never need it
-
-    path = folder / _LOCK
-    with FileLock(path, timeout=patience):
-        try:
-            yield
-        finally:
-            # While it is held, so that a waiter sees that it has gone, and makes another.
-            # Windows forbids this, but there filelock removes the file itself.
-            with suppress(OSError):
-                path.unlink()
-
-
-@contextmanager
-def _alone_in(folder: Path) -> Iterator[None]:
-    """Hold the folder's lock, having cleared up after any earlier holder."""
-    with ExitStack() as stack:
-        try:
-            stack.enter_context(locked(folder, _PATIENCE))
-        except TimeoutError:
-            raise InputError(f"{folder}: another process is still saving a run here") from None
-        _clear_all(folder)
-        yield
-
-
-def _clear_all(folder: Path) -> None:
-    scratches = [path for path in folder.glob(f"{_SCRATCH}*") if path.is_dir()]
-    for scratch in sorted(scratches, key=lambda path: -path.stat().st_mtime_ns):
-        if {path.name for path in scratch.iterdir()} <= {"draft", "new", "old"}:
-            clear(folder, scratch)
-
-
-def clear(folder: Path, scratch: Path) -> None:
-    """Undo an unfinished exchange, and remove its scratch folder. May be interrupted too."""
-    _undo(folder, scratch)
-    # The header first, or what is deleted next would seem to have arrived.
-    (scratch / "new" / HEADER).unlink(missing_ok=True)
-    shutil.rmtree(scratch)
-
-
-def _exchange(folder: Path, scratch: Path, outgoing: Collection[str]) -> None:
-    """Set the outgoing files aside, and bring in the new. If that fails, keep both runs."""
-    try:
-        for name in sorted(outgoing, key=lambda name: name != HEADER):
-            (folder / name).replace(scratch / "old" / name)
-        move_in(scratch / "new", folder, HEADER, overwrite=False)
-    except OSError as error:  # as on Windows, while a program has one of the files open
-        _undo(folder, scratch)
-        spare = (scratch / "new").rename(spare_folder(folder))
-        cause = f"{error.strerror}; the earlier run stays, and the new one is in {spare}"
-        raise type(error)(error.errno, cause, str(error.filename or folder)) from None
+    with locked(folder / _PENDING), drafting(folder, folder) as scratch:
+        check_target(folder)
+        _finish(folder)
+        (draft := scratch / "run").mkdir()
+        yield draft
+        names = sorted(path.name for path in draft.iterdir() if path.name != HEADER)
+        header = json.loads((draft / HEADER).read_bytes())
+        header["files"] = {name: digest(draft / name) for name in names}
+        (draft / HEADER).write_bytes(json.dumps(header, indent=2).encode() + b"\n")
+        check_target(folder, names)  # it may have been edited meanwhile
+        if not _digests(folder):
+            _keep_copies(folder, [name for name in names if name not in _MODEL])
+        draft.rename(folder / _PENDING)
+        _finish(folder)
 
 
 def spare_folder(folder: Path) -> Path:
     """Return a place for a run that cannot go into `folder`: beside it, if that is allowed."""
     folder = folder.resolve()
     is_open = os.access(folder.parent, os.W_OK) and not os.path.ismount(folder)
-    return free_name((folder.parent if is_open else folder) / f"{folder.name}-new")
+    return _free_name((folder.parent if is_open else folder) / f"{folder.name}-new")
 
 
-def _undo(folder: Path, scratch: Path) -> None:
-    header = scratch / "new" / HEADER
-    if header.exists() and not _is_newer(folder / HEADER, header):  # or a later save succeeded
-        for path in _arrivals(folder, header):
-            path.replace(header.with_name(path.name))
-        move_in(scratch / "old", folder, HEADER, overwrite=False)
+def _finish(folder: Path) -> None:
+    """Move a committed run into place. This may be interrupted, and then repeated."""
+    pending = folder / _PENDING
+    if (pending / HEADER).exists():
+        arrived = {name for name in _digests(pending) if not (pending / name).exists()}
+        for name in _digests(folder).keys() - arrived - {ARCHIVE}:
+            (folder / name).unlink(missing_ok=True)
+        for path in [path for name in _INSPECTED for path in folder.glob(f"{name}.png")]:
+            if is_own(path):  # `inspect` drew it, of the run that is going
+                path.unlink()
+        move_in(pending, folder, HEADER)
+    if pending.exists():
+        pending.rmdir()
 
 
-def _arrivals(folder: Path, header: Path) -> list[Path]:
-    """List the files that have left ``new/`` for the folder, and have not been edited there."""
-    try:
-        digests = json.loads(header.read_bytes()).get("files")
-    except ValueError:  # it was still being written
-        return []
-    moved = [
-        folder / name
-        for name in digests or USUAL
-        if (folder / name).is_file() and not header.with_name(name).exists()
-    ]
-    if digests:
-        return [path for path in moved if digest(path) == digests[path.name]]
-    # Version 1.0 wrote its header last, and set each file aside just before replacing it.
-    old, had_run = header.parents[1] / "old", (folder / HEADER).exists()
-    return [
-        path
-        for path in moved
-        if ((old / path.name).exists() or not had_run) and not _is_newer(path, header)
-    ]
+def _keep_copies(folder: Path, names: list[str]) -> None:
+    """Without digests, as in format 1 or after damage, any of a run's files may hold edits."""
+    if names := [name for name in names if (folder / name).exists()]:
+        (kept := _free_name(folder / "earlier-run")).mkdir()
+        for name in names:
+            shutil.copy2(folder / name, kept)
+        message = f"the earlier run cannot tell whether it was edited; its files are in {kept}"
+        warnings.warn(message, stacklevel=2)
 
 
-def _is_newer(path: Path, other: Path) -> bool:
-    return path.exists() and path.stat().st_mtime_ns > other.stat().st_mtime_ns
+def _free_name(stem: Path) -> Path:
+    return next(path for k in count(1) if not (path := Path(f"{stem}-{k}")).exists())
+
+
+def _digests(folder: Path) -> dict[str, str]:
+    """Return the digests in a header, but not the log's, which earlier releases listed too."""
+    files = _says_run(folder / HEADER).get("files", {})
+    return {name: files[name] for name in files if name != LOG and Path(name).name == name}
+
+
+def _is_run(folder: Path) -> bool:
+    return any(_says_run(folder / name) for name in (HEADER, "summary.json"))
+
+
+def _says_run(path: Path) -> dict[str, Any]:
+    """Return a JSON file's contents if they are a run's, and else nothing."""
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        contents = json.loads(path.read_bytes())
+        if contents["format"] == FORMAT:
+            return contents
+    return {}
+
+
+def reading(folder: Path, read: Any) -> Any:
+    """Until _reference.py no longer calls it."""
+    return read(folder)

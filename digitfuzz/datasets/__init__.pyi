@@ -10,6 +10,7 @@ from ._decisions import (
     apply_decisions as apply_decisions,
     as_decisions as as_decisions,
     class_of as class_of,
+    dated as dated,
     decide as decide,
     disputes as disputes,
     given_labels as given_labels,

@@ -3,8 +3,7 @@
 import os
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from datetime import datetime
+from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -16,6 +15,7 @@ from ._decisions import (
     CLASS,
     COLUMNS,
     DROP,
+    FRESH,
     KEEP,
     LOG,
     UNDO,
@@ -23,12 +23,14 @@ from ._decisions import (
     as_decisions,
     by_case,
     class_of,
+    dated,
+    read_time,
     replacing,
+    rows_of,
     spelt,
     stand,
     standing,
     time_after,
-    time_text,
 )
 from ._digits import Digits, typed_values
 from ._join import Joined, at, joining
@@ -39,7 +41,6 @@ from ._tables import Row, unescape
 
 # Columns of our own tables that are full of classes.
 _NOT_CORRECTIONS = r"(model )?predicted|second opinion|reading|rival|writer|style"
-_LONG_AGO = "1970-01-01T00:00:00.000Z"  # for the decisions of releases that kept no times
 
 
 def read_corrections(source: Any, digits: Digits, spell: Callable[[str], str]) -> pd.DataFrame:
@@ -67,14 +68,6 @@ def read_corrections(source: Any, digits: Digits, spell: Callable[[str], str]) -
             rounds, files = rounds + files, []
             rounds += reader.read(one, by_case(rounds), author)
     return standing(as_decisions(rounds + files))
-
-
-def dated(log: Iterable[Decision]) -> Iterator[Decision]:
-    """Give a log's rows one spelling of their times. One without follows the row above it."""
-    above = Decision("", "", time=_LONG_AGO)
-    for row in log:
-        above = row._replace(time=_time(row.time) or time_after([above], _LONG_AGO))
-        yield above
 
 
 class _Reader:
@@ -105,6 +98,8 @@ class _Reader:
         for row in rows:
             earlier = known.get(row.id, [])
             stood = stand(earlier)
+            if any(one.author == FRESH and row.time in one.replaces.split() for one in earlier):
+                row = row._replace(time=row.time if is_stored else "")  # it is given anew
             row = self._completed(row, stood)
             is_whole = row.time and (is_stored or (row.author and says_what_it_knew))
             row = row._replace(author=row.author or author)
@@ -142,7 +137,8 @@ class _Reader:
             for word in self._words(row, table, explicit, label_at)
         ]
         if is_log:
-            said = list(zip((row for row, _ in said), dated(d for _, d in said), strict=True))
+            timed = rows_of(dated(as_decisions(new for _, new in said)))
+            said = list(zip((row for row, _ in said), timed, strict=True))
         found: list[Decision] = []
         changed: list[str] = []
         first: dict[tuple[str, str, str], str] = {}
@@ -210,7 +206,7 @@ class _Reader:
             draw=draw,
             margin=row.margin.replace(",", ".").replace("−", "-"),
             best=row.best and (self._valid(row.best) or row.best),
-            time=_time(row.time),
+            time=read_time(row.time),
         )
 
     def _valid(self, text: str) -> str | None:
@@ -313,13 +309,6 @@ def _unknown_columns(table: Joined) -> list[int]:
 
 def _cells(row: Row, columns: dict[str, int | None]) -> dict[str, str]:
     return {name: unescape(row.cell(column)) for name, column in columns.items()}
-
-
-def _time(text: str) -> str:
-    try:
-        return text and time_text(datetime.fromisoformat(text))
-    except (ValueError, OverflowError):
-        raise InputError(f"the time {text!r} is not written like 2025-01-31T14:05:00Z") from None
 
 
 def _other_data(id: str) -> str:

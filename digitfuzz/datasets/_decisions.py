@@ -15,11 +15,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from .._checks import InputError
 from ._digits import Digits, typed_values, with_labels
 
 DROP, KEEP, UNDO = WORDS = "drop", "keep", "undo"
 CLASS = "class:"  # before a class that is itself named like one of those
 LOG = "decisions.csv"  # in a run's folder
+FRESH = "--fresh"  # the author of `withdrawals`
+_LONG_AGO = "1970-01-01T00:00:00.000Z"  # for the decisions of releases that kept no times
 _TICK = timedelta(milliseconds=1)  # the finest time that a browser writes
 
 
@@ -123,12 +126,20 @@ def decide(
 
 def withdrawals(log: pd.DataFrame) -> pd.DataFrame:
     """Return the rows to append so that none of a log's decisions stands."""
-    now = time_after()
-    return as_decisions(
-        Decision(id, UNDO, check, author=author, time=time_after(rows, now))
-        for id, rows in by_case(rows_of(log)).items()
-        for check, author in sorted({(row.check, row.author) for row in _not_undone(rows)})
-    )
+    now, undos = time_after(), []
+    for id, rows in by_case(rows_of(log)).items():
+        for check in sorted({row.check for row in _not_undone(rows)}):
+            undo = Decision(id, UNDO, check, author=FRESH, time=time_after(rows, now))
+            undos.append(replacing(undo, [row for row in rows if row.check == check]))
+    return as_decisions(undos)
+
+
+def dated(log: pd.DataFrame) -> pd.DataFrame:
+    """Give every row of a log a time. One that has none follows the row above it."""
+    times = [_LONG_AGO]
+    for text in log.time.tolist():
+        times.append(read_time(text) or _time_text(datetime.fromisoformat(times[-1]) + _TICK))
+    return as_decisions(log.assign(time=times[1:]))
 
 
 def apply_decisions(digits: Digits, decisions: pd.DataFrame) -> Digits:
@@ -181,12 +192,20 @@ def replacing(row: Decision, known: Iterable[Decision]) -> Decision:
 
 def time_after(known: Iterable[Decision] = (), now: str | None = None) -> str:
     """Return the time, but later than these rows', since clocks differ and are coarse."""
-    now = now or time_text(datetime.now(UTC))
+    now = now or _time_text(datetime.now(UTC))
     last = max((row.time for row in known), default="")
-    return now if now > last else time_text(datetime.fromisoformat(last) + _TICK)
+    return now if now > last else _time_text(datetime.fromisoformat(last) + _TICK)
 
 
-def time_text(time: datetime) -> str:
+def read_time(text: str) -> str:
+    """Return the one spelling of a time, or "" for none."""
+    try:
+        return text and _time_text(datetime.fromisoformat(text))
+    except (ValueError, OverflowError):
+        raise InputError(f"the time {text!r} is not written like 2025-01-31T14:05:00Z") from None
+
+
+def _time_text(time: datetime) -> str:
     """Write a time as a browser does, so that later times sort later. It is UTC by default."""
     time = time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time
     return time.isoformat(timespec="milliseconds") + "Z"

@@ -2,23 +2,20 @@ import errno
 import os
 import subprocess
 import sys
+from functools import partial
+from itertools import count
 
 import pytest
 from helpers import ROOT
+from kills import forks, killed_at
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 from PIL import Image, PngImagePlugin
 
 from digitfuzz._output import write_file
-from digitfuzz._storage._files import check_picture, check_predictions, write_picture
+from digitfuzz._storage import write_own, write_picture
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs links, modes and /dev")
-TABLE = (
-    "id,predicted,rival,decision,verdict,p_misread,cause\n"
-    '"a,\nb.png",2,7,1e-06,ambiguous,0.4,several digits\n'
-    "c.png,,,,unreadable,,blank\n"
-    "d.png,1,7,1.0,clear,0.001,\n"
-)
 
 
 def in_child(code, **options):
@@ -36,14 +33,6 @@ def test_a_full_disk_leaves_the_earlier_file(tmp_path, monkeypatch):
     with pytest.raises(OSError, match=r"No space.*out\.csv"):
         write_file(path, b"later")
     assert path.read_bytes() == b"earlier" and list(path.parent.iterdir()) == [path]
-
-
-def test_a_kill_leaves_the_earlier_file_and_the_next_write_tidies_up(tmp_path):
-    write_file(path := tmp_path / "out.csv", b"earlier")
-    code = "os.fsync = lambda _: os._exit(9); write_file(pathlib.Path('out.csv'), b'later')"
-    assert in_child(code, cwd=tmp_path).returncode == 9 and path.read_bytes() == b"earlier"
-    write_file(path, b"latest")
-    assert path.read_bytes() == b"latest" and list(tmp_path.iterdir()) == [path]
 
 
 @posix
@@ -83,35 +72,31 @@ def test_a_picture_is_replaced_until_it_is_edited(tmp_path, suffix):
         write_picture(path, Figure())
 
 
-def test_a_picture_of_version_1_is_replaced_and_a_users_is_not(tmp_path):
-    Figure((1, 1), 10).savefig(
-        path := tmp_path / "a.png", metadata={"Creator": "digitfuzz-command"}
-    )
-    check_picture(path)
-    Figure((1, 1), 10).savefig(path)
-    with pytest.raises(ValueError, match="would be overwritten"):
-        check_picture(path)
-
-
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [
-        ("cause\n", "cause,note\n"),
-        ("blank\n", "blank,ask Ann\n"),
-        ("0.001,\n", "0.001,smudged\n"),
-        ("0.001,\n", "0.001,\nchecked on Monday\n"),
-        ("clear", "fine"),
-        ("d.png,1", "d.png,7"),
-        ("0.4", "sure"),
-        ("\n", "\r\n"),
-        ("id,", "name,"),
-    ],
-)
-def test_predictions_are_replaced_until_they_are_edited(tmp_path, old, new):
-    path, causes = tmp_path / "out.csv", ["blank", "several digits"]
-    check_predictions(ROOT / "tests/analysis/stored/format-1-predictions.csv")
-    path.write_bytes(TABLE.encode())
-    check_predictions(path, causes)
-    path.write_bytes(TABLE.replace(old, new).encode())
+@pytest.mark.parametrize("edited", [b"id,predicted\na,7\n", b"id,predicted\r\na,2\r\n"])
+def test_predictions_are_replaced_until_they_are_edited(tmp_path, edited):
+    write_own(path := tmp_path / "made/out.csv", b"id,predicted\na,1\n")
+    write_own(path, b"id,predicted\na,2\n")
+    path.write_bytes(edited)
     with pytest.raises(ValueError, match="give another name"):
-        check_predictions(path, causes)
+        write_own(path, b"later")
+    assert path.read_bytes() == edited
+
+
+def test_a_users_file_or_folder_is_not_replaced(tmp_path):
+    (path := tmp_path / "a.png").write_bytes(b"mine")
+    for target in (path, tmp_path):
+        with pytest.raises(ValueError, match="--out"):
+            write_own(target, b"ours")
+    assert list(tmp_path.iterdir()) == [path] and path.read_bytes() == b"mine"
+
+
+@forks
+def test_after_a_kill_at_any_step_the_file_is_whole_and_still_ours(tmp_path):
+    write_own(path := tmp_path / "out.csv", b"earlier")
+    for point in count():
+        died = killed_at(point, partial(write_own, path, b"later %d" % point))
+        assert path.read_bytes() in (b"earlier", b"later %d" % point)
+        write_own(path, b"earlier")
+        if not died:
+            break
+    assert point > 3 and len(list(tmp_path.iterdir())) == 2

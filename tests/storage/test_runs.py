@@ -102,17 +102,6 @@ def test_a_stored_run_of_fields_still_opens_whole_and_reads_alike(tmp_path):
         assert_frame_equal(new.iloc[:, : old.shape[1]], old)
 
 
-def test_a_format_1_run_is_replaced_only_if_nobody_has_edited_it(demo, tmp_path):
-    run = shutil.copytree(STORED / "format-1", tmp_path / "run")
-    written = (run / "samples.csv").read_text()
-    (run / "samples.csv").write_text(written.replace("clearly 7", "my note", 1))
-    with pytest.raises(ValueError, match=r"samples\.csv"):
-        demo.save(run)
-    (run / "samples.csv").write_text(written)
-    demo.save(run)
-    assert len(load_run(run).samples) == 1200
-
-
 def test_an_unknown_recipe_is_named(demo, tmp_path):
     write_archive(tmp_path, 3, _format3.arrays_of(demo) | {"model.features": "future"})
     with pytest.raises(ValueError, match=r"recipe 'future' is not one of tone.*upgrade"):
