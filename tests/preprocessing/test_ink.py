@@ -189,6 +189,48 @@ def test_hard_ink_is_named(cover, cause):
     assert find_ink(grey_crop(cover, 60)).cause == cause
 
 
+def beside(mark, digit, top, gap=6):
+    """A mark and then a digit, cropped tight. The mark starts `top` rows below the digit's top."""
+    both = np.zeros((max(len(digit), top + len(mark)), mark.shape[1] + gap + digit.shape[1]))
+    both[top : top + len(mark), : mark.shape[1]] = mark
+    both[: len(digit), -digit.shape[1] :] = digit
+    return both
+
+
+def test_a_one_at_the_edge_of_a_crop_is_not_lost_as_a_rule(sample):
+    for image in sample.select(0, 3, 5, 8).images[::100]:
+        digit = ndimage.zoom(image / 255, 3, order=1).clip(0, 1)
+        digit = digit[ndimage.find_objects((digit > 0.3).astype(int))[0]]
+        number = beside(np.ones((len(digit), 6)), digit, 0, gap=24)
+        for cover in (number, number[:, ::-1], np.pad(number, ((3, 3), (0, 3)))):
+            assert find_ink(255 - 255 * cover).cause
+
+
+@pytest.mark.parametrize("height", [24, 70])
+@pytest.mark.parametrize(
+    ("mark", "cause"),
+    [
+        ([(33, 97), (33, 100)], "other marks"),
+        ([(10, 60), (30, 60)], "other marks"),
+        ([(97, 97), (97, 100)], ""),
+        ([(33, 30), (33, 33)], ""),
+    ],
+    ids=[".4", "-4", "4.", "a speck"],
+)
+def test_a_point_or_a_minus_before_a_digit_is_named(mark, cause, height):
+    assert find_ink(grey_crop(drawn(FOUR, mark, width=5), 128 * height // 70)).cause == cause
+
+
+def test_ink_in_many_pieces_is_in_doubt():
+    dashes = [[(x, 104), (x + 9, 104)] for x in range(40, 95, 15)]
+    assert find_ink(photographed(drawn(FOUR, *dashes))).cause == "other marks"
+
+
+def test_touching_digits_are_perhaps_a_number_in_a_picture_of_any_shape():
+    cover = drawn(TWO, [(x + 42, y) for x, y in TWO], [(30, 45), (20, 95)], [(20, 95), (45, 95)])
+    assert find_ink(photographed(np.pad(cover, 20))).cause == "perhaps a number"
+
+
 def test_ink_is_in_doubt_if_much_was_left_out():
     scribble = [(170 + 6 * k, 50 + 30 * (k % 2)) for k in range(10)]
     cover = drawn(TWO, scribble, size=(250, 160))

@@ -91,7 +91,7 @@ def _photo_ink(image: np.ndarray) -> Ink:
         box,
         partial(_binary, grey, contrast, strokes),
         contrast.is_light,
-        cause_of(tone, strokes.boxes, strokes.doubt, strokes.has_rival),
+        cause_of(grey, tone, strokes.boxes, strokes.doubt, strokes.has_rival),
         contrast.removed + strokes.removed,
         strokes.doubt,
     ).placed(factor, image.shape)

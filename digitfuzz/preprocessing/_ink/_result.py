@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._compile import compiled
+from ._company import has_company
 from ._pieces import Box
 
 BLANK = "blank"
@@ -47,6 +48,7 @@ _STROKES = 3  # side by side in a busy row
 _BUSY, _BUSY_FIELD = 0.35, 0.05  # shares of busy rows that 0.3% and 20% of MNIST's digits exceed
 FIELD = 1.8  # width over height, past a camera's 16:9, of a picture that is shaped for a number
 _LEFT_OUT = 0.25  # of the marks; with more, the wrong ones may have been kept
+_MOST_PIECES = 3  # that a digit breaks into, but for one in a thousand
 _OFF_CENTRE = 0.2  # of a tight crop: the most by which its two margins differ
 _CUT = 0.4  # of the digit's size: how far apart the ink on the border lies, if it was cut
 
@@ -78,7 +80,9 @@ NO_INK = Ink(np.zeros((0, 0), np.float32), Box(0, 0, 0, 0), lambda: np.zeros((0,
 BLANK_INK = NO_INK._replace(cause=BLANK)
 
 
-def cause_of(tone: np.ndarray, boxes: list[Box], doubt: float, has_rival: bool = False) -> str:
+def cause_of(
+    grey: np.ndarray, tone: np.ndarray, boxes: list[Box], doubt: float, has_rival: bool = False
+) -> str:
     """Return what is amiss with the ink of a whole picture, given the box round each piece."""
     (height, width), box = tone.shape, Box.around(boxes)
     tallest, *others = sorted(boxes, key=lambda piece: -piece.height)
@@ -92,11 +96,12 @@ def cause_of(tone: np.ndarray, boxes: list[Box], doubt: float, has_rival: bool =
     if (is_long or box.width == width > box.height / _ROOMY) and _has_line(tone[box.slices]):
         return LINE
     is_clipped = _is_clipped(tone, box, len(boxes))
-    if is_field and (is_clipped or doubt > _LEFT_OUT or busy > _BUSY_FIELD):
+    is_mixed = doubt > _LEFT_OUT or len(boxes) > _MOST_PIECES or has_company(grey, tone, tallest)
+    if (is_field and (is_clipped or is_mixed)) or ((is_field or is_long) and busy > _BUSY_FIELD):
         return NUMBER
     if is_clipped:
         return CLIPPED
-    return CROWDED if is_crowded or doubt > _LEFT_OUT else ""
+    return CROWDED if is_crowded or is_mixed else ""
 
 
 def have_no_cause(tones: np.ndarray, bounds: np.ndarray) -> np.ndarray:

@@ -187,9 +187,8 @@ def scan_ink(grey: np.ndarray, tones: Tones) -> Ink:
         boxes, removed, doubt = _weed(tone, pieces)
     box = Box.around(boxes).grown(1, grey.shape)
     binary = partial(_binary, grey, tones.threshold, is_light)
-    return Ink(
-        tone[box.slices].copy(), box, binary, is_light, cause_of(tone, boxes, doubt), removed, doubt
-    )
+    cause = cause_of(grey, tone, boxes, doubt)
+    return Ink(tone[box.slices].copy(), box, binary, is_light, cause, removed, doubt)
 
 
 def plain_inks(greys: np.ndarray) -> dict[int, Ink]:
