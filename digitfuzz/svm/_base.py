@@ -16,6 +16,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .._checks import InputError, check_choice, check_number, check_weights
 from .._solvers import KERNELS, Gram, Kernel, Solution, expand
+from ..membership import as_membership
 from ._hyperplanes import winners
 from ._vague_kernel import VagueSigmoidKernel, for_two_classes
 
@@ -129,19 +130,13 @@ class KernelClassifier(ClassifierMixin, BaseEstimator):
         if not kept.all():
             rows, labels, weight = rows[kept], labels[kept], weight[kept]
 
-        if memberships is not None and self.membership is not None:
-            raise InputError(
-                "give either the `membership` estimator or ready `memberships`, not both"
-            )
-        if self.membership is None:
+        if (estimator := as_membership(self.membership)) is None:
             mu = check_weights("memberships", memberships, len(kept), most=1)[kept]
-        elif hasattr(self.membership, "fit"):
-            self.membership_ = clone(self.membership).fit(rows, labels)
+        elif memberships is None:
+            self.membership_ = clone(estimator).fit(rows, labels)
             mu = check_weights("memberships", self.membership_.memberships_, len(rows), most=1)
         else:
-            raise InputError(
-                "membership must be an estimator; give ready values to fit(memberships=...)"
-            )
+            raise InputError("give either `membership` or ready `memberships`, not both")
         for label in np.unique(labels):
             if not mu[labels == label].any():
                 raise InputError(f"class {label} is empty: all its memberships are zero")

@@ -57,8 +57,9 @@ class FuzzyHyperplaneSVC(KernelClassifier):
         Of the polynomial kernel.
     coef0 : float, default=0.0
         The constant in the polynomial and sigmoid kernels.
-    membership : estimator or None, default=None
-        Cloned and fitted inside `fit`. Its ``memberships_`` scale each row's cost.
+    membership : estimator, function or None, default=None
+        What scales each row's cost, by a value in [0, 1]: the ``memberships_`` of an estimator,
+        which is cloned and fitted inside `fit`, or the result of a function of `X` and `y`.
     solver : {"smo", "cvxopt"}, default="smo"
         "cvxopt" is a slow, dense reference for at most 4,000 rows.
     tol : float, default=1e-3

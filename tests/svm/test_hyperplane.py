@@ -59,6 +59,17 @@ def test_kinds_match_how_far_each_row_exceeds_the_fuzzy_one():
     assert model.fuzzy_width_ == pytest.approx(abs(model.spread(X)).mean())
 
 
+def test_a_plain_function_gives_memberships_to_the_rows_that_have_weight():
+    def nearness(rows, labels):
+        return 1 / (1 + abs(rows[:, 0] - labels))
+
+    weight = np.arange(len(y)) % 3
+    by_function = FuzzyHyperplaneSVC(membership=nearness).fit(X, y, sample_weight=weight)
+    ready = FuzzyHyperplaneSVC().fit(X, y, sample_weight=weight, memberships=nearness(X, y))
+    assert_allclose(by_function.memberships_, nearness(X, y) * (weight > 0))
+    assert_allclose(by_function.decision_function(X), ready.decision_function(X))
+
+
 def test_output_membership_is_a_triangle():
     model = FuzzyHyperplaneSVC().fit(X, y)
     values = model.decision_function(X[:1]) + model.spread(X[:1]) * np.array([-2, -0.5, 0, 0.25, 1])
