@@ -1,0 +1,162 @@
+"""The model: rounds of scores, in each of which the learners are taught by the round before.
+
+1. "given": the reference, the label, and learners that are taught by the given labels.
+2. "taught": those again, with learners that are taught by that first belief, and a table of which
+   classes get which labels (Dawid and Skene, "Maximum likelihood estimation of observer
+   error-rates using the EM algorithm").
+3. "answers": that belief, and learners that are taught by the answers alone.
+4. "all": that belief, and learners that are taught by it and by the answers.
+
+No score of the first three knows a digit's own answer, so the answers can refit their weights. The
+last column of every score stands for any class that nobody has named.
+"""
+
+from collections.abc import Generator
+from typing import TypeVar
+
+import numpy as np
+
+from ._known import Known
+from ._learners import regress_answers
+from ._weights import SLIP, Round, Weights, chances
+
+Named = dict[str, np.ndarray]
+T = TypeVar("T")
+Rounds = Generator[Round, None, T]  # each is yielded before it is weighed, so that it can be fitted
+_FLOOR = 0.003  # of what reaches a typical digit, which every class is taken to have
+_RARE = 0.003  # shares below this all count as none
+
+
+def infer(known: Known, weights: dict[str, Weights]) -> Rounds[tuple[np.ndarray, np.ndarray]]:
+    """Return the chances of each class, and those that owe nothing to a digit's own answer."""
+    evidence, label = known.evidence, known.one_hot(known.label)
+    (n, k), own = label.shape, evidence.representative
+    rows, labelled = np.flatnonzero(known.answer >= 0), known.label >= 0
+    informed = np.full(n, known.has_reference.any() or labelled.any())
+    always = {"unnamed": np.broadcast_to(np.arange(k) == k - 1, label.shape)}
+    context = {
+        "ink in doubt": evidence.ink_in_doubt,
+        "isolation": evidence.graph.isolation[own],
+        "digits a class": np.full(n, np.log(len(evidence.teachers) / max(k - 1, 1))),
+    }
+
+    def weigh(situations: Named, scores: Named, facts: Named, answered: np.ndarray) -> Rounds:
+        log_odds = np.zeros((n, k), np.float32)
+        for name, where in situations.items():
+            if where.any():
+                yield (round := Round(name, where, scores | always, context | facts))
+                some = answered[where[answered]]
+                log_odds[where] = weights[name].log_odds(round, some, known.answer[some])[where]
+        return chances(log_odds)
+
+    p, scores, facts = np.full((n, k), 1 / k, np.float32), {}, {}
+    if informed.any():
+        scores = {"reference": known.reference}
+        facts = _sureness(known, "reference", known.reference, known.has_reference)
+        situations = {"reference": informed}
+        if labelled.any():
+            scores |= {"label": label} | _learn(known, label, "given")
+            facts |= {"labelled": labelled, "share labelled": known.mean(labelled)}
+            facts |= _dissent(known, "reference", known.reference, known.has_reference)
+            for name in ("given graph", "given ridge"):
+                facts |= _sureness(known, name, scores[name]) | _dissent(known, name, scores[name])
+            situations = {"both": known.has_reference, "labels": ~known.has_reference}
+        p = yield from weigh(_of("given", situations), scores, facts, rows)
+
+        scores |= _learn(known, p, "taught")
+        facts |= _sureness(known, "taught ridge", scores["taught ridge"])
+        if labelled.any():
+            scores["table"] = _table(known, p, label)
+            facts |= _dissent(known, "taught ridge", scores["taught ridge"])
+        p = yield from weigh(_of("taught", situations), scores, facts, rows)
+    if not len(rows):
+        return p, p
+
+    told, situations = known.one_hot(known.answer), {"warm": informed, "cold": ~informed}
+    reached = evidence.graph.spread_answers(rows, told[rows])
+    scores = {
+        "so far": np.log(p),
+        "label": label,
+        "answers graph": np.log(_shares(known, reached))[own],
+        "answers ridge": regress_answers(evidence.points, rows, told[rows])[own],
+        "answered": np.broadcast_to(np.log(told.sum(axis=0) + 0.5), label.shape),
+    }
+    reach = np.log(reached.sum(axis=1) + 1e-9)
+    facts = {
+        "answers": np.full(n, np.log(len(rows) / max(k - 1, 1))),
+        "reach": (reach - np.median(reach[evidence.teachers]))[own],
+        "doubt": _log_share(known, 1 - p.max(axis=1)),
+    } | _sureness(known, "answers graph", scores["answers graph"])
+    apart = yield from weigh(_of("answers", situations), scores, facts, rows)
+
+    scores |= {"apart": np.log(apart)} | _learn(known, with_answers(apart, told), "all")
+    facts |= {"doubt apart": _log_share(known, 1 - apart.max(axis=1))}
+    facts |= _sureness(known, "all ridge", scores["all ridge"])
+    p = yield from weigh(_of("all", situations), scores, facts, rows[:0])
+    p[told.any(axis=1)[own]] = apart[told.any(axis=1)[own]]
+    return with_answers(p, told[own]), apart
+
+
+def with_answers(p: np.ndarray, told: np.ndarray) -> np.ndarray:
+    """Return the chances once each digit's own answer is known, which may have slipped."""
+    return chances(np.log(p) + told * np.float32(np.log((p.shape[1] - 1) / SLIP)))
+
+
+def _of(round: str, situations: Named) -> Named:
+    return {f"{round}, {name}": where for name, where in situations.items()}
+
+
+def _learn(known: Known, targets: np.ndarray, name: str) -> Named:
+    """Teach both learners. The graph fills in the targets that are missing."""
+    evidence, k = known.evidence, targets.shape[1]
+    shares = _shares(known, evidence.graph.spread(targets))
+    missing = 1 - targets @ np.ones((k, 1), np.float32)
+    sizes = targets[evidence.teachers].sum(axis=0) + 1
+    return {
+        f"{name} graph": np.log(shares)[evidence.representative],
+        f"{name} ridge": evidence.ridge.scores(targets + missing * shares)[evidence.representative],
+        f"{name} size": np.broadcast_to(np.log(sizes / sizes.mean() + 0.05), targets.shape),
+    }
+
+
+def _shares(known: Known, reached: np.ndarray) -> np.ndarray:
+    """Return each class's share of what reached a digit; about even shares if little did."""
+    total = reached @ np.ones((reached.shape[1], 1), np.float32)
+    floor = _FLOOR * np.median(total[known.evidence.teachers]) + np.float32(1e-9)
+    return (reached + floor) / (total + floor * reached.shape[1])
+
+
+def _table(known: Known, p: np.ndarray, label: np.ndarray) -> np.ndarray:
+    """Return the log of how often the other digits of each class have a digit's label."""
+    evidence, k = known.evidence, label.shape[1]
+    counted = (evidence.representative == np.arange(len(p))) & (known.label >= 0)
+    p, table = p * counted[:, None], np.zeros_like(p)
+    for split in (~evidence.is_test, evidence.is_test):
+        counts = label[split].T @ p[split]
+        slips = (counts.sum() - counts.trace() + 1) / k**2  # which any cell may share in
+        others = (counts[known.label[split]] - p[split]).clip(0) + slips + 5 * label[split]
+        table[split] = np.log(others / (counts.sum(axis=0) + k * slips + 5))
+    return table * (known.label >= 0)[:, None]
+
+
+def _sureness(
+    known: Known, name: str, scores: np.ndarray, where: np.ndarray | bool = True
+) -> Named:
+    """Return the winning score of each digit, and the mean of those."""
+    top = scores.max(axis=1)
+    return {f"{name} top": top, f"{name} mean top": known.mean(top, where)}
+
+
+def _dissent(known: Known, name: str, scores: np.ndarray, where: np.ndarray | bool = True) -> Named:
+    """Return how many labels a score contradicts: of all, and of those where it is surer."""
+    where, top = where & (known.label >= 0), scores.max(axis=1)
+    differs = scores[np.arange(len(top)), known.label] < top
+    surer = top > np.quantile(top[known.evidence.teachers], 0.2)
+    return {
+        f"{name} dissent": _log_share(known, differs, where),
+        f"{name} plain dissent": _log_share(known, differs, where & surer),
+    }
+
+
+def _log_share(known: Known, values: np.ndarray, where: np.ndarray | bool = True) -> np.ndarray:
+    return np.log(known.mean(values, where) + _RARE)

@@ -1,0 +1,76 @@
+"""Two classes that changed names, for one writer or for all.
+
+Such labels agree with each other, so no learner that is taught by them can see the fault. They are
+put right first, by a reader that owes them nothing. A writer whose 1s are all read as 7s may just
+have an unusual hand, so a swap needs both directions.
+"""
+
+import numpy as np
+from scipy import linalg
+from scipy.special import bdtrc
+
+from ._evidence import Evidence
+
+_FALSE_ALARM = 0.01  # the chance of naming anybody, where misreadings have nothing to do with them
+_FOLDS = 10
+
+
+def unswapped(
+    evidence: Evidence, label: np.ndarray, answer: np.ndarray, read: np.ndarray, k: int
+) -> np.ndarray:
+    """Return the labels with every swap undone. All are numbered classes, with −1 for none.
+
+    `read` is the reference's reading.
+    """
+    label = label.copy()
+    counted = (label >= 0) & (evidence.representative == np.arange(len(label)))
+
+    def undo(groups: np.ndarray, read: np.ndarray, most: int | None = None) -> bool:
+        read = np.where(answer >= 0, answer, read)
+        rows = counted & (groups >= 0) & (read >= 0)
+        found = False
+        for group, a, b in _find(groups[rows], label[rows], read[rows], k)[:most]:
+            swapped = (groups == group) & ((label == a) | (label == b))
+            if np.sum(swapped & (answer == label)) <= np.sum(swapped & (answer == a + b - label)):
+                label[swapped], found = a + b - label[swapped], True
+        return found
+
+    for split in filter(np.any, (~evidence.is_test, evidence.is_test)):
+        undo(split - 1, read)
+        writers = np.where(split, evidence.writers, -1)
+        if writers.max() > 0:
+            undo(writers, read)
+            if np.mean(read[split] < 0) > 0.1 and evidence.writers.max() > 1:
+                undo(writers, _read_by_other_writers(evidence, label, k))
+    return label
+
+
+def _find(groups: np.ndarray, label: np.ndarray, read: np.ndarray, k: int) -> list[list[int]]:
+    """Return each group and two classes, most of either of which are read as the other."""
+    cells, count = np.unique((groups * k + label) * k + read, return_counts=True)
+    group, a, b = cells // k**2, cells // k % k, cells % k
+    written = np.bincount(groups * k + label)[cells // k]
+    everyone = np.bincount(label * k + read, minlength=k * k).reshape(k, k)
+    usual = (everyone[a, b] - count + 1) / (everyone.sum(axis=1)[a] - written + 10)
+    chance = np.where(2 * count > written, bdtrc(count - 1, written, usual), np.inf) + 1e-99
+    reverse = (group * k + b) * k + a
+    back = np.searchsorted(cells, reverse).clip(max=len(cells) - 1)
+    tried = len(np.unique(groups)) * k * (k - 1) / 2
+    found = (a < b) & (cells[back] == reverse) & (chance * chance[back] * tried < _FALSE_ALARM)
+    return np.c_[group, a, b][found].tolist()
+
+
+def _read_by_other_writers(evidence: Evidence, label: np.ndarray, k: int) -> np.ndarray:
+    """Read by a linear classifier, which is too stiff to learn a writer's own naming."""
+    fold, read = evidence.writers % _FOLDS, np.full(len(label), -1)
+    taught = evidence.teachers[label[evidence.teachers] >= 0][:6000]
+    X, Y = np.c_[evidence.points[taught], np.ones(len(taught))], np.eye(k)[label[taught]]
+    gram, moments = X.T @ X + np.eye(X.shape[1]), X.T @ Y
+    for one in np.unique(fold):
+        own = fold[taught] == one
+        if not own.all():
+            weights = linalg.solve(gram - X[own].T @ X[own], moments - X[own].T @ Y[own])
+            read[fold == one] = (evidence.points[fold == one] @ weights[:-1] + weights[-1]).argmax(
+                1
+            )
+    return read
