@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -43,7 +43,12 @@ from ._tables import Row, unescape
 _NOT_CORRECTIONS = r"(model )?predicted|second opinion|reading|rival|writer|style"
 
 
-def read_corrections(source: Any, digits: Digits, spell: Callable[[str], str]) -> pd.DataFrame:
+def read_corrections(
+    source: Any,
+    digits: Digits,
+    spell: Callable[[str], str],
+    checks: Mapping[str, str] | None = None,
+) -> pd.DataFrame:
     """Return the decisions about these digits that stand.
 
     Parameters
@@ -56,9 +61,11 @@ def read_corrections(source: Any, digits: Digits, spell: Callable[[str], str]) -
         As loaded, before any correction.
     spell : callable
         Gives the one spelling of a valid label, and raises `InputError` for any other text.
+    checks : mapping from id to check code, optional
+        For digits whose pictures are not at hand as they were given.
     """
     sources = list(source) if isinstance(source, list | tuple) else [source]
-    reader = _Reader(digits, spell)
+    reader = _Reader(digits, spell, checks or {})
     rounds: list[Decision] = []
     files: list[Decision] = []
     for one, author in zip(sources, _authors(sources), strict=True):
@@ -73,7 +80,9 @@ def read_corrections(source: Any, digits: Digits, spell: Callable[[str], str]) -
 class _Reader:
     """Reads tables of corrections, and checks them against the digits that they are for."""
 
-    def __init__(self, digits: Digits, spell: Callable[[str], str]) -> None:
+    def __init__(
+        self, digits: Digits, spell: Callable[[str], str], checks: Mapping[str, str]
+    ) -> None:
         ids = digits.ids.tolist()
         self._digits, self._spell = digits, cache(spell)
         self._rows = {id: row for row, id in enumerate(ids)}
@@ -82,7 +91,7 @@ class _Reader:
         self._labels = {id: valid[text] for id, text in zip(ids, typed, strict=True)}
         self._given = set(valid.values())
         self._gone: set[str] = set()  # decided on, and deleted since
-        self._codes: dict[str, str] = {}
+        self._codes = dict(checks)
 
     def read(self, source: Any, known: dict[str, list[Decision]], author: str) -> list[Decision]:
         """Return a source's decisions, as they come on top of the `known` ones."""
