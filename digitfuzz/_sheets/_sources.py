@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from .._checks import InputError, counted
-from ..datasets import Folder, is_pdf, is_picture
+from ..datasets import Folder, is_readable
 from ._labels import Key, RowLabels
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
@@ -52,7 +52,7 @@ def _paths(given: Paths) -> list[Path]:
 def _pictures(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
-    pictures = [path / name for name in Folder(path).files if is_picture(name) or is_pdf(name)]
+    pictures = [path / name for name in Folder(path).files if is_readable(name)]
     if not pictures:
         raise InputError(f"{path}: this folder holds no pictures")
     return pictures

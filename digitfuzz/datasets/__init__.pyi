@@ -37,11 +37,10 @@ from ._labels import (
     list_classes as list_classes,
 )
 from ._load import load as load, load_sample as load_sample
-from ._pdf import is_pdf as is_pdf
 from ._pictures import (
     Images as Images,
     check_code as check_code,
-    is_picture as is_picture,
+    is_readable as is_readable,
     read_pages as read_pages,
     thumbnail as thumbnail,
 )

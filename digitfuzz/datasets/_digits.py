@@ -14,9 +14,8 @@ from numpy.typing import ArrayLike
 
 from .._checks import InputError
 from ._labels import as_labels, as_texts, find_class, label_text
-from ._names import is_validation, require_split, split_of
+from ._names import is_validation, require_split, split_of, split_word
 from ._pictures import Images, Page
-from ._tables import counts_up
 
 IN_MEMORY = "the data"
 _OPTIONAL = ("writers", "values", "aliases")  # the columns of text that digits may lack
@@ -288,13 +287,13 @@ def with_splits(digits: Digits, names: Sequence[Any]) -> Digits:
 
 def noting_splits(digits: Digits, names: Iterable[str]) -> Digits:
     """Say so if any of the source's names for its splits is a validation split's."""
-    tests = {is_validation(name): name for name in sorted(set(names)) if split_of(name) == "test"}
+    tests = sorted({split_word(name) for name in set(names) if split_of(name) == "test"})
     if len(tests) > 1:
-        notice = f"{tests[False]} and {tests[True]} are one test split"
-        return replace(digits, notices=(*digits.notices, notice))
-    if True in tests:
-        return replace(digits, notes=(*digits.notes, f"{tests[True]} is the test split"))
-    return digits
+        return replace(
+            digits, notices=(*digits.notices, f"{' and '.join(tests)} are one test split")
+        )
+    notes = tuple(f"{word} is the test split" for word in tests if is_validation(word))
+    return replace(digits, notes=digits.notes + notes)
 
 
 def renamed(digits: Digits, ids: Sequence[str]) -> Digits:
@@ -384,7 +383,7 @@ def with_test(digits: Digits, test: Digits | None) -> Digits:
         test = replace(renamed(test, ids), splits=np.full(len(ids), "test"), aliases=test.ids)
         digits = concatenate([digits, test])
     order = run_order(digits)
-    return digits if counts_up(order) else digits.subset(order)
+    return digits if (order == np.arange(len(order))).all() else digits.subset(order)
 
 
 def run_order(digits: Digits) -> np.ndarray:

@@ -14,7 +14,7 @@ from .._output import check_folder, drafting, lies_in, move_in, writing_folder
 from ._digits import Digits, typed_values
 from ._files import printable
 from ._labels import as_labels, label_text
-from ._names import CHANGES_HEADER, LABELLED_BY, ORIGINAL_ID, heading, split_of
+from ._names import CHANGES_HEADER, LABELLED_BY, ORIGINAL_ID, OWN_TABLE, heading, split_of
 from ._pictures import is_picture
 from ._portable import as_png, portable_copy
 from ._tables import to_csv
@@ -230,10 +230,10 @@ def _arrays(digits: Digits, ours: dict[str, list[str]], layout: Layout) -> dict[
         images = np.stack(list(images))
     arrays = {k if k == LABELLED_BY else f"{k}s": np.array(v) for k, v in ours.items()}
     arrays |= {"images": images, "labels": as_labels(ours[layout.label_column])}
-    if set(digits.columns) - set(digits.roles.values()):
-        own = _listing(digits, ours, layout).iloc[:, : len(digits.columns)]
-        cells = [own[name].to_numpy(str) for name in own]
-        arrays["table"] = np.rec.fromarrays(cells, names=[name or "index" for name in own])
+    said = (*digits.roles.values(), *ours)
+    own = {k or "index": v.astype(str) for k, v in digits.columns.items() if k not in said}
+    if own:
+        arrays[OWN_TABLE] = np.rec.fromarrays(list(own.values()), names=list(own))
     return arrays
 
 
@@ -263,7 +263,7 @@ def _write_pictures(
     for row, (id, page) in enumerate(zip(digits.ids.tolist(), digits.pages(), strict=True)):
         place = f"{digits.splits[row]}/" * has_splits + homes[labels[row]]
         stem = PurePosixPath(id).stem if is_picture(id) else PurePosixPath(id).name
-        is_file = page is not None and page.offset is None and not page.transposed
+        is_file = page is not None and page.number is None and not page.transposed
         if page and is_file and (copy := portable_copy(page.path)):
             stem, (data, suffix) = Path(page.path).stem, copy
         else:

@@ -1,7 +1,6 @@
 """Features of the user's own, as a row for each digit."""
 
 import os
-import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -12,10 +11,11 @@ import pandas as pd
 from .._checks import InputError
 from ._digits import Digits, run_order
 from ._files import check_format, reading
-from ._join import ID_NAMES, Joined, join, one_for_each
+from ._join import join, rows_of_each
 from ._labels import as_texts
+from ._names import ID_NAMES
 from ._readers._array_files import open_npz, read_columns
-from ._tables import Row, as_frame, numbers, read_rows
+from ._tables import Row, Table, as_frame, numbers, read_rows
 
 
 def read_features(source: Any, digits: Digits, *parts: Digits) -> np.ndarray:
@@ -33,8 +33,12 @@ def read_features(source: Any, digits: Digits, *parts: Digits) -> np.ndarray:
         if len(keys) != len(X):
             raise InputError(f"it has {len(keys):,} ids but {len(X):,} rows of features")
         rows = [Row(f"row {number}", [str(key), ""]) for number, key in enumerate(keys)]
-        table = join([Row("header", ["id", "features"]), *rows], parts[0], has_header=True)
-        return X[one_for_each(table, range(len(X)), digits.ids.tolist(), "feature")]
+        ids = digits.ids.tolist()
+        found = rows_of_each(join(Table(["id", "features"], rows), parts[0]), ids, "features")
+        for id, places in zip(ids, found, strict=True):
+            if len(places) != 1:
+                raise InputError(f"it has {len(places)} rows for {id!r}, and needs one")
+        return X[np.ravel(found)]
 
 
 def as_matrix(given: Any) -> np.ndarray:
@@ -53,9 +57,6 @@ def as_matrix(given: Any) -> np.ndarray:
 
 def _rows_by_order(X: np.ndarray, digits: Digits, parts: tuple[Digits, ...]) -> np.ndarray:
     part = next((part for part in parts if len(part) == len(X)), None)
-    if part is None and len(X) == len(digits):
-        part, doubt = digits, "their rows are taken as those of the digits that corrections leave"
-        warnings.warn(f"features: {doubt}; with ids, no row could shift", UserWarning, stacklevel=2)
     if part is None:
         raise InputError(
             f"a row is needed for each of the {len(parts[0]):,} digits, test digits last; "
@@ -77,8 +78,8 @@ def _from_file(path: Path) -> tuple[Any, Any]:
                 raise InputError(f"it holds {', '.join(names)}; expected ids and features")
             return as_texts(get("ids").tolist()), get(next(n for n in names if n != "ids"))
     check_format(path)
-    header, *rows = [row.cells for row in read_rows(path)] or [[]]
-    if not (columns := Joined(header, []).columns(ID_NAMES)):
+    header, *rows = [row.cells for row in read_rows(path, exact=True)] or [[]]
+    if not (columns := Table(header, []).columns(ID_NAMES)):
         raise InputError("a table of features needs a header, and a column 'id'")
     if any(len(cells) != len(header) for cells in rows):
         raise InputError(f"its rows do not all have the header's {len(header)} columns")
@@ -91,6 +92,6 @@ def _from_memory(source: Any) -> tuple[Any, Any]:
         return list(source), list(source.values())
     if (frame := as_frame(source)) is None:
         return None, source
-    if columns := Joined(list(map(str, frame.columns)), []).columns(ID_NAMES):
+    if columns := Table(list(map(str, frame.columns)), []).columns(ID_NAMES):
         return frame.iloc[:, columns[-1]], frame.drop(columns=frame.columns[columns])
     return (None if frame.index.dtype.kind in "iu" else frame.index), frame

@@ -22,7 +22,7 @@ _ADVICE = {
     "open it with torch.load, and give load the tensors or save them as .npz": ".pt .pth",
     "save the table as Parquet": ".arrow .feather",
     "save the arrays as .npz": ".h5 .hdf5 .hdf .nc .safetensors .tfrecord .tfrecords",
-    "save the table as CSV": ".json .jsonl .xml .arff .rds .rda .rdata .sqlite .db",
+    "save the table as CSV": ".json .xml .arff .rds .rda .rdata .sqlite .db",
     "save its pages as PNG": ".pdf .svg",
 }
 _UNREAD = {suffix: advice for advice, suffixes in _ADVICE.items() for suffix in suffixes.split()}
@@ -36,10 +36,8 @@ class Options:
     shape: tuple[int, int] | None = None
     has_labels: bool = False
     """Whether labels are given apart, so that the source need not have any."""
-
-
-class MissingExtraError(InputError):
-    """A format whose reader is not installed."""
+    fields: bool = False
+    transpose: bool = False
 
 
 class FileError(InputError):
@@ -100,9 +98,7 @@ def need(module: str, extra: str) -> Any:
         return importlib.import_module(module)
     except ImportError:
         name = module.partition(".")[0]
-        raise MissingExtraError(
-            f'reading it needs {name}: pip install "digitfuzz[{extra}]"'
-        ) from None
+        raise InputError(f'reading it needs {name}: pip install "digitfuzz[{extra}]"') from None
 
 
 def open_bytes(path: Path) -> IO[bytes]:

@@ -15,6 +15,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import numpy as np
 import pandas as pd
@@ -23,25 +24,14 @@ from .._checks import InputError
 from ._digits import Digits
 from ._files import check_format, printable, reading
 from ._labels import label_text
-from ._names import (
-    CORRECTION_NAMES,
-    LABEL_NAMES,
-    PREDICTED_NAMES,
-    VALUE_NAME,
-    WRITER_NAMES,
-    heading,
-    split_of,
-)
+from ._names import ANSWER_NAMES, ID_NAMES, heading, split_of
 from ._pictures import is_picture
-from ._tables import Row, as_frame, counts_up, frame_rows, numbers, read_rows, unescape
+from ._tables import Row, Table, as_frame, counts_up, frame_table, numbers, read_rows, unescape
 
-# An image's name, id or path, however that is spelt; a row's number; or pandas's nameless index.
-ID_NAMES = r"(image|img|file|sample)? ?(id|path|file|(file ?)?name)|image|img|index|unnamed: 0|"
-_VALUE_NAMES = "|".join(
-    [*LABEL_NAMES, *WRITER_NAMES, VALUE_NAME, CORRECTION_NAMES, PREDICTED_NAMES]
-)
 _TITLE_ROWS = 10  # that may stand above a header
 _TEST_PREFIX = re.compile(r"^test/|^test-(?=\d+$)")  # what `with_test` puts before an id
+# What Label Studio puts before the path of a local file, and before the name of an uploaded one.
+_LABEL_STUDIO = re.compile(r".*/data/(?:local-files/\?d=|upload/\d+/[0-9a-f]{8}-)(.+)")
 
 
 class IdIndex:
@@ -70,7 +60,9 @@ class IdIndex:
             if spelling in self._ids:
                 return spelling
         key = _key(unescape(typed))
-        return self._by_key.get(key) or self._endings(key.count("/") + 1).get(key)
+        found = self._by_key.get(key) or self._endings(key.count("/") + 1).get(key)
+        # In older runs, each further row of a list for one picture was a digit, such as a.png#2.
+        return found or self._by_key.get(re.sub(r"#\d+$", "", key))
 
     @cached_property
     def _by_key(self) -> dict[str, str | None]:
@@ -89,34 +81,15 @@ class IdIndex:
 
 
 @dataclass(frozen=True)
-class Joined:
-    """A table, and the digits that its rows name. Without a header, `names` is empty."""
+class Joined(Table):
+    """A table, and the digits that its rows name."""
 
-    names: list[str]
-    rows: list[Row]
     id_at: int | None = None
     """The column that names the rows, if any does."""
     found: Mapping[str, str | None] = field(default_factory=dict)
     """The id for each of its cells that fits a digit; None if it fits several."""
     example: str = ""
     """A digit's id, for messages."""
-
-    @property
-    def width(self) -> int:
-        """The number of columns."""
-        return len(self.names) or max((len(row.cells) for row in self.rows[:1]), default=0)
-
-    def columns(self, pattern: str) -> list[int]:
-        """Return the columns whose headings match a regular expression."""
-        return [i for i, name in enumerate(self.names) if re.fullmatch(pattern, heading(name))]
-
-    def column(self, pattern: str) -> int | None:
-        """Return the first such column, or None."""
-        return next(iter(self.columns(pattern)), None)
-
-    def cells(self, column: int | None) -> list[str]:
-        """Return a column's cells."""
-        return [row.cell(column) for row in self.rows]
 
     def others(self) -> list[int]:
         """Return the columns that hold neither the ids nor a nameless index."""
@@ -136,12 +109,10 @@ class Joined:
         return id
 
 
-def join(rows: Iterable[Row], digits: Digits, has_header: bool = False) -> Joined:
-    """Find a table's header and the column that names its rows, and match that to the digits."""
-    rows, index = list(rows), IdIndex.of(digits)
-    start = 1 if has_header else _first_body_row(rows, index)
-    example = next(iter(digits.ids.tolist()), "")
-    table = Joined(rows[start - 1].cells if start else [], rows[start:], example=example)
+def join(table: Table, digits: Digits) -> Joined:
+    """Find the column that names a table's rows, and match it to the digits."""
+    index = IdIndex.of(digits)
+    table = Joined(table.names, table.rows, example=next(iter(digits.ids.tolist()), ""))
     texts, counters, shuffled = _naming_columns(table)
     # Text comes first, since a row's number may be some other file's name by chance. Numbers that
     # only count the rows come last, since a table may be numbered afresh after it was sorted.
@@ -157,45 +128,53 @@ def join(rows: Iterable[Row], digits: Digits, has_header: bool = False) -> Joine
 
 
 @contextmanager
-def joining(source: Any, digits: Digits, what: str, column: str) -> Iterator[Joined]:
+def joining(
+    source: Any, digits: Digits, what: str, column: str, exact: bool = False
+) -> Iterator[Joined]:
     """Join a file, a DataFrame, or a mapping whose values are `column`. Errors name the source."""
     is_file = isinstance(source, str | os.PathLike)
     with reading(source if is_file else what):
         if is_file:
             check_format(path := Path(source).expanduser())
-            if not (rows := list(read_rows(path))):
+            if not (rows := list(read_rows(path, exact=exact))):
                 raise InputError("it is empty")
-            yield join(rows, digits)
+            yield join(with_header(rows, digits), digits)
         elif (frame := as_frame(source)) is not None:
-            yield join(frame_rows(frame), digits, has_header=True)
+            # Whole numbers without a name are where the rows happen to have come from.
+            is_left_over = frame.index.dtype.kind in "iu" and frame.index.name != "id"
+            table = frame_table(frame.reset_index(drop=True) if is_left_over else frame)
+            yield join(Table(table.names, [row for row in table.rows if any(row.cells)]), digits)
         elif isinstance(source, Mapping | pd.Series):
-            entries = (
+            entries = [
                 Row(f"entry {number}", [str(id), "" if pd.isna(value) is True else str(value)])
                 for number, (id, value) in enumerate(source.items(), 1)
-            )
-            yield join([Row("header", ["id", column]), *entries], digits, has_header=True)
+            ]
+            yield join(Table(["id", column], entries), digits)
         else:
             raise InputError(f"expected a file, a DataFrame or a dict; got {type(source).__name__}")
 
 
-def one_for_each(table: Joined, values: Sequence[Any], ids: Sequence[str], what: str) -> list[Any]:
-    """Return the value of each digit's row. Rows for other digits are harmless."""
-    found: dict[str, Any] = {}
-    for row, value in zip(table.rows, values, strict=True):
+def rows_of_each(table: Joined, ids: Sequence[str], what: str) -> list[list[int]]:
+    """Return the places of each digit's rows.
+
+    There may be rows for other digits, or digits without a row. Both at once are a mismatch.
+    """
+    found: dict[str | None, list[int]] = {}
+    for place, row in enumerate(table.rows):
         with at(row, table.width):
-            id = table.find(row)
-            if id is not None and found.setdefault(id, value) != value:
-                raise InputError(f"{id!r} already has another row, with other {what}s")
+            found.setdefault(table.find(row), []).append(place)
     missing = [id for id in ids if id not in found]
-    strays = [row.cell(table.id_at) for row in table.rows if table.find(row) is None]
-    if missing and not found and strays:
+    if missing and None in found:
+        stray = table.rows[found[None][0]].cell(table.id_at)
+        if len(found) == 1:
+            raise InputError(
+                f"none of its ids, such as {stray!r}, is a digit's, such as {ids[0]!r}"
+            )
         raise InputError(
-            f"none of its ids, such as {strays[0]!r}, is a digit's, such as {ids[0]!r}"
+            f"{len(missing):,} digits have no {what}, such as {missing[0]!r}; and no digit has "
+            f"the id {stray!r}"
         )
-    if missing:
-        stray = f"; and no digit has the id {strays[0]!r}" if strays else ""
-        raise InputError(f"{len(missing):,} digits have no {what}, such as {missing[0]!r}{stray}")
-    return [found[id] for id in ids]
+    return [found.get(id, []) for id in ids]
 
 
 def check_width(row: Row, width: int) -> None:
@@ -214,19 +193,19 @@ def at(row: Row, width: int) -> Iterator[None]:
         raise InputError(f"{row.place}: {error}") from None
 
 
-def _first_body_row(rows: list[Row], index: IdIndex) -> int:
-    """Return where the rows begin: below known headings, and no later than the first digit's."""
+def with_header(rows: list[Row], digits: Digits) -> Table:
+    """Find a file's header: it has known headings, and stands above the first digit's row."""
+    index = IdIndex.of(digits)
     for number, (_, cells) in enumerate(rows[:_TITLE_ROWS]):
         if len(cells) < 2:
             continue
         said = [heading(cell) for cell in cells if cell or not number]
-        if any(re.fullmatch(ID_NAMES, name) for name in said):
-            return number + 1
-        if any(cell in index for cell in cells):
+        names_ids = any(re.fullmatch(ID_NAMES, name) for name in said)
+        if not names_ids and any(cell in index for cell in cells):
             break
-        if any(re.fullmatch(_VALUE_NAMES, name) for name in said):
-            return number + 1
-    return 0
+        if names_ids or any(re.fullmatch(ANSWER_NAMES, name) for name in said):
+            return Table(cells, rows[number + 1 :])
+    return Table([], rows)
 
 
 def _naming_columns(table: Joined) -> tuple[list[int], list[int], list[int]]:
@@ -234,7 +213,7 @@ def _naming_columns(table: Joined) -> tuple[list[int], list[int], list[int]]:
 
     They come in three kinds: text, whole numbers that count up, and other whole numbers.
     """
-    headed, values = table.columns(ID_NAMES), table.columns(_VALUE_NAMES)
+    headed, values = table.columns(ID_NAMES), table.columns(ANSWER_NAMES)
     columns = [i for i in range(table.width) if i not in values]
     if not values:  # the table is there to say something, so one column at least does that
         plain = [i for i in columns if not _holds_paths(table, i)]
@@ -326,7 +305,7 @@ def _other_names(digits: Digits) -> Iterator[tuple[str, str]]:
     own = ids if digits.aliases is None else digits.aliases.tolist()
     for id, alias, split, page in zip(ids, own, digits.splits, digits.pages(), strict=True):
         yield f"{split}/" * has_splits + (alias or id), id
-        if page and page.offset is None:
+        if page and page.number is None:
             yield page.path, id
 
 
@@ -339,5 +318,7 @@ def _unique(pairs: Iterable[tuple[str, str]]) -> dict[str, str | None]:
 
 
 def _key(id: str) -> str:
+    if "/data/" in id and (served := _LABEL_STUDIO.fullmatch(id)):
+        id = unquote(served[1])
     text = unicodedata.normalize("NFC", printable(id)).replace("\\", "/")
     return re.sub(r"\r\n?", "\n", text).strip().removeprefix("./")

@@ -12,12 +12,11 @@ import numpy as np
 from .._checks import InputError, check_number
 from ._digits import Digits, with_origin
 from ._files import Options, printable, reading
-from ._pictures import Images
-from ._readers._columns import with_column
-from ._readers._memory import from_memory
-from ._readers._picture_files import Pattern, read_by_pattern
-from ._readers._sources import read_file, read_folder
+from ._pictures import Images, is_readable
+from ._readers._picture_files import Pattern, read_by_pattern, read_listed
 from ._readers._tree import Folder
+
+# The other readers are imported where they are used: they need pandas, and a picture does not.
 
 
 def load(
@@ -30,14 +29,16 @@ def load(
     pattern: str | None = None,
     writers: Any = None,
     by_order: bool = False,
+    fields: bool = False,
 ) -> Digits:
     """Read digits from a folder, a file or memory. docs/data.md lists the formats.
 
     Parameters
     ----------
-    source : path, array, sequence of pictures, DataFrame, Bunch, (x, y) or (picture, label) pairs
+    source : path, array, DataFrame, Bunch, (x, y), or pictures, paths or (picture, label) pairs
     labels : array-like, mapping from id, or path, optional
         One label a picture, or one-hot rows. They replace any that the source has.
+        None, NaN and "" are missing labels.
     transpose : bool, default=False
         Swap rows and columns, as EMNIST needs.
     label_column : str, optional
@@ -50,6 +51,8 @@ def load(
         Who wrote each digit.
     by_order : bool, default=False
         Take a table of `labels` or `writers` in its order, even if a column names its rows.
+    fields : bool, default=False
+        The pictures are of numbers, so a table's column `value` wins over its column `label`.
 
     Returns
     -------
@@ -72,25 +75,31 @@ def load(
     >>> load(np.zeros((3, 28, 28)), ["2", 2.0, 7]).labels
     array([2, 2, 7])
     """
-    options = Options(label_column, _checked_shape(shape), has_labels=labels is not None)
+    options = Options(
+        label_column, _checked_shape(shape), labels is not None, bool(fields), transpose
+    )
     if pattern is not None and not (_is_path(source) and _existing(source).is_dir()):
         raise InputError("a pattern goes with a folder of pictures")
     if _is_path(source):
         apart = frozenset(_existing(file).resolve() for file in (labels, writers) if _is_path(file))
         digits = _read_path(_existing(source), options, pattern, apart)
     else:
+        from ._readers._memory import from_memory
+
         digits = from_memory(source, options)
-    if labels is not None:
-        digits = with_column(digits, labels, "label", by_order)
-    if writers is not None:
-        digits = with_column(digits, writers, "writer", by_order)
+    for what, column in (("label", labels), ("writer", writers)):
+        if column is not None:
+            from ._readers._columns import with_column
+
+            digits = with_column(digits, column, options, what, by_order)
     if transpose:
         digits = _transposed(digits)
     digits = replace(
         digits,
+        of_fields=digits.of_fields or options.fields,
         notes=tuple(map(printable, digits.notes)),
         skipped=tuple(map(printable, digits.skipped)),
-        notices=tuple(map(printable, (*digits.notices, *_doubts(digits, transpose)))),
+        notices=tuple(map(printable, (*digits.notices, *_doubts(digits)))),
     )
     for notice in digits.notices:
         warnings.warn(notice, UserWarning, stacklevel=2)
@@ -100,6 +109,7 @@ def load(
     arguments = {name: file and str(_existing(file).absolute()) for name, file in given.items()}
     arguments |= {"pattern": pattern, "label_column": label_column, "transpose": bool(transpose)}
     arguments |= {"shape": options.shape and list(options.shape), "by_order": bool(by_order)}
+    arguments |= {"fields": options.fields}
     return with_origin(digits, {name: value for name, value in arguments.items() if value})
 
 
@@ -125,6 +135,11 @@ def _existing(source: str | os.PathLike) -> Path:
 
 
 def _read_path(path: Path, options: Options, pattern: str | None, apart: frozenset[Path]) -> Digits:
+    if is_readable(path.name) and not path.is_dir():
+        digits, _ = read_listed(path.parent, [path.name], ["train"])
+        return replace(digits, source=printable(str(path)), notes=("one picture file",))
+    from ._readers._sources import read_file, read_folder
+
     if not path.is_dir():
         return replace(read_file(path, options), source=printable(str(path)))
     folder = Folder(path, apart)
@@ -143,18 +158,13 @@ def _transposed(digits: Digits) -> Digits:
     return replace(digits, images=images, notes=(*digits.notes, "transposed"))
 
 
-def _doubts(digits: Digits, transposed: bool) -> list[str]:
-    """Return what well-known collections get wrong if they are read as they are."""
-    doubts = []
-    if not transposed and any("emnist" in note.lower() for note in digits.notes):
-        doubts.append("EMNIST lies on its side: it needs --transpose")
-    classes = set() if digits.labels is None else set(digits.labels.tolist())
-    if 10 in classes and classes <= set(range(1, 11)):
-        doubts.append(
-            "the labels run to 10 and none is 0, so 10 may mean 0, as in SVHN, or each may be one "
-            "too high, as in LIBSVM's USPS; they are kept as they are"
-        )
-    return doubts
+def _doubts(digits: Digits) -> list[str]:
+    classes = set() if digits.labels is None or digits.of_fields else set(digits.labels.tolist())
+    doubt = (
+        "the labels run to 10 and none is 0, so 10 may mean 0, as in SVHN, or each may be one too "
+        "high, as in LIBSVM's USPS; they are kept as they are"
+    )
+    return [doubt] if 10 in classes and classes <= set(range(1, 11)) else []
 
 
 def load_sample() -> Digits:

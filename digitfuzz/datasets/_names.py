@@ -1,28 +1,35 @@
-"""What the name of a file, an array or a column says."""
+"""What the name of a file, an array or a column says. No other module guesses from a name."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from itertools import chain
 
 from .._checks import InputError
 
-LABEL_NAMES = {"label", "labels", "class", "digit", "target", "y"}
-WRITER_NAMES = {"writer", "writers", "writer id"}
-AUTHOR_NAMES = {"annotator", "author", "rater", "labeller", "labeler", "reviewer", "worker id"}
-ORIGINAL_ID, LABELLED_BY = "original_id", "labelled_by"  # in an export
-CHANGES_HEADER = ("id", "change", "old_label", "new_label")  # of an export's log
 VALUE_NAME = "value"  # of a field, which is a number of several digits
+ORIGINAL_ID, LABELLED_BY, OWN_TABLE = "original_id", "labelled_by", "table"  # in an export
+CHANGES_HEADER = ("id", "change", "old_label", "new_label")  # of an export's log
+
+# Regular expressions for a whole `heading`.
+INDEX_NAMES = r"id|index|unnamed: 0|"  # pandas gives its index no name
+ID_NAMES = rf"(image|img|file|sample)? ?(id|path|file|(file ?)?name)|image|img|{INDEX_NAMES}"
+_LABEL_NAMES = ("labels?|value", "class|digit|target", "y")  # the likeliest first
+LABEL_NAMES = "|".join(_LABEL_NAMES)
+WRITER_NAMES = r"writers?|writer id"
+AUTHOR_NAMES = r"(annotator|author|rater|labell?er|reviewer|worker)( ?id)?"
 PREDICTED_NAMES = r"(y )?pred(s|icted|ictions?)?( (class|label|digit))?"
 CORRECTION_NAMES = r"corrections?|corrected|(new|correct|corrected) ?(labels?|class)"
+ANSWER_NAMES = "|".join([LABEL_NAMES, WRITER_NAMES, CORRECTION_NAMES, PREDICTED_NAMES])
+PLACES = ("first", "last", "one-hot", "none")  # what --label-column takes besides a name
 
-_VALIDATION = {"cv", "val", "valid", "validation"}
+_VALIDATION = {"cv", "dev", "val", "valid", "validation"}
 _SPLITS = {
     "train": {"train", "training", "tra", "trn"},
-    "test": {"test", "testing", "tes", "t10k", "t", *_VALIDATION},
+    "test": {"test", "testing", "tes", "t10k", "t", "eval", "evaluation", *_VALIDATION},
 }
 _IMAGE_WORDS = {"images", "image", "x", "data", "idx3"}
-_LABEL_WORDS = LABEL_NAMES | {"targets", "idx1"}
+_LABEL_WORDS = {"label", "labels", "class", "digit", "target", "targets", "y", "idx1"}
 _ROLE_WORDS = _IMAGE_WORDS | _LABEL_WORDS | {"gz", "npy", "idx", "ubyte", "idx2", "int"}
 
 
@@ -37,11 +44,33 @@ def heading(cell: str) -> str:
     return re.sub(r"[\s_-]+", " ", cell.lower()).strip("# ")
 
 
+def label_column(names: Mapping[int, str], wanted: str | None, fields: bool) -> int | None:
+    """Return the place of the column with the `wanted` name, or else the one named for labels."""
+    headings = {place: heading(name) for place, name in names.items()}
+    if wanted:
+        return next((place for place, name in headings.items() if name == heading(wanted)), None)
+    if "x" in headings.values():  # then y is a coordinate
+        headings = {place: name for place, name in headings.items() if name != "y"}
+    for pattern in (VALUE_NAME,) * fields + _LABEL_NAMES:
+        found = [place for place, name in headings.items() if re.fullmatch(pattern, name)]
+        if len(found) > 1:
+            rivals = " or ".join(repr(names[place]) for place in found)
+            raise InputError(f"{rivals} could be the label; name one with --label-column")
+        if found:
+            return found[0]
+    return None
+
+
 @lru_cache(1024)  # a column of splits asks the same many times
 def split_of(name: str) -> str | None:
     """Return "train" or "test" if a name says which it is."""
     said = [split for split, marks in _SPLITS.items() if marks.intersection(words(name))]
     return said[0] if len(said) == 1 else None
+
+
+def split_word(name: str) -> str:
+    """Return the word of a name that says its split, or ""."""
+    return next((word for word in words(name) if split_of(word)), "")
 
 
 def is_validation(name: str) -> bool:
@@ -73,7 +102,7 @@ def holds_labels(name: str) -> bool:
 
 def holds_writers(name: str) -> bool:
     """Whether an array's name is that of writers."""
-    return not WRITER_NAMES.isdisjoint(words(name)) and not holds_images(name)
+    return not {"writer", "writers"}.isdisjoint(words(name)) and not holds_images(name)
 
 
 def pair_up(names: Iterable[str]) -> dict[str, str | None]:

@@ -1,25 +1,29 @@
 """The pages of a PDF as pictures. A scanned page comes out at the resolution of its scan."""
 
+import io
 import math
 import threading
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from PIL import Image
 
+from .._checks import InputError
 from ._files import MOST_PIXELS, need
 
-_DRAWN = 300 / 72  # pixels to a point, for a page that is no scan: an office scanner's 300 dpi
-_SCANNED = 0.5  # of a page: pictures that cover less are logos or figures
+_DRAWN = (
+    300 / 72
+)  # pixels to a point, for a page that is no plain scan: an office scanner's 300 dpi
+_LONGEST = 4961  # pixels of A3 at that; a larger page is a photo that was given no true size
+# The share of a page that a plain scan covers. Less is a logo or a figure, and more is layers.
+_SCANNED = (0.5, 1.05)
 _MINOR = 0.1  # of the largest picture's area: a stamp or a logo has no say in the resolution
 _SLACK = 0.25  # pixels by which the rounded lengths in a file may be out
 _one_at_a_time = threading.Lock()  # PDFium is not safe in threads
-
-
-class LockedError(Exception):
-    """A PDF that does not open without a password."""
 
 
 def is_pdf(name: str) -> bool:
@@ -36,12 +40,19 @@ def count_pages(path: str) -> int:
 def render_page(path: str, number: int) -> Image.Image:
     """Return a page, counted from 0, in grey and turned as a viewer shows it."""
     with _document(path) as document:
+        document.init_forms()  # or else what was filled in is not drawn
         pdfium, page = need("pypdfium2", "pdf"), document[number]
         pictures = list(page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]))
         width, height = page.get_size()
-        scale = _resolution(pictures, width * height)
-        sizes = [width * height * scale**2, *(math.prod(one.get_px_size()) for one in pictures)]
-        if max(sizes) > MOST_PIXELS:
+        if any(math.prod(one.get_px_size()) > MOST_PIXELS for one in pictures):
+            raise Image.DecompressionBombError
+        for picture in pictures:
+            _check_decodes(picture)
+        has_ink = pdfium.raw.FPDFPage_GetAnnotCount(page) or any(
+            page.get_objects([pdfium.raw.FPDF_PAGEOBJ_PATH])
+        )
+        scale = _resolution(pictures, width, height, bool(has_ink))
+        if width * height * scale**2 > MOST_PIXELS:
             raise Image.DecompressionBombError
         # PDFium rounds the page and each picture outwards, and a pixel too many blurs a scan.
         for picture in pictures:
@@ -50,15 +61,33 @@ def render_page(path: str, number: int) -> Image.Image:
             picture.set_matrix(inset.multiply(picture.get_matrix()))
         bitmap = page.render(scale - _SLACK / max(width, height), grayscale=True)
         image = bitmap.to_pil().copy()
-        if image.getextrema() == (255, 255):  # a damaged scan is left out without a word
-            for picture in pictures:
-                picture.get_bitmap().close()
         bitmap.close()
         return image
 
 
-def _resolution(pictures: list[Any], page_area: float) -> float:
-    """Return the pixels to a point of the finest scan on a page, which may be in strips."""
+def _check_decodes(picture: Any) -> None:
+    """PDFium leaves out a damaged picture, or the rest of one, without a word."""
+    filters = picture.get_filters()
+    try:
+        picture.get_bitmap()
+        if filters[-1:] == ["DCTDecode"]:
+            with Image.open(io.BytesIO(picture.get_data(decode_simple=True))) as image:
+                image.draft("L", (1, 1))
+                image.load()
+        elif filters[:1] == ["FlateDecode"]:
+            stream, rest = zlib.decompressobj(), bytes(picture.get_data())
+            while rest:  # a piece at a time, since it may unpack to far more than its picture
+                stream.decompress(rest, 2**24)
+                rest = stream.unconsumed_tail
+            stream.flush()
+            if not stream.eof:
+                raise zlib.error
+    except (RuntimeError, OSError, zlib.error):
+        raise InputError("damaged: a picture on the page cannot be decoded") from None
+
+
+def _resolution(pictures: list[Any], width: float, height: float, has_ink: bool) -> float:
+    """Return the pixels to a point: a plain scan's own, and else enough for all that is drawn."""
     placed = []
     for picture in pictures:
         matrix, form = picture.get_matrix(), picture.container
@@ -68,9 +97,21 @@ def _resolution(pictures: list[Any], page_area: float) -> float:
         if across * down:
             columns, rows = picture.get_px_size()
             placed.append((across * down, max(columns / across, rows / down)))
-    if sum(area for area, _ in placed) < _SCANNED * page_area:
-        return _DRAWN
-    return max(scale for area, scale in placed if area >= _MINOR * max(placed)[0])
+    drawn = min(_DRAWN, _LONGEST / max(width, height))
+    cover = sum(area for area, _ in placed) / (width * height)
+    if cover < _SCANNED[0]:
+        return drawn
+    finest = max(scale for area, scale in placed if area >= _MINOR * max(placed)[0])
+    is_plain = cover < _SCANNED[1] and not has_ink and not any(map(_is_masked, pictures))
+    return finest if is_plain else max(finest, drawn)
+
+
+def _is_masked(picture: Any) -> bool:
+    """Whether it shows through a mask, which holds the writing and whose size PDFium hides."""
+    if picture.get_metadata().bits_per_pixel == 1:  # it is a mask itself
+        return False
+    shown = picture.get_bitmap(render=True, scale_to_original=False).to_pil().convert("RGBA")
+    return bool((np.asarray(shown)[1:-1, 1:-1, 3] < 128).any())
 
 
 @contextmanager
@@ -81,7 +122,7 @@ def _document(path: str) -> Iterator[Any]:
             document = pdfium.PdfDocument(file)
         except pdfium.PdfiumError as error:
             if error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
-                raise LockedError from None
+                raise InputError("encrypted: save a copy that needs no password") from None
             raise
         try:
             yield document

@@ -1,21 +1,21 @@
 """Picture files as grey arrays, which remember their files and may be left there."""
 
-import io
 import math
+import os
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from itertools import chain, count
 from typing import Any
 
 import numpy as np
-from joblib import Parallel, cpu_count, delayed
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from .._checks import InputError
-from ._files import MOST_PIXELS, FileError, MissingExtraError, need, printable
-from ._pdf import LockedError, count_pages, is_pdf, render_page
+from ._files import MOST_PIXELS, FileError, need, printable
+from ._pdf import count_pages, is_pdf, render_page
 
 _KINDS = "png jpg jpeg jfif mpo tif tiff bmp gif webp avif pbm pgm ppm pnm heic heif"
 _SUFFIXES = tuple(f".{kind}" for kind in _KINDS.split())
@@ -23,7 +23,9 @@ _JPEG_SIDE = 2000  # a JPEG is decoded at the smallest scale that keeps this man
 # How much taller than wide, or wider than tall, pixels may be said to be. Less is the rounding of
 # a resolution, and more is junk; a fax has 2.08, or 1.04 when fine.
 _ASPECT = (1.02, 4.5)
+_FAX_LINES = (1728, 2048, 2432)  # pixels in a line of a fax, by ITU-T T.4
 _KEPT_PIXELS = 128 * 128  # larger pictures stay on disk
+_KEPT_OF_A_PAGE = 512 * 512  # finding a TIFF's page again means passing all before it
 EMPTY = np.zeros((0, 0), np.uint8)
 _FILES_A_PROCESS = 10_000  # take a few times as long to read as a process takes to start
 _MOST_PROCESSES = 4  # more would only wait for this one to take in their results
@@ -34,6 +36,11 @@ _THUMBNAIL = 128  # enough to judge a digit by eye, and small enough to keep for
 def is_picture(name: str) -> bool:
     """Whether a file's name is that of a picture."""
     return name.lower().endswith(_SUFFIXES)
+
+
+def is_readable(name: str) -> bool:
+    """Whether it is that of a picture or a PDF."""
+    return is_picture(name) or is_pdf(name)
 
 
 def decode(image: Image.Image, side: int = _JPEG_SIDE, square: bool = True) -> np.ndarray:
@@ -51,6 +58,8 @@ def tones(image: Image.Image, square: bool = True) -> np.ndarray:
     grey = to_grey(_upright(image))
     if aspect == 1:
         return grey
+    if aspect > 1 and grey.shape[0] in _FAX_LINES and grey.shape[1] not in _FAX_LINES:
+        aspect = 1 / aspect  # a program has turned the pixels, and not their resolution
     size = round(grey.shape[1] / min(aspect, 1)), round(grey.shape[0] * max(aspect, 1))
     if math.prod(size) > MOST_PIXELS:
         raise Image.DecompressionBombError
@@ -72,6 +81,8 @@ def _pixel_aspect(image: Image.Image) -> float:
         across, down = map(float, image.info.get("dpi") or image.info["resolution"])
         if image.format and _ASPECT[0] < max(across / down, down / across) < _ASPECT[1]:
             on_its_side = image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+            # Pillow turns a TIFF as it loads it, and then keeps only the width that it had.
+            on_its_side |= getattr(image, "tag_v2", {}).get(256, image.width) != image.width
             return down / across if on_its_side else across / down
     return 1.0
 
@@ -117,10 +128,8 @@ def reason(error: Exception) -> str:
     """Say why a picture cannot be read. A lack of memory is no fault of its own, and is raised."""
     if isinstance(error, MemoryError) or str(error).startswith("out of memory"):
         raise MemoryError from error
-    if isinstance(error, MissingExtraError):
+    if isinstance(error, InputError):
         return str(error)
-    if isinstance(error, LockedError):
-        return "encrypted: save a copy that needs no password"
     if isinstance(error, Image.DecompressionBombError | Image.DecompressionBombWarning):
         return f"too large: the limit is {MOST_PIXELS:,} pixels"
     if isinstance(error, UnidentifiedImageError):
@@ -137,8 +146,8 @@ class Page:
     path: str
     pixels: np.ndarray | None = None
     """None if it is large, and so is decoded when asked for."""
-    offset: int | None = None
-    """Where it starts in a TIFF of several digits, or its number in a PDF."""
+    number: int | None = None
+    """Which page it is, from 0, of a PDF or of a TIFF of several digits."""
     problem: str = ""
     transposed: bool = False
 
@@ -146,7 +155,7 @@ class Page:
         """Return its tones; unless `square`, with the pixels that the file has."""
         if (grey := self.pixels) is None or not square:
             try:
-                with _opened(self.path, self.offset) as image:
+                with _opened(self.path, self.number) as image:
                     grey = decode(image, square=square)
             except Exception as error:  # damaged files raise all sorts in Pillow's decoders
                 cause = f"it can no longer be read ({reason(error)})"
@@ -158,7 +167,7 @@ class Page:
         if self.problem:
             raise InputError(self.problem)
         try:
-            with _opened(self.path, self.offset) as image:
+            with _opened(self.path, self.number) as image:
                 return decode(image, side=max(image.size))
         except Exception as error:
             raise InputError(reason(error)) from None
@@ -166,10 +175,10 @@ class Page:
     def checked(self) -> "Page":
         """Decode a large picture as cheaply as can be, to learn whether it is damaged."""
         try:
-            with _opened(self.path, self.offset) as image:
+            with _opened(self.path, self.number) as image:
                 decode(image, side=1)
         except Exception as error:
-            return _failed(self.path, error, self.offset)
+            return _failed(self.path, error, self.number)
         return self
 
 
@@ -217,32 +226,32 @@ def read_pages(path: str) -> list[Page]:
     pages: list[Page] = []
     try:
         if is_pdf(path):
-            return [Page(path, offset=number) for number in range(count_pages(path))]
+            return [Page(path, number=number) for number in range(count_pages(path))]
         with _opened(path) as image:
             # The further frames of an MPO, a GIF or a PNG are not further digits.
             if image.format != "TIFF" or not getattr(image, "is_animated", False):
                 return [_page(path, image)]
-            for offset in _tiff_pages(image):
-                pages.append(_page(path, image, offset))
+            for number in _tiff_pages(image):
+                pages.append(_page(path, image, number))
     except Exception as error:
         pages.append(_failed(path, error, 0 if pages else None))
     return pages or [Page(path)]
 
 
-def _page(path: str, image: Image.Image, offset: int | None = None) -> Page:
+def _page(path: str, image: Image.Image, number: int | None = None) -> Page:
     try:
-        large = image.width * image.height > _KEPT_PIXELS
-        return Page(path, None if large else decode(image), offset)
+        large = image.width * image.height > (_KEPT_PIXELS if number is None else _KEPT_OF_A_PAGE)
+        return Page(path, None if large else decode(image), number)
     except Exception as error:
-        return _failed(path, error, offset)
+        return _failed(path, error, number)
 
 
-def _failed(path: str, error: Exception, offset: int | None) -> Page:
-    return Page(path, EMPTY, offset, reason(error))
+def _failed(path: str, error: Exception, number: int | None) -> Page:
+    return Page(path, EMPTY, number, reason(error))
 
 
 def _tiff_pages(image: Any) -> Iterator[int]:
-    """Go to each page that is neither a thumbnail nor a mask, and yield where it starts."""
+    """Go to each page that is neither a thumbnail nor a mask, and yield its number."""
     for page in count():
         try:
             image.seek(page)
@@ -250,36 +259,21 @@ def _tiff_pages(image: Any) -> Iterator[int]:
             return
         # TIFF 6.0: bits 0 and 2 of NewSubfileType, and the value 2 of the older SubfileType.
         if not image.tag_v2.get(254, 0) & 0b101 and image.tag_v2.get(255) != 2:
-            yield image.tag_v2.offset
+            yield page
 
 
 @contextmanager
-def _opened(path: str, offset: int | None = None) -> Iterator[Image.Image]:
+def _opened(path: str, number: int | None = None) -> Iterator[Image.Image]:
     if is_pdf(path):
-        yield render_page(path, offset or 0)
+        yield render_page(path, number or 0)
         return
     if path.lower().endswith((".heic", ".heif")):
-        need("pi_heif", "heic").register_heif_opener()
-    raw = io.FileIO(path) if offset is None else _TiffFrom(path, offset)
-    with io.BufferedReader(raw) as file, Image.open(file) as image:
+        need("pillow_heif", "heic").register_heif_opener()
+    # Given a path, Pillow maps some files into memory, and garbles those that lie on their side.
+    with open(path, "rb") as file, Image.open(file) as image:  # noqa: PTH123 (speed)
+        if number:
+            image.seek(number)
         yield image
-
-
-class _TiffFrom(io.FileIO):
-    """A TIFF whose header points at a later page, which saves following the chain to it."""
-
-    def __init__(self, path: str, offset: int) -> None:
-        super().__init__(path)
-        self._offset = offset
-
-    def readinto(self, buffer: Any) -> int:
-        at_start = self.tell() == 0
-        size = super().readinto(buffer) or 0
-        if at_start and size >= 16:
-            width = 8 if 43 in buffer[2:4] else 4  # 43 marks BigTIFF
-            pointer = self._offset.to_bytes(width, "little" if buffer[:2] == b"II" else "big")
-            buffer[width : 2 * width] = pointer
-        return size
 
 
 def read_files(paths: list[str]) -> list[list[Page]]:
@@ -287,9 +281,10 @@ def read_files(paths: list[str]) -> list[list[Page]]:
 
     Pillow holds the interpreter for most of a small file's time, so very many go to processes.
     """
-    processes = min(len(paths) // _FILES_A_PROCESS, _MOST_PROCESSES)
-    if processes < 2 or cpu_count() < 2:
+    if (processes := min(len(paths) // _FILES_A_PROCESS, _MOST_PROCESSES)) < 2:
         return _read_batch(paths)
+    from joblib import Parallel, cpu_count, delayed  # slow to import
+
     batches = (paths[start : start + _BATCH] for start in range(0, len(paths), _BATCH))
     # The backend is named, since a Dask cluster's workers may not see these files.
     parallel = Parallel(min(processes, cpu_count()), backend="loky")
@@ -305,8 +300,8 @@ def _read_batch(paths: list[str]) -> list[list[Page]]:
 def checked(pages: list[Page]) -> list[Page]:
     """Find which large pictures are damaged. Threads would only slow the small ones."""
     large = [page for page in pages if page.pixels is None]
-    done = Parallel(-1, require="sharedmem")(delayed(Page.checked)(page) for page in large)
-    found = dict(zip(large, done, strict=True))
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_PROCESSES)) as pool:
+        found = dict(zip(large, pool.map(Page.checked, large), strict=True))
     return [found.get(page, page) for page in pages]
 
 

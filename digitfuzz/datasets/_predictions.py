@@ -31,7 +31,7 @@ def read_predictions(source: Any, digits: Digits) -> pd.Series:
     labels = labels_of(digits)
     classes = Classes(labels.tolist())
     found: dict[str, Any] = {}
-    with joining(source, digits, "predictions", "predicted") as table:
+    with joining(source, digits, "predictions", "predicted", exact=True) as table:
         columns = _columns(table, classes)
         for row in table.rows:
             with at(row, table.width):

@@ -2,9 +2,11 @@
 
 import csv
 import io
+import json
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,13 +16,16 @@ import pandas as pd
 from charset_normalizer import from_bytes
 
 from .._checks import InputError
-from ._files import check_archive, need, open_bytes, read_bytes
+from ._files import open_bytes, read_bytes
+from ._names import heading
+from ._workbooks import is_workbook, workbook_rows
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # all that Excel writes in the West
 _SAMPLE = 50  # lines that decide the delimiter
 _DECIMAL = re.compile(r"(?<![^;\t])\s*-?\d+,\d+(?:[eE][+-]?\d+)?\s*(?![^;\t])")
 # What a spreadsheet would run or a reader would trim, even behind apostrophes of its own.
 _RISKY = re.compile(r"'*[=+\-@\s]")
+_NUMBER = re.compile(r"[+-]\d*([.,]\d+)*(?<=\d)[.,]?([eE][+-]?\d+)?")  # which is no formula
 FEWEST_PIXELS = 16  # in a picture
 _TRUTH = {"true": 1.0, "false": 0.0}  # as pandas writes one-hot columns
 
@@ -36,6 +41,31 @@ class Row(NamedTuple):
         return self.cells[column] if column is not None and column < len(self.cells) else ""
 
 
+@dataclass(frozen=True)
+class Table:
+    """Rows under their headings. Without a header, `names` is empty."""
+
+    names: list[str]
+    rows: list[Row]
+
+    @property
+    def width(self) -> int:
+        """The number of columns."""
+        return len(self.names) or max((len(row.cells) for row in self.rows[:1]), default=0)
+
+    def columns(self, pattern: str) -> list[int]:
+        """Return the columns whose headings match a regular expression."""
+        return [i for i, name in enumerate(self.names) if re.fullmatch(pattern, heading(name))]
+
+    def column(self, pattern: str) -> int | None:
+        """Return the first such column, or None."""
+        return next(iter(self.columns(pattern)), None)
+
+    def cells(self, column: int | None) -> list[str]:
+        """Return a column's cells."""
+        return [row.cell(column) for row in self.rows]
+
+
 def read_lines(path: Path) -> Iterator[str]:
     """Yield the lines of a text file with their ends, holding few at a time."""
     encoding = _encoding(path)
@@ -44,10 +74,16 @@ def read_lines(path: Path) -> Iterator[str]:
         yield from file
 
 
-def read_rows(path: Path, spaces: bool = True) -> Iterator[Row]:
-    """Yield the rows that hold anything. With `spaces`, those may be what divides the cells."""
-    if _is_workbook(path):
-        return _filled(_workbook_rows(path))
+def read_rows(path: Path, spaces: bool = True, exact: bool = False) -> Iterator[Row]:
+    """Yield the rows that hold anything.
+
+    With `spaces`, those may be what divides the cells. A workbook's numbers are as it shows them,
+    but with `exact` they are not rounded.
+    """
+    if is_workbook(path):
+        return _filled(workbook_rows(path, exact))
+    if path.suffix.lower() == ".jsonl":
+        return _filled(_json_rows(read_lines(path)))
     return _filled(_text_rows(read_lines(path), spaces))
 
 
@@ -61,20 +97,38 @@ def as_frame(source: Any) -> pd.DataFrame | None:
                 for one in columns
             }
         )
-    return source if isinstance(source, pd.DataFrame) else None
+    if not isinstance(source, pd.DataFrame):
+        return None
+    if source.columns.nlevels == 1:
+        return source
+    levels = [[part for part in map(str, name) if part] or [""] for name in source.columns]
+    # ("about", "label") is the label, and ("pixel", 3) is no more than that.
+    last = pd.Series([parts[-1] for parts in levels])
+    is_enough = ~last.duplicated(keep=False) & ~last.str.isdecimal()
+    return source.set_axis(last.where(is_enough, list(map(" ".join, levels))), axis="columns")
 
 
-def frame_rows(frame: pd.DataFrame) -> Iterator[Row]:
-    """Yield a DataFrame's header and rows. An index of names is the first column."""
-    if frame.index.name == "id" or frame.index.dtype.kind not in "iu":
-        frame = frame.reset_index(names="" if "id" in frame else "id")
-    cells = frame.astype(object).where(frame.notna(), None).itertuples(index=False, name=None)
-    body = ((f"row {number}", row) for number, row in enumerate(cells))
-    return _filled((place, _texts(row)) for place, row in chain([("header", frame)], body))
+def frame_table(frame: pd.DataFrame) -> Table:
+    """Return a DataFrame as text. An index that does more than count comes first, as in its CSV."""
+    if frame.index.name is not None or not frame.index.equals(pd.RangeIndex(len(frame))):
+        names = ["" if name is None else name for name in frame.index.names]
+        frame = frame.reset_index(names=names, allow_duplicates=True)
+    cells = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
+    rows = [Row(f"row {number}", _texts(row)) for number, row in enumerate(cells)]
+    return Table(_texts(frame.columns), rows)
 
 
-def _is_workbook(path: Path) -> bool:
-    return path.suffix.lower() in (".xlsx", ".xlsm")
+def _json_rows(lines: Iterable[str]) -> Iterator[tuple[str, list[str]]]:
+    records = {}
+    for number, line in enumerate(lines, 1):
+        try:
+            record = json.loads(line.strip() or "{}", parse_float=str)  # 12.50 stays so
+            records[f"line {number}"] = dict(record.items())
+        except (ValueError, AttributeError):
+            raise InputError(f"line {number} is not an object in JSON") from None
+    names = list(dict.fromkeys(chain.from_iterable(records.values())))
+    yield "header", names
+    yield from ((place, _texts(map(record.get, names))) for place, record in records.items())
 
 
 def _encoding(path: Path) -> str:
@@ -94,8 +148,10 @@ def _encoding(path: Path) -> str:
 
 
 def _text_rows(lines: Iterator[str], spaces: bool) -> Iterator[tuple[str, list[str]]]:
-    head = ["\n" if line.lower().startswith("sep=") else line for line in islice(lines, _SAMPLE)]
-    delimiter = _delimiter("".join(head)) or (" " if spaces else "\t")
+    head = list(islice(lines, _SAMPLE))
+    if said := re.fullmatch(r'"?sep=(.)[",;]*\s*', head[0], re.IGNORECASE):  # for Excel
+        head[0] = "\n"
+    delimiter = said[1] if said else _delimiter("".join(head)) or (" " if spaces else "\t")
     record: list[str] = []
 
     def remembered() -> Iterator[str]:
@@ -128,30 +184,8 @@ def _delimiter(sample: str) -> str | None:
     return best if 2 * len(found[best]) >= len(lines) and found[best] else None
 
 
-def _workbook_rows(path: Path) -> Iterator[tuple[str, list[str]]]:
-    openpyxl = need("openpyxl", "excel")
-    check_archive(path)
-    with path.open("rb") as file:
-        try:
-            book = openpyxl.load_workbook(file, read_only=True, data_only=True)
-            shown = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-            used = [sheet for sheet in shown if any(map(any, _values(sheet)))]
-            if len(used) > 1:
-                names = ", ".join(sheet.title for sheet in used)
-                raise InputError(f"it has several sheets ({names}); save the right one as CSV")
-            for sheet in used:
-                yield from ((f"line {n}", cells) for n, cells in enumerate(_values(sheet), 1))
-        except (KeyError, SyntaxError, OSError) as error:  # a missing part, or broken XML
-            raise InputError(f"not a workbook, or damaged ({error})") from None
-
-
-def _values(sheet: Any) -> Iterator[list[str]]:
-    sheet.reset_dimensions()  # some programs record too small a size
-    return map(_texts, sheet.iter_rows(values_only=True))
-
-
 def _texts(values: Iterable[Any]) -> list[str]:
-    return ["" if value is None else str(value) for value in values]
+    return ["" if value is None else str(value).strip() for value in values]
 
 
 def _filled(rows: Iterable[tuple[str, list[str]]]) -> Iterator[Row]:
@@ -185,7 +219,7 @@ def _escape(cell: Any) -> Any:
 
 
 def _is_risky(cell: Any) -> bool:
-    return isinstance(cell, str) and bool(_RISKY.match(cell))
+    return isinstance(cell, str) and bool(_RISKY.match(cell)) and not _NUMBER.fullmatch(cell)
 
 
 def numbers(cells: Sequence[str]) -> np.ndarray:

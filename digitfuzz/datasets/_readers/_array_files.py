@@ -13,11 +13,20 @@ from typing import Any
 import numpy as np
 
 from ..._checks import InputError
-from .._digits import Digits, in_one_series, noting_splits, renamed, with_splits, with_writers
+from .._digits import (
+    Digits,
+    in_one_series,
+    noting_splits,
+    renamed,
+    with_columns,
+    with_splits,
+    with_writers,
+)
 from .._files import MOST_BYTES, Options, check_archive, check_size, open_bytes, reading
-from .._labels import as_texts, is_one_hot
+from .._labels import is_one_hot
 from .._names import (
     LABELLED_BY,
+    OWN_TABLE,
     holds_images,
     holds_labels,
     holds_writers,
@@ -48,7 +57,7 @@ def read_array_files(images: Path, labels: Path | None, options: Options, split:
     kind = "NumPy array" if images.suffix.lower() == ".npy" else "IDX"
     with reading(images if labels is None else f"{images} and {labels.name}"):
         digits = from_arrays(pixels, columns.get("label"), options, split, f"{images.name}: {kind}")
-    return replace(digits, writers=as_texts(columns["writer"]) if "writer" in columns else None)
+    return with_writers(digits, columns["writer"].tolist()) if "writer" in columns else digits
 
 
 def read_columns(path: Path, what: str) -> dict[str, np.ndarray]:
@@ -169,6 +178,13 @@ def from_named(
         if key is not None and key in names and _describes(np.asarray(get(key)), key, digits):
             digits = attach(digits, per_picture(get(key), key))
             used.add(key)
+    # An export keeps the user's own columns as records.
+    own = get(OWN_TABLE) if OWN_TABLE in names else None
+    if isinstance(own, np.ndarray) and own.dtype.names and len(own) == len(digits):
+        digits = with_columns(digits, ((name, own[name].tolist()) for name in own.dtype.names))
+        used.add(OWN_TABLE)
+    if LABELLED_BY in names and len(said := get(LABELLED_BY)) == len(digits):
+        digits = with_columns(digits, [(LABELLED_BY, map(str, said))])
     unused = sorted(set(names) - used - {LABELLED_BY})
     return replace(digits, skipped=tuple(f"{source}: the array {name}" for name in unused))
 

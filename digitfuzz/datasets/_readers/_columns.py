@@ -12,55 +12,54 @@ import pandas as pd
 
 from ..._checks import InputError
 from .._digits import IN_MEMORY, Digits, with_labels, with_writers
-from .._files import check_format, printable, reading
-from .._join import IdIndex, Joined, check_width, join, joining, one_for_each
+from .._files import Options, check_format, printable, reading
+from .._join import IdIndex, Joined, check_width, join, joining, rows_of_each, with_header
 from .._labels import is_one_hot
-from .._names import LABEL_NAMES, PREDICTED_NAMES, VALUE_NAME, WRITER_NAMES
-from .._tables import Row, as_frame, frame_rows, numbering, numbers, read_rows, unescape
+from .._names import ANSWER_NAMES, INDEX_NAMES, PREDICTED_NAMES, WRITER_NAMES, heading
+from .._tables import Row, Table, as_frame, frame_table, numbering, numbers, read_rows
 from ._array_files import is_array_file, read_columns, read_npz_column
 from ._arrays import per_picture
-
-# The headings that the column may have, the likeliest first. `predict` writes "predicted".
-_NAMES = {
-    "label": ["|".join(LABEL_NAMES), VALUE_NAME, PREDICTED_NAMES],
-    "writer": ["|".join(WRITER_NAMES)],
-}
+from ._own_tables import Roles, described, named_label
 
 
-def with_column(digits: Digits, source: Any, what: str = "label", by_order: bool = False) -> Digits:
+def with_column(
+    digits: Digits, source: Any, options: Options, what: str = "label", by_order: bool = False
+) -> Digits:
     """Give each digit its "label" or its "writer", and note how they were matched."""
     is_file = isinstance(source, str | os.PathLike)
+    how = f"by order, from {digits.ids[0]} to {digits.ids[-1]}"
     with reading(source if is_file else f"{what}s"):
         table = _read(source, digits, what, by_order)
+        if what == "label":  # the source's own labels become one more of its columns
+            roles = {role: name for role, name in digits.roles.items() if role != "label"}
+            digits = replace(digits, roles=roles, disputed={}, of_fields=False)
         if not isinstance(table, Joined):
-            values, how = per_picture(table, what), "by order"
-        elif table.id_at is None or by_order:
-            values, how = _values(table, what), "by order"
+            attach = with_labels if what == "label" else with_writers
+            done = attach(digits, per_picture(table, what))
+        elif what == "writer" and not table.rows:
+            return replace(digits, writers=None)
         else:
-            values, how = _matched(table, digits, what), _matched_by(table)
-        if what == "writer":
-            done = with_writers(digits, values if any(map(str, values)) else [""] * len(digits))
-        else:
-            done = _with_labels(digits, values, table if isinstance(table, Joined) else None)
-    if is_file:
-        how += f", from {digits.ids[0]} to {digits.ids[-1]}" * (how == "by order")
-        return replace(
-            done, matching=(*done.matching, printable(f"{what}s: {Path(source).name}, {how}"))
-        )
-    return done
+            groups = None if by_order else _groups(table, digits, what)
+            how = how if groups is None else _matched_by(table, groups)
+            if groups is None and len(table.rows) != len(digits):
+                raise InputError(
+                    f"there are {len(digits):,} images but {len(table.rows):,} {what}s"
+                )
+            done = described(digits, *_with_roles(table, digits, options, what), groups)
+    if not is_file:
+        return done
+    return replace(
+        done, matching=(*done.matching, printable(f"{what}s: {Path(source).name}, {how}"))
+    )
 
 
 def _read(source: Any, digits: Digits, what: str, by_order: bool) -> Any:
     """Return a joined table, or else something like an array."""
     if isinstance(source, str | os.PathLike):
         return _read_file(Path(source).expanduser(), digits, what)
-    frame = as_frame(source)
-    if frame is not None:
+    if (frame := as_frame(source)) is not None:
         has_names = not by_order and _index_names_rows(frame, digits)
-        if has_names and frame.index.dtype.kind in "iu":
-            frame = frame.reset_index(names=frame.index.name or "", allow_duplicates=True)
-        rows = frame_rows(frame if has_names else frame.reset_index(drop=True))
-        return join(rows, digits, has_header=True)
+        return join(frame_table(frame if has_names else frame.reset_index(drop=True)), digits)
     is_series = isinstance(source, pd.Series) and not by_order
     if isinstance(source, Mapping) or (is_series and _index_names_rows(source, digits)):
         with joining(source, digits, f"{what}s", what) as table:
@@ -99,19 +98,20 @@ def _read_file(path: Path, digits: Digits, what: str) -> Any:
     check_format(path)
     rows = list(read_rows(path))
     if not _is_one_hot(rows[1:]):
-        if (table := join(rows, digits)).found:
+        if (table := join(with_header(rows, digits), digits)).found:
             return table
         rows = list(read_rows(path, spaces=False))  # "Ann Lee" is one cell
-        table = join(rows, digits, has_header=_has_header(rows, len(digits), what))
+        headed = Table(rows[0].cells, rows[1:]) if _has_header(rows, len(digits)) else None
+        table = join(headed or with_header(rows, digits), digits)
         if table.id_at is not None or table.names:
             return table
-    start = _has_header(rows, len(digits), what)
+    start = _has_header(rows, len(digits))
     return Joined(rows[0].cells if start else [], rows[start:])
 
 
-def _has_header(rows: list[Row], n_digits: int, what: str) -> bool:
-    """A header says `what`, or else is the one row too many and unlike those below it."""
-    if rows and any(map(Joined(rows[0].cells, []).columns, _NAMES[what])):
+def _has_header(rows: list[Row], n_digits: int) -> bool:
+    """A header has a known name, or else is the one row too many and unlike those below it."""
+    if rows and Table(rows[0].cells, []).columns(ANSWER_NAMES):
         return rows[0].cells not in (["y"], ["Y"]) or len(rows) != n_digits  # y may be a class
     if len(rows) != n_digits + 1:
         return False
@@ -126,51 +126,63 @@ def _is_one_hot(rows: list[Row]) -> bool:
     return len(widths) == 1 and is_one_hot(np.array([numbers(row.cells) for row in rows]))
 
 
-def _named(table: Joined, what: str) -> list[int]:
-    return next(filter(None, map(table.columns, _NAMES[what])), [])
-
-
-def _values(table: Joined, what: str) -> list[str]:
-    """Return each row's value, from the column that is named for it or the only one."""
-    others, named = table.others(), _named(table, what)
+def _with_roles(table: Joined, digits: Digits, options: Options, what: str) -> tuple[Table, Roles]:
+    """Find the column that is named for `what`, or is the only one. One-hot columns become one."""
     for row in table.rows:
         check_width(row, table.width)
-    if len(columns := named if len(named) == 1 else others) == 1:
-        return [unescape(row.cell(columns[0])) for row in table.rows]
+    others, wanted = table.others(), options.label_column
+    if what == "writer":
+        column = table.column(WRITER_NAMES)
+    else:
+        if wanted and heading(wanted) in set(map(heading, digits.columns)) - set(
+            map(heading, table.names)
+        ):
+            options = replace(options, label_column=None)  # it named a column of the source's own
+        column = named_label(table, others, options)
+        column = table.column(PREDICTED_NAMES) if column is None else column  # as `predict` writes
+    if column is None and (len(others) == 1 or (others and wanted in ("first", "last"))):
+        column = others[-1 if wanted == "last" else 0]
+    if column is None:
+        return _from_one_hot(table, what), Roles(**{what: 0})
+    if table.width == len(table.columns(INDEX_NAMES)) + 1 or not table.names:  # nothing of its own
+        name = table.names[column] if table.names else what
+        rows = [Row(row.place, [row.cell(column)]) for row in table.rows]
+        return Table([name], rows), Roles(**{what: 0})
+    return table, Roles(table.column("path"), **{what: column})
+
+
+def _from_one_hot(table: Joined, what: str) -> Table:
+    others = table.others()
     flags = np.array([numbers([row.cell(i) for i in others]) for row in table.rows])
     if flags.ndim != 2 or not is_one_hot(flags):
-        raise InputError(f"it needs one column, a column named '{what}', or one-hot columns")
+        option = "; or name one with --label-column" * (what == "label")
+        raise InputError(
+            f"it needs one column, a column named '{what}', or one-hot columns{option}"
+        )
     names = [table.names[i] for i in others if table.names]
-    names = numbering(names) or names
-    return [names[k] if names else str(k) for k in flags.argmax(axis=1)]
+    names = numbering(names) or names or list(map(str, range(len(others))))
+    chosen = zip(table.rows, flags.argmax(axis=1), strict=True)
+    return Table([what], [Row(row.place, [names[k]]) for row, k in chosen])
 
 
-def _matched(table: Joined, digits: Digits, what: str) -> list[str]:
-    values = _values(table, what)
-    if _is_in_order(table, digits):
-        return values
+def _groups(table: Joined, digits: Digits, what: str) -> list[list[int]] | None:
+    """Return the rows of each digit, or None if the table has only its order to go by."""
+    if table.id_at is None:
+        return None
+    if digits.aliases is not None and table.cells(table.id_at) == digits.aliases.tolist():
+        return [[row] for row in range(len(digits))]  # the source's own names, which may repeat
     try:
-        return one_for_each(table, values, digits.ids.tolist(), what)
+        return rows_of_each(table, digits.ids.tolist(), what)
     except InputError as error:
-        if len(values) == len(digits) and all(map(str.isdecimal, table.found)):
+        if len(table.rows) == len(digits) and all(map(str.isdecimal, table.found)):
             raise InputError(f"{error}; if its rows are in their order, give --by-order") from None
         raise
 
 
-def _is_in_order(table: Joined, digits: Digits) -> bool:
-    """Whether the rows have the very names of the source's own, which may repeat."""
-    return digits.aliases is not None and table.cells(table.id_at) == digits.aliases.tolist()
-
-
-def _matched_by(table: Joined) -> str:
+def _matched_by(table: Joined, groups: list[list[int]]) -> str:
     """Say by which column, with an example, which shows a number that was taken for a row's."""
     name = repr(table.names[table.id_at or 0]) if table.names else ""
-    column = f"by the column {name}" if name.strip("'") else f"by column {(table.id_at or 0) + 1}"
+    how = f"by the column {name}" if name.strip("'") else f"by column {(table.id_at or 0) + 1}"
     typed, id = next(iter(table.found.items()), ("", ""))
-    return column if id in (typed, None) else f"{column}, in which {typed} is {id}"
-
-
-def _with_labels(digits: Digits, values: list[Any], table: Joined | None) -> Digits:
-    named = _named(table, "label") if table else []
-    named_value = bool(table and named and named == table.columns(VALUE_NAME))
-    return with_labels(replace(digits, of_fields=False, disputed={}), values, named_value)
+    how += "" if id in (typed, None) else f", in which {typed} is {id}"
+    return how + (f"; it has no row for {left:,} digits" if (left := groups.count([])) else "")

@@ -4,21 +4,23 @@ import io
 import json
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import numpy as np
 import pandas as pd
 from PIL import Image
 
 from ..._checks import InputError
-from .._digits import Digits, with_aliases, with_splits, with_writers
+from .._digits import Digits, with_aliases, with_splits
 from .._files import Options, check_size, need, reading
-from .._names import WRITER_NAMES, heading
 from .._pictures import EMPTY, Images, checked, decode, is_picture, read_files, reason
-from .._tables import frame_rows
+from .._tables import as_frame, frame_table
 from ._arrays import from_arrays
-from ._path_lists import label_column, lists_pictures, read_path_list
+from ._own_tables import described, find_roles
+from ._path_lists import lists_pictures, read_path_list
 from ._pixel_tables import read_frame
 
 
@@ -31,8 +33,9 @@ def from_frame(frame: pd.DataFrame, options: Options, split: str, path: Path) ->
         raise InputError(f"the column {names} could be the pictures; keep only one")
     if holders:
         return _from_picture_column(frame, holders[0], options, split, path)
-    if lists_pictures(list(frame_rows(frame[:1]))):
-        return read_path_list(list(frame_rows(frame)), path, options, split)
+    if lists_pictures(frame_table(frame[:1]).rows):
+        table = frame_table(frame)
+        return read_path_list(table, path, options, split, table.width - frame.shape[1])
     return read_frame(frame, options, split, path.name)
 
 
@@ -57,9 +60,21 @@ def read_parquet(paths: list[Path], options: Options, split: str) -> Digits:
         if own != features[0] or table.column_names != tables[0].column_names:
             raise InputError(f"{path.name} has other columns or classes than {paths[0].name}")
     names = {k: v["names"] for k, v in features[0].items() if isinstance(v, dict) and "names" in v}
-    frame = pd.concat([table.to_pandas() for table in tables], ignore_index=len(tables) > 1)
+    frames = [t.to_pandas().assign(**_partition(p)) for t, p in zip(tables, paths, strict=True)]
+    index = frames[0].index  # Dask's, and that of each shard of pandas, only count the rows
+    counts = index.dtype.kind in "iu" and index.name in (None, "__null_dask_index__")
+    frame = as_frame(
+        pd.concat(frames, ignore_index=counts and (len(paths) > 1 or bool(index.name)))
+    )
     with reading(paths[0]):
         return from_indexed_frame(frame, names, options, split, paths[0])
+
+
+def _partition(path: Path) -> dict[str, str]:
+    """Return the columns that Dask or Spark moved into the names of folders, as in label=7."""
+    folders = takewhile(lambda folder: "=" in folder.name, path.parents)
+    pairs = (unquote(folder.name).split("=", 1) for folder in folders)
+    return {name: value.replace("__HIVE_DEFAULT_PARTITION__", "") for name, value in pairs}
 
 
 def _read_table(path: Path) -> Any:
@@ -82,20 +97,17 @@ def _holds_picture(cell: Any) -> bool:
 def _from_picture_column(
     frame: pd.DataFrame, at: int, options: Options, split: str, path: Path
 ) -> Digits:
-    header = [heading(str(column)) for column in frame.columns]
-    writer_at = next((i for i, cell in enumerate(header) if cell in WRITER_NAMES), None)
-    split_at = header.index("split") if "split" in header else None
-    others = [i for i in range(len(header)) if i not in (at, writer_at, split_at)]
-    label_at = label_column(header, others, options)
+    table = frame_table(frame.drop(columns=frame.columns[at]))
+    roles = find_roles(table, options, index=table.width - frame.shape[1] + 1)
     images, problems = _pictures(frame.iloc[:, at].tolist(), path.parent)
-    labels = None if label_at is None else frame.iloc[:, label_at]
-    digits = from_arrays(images, labels, options, split, path.name)
-    aliases = frame.iloc[:, header.index("id")] if "id" in header else frame.index
-    unreadable = {str(digits.ids[row]): why for row, why in problems.items()}
-    digits = replace(with_aliases(digits, aliases), unreadable=unreadable)
-    if writer_at is not None:
-        digits = with_writers(digits, ["" if pd.isna(w) else w for w in frame.iloc[:, writer_at]])
-    return digits if split_at is None else with_splits(digits, frame.iloc[:, split_at].tolist())
+    digits = described(from_arrays(images, None, options, split, path.name), table, roles)
+    digits = with_aliases(
+        digits, table.cells(table.column("id")) if table.columns("id") else frame.index
+    )
+    digits = replace(
+        digits, unreadable={str(digits.ids[row]): why for row, why in problems.items()}
+    )
+    return digits if roles.split is None else with_splits(digits, table.cells(roles.split))
 
 
 def _pictures(cells: list[Any], folder: Path) -> tuple[Any, dict[int, str]]:

@@ -1,6 +1,8 @@
 """Collections that are already in memory, in the forms that other libraries give them."""
 
+import os
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +15,13 @@ from .._digits import Digits, combine, concatenate, in_one_series, noting_splits
 from .._files import Options
 from .._labels import is_one_hot
 from .._names import require_split
-from .._pictures import Images
+from .._pictures import Images, is_readable
 from .._tables import as_frame
 from ._array_files import from_named
 from ._arrays import from_arrays, is_image
 from ._columns import with_column
 from ._frames import from_frame, from_indexed_frame
+from ._picture_files import read_listed
 
 
 def from_memory(source: Any, options: Options, split: str = "train") -> Digits:
@@ -38,53 +41,74 @@ def from_memory(source: Any, options: Options, split: str = "train") -> Digits:
             return noting_splits(combine(parts, [], in_one_series), map(str, source))
         if "data" in source and "target" in source:  # scikit-learn's Bunch
             images = source.get("images", source["data"])
-            return with_column(from_memory(images, options, split), source["target"])
+            return with_column(from_memory(images, options, split), source["target"], Options())
         return from_named(source, source.get, options, split, "arrays")
     if not options.has_labels and _is_x_and_y(source):
-        return with_column(from_memory(source[0], options, split), source[1])
+        return with_column(
+            from_memory(source[0], replace(options, has_labels=True), split), source[1], options
+        )
     if isinstance(source, tuple) and len(source) == 2 and all(map(_is_x_and_y, source)):
         train, test = source  # as Keras gives them
         return concatenate([from_memory(train, options), from_memory(test, options, "test")])
-    if isinstance(source, Image.Image | Images) or hasattr(source, "__array__"):
+    if isinstance(source, Image.Image | Images) or (
+        hasattr(source, "__array__") and not _is_path(_first(source))
+    ):
         return from_arrays(source, None, options, split)
-    return _from_items(_items(source), _folder_names(source), options, split)
+    return _from_items(_items(source), options, split)
 
 
 def _is_hugging_face(source: Any) -> bool:
     return isinstance(getattr(source, "features", None), Mapping)
 
 
-def _folder_names(source: Any) -> list[str] | None:
-    """Return the classes that the labels of torchvision's ImageFolder are indices into."""
-    while hasattr(source, "indices") and hasattr(source, "dataset"):  # a Subset
-        source = source.dataset
-    # Its MNIST has classes too, such as "7 - seven", but has no files; its labels are the digits.
-    has_folders = hasattr(source, "samples") or hasattr(source, "imgs")
-    is_remapped = getattr(source, "target_transform", None) is not None
-    return getattr(source, "classes", None) if has_folders and not is_remapped else None
+def _class_names(source: Any) -> list[list[str] | None]:
+    """Return, for each item of a PyTorch data set, the classes that its label is an index into."""
+    if hasattr(source, "indices") and hasattr(source, "dataset"):  # a Subset
+        names = _class_names(source.dataset)
+        return [names[row] for row in source.indices]
+    if hasattr(source, "cumulative_sizes"):  # a ConcatDataset, whose parts number their own
+        return [names for part in source.datasets for names in _class_names(part)]
+    # MNIST has classes too, such as "7 - seven", but has no files; its labels are the digits.
+    is_folder = hasattr(source, "samples") and getattr(source, "target_transform", None) is None
+    return [getattr(source, "classes", None) if is_folder else None] * len(source)
 
 
 def _items(source: Any) -> list[Any]:
+    if hasattr(source, "__len__") and hasattr(source, "__getitem__"):
+        items = (
+            list(source)
+            if isinstance(source, Iterable)
+            else [source[i] for i in range(len(source))]
+        )
+        pairs = zip(items, _class_names(source), strict=True)
+        return [(item[0], names[item[1]]) if names else item for item, names in pairs]
     if isinstance(source, Iterable):
         return list(source)
-    if hasattr(source, "__len__") and hasattr(source, "__getitem__"):  # a PyTorch data set
-        return [source[row] for row in range(len(source))]
     raise InputError(f"a {type(source).__name__} does not hold pictures; give a path or arrays")
 
 
-def _from_items(items: list[Any], names: list[str] | None, options: Options, split: str) -> Digits:
+def _from_items(items: list[Any], options: Options, split: str) -> Digits:
     if items and isinstance(items[0], Mapping):  # the rows of a Hugging Face data set
         return from_memory(pd.DataFrame(items), options, split)
     if items and all(map(_is_picture_and_label, items)):
         images, labels = zip(*items, strict=True)
-        found = [np.asarray(label).item() for label in labels]
-        return from_arrays(images, [names[k] for k in found] if names else found, options, split)
+        digits = _from_items(list(images), options, split)
+        return with_column(digits, [np.asarray(label).item() for label in labels], options)
+    if items and all(map(_is_path, items)):
+        paths = [Path(item).expanduser().as_posix() for item in items]
+        if odd := [path for path in paths if not is_readable(path)]:
+            raise InputError(f"{odd[0]}: a list of paths holds pictures only; load this by itself")
+        if not any(Path(path).exists() for path in paths):
+            raise FileNotFoundError(f"{paths[0]}: no such file")
+        return replace(
+            read_listed(Path(), paths, [split] * len(paths))[0], notes=("picture files",)
+        )
     return from_arrays(items, None, options, split)
 
 
 def _is_picture_and_label(item: Any) -> bool:
     is_pair = isinstance(item, tuple | list) and len(item) == 2
-    return is_pair and not _is_scalar(item[0]) and _is_scalar(item[1])
+    return is_pair and (_is_path(item[0]) or not _is_scalar(item[0])) and _is_scalar(item[1])
 
 
 def _is_x_and_y(source: Any) -> bool:
@@ -94,10 +118,9 @@ def _is_x_and_y(source: Any) -> bool:
     if any(isinstance(part, Image.Image) or _is_scalar(part) or not len(part) for part in source):
         return False
     x, y = source
-    first, label = (
-        np.asarray(part.head(1))[0] if hasattr(part, "head") else part[0] for part in source
-    )
-    if _is_scalar(first) or isinstance(label, Image.Image) or np.ndim(label) > 1:
+    first, label = map(_first, source)
+    is_picture = _is_path(first) or not _is_scalar(first)
+    if not is_picture or isinstance(label, Image.Image) or np.ndim(label) > 1:
         return False
     if _is_scalar(label):
         return True
@@ -108,5 +131,17 @@ def _is_x_and_y(source: Any) -> bool:
     return is_labels and (is_image(first) or len(first) != len(label))
 
 
+def _first(items: Any) -> Any:
+    if _is_scalar(items) or not len(items):
+        return None
+    return np.asarray(items.head(1))[0] if hasattr(items, "head") else items[0]
+
+
+def _is_path(value: Any) -> bool:
+    return isinstance(value, str | os.PathLike)
+
+
 def _is_scalar(value: Any) -> bool:
-    return np.isscalar(value) or value is None or getattr(value, "ndim", None) == 0
+    return (
+        np.isscalar(value) or _is_path(value) or value is None or getattr(value, "ndim", None) == 0
+    )

@@ -18,7 +18,7 @@ from .._digits import Digits, noting_splits, with_labels, with_writers
 from .._files import printable
 from .._names import VALUE_NAME, require_split, split_named
 from .._pdf import is_pdf
-from .._pictures import Images, checked, is_picture, read_files
+from .._pictures import Images, checked, is_picture, is_readable, read_files
 from ._tree import Folder
 
 _FIELDS = ("label", VALUE_NAME, "writer", "split")
@@ -98,7 +98,7 @@ def _without_roots(names: Sequence[str], base: str) -> list[str]:
 def read_by_pattern(folder: Folder, pattern: Pattern) -> Digits:
     """Read the pictures whose paths fit a pattern."""
     files = list(folder.walk())
-    pictures = [name for name in files if is_picture(name) or is_pdf(name)]
+    pictures = [name for name in files if is_readable(name)]
     found = {name: said for name in pictures if (said := pattern.match(name)) is not None}
     if not found:
         example = f"its paths are like {pictures[0]!r}" if pictures else "it has none"
@@ -129,7 +129,7 @@ def read_picture_folder(folder: Folder, split: str, has_labels: bool) -> Digits:
     inside = {
         name: tuple(name.removeprefix(folder.prefix).split("/")[:-1])
         for name in files
-        if is_picture(name) or is_pdf(name)
+        if is_readable(name)
     }
     inside = _without_documents(inside)
     labels = {} if has_labels else _labels(inside, files)

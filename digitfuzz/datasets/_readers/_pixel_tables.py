@@ -2,20 +2,30 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..._checks import InputError
-from .._digits import Digits, numbered, with_aliases
+from .._digits import Digits, numbered, with_aliases, with_splits
 from .._files import Options
-from .._labels import as_texts, is_one_hot
-from .._names import LABEL_NAMES, WRITER_NAMES, heading, split_named
-from .._tables import FEWEST_PIXELS, Row, counts_up, numbering, numbers, unescape
+from .._labels import is_one_hot
+from .._names import ANSWER_NAMES, INDEX_NAMES, PLACES, WRITER_NAMES, heading
+from .._tables import (
+    FEWEST_PIXELS,
+    Row,
+    Table,
+    counts_up,
+    frame_table,
+    numbering,
+    numbers,
+    unescape,
+)
+from ._own_tables import described, find_roles, named_label
 
 _SMALLEST_SIDE = 6  # ten digits cannot be told apart on a coarser grid
 _BLOCK = 1000  # rows that are copied at a time
@@ -26,13 +36,20 @@ _ELSE_FEATURES = "if they are measurements, give pictures as the data and these 
 
 @dataclass
 class _PixelTable:
-    """All cells as numbers (NaN for text), and as text where they may be labels or writers."""
+    """All cells as numbers (NaN for text), and as text where they may be other than pixels."""
 
     header: list[str]
     places: list[str]
     values: np.ndarray
     texts: dict[int, list[str]]
-    index: Sequence[Any] = ()
+    index: int = 0
+    """How many columns at the start are known to name the rows."""
+
+    def part(self, columns: list[int]) -> Table:
+        """Return some of the columns of text."""
+        rows = ([self.texts[i][row] for i in columns] for row in range(len(self.places)))
+        names = [self.header[i] for i in columns if self.header]
+        return Table(names, list(map(Row, self.places, rows)))
 
 
 def read_table(rows: Iterator[Row], options: Options, split: str, name: str) -> Digits:
@@ -46,23 +63,30 @@ def read_frame(frame: pd.DataFrame, options: Options, split: str, name: str) -> 
         raise InputError(
             f"a table of shape {frame.shape} holds neither pictures nor rows of pixels"
         )
-    header = list(map(str, frame.columns))
-    values = np.empty(frame.shape, np.float32)
-    for i, (_, column) in enumerate(frame.items()):
+    index = frame_table(frame[[]])
+    header = [*index.names, *map(str, frame.columns)]
+    values = np.full((len(frame), len(header)), np.nan, np.float32)
+    texts = {i: index.cells(i) for i in range(index.width)}
+    others = _text_columns(header, len(header), options)
+    for i, (_, column) in enumerate(frame.items(), index.width):
         values[:, i] = pd.to_numeric(column, errors="coerce").to_numpy(float, na_value=np.nan)
-    texts = {
-        i: ["" if pd.isna(cell) else str(cell) for cell in frame.iloc[:, i]]
-        for i in _text_columns(header, len(header), options)
-    }
-    places = [f"row {row}" for row in range(len(frame))]
-    table = _PixelTable(header, places, values, texts, list(frame.index))
-    return _digits(table, options, split, name)
+        if i in others or i == index.width:
+            texts[i] = ["" if pd.isna(cell) else str(cell) for cell in column]
+    places = [row.place for row in index.rows]
+    return _digits(_PixelTable(header, places, values, texts, index.width), options, split, name)
+
+
+def _numbered_columns(header: list[str]) -> list[int]:
+    """Return the columns whose headings differ only in their numbers, as those of pixels do."""
+    stems = [re.sub(r"\d+", "0", name) for name in header]
+    stem, count = Counter(stems or [""]).most_common(1)[0]
+    return [i for i, one in enumerate(stems) if one == stem and count >= FEWEST_PIXELS]
 
 
 def _in_order(columns: list[int], header: list[str]) -> list[int]:
     """Put numbered pixels in order: sorting columns by name puts pixel10 before pixel2."""
     names = [header[i] for i in columns if header]
-    if len({re.sub(r"\d+", "0", name) for name in names}) != 1:
+    if len(_numbered_columns(names)) < len(columns):
         return columns
     keys = [[int(number) for number in re.findall(r"\d+", name)] for name in names]
     # Of two numbers, as in 3x12, either may be the row's: undo only a sorting by name.
@@ -71,48 +95,21 @@ def _in_order(columns: list[int], header: list[str]) -> list[int]:
     return [column for _, column in sorted(zip(keys, columns, strict=True))]
 
 
-def _label_names(options: Options) -> set[str]:
-    """Return the headings that the column of labels may have."""
-    return {options.label_column.lower()} if options.label_column else LABEL_NAMES
-
-
 def _is_index(table: _PixelTable, options: Options) -> bool:
-    """Whether the first column only numbers the rows."""
-    name = table.header[0].lower() if table.header else None
-    if name in _label_names(options):
+    """Whether the first column that is not known to name the rows does so."""
+    if options.label_column == "first" and not table.header:
         return False
-    if name in ("", "id", "index", "unnamed: 0"):
+    if Table(table.header[table.index : table.index + 1], []).columns(INDEX_NAMES):
         return True
-    return (
-        len(table.places) > 10 and options.label_column != "first" and counts_up(table.values[:, 0])
-    )
+    is_long = len(table.places) > 10  # fewer rows may be one digit of each class, in order
+    return is_long and options.label_column != "first" and counts_up(table.values[:, table.index])
 
 
-def _remark_columns(table: _PixelTable, options: Options) -> list[int]:
-    """Return the columns of other text, which can be told only where the labels are named."""
-    names = [cell.lower() for cell in table.header]
-    if _label_names(options).isdisjoint(names):
-        return []
-    meaningful = _label_names(options) | WRITER_NAMES | {"split", "set"}
-    texts = np.flatnonzero(np.isnan(np.fmax.reduce(table.values))).tolist()
-    texts = [i for i in texts if i or not _is_index(table, options)]
-    return [i for i in texts if meaningful.isdisjoint((names[i], heading(names[i])))]
-
-
-def _find_labels(table: _PixelTable, columns: list[int], options: Options) -> tuple[list[int], str]:
-    """Return the columns that hold the labels, and how to say so."""
-    choice = options.label_column
-    named = [
-        i for i in columns if table.header and table.header[i].lower() in _label_names(options)
-    ]
-    if len(named) == 1:
-        return named, f"labels in the column '{table.header[named[0]]}'"
-    if choice not in (None, "first", "last", "one-hot", "none"):
-        raise InputError(
-            f"no column is named '{choice}'; --label-column takes a name, first, last, one-hot or "
-            "none"
-        )
-
+def _placed_labels(
+    table: _PixelTable, columns: list[int], options: Options
+) -> tuple[list[int], str]:
+    """Return the columns that hold labels though none is named for them, and how to say so."""
+    choice = options.label_column if options.label_column in PLACES else None
     n = len(columns)
     sizes = (
         [math.prod(options.shape)]
@@ -180,46 +177,56 @@ def picture_shape(n_pixels: int, options: Options) -> tuple[int, int]:
 
 
 def _digits(table: _PixelTable, options: Options, split: str, name: str) -> Digits:
-    writer_at = [i for i, cell in enumerate(table.header) if heading(cell) in WRITER_NAMES][:1]
-    remarks = _remark_columns(table, options)
-    every = range(_is_index(table, options), table.values.shape[1])
-    columns = [i for i in every if i not in writer_at and i not in remarks]
-    label_columns, where = _find_labels(table, columns, options)
-    columns = _in_order([i for i in columns if i not in label_columns], table.header)
+    every, header = range(table.values.shape[1]), Table(table.header, [])
+    wanted = options.label_column
+    if (
+        options.has_labels
+        and wanted not in PLACES
+        and not header.columns(re.escape(heading(wanted or "?")))
+    ):
+        options = replace(options, label_column=None)  # it is a column of the labels' own table
+    named = named_label(header, every, options) if options.label_column not in PLACES else None
+    index = list(range(table.index))
+    index += [table.index] * (named != table.index and _is_index(table, options))
+    known = {*index, *header.columns(f"{WRITER_NAMES}|split")}
+    columns = [i for i in every if i not in known and i != named]
+    if named is None:
+        labels, where = _placed_labels(table, columns, options)
+        columns = [i for i in columns if i not in labels]
+    else:
+        labels, where = [named], f"labels in the column '{table.header[named]}'"
+        columns = sorted(set(_numbered_columns(table.header) or columns) - {named})
+    columns = _in_order(columns, table.header)
     for column in np.compress(np.isnan(np.fmax.reduce(table.values)[columns]), columns)[:1]:
         raise InputError(f"column {column + 1} holds neither pixels nor the labels; remove it")
     shape = picture_shape(len(columns), options)
-    labels = _labels(table, label_columns)
+    one_hot = _one_hot_labels(table, labels) if len(labels) > 1 else None
+    own = sorted(set(every) - set(columns) - set(labels if len(labels) > 1 else ()))
     images = _take_pixels(table, columns).reshape(-1, *shape)
     note = (
         f"{name}: a pixel table {'with' if table.header else 'without'} a header, {where}, "
         f"{shape[0]}×{shape[1]}, values {images.min():g} to {images.max():g}"
     )
     doubt = f"{name}: its rows do not look like pictures; {_ELSE_FEATURES}"
-    digits = numbered(images, labels, split, note)
-    if every.start or table.index:
-        digits = with_aliases(digits, table.texts[0] if every.start else table.index)
-    return replace(
-        digits,
-        writers=as_texts(table.texts[writer_at[0]]) if writer_at else None,
-        skipped=tuple(f"{name}: the column {table.header[i]}" for i in remarks),
-        notices=(doubt,) if not options.shape and _is_rough(images[:_BLOCK]) else (),
-    )
+    digits, rest = numbered(images, one_hot, split, note), table.part(own)
+    roles = find_roles(rest, Options(label_column="none"))
+    if len(labels) == 1:
+        if roles.split == own.index(labels[0]):
+            raise InputError(f"column {labels[0] + 1} holds splits, not labels; name it 'split'")
+        roles = roles._replace(label=own.index(labels[0]))
+    digits = described(digits, rest, roles)
+    if index:
+        digits = with_aliases(digits, map(unescape, table.texts[index[-1]]))
+    if roles.split is not None:
+        digits = with_splits(digits, rest.cells(roles.split))
+    is_doubtful = not options.shape and _is_rough(images[:_BLOCK])
+    return replace(digits, notices=digits.notices + (doubt,) * is_doubtful)
 
 
-def _labels(table: _PixelTable, columns: list[int]) -> Sequence[str] | np.ndarray | None:
-    if len(columns) > 1:
-        if not is_one_hot(table.values[:, columns]):
-            raise InputError("the label columns are not one-hot: each row needs one 1 among 0s")
-        chosen = table.values[:, columns].argmax(axis=1)
-        names = _class_names([table.header[i] for i in columns if table.header])
-        return [names[k] for k in chosen] if names else chosen
-    if not columns:
-        return None
-    labels = table.texts[columns[0]]
-    if all(map(split_named, labels)):
-        raise InputError(f"column {columns[0] + 1} holds splits, not labels; remove it")
-    return labels
+def _one_hot_labels(table: _PixelTable, columns: list[int]) -> Sequence[str] | np.ndarray:
+    chosen = table.values[:, columns].argmax(axis=1)
+    names = _class_names([table.header[i] for i in columns if table.header])
+    return [names[k] for k in chosen] if names else chosen
 
 
 def _class_names(header: list[str]) -> list[str]:
@@ -255,7 +262,9 @@ def _parse(rows: Iterator[Row], options: Options) -> _PixelTable:
     header = [cell.removeprefix("# ") for cell in first.cells] if _is_header(first.cells) else []
     width = len(first.cells)
     texts: dict[int, list[str]] = {i: [] for i in _text_columns(header, width, options)}
-    least = width - bool(header and not header[-1][-1].isdigit())  # a last remark may be missing
+    least = max(_numbered_columns(header), default=width - 1) + 1  # remarks may be left out
+    inner = [i for i in range(width) if i not in texts]
+    start, stop = inner[0], inner[-1] + 1
     places, data, decimal_commas = [], bytearray(), False
     for row in rows if header else chain([first], rows):
         if not least <= len(row.cells) <= width:
@@ -265,15 +274,16 @@ def _parse(rows: Iterator[Row], options: Options) -> _PixelTable:
             )
         cells = row.cells + [""] * (width - len(row.cells))
         for i, column in texts.items():
-            column.append(unescape(cells[i]))
-        decimal_commas = decimal_commas or "," in "".join(cells[2:-2])
-        for part in (cells[:2], cells[2:-2], cells[-2:]):  # text at the ends would slow the rest
+            column.append(cells[i])
+        pixels = cells[start:stop]
+        decimal_commas = decimal_commas or "," in "".join(pixels)
+        for part in (cells[:start], pixels, cells[stop:]):  # text at the ends would slow the rest
             data += numbers(part).data
         places.append(row.place)
     if not places:
         raise InputError("the table has a header and no rows")
     values = np.frombuffer(data, np.float32).reshape(-1, width)
-    if decimal_commas and np.nanmax(values[:, 2:-2]) > 255:
+    if decimal_commas and np.nanmax(values[:, start:stop]) > 255:
         raise InputError(
             "its commas could mark decimals or thousands; save it without digit grouping"
         )
@@ -298,6 +308,8 @@ def _is_header(cells: list[str]) -> bool:
 
 
 def _text_columns(header: list[str], width: int, options: Options) -> set[int]:
-    wanted = _label_names(options)
-    named = {i for i, c in enumerate(header) if c.lower() in wanted or heading(c) in WRITER_NAMES}
-    return {0, 1, 2, width - 2, width - 1} | named
+    """Return the columns that may not be pixels: those at the ends, and those named apart."""
+    wanted = re.escape(heading(options.label_column or "split"))
+    named = Table(header, []).columns(f"{ANSWER_NAMES}|split|{wanted}")
+    apart = set(range(width)).difference(_numbered_columns(header) or range(width))
+    return {0, 1, 2, width - 2, width - 1, *named, *apart}

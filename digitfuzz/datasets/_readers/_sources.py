@@ -14,6 +14,7 @@ from .._names import (
     pair_up,
     split_named,
     split_of,
+    split_word,
     words,
 )
 from .._pdf import is_pdf
@@ -22,45 +23,53 @@ from .._tables import Row
 from ._array_files import is_array_file, read_array_files, read_mat, read_npz
 from ._frames import read_parquet
 from ._path_lists import is_about_digits, lists_pictures
-from ._picture_files import read_listed, read_picture_folder
+from ._picture_files import read_picture_folder
 from ._text import first_rows, holds_digits, read_text
 from ._tree import Folder
 
 _READERS = {".npz": read_npz, ".mat": read_mat}
 _LABEL_FILE = re.compile(r"\.(csv|tsv|txt|xlsx|np[yz])(\.gz)?$", re.IGNORECASE)
-# As in train-00000-of-00002.csv, and in 0000.parquet or part-0.parquet.
-_SHARD = re.compile(r"-\d+-of-\d+.*|(^|-)\d+\.parquet$")
+# As in Hugging Face's train-00000-of-00002.csv and 0000.parquet, and Dask's and Spark's parts.
+_SHARD = re.compile(r"-\d+-of-\d+.*|(^|-)\d+\.parquet$|^part[.-]\d+.*")
 _NOT_DATA = {".md", ".rst", ".names", ".json", ".yaml", ".yml", ".html", ".pdf", ".py", ".ipynb"}
 _ABOUT = {"readme", "license", "licence", "credits", "submission", "idx", "indices"}
 _BINARY = {".npz", ".mat", ".parquet"}
-_LISTS = {".csv", ".tsv", ".txt", ".xlsx"}
+_LISTS = {".csv", ".tsv", ".txt", ".xlsx", ".jsonl"}
 
 
 def read_file(path: Path, options: Options, split: str | None = None) -> Digits:
-    """Read one file, and for an array the file of labels beside it."""
-    split = split or split_of(path.name) or "train"
+    """Read one table or array, and for an array the file of labels beside it."""
     with reading(path):
-        if is_picture(path.name) or is_pdf(path.name):
-            digits, _ = read_listed(path.parent, [path.name], ["train"])
-            return replace(digits, notes=("one picture file",))
-        check_format(path)
-        if _is_parquet(path):
-            return read_parquet([path], options, split)
-        if not is_array_file(path.name):
-            return _READERS.get(path.suffix.lower(), read_text)(path, options, split)
-        if options.has_labels:
-            return read_array_files(path, None, options, split)
-        beside = filter(holds_labels, filter(is_array_file, Folder(path.parent).files))
-        pairs = pair_up([path.name, *beside])
-        if path.name not in pairs:
-            raise InputError("by its name it holds labels; give the file of images, or the folder")
-        labels = pairs[path.name]
-        return read_array_files(path, path.with_name(labels) if labels else None, options, split)
+        digits = _read_file(path, options, split or split_of(path.name) or "train")
+    if "emnist" not in path.name.lower() or options.transpose:
+        return digits
+    return replace(
+        digits, notices=(*digits.notices, "EMNIST lies on its side: it needs --transpose")
+    )
+
+
+def _read_file(path: Path, options: Options, split: str) -> Digits:
+    check_format(path)
+    if _is_parquet(path):
+        return read_parquet([path], options, split)
+    if not is_array_file(path.name):
+        return _READERS.get(path.suffix.lower(), read_text)(path, options, split)
+    if options.has_labels:
+        return read_array_files(path, None, options, split)
+    beside = filter(holds_labels, filter(is_array_file, Folder(path.parent).files))
+    pairs = pair_up([path.name, *beside])
+    if path.name not in pairs:
+        raise InputError("by its name it holds labels; give the file of images, or the folder")
+    labels = pairs[path.name]
+    return read_array_files(path, path.with_name(labels) if labels else None, options, split)
 
 
 def read_folder(folder: Folder, options: Options, split: str | None = None) -> Digits:
     """Read tables or arrays if the folder has any, else its splits, else its pictures."""
     with reading(folder.path):
+        is_partitioned = folder.folders and all("=" in one.path.name for one in folder.folders)
+        if is_partitioned and (shards := list(filter(_is_parquet, map(Path, folder.walk())))):
+            return read_parquet([folder.root / one for one in shards], options, split or "train")
         if sources := _data_files(folder):
             return _read_sources(folder, sources, options, split)
         if split is None and "train" in (splits := _split_folders(folder)).values():
@@ -124,12 +133,13 @@ def _read_sources(folder: Folder, names: list[str], options: Options, split: str
 
 
 def _by_split(names: list[str], split: str | None) -> dict[str, list[str]]:
-    """Return the files of each split: one, its shards, or a test and then a validation file."""
+    """Return the files of each split: one or its shards, and any validation file after those."""
     by_split: dict[str, list[str]] = {}
     for name in sorted(names, key=is_validation):
         by_split.setdefault(split or split_of(name) or "train", []).append(name)
     for files in by_split.values():
-        if len({_SHARD.sub("", name) for name in files}) > len(set(map(is_validation, files))):
+        kinds = {split_word(name) if split_of(name) == "test" else "" for name in files}
+        if len({_SHARD.sub("", name) for name in files}) > len(kinds):
             raise InputError(
                 f"it holds several data files ({', '.join(names[:6])}); give one, and another with "
                 "--test or --labels"

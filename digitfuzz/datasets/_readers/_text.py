@@ -13,7 +13,8 @@ from ..._checks import InputError
 from .._digits import Digits, numbered
 from .._files import Options, check_size
 from .._tables import FEWEST_PIXELS, Row, read_lines, read_rows
-from ._path_lists import lists_pictures, read_path_list
+from .._workbooks import is_workbook
+from ._path_lists import lists_pictures, read_path_list, with_header
 from ._pixel_tables import read_table
 
 _BITS = re.compile(r"[01]{8,}")
@@ -26,12 +27,13 @@ def read_text(path: Path, options: Options, split: str) -> Digits:
     rows = read_rows(path)
     head = list(islice(rows, _HEAD))
     if lists_pictures(head):
-        return read_path_list([*head, *rows], path, options, split)
+        return read_path_list(with_header([*head, *rows], path.parent), path, options, split)
     if _is_libsvm(head):
         return _read_libsvm(read_lines(path), options, split, path.name)
     if _is_bitmaps(head):
         return _read_bitmaps(read_lines(path), split, path.name)
-    return read_table(chain(head, rows), options, split, path.name)
+    rows = read_rows(path, exact=True) if is_workbook(path) else chain(head, rows)
+    return read_table(rows, options, split, path.name)
 
 
 def first_rows(path: Path) -> list[Row]:

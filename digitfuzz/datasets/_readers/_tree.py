@@ -15,7 +15,15 @@ from .._pictures import is_picture
 
 CREATOR = b"digitfuzz-command"  # in the metadata of each picture that the command draws
 
-_LITTER = {"__macosx", "thumbs.db", "desktop.ini", "__pycache__"}
+_LITTER = {
+    "__macosx",
+    "thumbs.db",
+    "desktop.ini",
+    "__pycache__",
+    "_success",
+    "_metadata",
+    "_common_metadata",
+}
 _OURS = {"digitfuzz-preview.png", "cuts-overview"}
 _RUN_MARKS = ({"model.json", "gallery.png"}, {"summary.json", "samples.csv", "report.html"})
 # What a run of version 1.0 holds. A later one lists its own files.
