@@ -233,7 +233,9 @@ def _arrays(digits: Digits, ours: dict[str, list[str]], layout: Layout) -> dict[
     said = (*digits.roles.values(), *ours)
     own = {k or "index": v.astype(str) for k, v in digits.columns.items() if k not in said}
     if own:
-        arrays[OWN_TABLE] = np.rec.fromarrays(list(own.values()), names=list(own))
+        arrays[OWN_TABLE] = np.rec.fromarrays(
+            list(own.values()), [(k, v.dtype) for k, v in own.items()]
+        )
     return arrays
 
 

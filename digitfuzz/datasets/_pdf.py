@@ -48,14 +48,15 @@ def render_page(path: str, number: int) -> Image.Image:
             raise Image.DecompressionBombError
         for picture in pictures:
             _check_decodes(picture)
-        has_ink = pdfium.raw.FPDFPage_GetAnnotCount(page) or any(
-            page.get_objects([pdfium.raw.FPDF_PAGEOBJ_PATH])
-        )
-        scale = _resolution(pictures, width, height, bool(has_ink))
+        kinds = [one.type for one in page.get_objects()]  # from the bottom up
+        above = kinds[kinds.index(pdfium.raw.FPDF_PAGEOBJ_IMAGE) :] if pictures else []
+        has_ink = pdfium.raw.FPDF_PAGEOBJ_PATH in above or pdfium.raw.FPDFPage_GetAnnotCount(page)
+        whole = [picture for picture in pictures if not _is_masked(picture)]
+        scale = _resolution(pictures, width, height, has_ink or len(whole) < len(pictures))
         if width * height * scale**2 > MOST_PIXELS:
             raise Image.DecompressionBombError
         # PDFium rounds the page and each picture outwards, and a pixel too many blurs a scan.
-        for picture in pictures:
+        for picture in whole:
             x, y = (_SLACK / max(side, 1) for side in picture.get_px_size())
             inset = pdfium.PdfMatrix(1 - 2 * x, 0, 0, 1 - 2 * y, x, y)
             picture.set_matrix(inset.multiply(picture.get_matrix()))
@@ -86,8 +87,8 @@ def _check_decodes(picture: Any) -> None:
         raise InputError("damaged: a picture on the page cannot be decoded") from None
 
 
-def _resolution(pictures: list[Any], width: float, height: float, has_ink: bool) -> float:
-    """Return the pixels to a point: a plain scan's own, and else enough for all that is drawn."""
+def _resolution(pictures: list[Any], width: float, height: float, has_more: bool) -> float:
+    """Return the pixels to a point: a plain scan's own, and else enough for ink and masks."""
     placed = []
     for picture in pictures:
         matrix, form = picture.get_matrix(), picture.container
@@ -102,7 +103,7 @@ def _resolution(pictures: list[Any], width: float, height: float, has_ink: bool)
     if cover < _SCANNED[0]:
         return drawn
     finest = max(scale for area, scale in placed if area >= _MINOR * max(placed)[0])
-    is_plain = cover < _SCANNED[1] and not has_ink and not any(map(_is_masked, pictures))
+    is_plain = cover < _SCANNED[1] and not has_more
     return finest if is_plain else max(finest, drawn)
 
 

@@ -2,10 +2,10 @@
 
 import io
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from PIL import ExifTags, Image
+from PIL.JpegImagePlugin import JpegImageFile
 
 from ._pictures import is_plain
 
@@ -20,14 +20,13 @@ def portable_copy(path: str) -> tuple[bytes, str] | None:
     file = Path(path)
     if file.suffix.lower() not in _COMMON or not file.is_file():
         return None
-    stream = io.BytesIO(data := file.read_bytes())
-    with Image.open(stream) as image:
-        header, body = data[: stream.tell()], data[stream.tell() :]
+    with Image.open(io.BytesIO(data := file.read_bytes())) as image:
+        has_comment = image.format == "PPM" and b"#" in data[: image.tile[0][2]]
         if not is_plain(image):
             return None
         if image.format in ("JPEG", "MPO"):
-            return _bare_jpeg(image, header, body), file.suffix
-        if not (_has_metadata(image) or (image.format == "PPM" and b"#" in header)):
+            return _bare_jpeg(data), file.suffix
+        if not (has_comment or _has_metadata(image)):
             return data, file.suffix
         bare = image.convert(image.mode if image.mode in ("1", "L") else "RGB")
         bare.info = {}
@@ -45,8 +44,10 @@ def as_png(image: np.ndarray) -> tuple[bytes, bool]:
     return _encoded(Image.fromarray(stored)), np.array_equal(stored, image)
 
 
-def _bare_jpeg(image: Any, header: bytes, body: bytes) -> bytes:
+def _bare_jpeg(data: bytes) -> bytes:
     """Cut the metadata out, since saving a JPEG again would change its pixels."""
+    image = JpegImageFile(stream := io.BytesIO(data))  # it reads no further than the header
+    header, body = data[: stream.tell()], data[stream.tell() :]
     for name, content in image.applist:
         if not content.startswith(_NEEDED):
             marker = 0xFE if name == "COM" else 0xE0 + int(name.removeprefix("APP"))

@@ -90,7 +90,6 @@ def test_arrays_and_lists(stack):
         (np.eye(64), None, "one picture or many"),
         (np.zeros((28, 28, 500)), None, "does not look like"),
         (np.zeros((2, 9, 9)), [1], "2 images but 1 labels"),
-        (np.zeros((2, 9, 9)), [1, np.nan], "picture 1 has no label"),
         (np.full((2, 9, 9), np.nan), None, "NaN"),
         ([], None, "does not hold pictures"),
     ],

@@ -1,17 +1,35 @@
 import errno
 import io
 import os
-import shutil
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from helpers import save_png
 from numpy.testing import assert_array_equal
-from PIL import Image
+from PIL import ExifTags, Image, PngImagePlugin
 
 from digitfuzz import load
-from digitfuzz.datasets import _export, export
+from digitfuzz.datasets import Digits, Layout, _export, typed_values, write_export
+
+DIGITS = Layout("digits", "digits.csv", "label", True)
+FIELDS = Layout("fields", "fields.csv", "value", False)
+
+
+def export(source, out, said=None, read=None):
+    """Export with what a person `said` and a model `read`, by id."""
+    digits = source if isinstance(source, Digits) else load(source)
+    table = pd.DataFrame({"id": digits.ids, "label": typed_values(digits), "labelled_by": "source"})
+    for by, labels in (("model", read or {}), ("person", said or {})):
+        for id, label in labels.items():
+            table.loc[table.id == id, ["label", "labelled_by"]] = str(label), by
+    table["dropped"] = table.label == "drop"
+    return write_export(digits, table, out, FIELDS if digits.of_fields else DIGITS)
+
+
+def listing(done):
+    return pd.read_csv(next(done.path.glob("[df]*.csv")), dtype=str, keep_default_na=False)
 
 
 def files(folder):
@@ -37,12 +55,12 @@ def source(tmp_path, stack):
 @pytest.mark.parametrize("name", ["new/clean", "clean.npz"])
 def test_a_corrected_collection_reads_back(tmp_path, source, name):
     before, digits = files(source), load(source, writers=["ann", "=bo", "cy", ""])
-    corrections = {"train/7/a.jpg": 2, "train/7/b.jpg": "drop", "test/7/a.jpg": "keep"}
+    corrections = {"train/7/a.jpg": 2, "train/7/b.jpg": "drop", "test/7/a.jpg": 7}
     done = export(digits, tmp_path / name, corrections)
     expected = digits.subset([0, 1, 3])
     expected.labels[1] = 2
     assert_equal(load(done.path), expected)
-    assert "3 digits" in str(done) and (done.relabelled, done.dropped) == (1, 1)
+    assert (done.digits, done.relabelled, done.dropped) == (3, 1, 1)
     assert done.log.read_text().splitlines()[1:] == [
         "train/7/a.jpg,relabelled,7,2",
         "train/7/b.jpg,dropped,7,",
@@ -51,12 +69,36 @@ def test_a_corrected_collection_reads_back(tmp_path, source, name):
     assert files(source) == before
 
 
-def test_files_are_copied_byte_for_byte_even_if_damaged(tmp_path, source):
+def test_sound_files_are_copied_byte_for_byte_and_damaged_ones_left_out(tmp_path, source):
+    sound = set(files(source).values())
     (source / "train/2/bad.png").write_bytes(b"junk")
-    export(source, tmp_path / "clean")
-    copies = {data for path, data in files(tmp_path / "clean").items() if path.suffix != ".csv"}
-    assert copies == set(files(source).values())
-    assert export(source, tmp_path / "clean.npz").unreadable == 1
+    done = export(source, tmp_path / "clean")
+    assert {data for path, data in files(done.path).items() if path.suffix != ".csv"} == sound
+    assert done.unreadable == export(source, tmp_path / "clean.npz").unreadable == 1
+    assert "train/2/bad.png" in done.log.read_text() and len(listing(done)) == 4
+
+
+def test_metadata_is_left_out_and_the_pixels_are_not_touched(tmp_path, stack):
+    tones = np.dstack([stack[0][0], stack[0][1], 255 - stack[0][2]])
+    photo, exif, text = Image.fromarray(tones), Image.Exif(), PngImagePlugin.PngInfo()
+    exif[ExifTags.Base.Artist] = "SECRET"
+    exif.get_ifd(ExifTags.IFD.GPSInfo)[ExifTags.GPS.GPSMapDatum] = "SECRET"
+    text.add_text("Author", "SECRET", zip=True)
+    (folder := tmp_path / "source/7").mkdir(parents=True)
+    photo.save(folder / "a.jpg", exif=exif, comment="SECRET", xmp=b"SECRET", progressive=True)
+    photo.save(folder / "b.jpg", "MPO", exif=exif, save_all=True, append_images=[photo])
+    (folder / "b.jpg").write_bytes((folder / "b.jpg").read_bytes() + b"SECRET")
+    photo.save(folder / "c.png", pnginfo=text)
+    photo.save(folder / "d.png", exif=exif)
+    photo.save(folder / "e.webp", exif=exif)
+    photo.save(folder / "f.tif", artist="SECRET")
+    (folder / "g.ppm").write_bytes(b"P6\n# SECRET\n28 28\n255\n" + tones.tobytes())
+    done = export(folder.parent, tmp_path / "clean")
+    assert_equal(load(done.path), load(folder.parent))
+    for old, new in zip(sorted(folder.iterdir()), sorted(done.path.glob("7/*")), strict=True):
+        with Image.open(old) as before, Image.open(new) as after:
+            assert_array_equal(after, before.convert("RGB"))
+            assert b"SECRET" not in new.read_bytes() + repr(after.info).encode()
 
 
 def as_image_folder_sees(folder):
@@ -73,8 +115,8 @@ def as_image_folder_sees(folder):
     [
         ((3, 200), (3, 200)),
         ((False, True), (0, 255)),
-        ((0.25, 1.0), (64, 255)),
-        ((6000, 60000), (26, 255)),
+        ((0.2, 1.0), (51, 255)),
+        ((6000, 60000), (0, 255)),
         ((-1, 1), (0, 255)),
     ],
 )
@@ -83,7 +125,7 @@ def test_arrays_become_pictures_that_any_program_reads(tmp_path, stack, tones, e
     done = export(load(np.take(tones, ink)), tmp_path / "clean")
     assert_array_equal(as_image_folder_sees(done.path), np.take(expected, ink))
     assert_array_equal(list(load(done.path).images), np.take(expected, ink))
-    assert ("3 became 8-bit" in str(done)) == (tones != expected)
+    assert bool(done.notes) == (tones != expected)
     exact = export(load(np.take(tones, ink)), tmp_path / "clean.npz").path
     assert_array_equal(load(exact).images, np.take(tones, ink))
 
@@ -101,38 +143,79 @@ def test_files_that_other_programs_would_skip_or_misread_are_converted(tmp_path,
     assert_array_equal(as_image_folder_sees(tmp_path / "clean"), [digit] * 5)
 
 
-def test_a_validation_split_is_not_renamed_in_silence(tmp_path, source):
-    (source / "test").rename(source / "val")
-    assert "val is the test split" in str(export(source, tmp_path / "one"))
-    shutil.copytree(source / "val", source / "test")
-    with pytest.warns(UserWarning, match="test and val are one test split"):
-        assert "one test split" in str(export(source, tmp_path / "two"))
+@pytest.mark.parametrize(("low", "span"), [(0, 0.004), (0.5, 0.002), (100, 0.9), (30_000, 255)])
+def test_faint_tones_stay_apart(tmp_path, low, span):
+    ramp = np.arange(256).reshape(1, 16, 16)
+    done = export(load(low + ramp * span / 255), tmp_path / "clean")
+    assert_array_equal(list(load(done.path).images), ramp)
 
 
 @pytest.mark.parametrize("name", ["clean", "clean.npz"])
-def test_readings_are_told_from_a_persons_labels(tmp_path, stack, name):
-    digits, said = load(stack[0][:5]), {"train-0": 8, "train-1": "keep", "train-2": "drop"}
-    readings = {f"train-{row}": 3 for row in range(4)}
-    done = export(digits, tmp_path / name, said, readings=readings)
+def test_each_label_says_whose_it_is_even_after_a_second_export(tmp_path, stack, name):
+    digits = load(stack[0][:5], [None, None, None, 5, None])
+    done = export(digits, tmp_path / name, {"train-0": 8, "train-2": "drop"}, {"train-1": 3})
+    assert (done.labelled, done.read, done.dropped) == (1, 1, 1)
     clean = load(done.path)
-    assert clean.labels.tolist() == [8, 3, 3] and not clean.skipped
-    stored = np.load(done.path) if name != "clean" else pd.read_csv(done.path / "digits.csv")
-    assert list(stored["labelled_by"]) == ["person", "person", "model"]
-    assert "2 labelled by a person, 1 read but not checked, 1 dropped, 1 left out" in str(done)
-    with pytest.raises(ValueError, match="3 digits would have no label"):
-        export(digits, tmp_path / "other", said)
+    assert clean.labels.tolist() == ["8", "3", "5", ""] and not clean.skipped
+    again = export(clean, tmp_path / "again")
+    assert listing(again).labelled_by.tolist() == ["person", "model", "source", ""]
+    assert sorted(path.name for path in again.path.iterdir() if path.is_dir()) == ["3", "5", "8"]
 
 
 def test_fields_keep_their_values_as_typed(tmp_path, source):
-    values = {"train/2/a.jpg": "27.000", "train/7/a.jpg": "", "train/7/b.jpg": "007"}
+    values = {"train/2/a.jpg": "-27.000", "train/7/a.jpg": "", "train/7/b.jpg": "007"}
     pd.Series(values, name="value").rename_axis("path").to_csv(source / "fields.csv")
-    fields = load(source / "fields.csv")
-    assert fields.values.tolist() == list(values.values()) and fields.of_fields
-    done = export(fields, tmp_path / "clean", {"train/7/a.jpg": "12.0", "train/7/b.jpg": "blank"})
-    assert load(done.path).values.tolist() == ["27.000", "12.0", ""]
-    assert "3 fields" in str(done) and done.relabelled == 2
-    with pytest.raises(ValueError, match="nor a number or 'blank'"):
-        export(fields, tmp_path / "other", {"train/7/a.jpg": "dorp"})
+    done = export(source / "fields.csv", tmp_path / "clean", {"train/7/a.jpg": "12.0"})
+    expected = ["-27.000", "12.0", "007"]
+    assert typed_values(load(done.path)) == listing(done).value.tolist() == expected
+
+
+def test_the_users_table_comes_back_with_ours_after_it(tmp_path, source):
+    (listed := source / "list.csv").write_text(
+        "Invoice No;File;label;Ziffer;split;y;predicted;id\n"
+        "007;train/2/a.jpg;total;2;train;1,50;3;a\n=1+1;train/7/a.jpg;date;7;valid;;4;b\n"
+    )
+    digits = load(listed, label_column="ziffer")
+    done = export(digits, tmp_path / "clean", {"train/7/a.jpg": 1})
+    paths = ["train/2/a.jpg", "test/1/a.jpg"]
+    assert list(listing(done).to_dict("list").items()) == [
+        ("Invoice No", ["007", "'=1+1"]),
+        ("File", paths),
+        ("source_label", ["total", "date"]),
+        ("Ziffer", ["2", "1"]),
+        ("split", ["train", "valid"]),
+        ("y", ["1,50", ""]),
+        ("predicted", ["3", "4"]),
+        ("id", ["a", "b"]),
+        ("path", paths),
+        ("label", ["2", "1"]),
+        ("original_id", ["train/2/a.jpg", "train/7/a.jpg"]),
+        ("labelled_by", ["source", "person"]),
+    ]
+    clean = load(done.path)
+    assert (clean.ids.tolist(), clean.labels.tolist()) == (digits.ids.tolist(), [2, 1])
+    again = listing(export(clean, tmp_path / "again", {"train/2/a.jpg": 2}))
+    assert again.equals(listing(done).assign(labelled_by="person"))
+
+
+@pytest.mark.parametrize("name", ["clean", "clean.npz"])
+@pytest.mark.parametrize("form", ["frame", "file", "pictures", "apart"])
+def test_row_names_and_remarks_stay_with_their_digits(tmp_path, stack, form, name):
+    X, names = stack[0][:3], pd.Index(["c-9", "c-4", "c-7"], name="id")
+    about = pd.DataFrame({"label": [2, 7, 7], "remark, if any": ["", "odd", "0.50"]}, names)
+    pixels = pd.DataFrame(X.reshape(3, -1), names).add_prefix("px")
+    pd.concat([about, pixels], axis="columns").to_csv(tmp_path / "all.csv")
+    digits = {
+        "frame": lambda: load(pd.concat([pixels, about], axis="columns")),
+        "file": lambda: load(tmp_path / "all.csv"),
+        "pictures": lambda: load(about.assign(image=list(X))),
+        "apart": lambda: load(pixels, about[::-1]),
+    }[form]()
+    own = load(export(digits, tmp_path / name, {"train-0": "drop"}).path).columns
+    assert own["id"].tolist() == ["c-4", "c-7"] and own["remark, if any"].tolist() == [
+        "odd",
+        "0.50",
+    ]
 
 
 def test_pages_and_transposed_files_are_written_as_loaded(tmp_path, source, stack):
@@ -187,7 +270,7 @@ def test_a_full_disk_names_the_export(tmp_path, source, monkeypatch, name):
     def full(first, *_, **__):
         raise OSError(errno.ENOSPC, "No space left on device", str(first))
 
-    monkeypatch.setattr(shutil, "copyfile", full)
+    monkeypatch.setattr(Path, "write_bytes", full)
     monkeypatch.setattr(np, "savez_compressed", full)
     with pytest.raises(OSError) as caught:
         export(source, tmp_path / name)

@@ -41,7 +41,7 @@ def test_names_that_do_not_match_are_refused_unless_order_is_asked_for(flat, tmp
         load(flat, path)
     digits = load(flat, path, by_order=True)
     assert digits.labels.tolist() == LABELS
-    assert digits.notes[-1] == "labels: y.csv, by order, from a1.png to f6.png"
+    assert len(digits.matching) == 1
 
 
 def test_a_table_of_both_splits_gives_each_its_own_rows(tmp_path, stack):
@@ -91,8 +91,7 @@ def test_predictions_serve_as_labels(flat, tmp_path):
     (path := tmp_path / "p.csv").write_text(
         "\n".join(["id,predicted,rival,decision,verdict", *rows])
     )
-    with pytest.warns(UserWarning, match="no prediction are left out: 1, such as f6.png"):
-        assert load(flat, path).labels.tolist() == LABELS[:5]
+    assert load(flat, path).labels.tolist() == [*map(str, LABELS[:5]), ""]
 
 
 def test_the_test_digits_own_names_stay_theirs(tmp_path, stack):
@@ -105,7 +104,7 @@ def test_the_test_digits_own_names_stay_theirs(tmp_path, stack):
     with pytest.warns(UserWarning, match="test digits have those names too"):
         read_predictions({"train-3": 1}, digits)
     assert list(read_predictions({"test/train-3": 1}, digits).index) == ["test-3"]
-    assert read_corrections({"train-3": "drop"}, digits).id.tolist() == ["train-3"]
+    assert read_corrections({"train-3": "drop"}, digits, str).id.tolist() == ["train-3"]
     with pytest.raises(ValueError, match="training and the test digits alike"):
         read_predictions(own, with_test(load(X[:10], y[:10]), load(X[20:], y[20:])))
 
@@ -130,7 +129,7 @@ def test_features_with_ids_and_without(tmp_path, stack):
     for source in (*in_memory, dict(zip(digits.ids, X, strict=True)), *tmp_path.iterdir()):
         assert_array_equal(read_features(source, digits), X)
         assert_array_equal(read_features(source, digits.subset([5, 0]), digits), X[[5, 0]])
-    with pytest.raises(ValueError, match="1 digits have no feature, such as 'train-3'"):
+    with pytest.raises(ValueError, match="0 rows for 'train-3'"):
         read_features(table[1:], digits)
     # Alone, the test digits are named as training digits.
     assert_array_equal(read_features(table, load(stack[0][[0, 3]])), X[[0, 3]])
@@ -150,10 +149,10 @@ def test_a_table_that_was_sorted_and_then_numbered_afresh(flat, tmp_path, names)
 
 
 def test_a_repeated_name_does_not_make_a_table_go_by_order(flat):
-    with pytest.raises(ValueError, match=r"1 digits have no label, such as 'f6\.png'"):
-        load(flat, pd.DataFrame({"Bild": [*NAMES[:5], NAMES[0]], "label": [*LABELS[:5], 7]}))
+    table = pd.DataFrame({"Bild": [*NAMES[:5], NAMES[0]], "label": [*LABELS[:5], 7]})
+    assert load(flat, table).has_label.tolist() == [True] * 5 + [False]
 
 
 def test_a_correction_for_another_folder_is_refused(flat):
     with pytest.raises(ValueError, match=r"no digit has the id 'other/a1\.png'"):
-        read_corrections({"other/a1.png": "drop"}, load(flat))
+        read_corrections({"other/a1.png": "drop"}, load(flat), str)

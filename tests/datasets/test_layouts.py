@@ -117,8 +117,7 @@ def test_labels_by_file_name(tmp_path, stack):
         (path := tmp_path / "y.csv").write_text(text)
         assert load(tmp_path, path).labels.tolist() == ["a", "b", "c"]
     for text, cause in {
-        "0.png,a": "2 digits have no label",
-        "0.png,a\n0.png,b": "line 2: .* already has",
+        "0.png,a\nl.png,b": "2 digits have no label.*'l.png'",
         "id,label\nx,1\ny,2\nz,3": "none of its ids",
         "1\n2\n3\n4": "3 images but 4 labels",
     }.items():
@@ -279,6 +278,10 @@ def test_pictures_that_a_list_omits_are_listed(tmp_path, stack):
     assert digits.skipped == ("img/b.png and 1 more in img/: not read as digits",)
 
 
-def test_importing_is_light():
-    code = "import sys, digitfuzz.datasets; assert not {'sklearn', 'scipy'} & set(sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code], cwd=ROOT).returncode == 0
+def test_one_picture_is_loaded_without_the_heavy_libraries():
+    code = (
+        "import sys, digitfuzz; digitfuzz.load(sys.argv[1]);"
+        "assert not {'sklearn', 'scipy', 'pandas', 'joblib', 'numba'} & set(sys.modules)"
+    )
+    picture = next(ROOT.glob("data/digits/1/*.png"))
+    assert subprocess.run([sys.executable, "-c", code, picture], cwd=ROOT).returncode == 0

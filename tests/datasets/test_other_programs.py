@@ -5,6 +5,7 @@ import json
 import sys
 from types import SimpleNamespace
 
+import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -18,7 +19,7 @@ from PIL import Image, ImageFile
 from scipy.io import savemat
 
 from digitfuzz import analyze, load
-from digitfuzz.datasets import check_code, read_corrections
+from digitfuzz.datasets import check_code, label_text, read_corrections, typed_values
 from digitfuzz.preprocessing import DigitNormalizer, GradientFeatures, ToneFeatures
 
 CLASSES = ["1", "2", "7"]
@@ -38,6 +39,10 @@ def test_torchvisions_indices_become_the_folders_names(stack):
     folder = Rows(pairs).having(classes=CLASSES, samples=[], target_transform=None)
     assert load(folder).labels.tolist() == [7, 1, 2]
     assert load(Rows(pairs[:1]).having(dataset=folder, indices=[0])).labels.tolist() == [7]
+    twos, sevens = (Rows([(pairs[0][0], 0)]).having(classes=[k], samples=[]) for k in "27")
+    both = Rows(twos + sevens).having(datasets=[twos, sevens], cumulative_sizes=[1, 2])
+    assert load(both).labels.tolist() == [2, 7]
+    assert load(Rows(sevens).having(dataset=both, indices=[1])).labels.tolist() == [7]
     mnist = Rows(pairs).having(classes=["0 - zero", "1 - one", "2 - two"])
     assert load(mnist).labels.tolist() == [2, 0, 1]
 
@@ -47,9 +52,7 @@ def test_hugging_faces_indices_become_names_and_minus_one_no_class(stack):
         rows = ({"image": Image.fromarray(stack[0][0]), "label": k} for k in labels)
         return Rows(rows).having(features={"image": None, "label": SimpleNamespace(names=CLASSES)})
 
-    with pytest.warns(UserWarning, match="the label -1 are left out: 1"):
-        digits = load(dataset(2, -1, 0))
-    assert (digits.ids.tolist(), digits.labels.tolist()) == (["train-0", "train-2"], [7, 1])
+    assert load(dataset(2, -1, 0)).labels.tolist() == ["7", "", "1"]
     assert load(dataset(-1, -1)).labels is None
     digits = load({"test": dataset(1), "train": dataset(0, 2)})
     assert (digits.ids[-1], digits.labels.tolist()) == ("test-0", [1, 7, 2])
@@ -83,12 +86,100 @@ def test_parquet_in_shards_of_three_splits(tmp_path, stack, name):
     for k, (place, labels) in enumerate({**shards, ("validation", 0): [0, 0]}.items()):
         pictures = list(map(as_bytes, stack[0][2 * k : 2 * k + 2]))
         save_parquet(tmp_path / name.format(*place), pictures, labels)
-    with pytest.warns(UserWarning) as caught:
+    with pytest.warns(UserWarning, match="one test split"):
         digits = load(tmp_path)
-    assert [str(one.message)[-14:] for one in caught] == ["uch as train-1", "one test split"]
-    assert_array_equal(list(digits.images), np.delete(stack[0][:8], 1, axis=0))
-    assert digits.labels.tolist() == [1, 2, 7, 7, 7, 1, 1]
-    assert digits.ids.tolist()[:4] == ["train-0", "train-2", "train-3", "test-0"]
+    assert_array_equal(list(digits.images), stack[0][:8])
+    assert digits.labels.tolist() == ["1", "", "2", "7", "7", "7", "1", "1"]
+    assert digits.ids.tolist()[3:5] == ["train-3", "test-0"]
+
+
+def test_hugging_faces_metadata_and_its_other_names_for_splits(tmp_path, stack):
+    for k, split in enumerate(["train", "dev", "eval"]):
+        save_png(tmp_path / split / f"{split}.png", stack[0][k])
+        line = f'{{"file_name": "{split}.png", "value": 12.{k}0, "form": "A"}}\n\n'
+        (tmp_path / split / "metadata.jsonl").write_text(line)
+    with pytest.warns(UserWarning, match="dev and eval are one test split"):
+        digits = load(tmp_path)
+    assert_array_equal(list(digits.images), stack[0][:3])
+    assert typed_values(digits) == ["12.00", "12.10", "12.20"]
+    assert digits.splits.tolist() == ["train", "test", "test"]
+
+
+@pytest.mark.parametrize("options", [{}, {"partition_on": ["label"]}])
+def test_parquet_as_dask_writes_it(tmp_path, stack, options):
+    table = pd.DataFrame(stack[0][:12, 10:18, 10:18].reshape(12, -1)).add_prefix("px")
+    table = table.assign(label=np.sort(stack[1][:12]))
+    shards = dd.from_pandas(table, npartitions=12)
+    shards.to_parquet(tmp_path / "x", compute_kwargs={"scheduler": "sync"}, **options)
+    digits = load(tmp_path / "x")
+    assert_array_equal(digits.images, stack[0][:12, 10:18, 10:18])
+    assert digits.labels.tolist() == table.label.tolist() and not digits.skipped
+
+
+def test_parquet_as_spark_names_it(tmp_path, stack):
+    for k in range(2):
+        name = f"part-0000{k}-3f2b8c1e-77aa-4c1d-9e0f-5a6b7c8d9e0f-c000.snappy.parquet"
+        save_parquet(tmp_path / name, [as_bytes(stack[0][k])], [k])
+        (tmp_path / f".{name}.crc").write_bytes(b"crc")
+    (tmp_path / "_SUCCESS").touch()
+    digits = load(tmp_path)
+    assert digits.labels.tolist() == [1, 2] and not digits.skipped
+
+
+@pytest.mark.parametrize("form", ["local-files/?d=my%20scans/{}", "upload/3/154ed512-{}"])
+def test_label_studios_table(tmp_path, stack, form):
+    for k in range(3):
+        save_png(tmp_path / f"my scans/{k + 1}.png", stack[0][k])
+    rows = [
+        f"{n},{who},{choice},{n},/data/{form.format(name)},3.2"
+        for n, (who, choice, name) in enumerate(
+            [(1, 7, "3.png"), (1, 2, "1.png"), (2, 4, "1.png")], 1
+        )
+    ]
+    header = "annotation_id,annotator,choice,id,image,lead_time"
+    (path := tmp_path / "export.csv").write_text("\n".join([header, *rows]))
+    with pytest.raises(ValueError, match="--label-column"):
+        load(tmp_path / "my scans", path)
+    digits = load(tmp_path / "my scans", path, label_column="choice")
+    assert digits.labels.tolist() == ["", "", "7"]
+    assert digits.disputed == {"1.png": (("1", "2"), ("2", "4"))}
+
+
+def test_paths_in_memory(tmp_path, stack):
+    paths = [tmp_path / name for name in ("7/a.png", "2/a.png")]
+    for path, image in zip(paths, stack[0], strict=False):
+        save_png(path, image)
+    texts = list(map(str, paths))
+    for digits in (
+        load(paths, [7, 2]),
+        load((texts, [7, 2])),
+        load(list(zip(texts, [7, 2], strict=True))),
+        load(np.array(texts), [7, 2]),
+        load(pd.Series(texts, [5, 3]), [7, 2]),
+    ):
+        assert_array_equal(list(digits.images), stack[0][:2])
+        assert (digits.ids.tolist(), digits.labels.tolist()) == (["7/a.png", "2/a.png"], [7, 2])
+    with pytest.raises(ValueError, match="pictures only"):
+        load([tmp_path / "a.csv"])
+
+
+def test_frames_with_a_multiindex(tmp_path, stack):
+    index = pd.MultiIndex.from_product([["ann", "bo"], range(15)], names=["writer", "n"])
+    pixels = pd.DataFrame(stack[0].reshape(30, -1), index)
+    for k in range(30):
+        save_png(tmp_path / f"{k}.png", stack[0][k])
+    about = pd.DataFrame({"label": stack[1]}, index)
+    for frame in (
+        pixels.assign(label=stack[1]),
+        pd.concat({"pixel": pixels, "about": about}, axis="columns"),
+        about.assign(path=[str(tmp_path / f"{k}.png") for k in range(30)]),
+        about.assign(image=list(stack[0])),
+    ):
+        digits = load(frame)
+        assert_array_equal(list(digits.images), stack[0])
+        assert digits.labels.tolist() == stack[1].tolist()
+        assert digits.writers.tolist() == ["ann"] * 15 + ["bo"] * 15
+    assert load(stack[0], about).labels.tolist() == stack[1].tolist()
 
 
 def test_matlabs_own_names(tmp_path, stack):
@@ -126,7 +217,7 @@ def test_polars_and_nullable_integers(stack):
 def test_a_full_width_digit_is_that_digit(stack):
     digits = load(stack[0][:3], ["７", "7", "2"])
     assert digits.labels.tolist() == [7, 7, 2]
-    assert read_corrections({"train-2": "７"}, digits).correction.tolist() == ["7"]
+    assert read_corrections({"train-2": "７"}, digits, label_text).correction.tolist() == ["7"]
 
 
 @pytest.mark.parametrize("text", ['writer\n""\n""\n', "id,writer\ntrain-0,\ntrain-1,\n"])
@@ -143,7 +234,18 @@ def test_a_faxs_pixels_become_square(tmp_path, stack, name):
     assert abs(digits.images[0] / 255 - digit / 255).mean() < 0.03
     # Decisions that were made when it was read as it lies still apply.
     old = pd.DataFrame({"id": [name], "correction": "drop", "check": check_code(digit[::2])})
-    assert read_corrections(old, digits).check[0] == check_code(digits.images[0])
+    assert read_corrections(old, digits, label_text).check[0] == check_code(digits.images[0])
+
+
+def test_a_fax_on_its_side_is_stretched_along_its_page(tmp_path):
+    fax = Image.new("1", (1728, 100), 1)
+    fax.save(tmp_path / "a.tif", dpi=(196, 98), compression="group4", tiffinfo={274: 6})
+    fax.rotate(90, expand=True).save(tmp_path / "b.tif", dpi=(196, 98), compression="group4")
+    fax.resize((800, 100)).save(tmp_path / "c.tif", dpi=(196, 98), tiffinfo={274: 8})
+    assert [one.shape for one in load(tmp_path).images] == [(1728, 200), (1728, 200), (800, 200)]
+    with Image.open(tmp_path / "c.tif") as opened:
+        opened.load()
+        assert load([opened]).images[0].shape == (800, 200)
 
 
 @pytest.mark.parametrize("dpi", [(72, 73), (1, 300), (0, 0)])
@@ -155,7 +257,7 @@ def test_a_rounded_or_junk_resolution_changes_nothing(tmp_path, stack, dpi):
 def test_heic_is_read_or_its_extra_is_named(sample, monkeypatch):
     expected = 255 - np.pad(sample.select(7).images[0], 6).repeat(3, 0).repeat(3, 1)
     assert abs(load(HEIC).images[0] / 255 - expected / 255).mean() < 0.02
-    monkeypatch.setitem(sys.modules, "pi_heif", None)
+    monkeypatch.setitem(sys.modules, "pillow_heif", None)
     assert '"digitfuzz[heic]"' in load(HEIC).unreadable["seven.heic"]
 
 

@@ -10,6 +10,7 @@ from numpy.testing import assert_array_equal
 from PIL import Image, ImageOps, TiffImagePlugin
 
 from digitfuzz import load
+from digitfuzz.datasets import IdIndex, with_test
 from digitfuzz.preprocessing import DigitNormalizer
 
 
@@ -174,6 +175,7 @@ def test_large_pictures_are_not_all_held(tmp_path):
         '\ufeffLabel;File\r\n2,0;"img\\a b.png"\r\n7,0;img\\c.png\r\n;\r\n',
         "My digits\n\nwriter\tpath\tclass\nx\t./img/a b.png\t2\ny\timg/c.png\t7\n",
         ",file,digit\n0,img/a b.png,2.0\n1,img/c.png,7.0\n",
+        "sep=|\nfile|digit|note\nimg/a b.png|2|a,b;c\nimg/c.png|7|d,e\n",
         'sep=,\n"img/a b.png", 2,\n"img/c.png", 7,\n',
     ],
 )
@@ -192,7 +194,6 @@ def test_path_lists_as_people_save_them(tmp_path, text):
     ("data", "cause"),
     [
         (b"a.png,2,x\n", "--label-column"),
-        (b"image,label\na.png,2\nb.png,\n", "line 3 has no label"),
         (b"other/a.png,2\n", "none of its pictures exists"),
         (b"\0\1a.png,2\n", "CSV UTF-8"),
         (b'a.png,"2\nb.png,7\n', "line 1: a quotation mark may be unclosed"),
@@ -205,12 +206,36 @@ def test_unclear_path_lists_are_refused(tmp_path, data, cause):
         load(tmp_path)
 
 
-def test_a_listed_picture_that_is_missing_or_repeated_keeps_its_row(tmp_path):
+def test_a_listed_picture_that_is_missing_or_in_both_splits_keeps_its_row(tmp_path):
     populate(tmp_path, "a.png")
-    (tmp_path / "list.csv").write_text("a.png,2\ngone.png,7\na.png,7\n")
+    (tmp_path / "list.csv").write_text("a.png,2,train\ngone.png,7,train\na.png,2,test\n")
     digits = load(tmp_path)
     assert list(digits.ids) == ["a.png", "gone.png", "a.png#2"]
     assert digits.unreadable == {"gone.png": "no such file or directory"}
+
+
+def test_absolute_paths_are_no_ids_and_still_find_their_digits(tmp_path):
+    populate(tmp_path, "private/7/a.png", "private/2/a.png", "lists/img/b.png")
+    paths = [f"{tmp_path}/{name}.png" for name in ("private/7/a", "private/2/a", "lists/img/b")]
+    rows = [
+        f"{path},2,{split}" for path, split in zip(paths, ["train", "test", "train"], strict=True)
+    ]
+    (listed := tmp_path / "lists/list.csv").write_text(
+        "\n".join([*rows, f"{tmp_path}/x/gone.png,7,test"])
+    )
+    digits = load(listed)
+    assert digits.ids.tolist() == ["7/a.png", "2/a.png", "img/b.png", "x/gone.png"]
+    assert list(map(IdIndex.of(digits).find, paths)) == digits.ids.tolist()[:3]
+    both = with_test(digits, digits)
+    said = [both.name, both.ids, both.notes, both.skipped, both.notices, both.unreadable]
+    assert both.skipped and str(tmp_path) not in repr(said)
+
+
+def test_a_run_among_the_data_is_no_class(tmp_path):
+    populate(tmp_path, "2/a.png", "7/a.png", "run/gallery.png", "run/pair-2-7.png")
+    for name in ("model.json", "model.npz"):
+        (tmp_path / "run" / name).touch()
+    assert load(tmp_path).ids.tolist() == ["2/a.png", "7/a.png"]
 
 
 def test_the_shipped_data(sample):
@@ -269,14 +294,10 @@ def test_upright_ones_on_transparent_paper(tmp_path):
 
 
 @pytest.mark.parametrize("options", [{}, {"compression": "tiff_lzw"}, {"big_tiff": True}])
-def test_a_page_of_a_tiff_is_read_without_those_before_it(tmp_path, options):
-    pages = [Image.new("L", (130, 130), k) for k in range(5)]
+def test_large_pages_of_a_tiff_are_found_again(tmp_path, options):
+    pages = [Image.new("L", (520, 520), k) for k in range(5)]
     pages[0].save(path := tmp_path / "a.tif", save_all=True, append_images=pages[1:], **options)
-    digits = load(path)
-    assert [image[0, 0] for image in digits.images] == [0, 1, 2, 3, 4]
-    if not options:
-        path.write_bytes(path.read_bytes()[:4] + bytes(200) + path.read_bytes()[204:])
-        assert digits.images[3][0, 0] == 3
+    assert [image[0, 0] for image in load(path).images[::-1]] == [4, 3, 2, 1, 0]
 
 
 def test_a_tiffs_thumbnail_is_not_a_digit(tmp_path, stack):

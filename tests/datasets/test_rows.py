@@ -1,11 +1,13 @@
+import io
 import sys
 
+import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import example, given, strategies as st
 
 from digitfuzz.datasets import IdIndex
-from digitfuzz.datasets._tables import read_lines, read_rows, to_csv
+from digitfuzz.datasets._tables import read_lines, read_rows, to_csv, unescape
 
 
 def cells(path):
@@ -69,6 +71,42 @@ def test_workbooks(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "openpyxl", None)
     with pytest.raises(ValueError, match=r"needs openpyxl.*\[excel\]"):
         cells(path)
+
+
+SHOWN = [
+    (2134, "00000", "02134"),
+    (12.5, "0.00", "12.50"),
+    (2.675, "0.00", "2.68"),
+    (-0.001, "0.0", "0.0"),
+    (0.5, "#.##", ".5"),
+    (-1234567.5, "#,##0.00", "-1,234,567.50"),
+    (-5, "0.0_);[Red]\\(0.0\\)", "(5.0)"),
+    (5551234, "000\\-0000", "555-1234"),
+    (7, '"INV;"000', "INV;007"),
+    (3, "0.00\\ [$€-407]", "3.00 €"),
+    (0.125, "0.0%", "12.5%"),
+    (0.1 + 0.2, "General", "0.3"),
+    (12, "@", "12"),
+    (1500, "0.0E+00", "1500"),
+    ("02", "0.00", "02"),
+]
+
+
+def test_a_workbooks_numbers_are_read_as_it_shows_them(tmp_path):
+    book = openpyxl.Workbook()
+    for column, (value, code, _) in enumerate(SHOWN, 1):
+        book.active.cell(1, column, value).number_format = code
+    book.save(path := tmp_path / "t.xlsx")
+    assert cells(path) == [[shown for *_, shown in SHOWN]]
+    assert next(read_rows(path, exact=True)).cells[:3] == ["02134", "12.5", "2.675"]
+
+
+def test_a_plain_number_is_no_formula():
+    plain, other = ["-86.7", "+3", "-1.234,50", "-.5", "-1e-3"], ["-", "-1+1", "-A1", "=1", "-1-"]
+    written = to_csv(pd.DataFrame({"value": plain + other}))
+    found = pd.read_csv(io.StringIO(written), dtype=str).value.tolist()
+    assert found == plain + [f"'{text}" for text in other]
+    assert list(map(unescape, found)) == plain + other
 
 
 @given(st.lists(st.text("a'=-\r\n\t\",; é\\", max_size=5), min_size=1, max_size=6, unique=True))

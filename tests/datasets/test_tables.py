@@ -158,12 +158,16 @@ def test_columns_sorted_by_name_are_put_back(tmp_path, stack, prefix):
     assert_array_equal(load(tmp_path / "a.csv").images, stack[0])
 
 
-@pytest.mark.parametrize("extra", [{"split": "train"}, {"split": "test", "label": 2}])
-def test_a_column_of_splits_is_named(tmp_path, stack, extra):
-    table = pd.DataFrame(stack[0].reshape(30, -1)).assign(**extra)
+@pytest.mark.parametrize("extra", [{"split": None}, {"set": None, "label": 2}])
+def test_a_column_of_splits(tmp_path, stack, extra):
+    splits = ["train", "test"] * 15
+    table = pd.DataFrame(stack[0].reshape(30, -1)).assign(
+        **{k: v or splits for k, v in extra.items()}
+    )
     table.to_csv(tmp_path / "a.csv", index=False)
-    with pytest.raises(ValueError, match="column 785 holds"):
-        load(tmp_path / "a.csv")
+    digits = load(tmp_path / "a.csv")
+    assert_array_equal(digits.images, stack[0])
+    assert digits.splits.tolist() == splits
 
 
 def test_a_table_is_held_about_once(tmp_path, stack, monkeypatch):
@@ -184,12 +188,13 @@ def test_running_out_of_memory_is_one_line(tmp_path, stack, monkeypatch):
         load(write(tmp_path / "a.csv", stack[0].reshape(30, -1)))
 
 
-def test_a_column_of_remarks_is_listed_and_not_read(tmp_path, stack):
+def test_a_column_of_remarks_or_measurements_is_no_pixel(tmp_path, stack):
     table = pd.DataFrame(stack[0].reshape(30, -1))
-    table = table.assign(label=[f"{k:.2E}" for k in stack[1]], note=["odd", ""] * 15)
+    table = table.assign(label=[f"{k:.2E}" for k in stack[1]], age=40, note=["odd", ""] * 15)
     table.to_csv(tmp_path / "a.csv", index=False)
     (tmp_path / "model.bin").write_bytes(bytes(99))
     digits = load(tmp_path)
     assert_array_equal(digits.images, stack[0])
     assert_array_equal(digits.labels, stack[1])
-    assert digits.skipped == ("a.csv: the column note", "model.bin: not read as digits")
+    assert digits.skipped == ("model.bin: not read as digits",)
+    assert digits.columns["note"].tolist() == ["odd", ""] * 15

@@ -59,7 +59,8 @@ def _read(source: Any, digits: Digits, what: str, by_order: bool) -> Any:
         return _read_file(Path(source).expanduser(), digits, what)
     if (frame := as_frame(source)) is not None:
         has_names = not by_order and _index_names_rows(frame, digits)
-        return join(frame_table(frame if has_names else frame.reset_index(drop=True)), digits)
+        named = frame.rename_axis([name or "" for name in frame.index.names])
+        return join(frame_table(named if has_names else frame.reset_index(drop=True)), digits)
     is_series = isinstance(source, pd.Series) and not by_order
     if isinstance(source, Mapping) or (is_series and _index_names_rows(source, digits)):
         with joining(source, digits, f"{what}s", what) as table:

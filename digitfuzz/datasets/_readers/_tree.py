@@ -25,11 +25,7 @@ _LITTER = {
     "_common_metadata",
 }
 _OURS = {"digitfuzz-preview.png", "cuts-overview"}
-_RUN_MARKS = ({"model.json", "gallery.png"}, {"summary.json", "samples.csv", "report.html"})
-# What a run of version 1.0 holds. A later one lists its own files.
-_RUN_FILES = {"model.npz", "review.png", "pairs.csv", "spheres.csv", "duplicates.csv"}.union(
-    *_RUN_MARKS
-)
+_RUN_MARKS = ({"model.json", "model.npz"}, {"summary.json", "samples.csv", "report.html"})
 _NUMBER = re.compile(r"\d+")
 
 
@@ -108,15 +104,11 @@ def check_apart(run: Path, source: Path) -> None:
 
 
 def _files_of_run(folder: Path, names: Iterable[str]) -> set[str]:
-    """Return what digitfuzz wrote in a run's folder, whose gallery would pass for a class."""
-    own = set(_RUN_FILES)
+    """Return our own files in a run's folder, in which `check_apart` allows no pictures."""
+    own = set(filter(is_picture, names)).union(*_RUN_MARKS)
     with suppress(OSError, ValueError, KeyError, TypeError):
         own.update(json.loads((folder / "model.json").read_bytes())["files"])
-    for name in filter(is_picture, set(names) - own):
-        with suppress(OSError), (folder / name).open("rb") as file:
-            if CREATOR in file.read(1000):  # a PNG has its text before its pixels
-                own.add(name.lower())
-    return own
+    return set(map(str.lower, own))
 
 
 def _natural(name: str) -> tuple[str, str]:
