@@ -24,6 +24,7 @@ from ._digits import (
     fingerprint as fingerprint,
     labels_of as labels_of,
     typed_values as typed_values,
+    with_labels as with_labels,
     with_test as with_test,
 )
 from ._export import Exported as Exported, Layout as Layout, write_export as write_export
@@ -31,6 +32,7 @@ from ._features import as_matrix as as_matrix, read_features as read_features
 from ._files import printable as printable, reading as reading
 from ._join import IdIndex as IdIndex
 from ._labels import (
+    Classes as Classes,
     as_labels as as_labels,
     find_class as find_class,
     label_text as label_text,
