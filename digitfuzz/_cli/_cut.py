@@ -13,7 +13,7 @@ from .._sheets import (
     write_list,
     write_pictures,
 )
-from .._storage import is_drawn, write_picture
+from .._storage import is_own, write_picture
 from ..plotting import plot_cuts
 
 
@@ -21,7 +21,7 @@ def run(args: Namespace) -> int:
     """Cut the sheets into a folder, and return 1 if any was refused."""
     sources = list_sources(args.sheets, args.row_labels, args.key)
     rows, refused = [], 0
-    with new_folder(args.out, is_drawn) as folder:
+    with new_folder(args.out, is_own) as folder:
         for sheet in cut_each(sources, args.layout):
             rows += write_pictures(folder, sheet.cuttings)
             if sheet.grey is not None:

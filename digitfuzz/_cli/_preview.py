@@ -6,7 +6,7 @@ import numpy as np
 from rich.console import Console
 
 from .._checks import counted
-from .._storage import check_picture, write_picture
+from .._storage import check_file, write_picture
 from ..datasets import typed_values
 from ..plotting import plot_survey
 from ..preprocessing import SEVERAL, Survey
@@ -15,7 +15,7 @@ from ._data import problems, read_data
 
 def run(args: Namespace) -> None:
     """Say how the data was read, and draw some of it."""
-    check_picture(args.out)
+    check_file(args.out)
     digits = read_data(args)
     print(f"{digits.source}: {counted(len(digits), 'field' if digits.of_fields else 'digit')}")
     print(*(f"Format: {note}" for note in digits.notes), sep="\n")

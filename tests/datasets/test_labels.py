@@ -57,6 +57,7 @@ def test_a_tie_is_refused(folder, stack, names):
 
 def test_some_labels_may_be_missing(folder, stack):
     found = [read() for read in in_every_form(folder, stack, {"label": [2, None, 7]})]
+    found += [read() for read in in_every_form(folder, stack, {"label": [2, "NA", 7]})]
     found += [load(stack[0][:3], [2, none, 7.0]) for none in (None, np.nan, "", pd.NA)]
     for digits in (*found, load(folder / "p", {"2.png": 7, "0.png": 2})):
         assert digits.labels.tolist() == ["2", "", "7"]

@@ -176,6 +176,7 @@ def test_large_pictures_are_not_all_held(tmp_path):
         "My digits\n\nwriter\tpath\tclass\nx\t./img/a b.png\t2\ny\timg/c.png\t7\n",
         ",file,digit\n0,img/a b.png,2.0\n1,img/c.png,7.0\n",
         "sep=|\nfile|digit|note\nimg/a b.png|2|a,b;c\nimg/c.png|7|d,e\n",
+        "path,label,note\n,-\nimg/a b.png,2,x\nimg/c.png,7",
         'sep=,\n"img/a b.png", 2,\n"img/c.png", 7,\n',
     ],
 )

@@ -170,6 +170,12 @@ def test_a_column_of_splits(tmp_path, stack, extra):
     assert digits.splits.tolist() == splits
 
 
+def test_a_spreadsheets_row_of_totals_is_no_digit(tmp_path, stack):
+    table = np.c_[stack[1], stack[0].reshape(30, -1)]
+    with pytest.raises(ValueError, match="line 31 is the total"):
+        load(write(tmp_path / "t.csv", [*table, table.sum(axis=0)]), label_column="first")
+
+
 def test_a_table_is_held_about_once(tmp_path, stack, monkeypatch):
     monkeypatch.setattr(_pixel_tables, "_BLOCK", 20)
     path = write(tmp_path / "a.csv", np.c_[stack[1], stack[0].reshape(30, -1)])

@@ -77,12 +77,10 @@ def _no_pickle(read: Any, *args: Any, **kwargs: Any) -> np.ndarray:
         if math.prod(getattr(error, "shape", ())) <= MOST_BYTES:
             raise
         raise InputError("damaged: its header promises more than it can hold") from None
-    except ValueError as error:
-        if "pickle" in str(error):
-            raise InputError(
-                "it holds pickled Python objects, which are never read; save plain arrays"
-            ) from None
-        raise InputError(f"truncated or damaged ({error})") from None
+    except ValueError:
+        raise InputError(
+            "truncated, damaged, or of pickled objects, which are never read; save plain arrays"
+        ) from None
 
 
 def _read_array(path: Path) -> np.ndarray:

@@ -15,7 +15,7 @@ from .._digits import IN_MEMORY, Digits, with_labels, with_writers
 from .._files import Options, check_format, printable, reading
 from .._join import IdIndex, Joined, check_width, join, joining, rows_of_each, with_header
 from .._labels import is_one_hot
-from .._names import ANSWER_NAMES, INDEX_NAMES, PREDICTED_NAMES, WRITER_NAMES, heading
+from .._names import ANSWER_NAMES, AUTHOR_NAMES, INDEX_NAMES, PREDICTED_NAMES, WRITER_NAMES, heading
 from .._tables import Row, Table, as_frame, frame_table, numbering, numbers, read_rows
 from ._array_files import is_array_file, read_columns, read_npz_column
 from ._arrays import per_picture
@@ -131,7 +131,12 @@ def _with_roles(table: Joined, digits: Digits, options: Options, what: str) -> t
     """Find the column that is named for `what`, or is the only one. One-hot columns become one."""
     for row in table.rows:
         check_width(row, table.width)
-    others, wanted = table.others(), options.label_column
+    wanted = options.label_column
+    others = [
+        i
+        for i in table.others()
+        if wanted or what == "writer" or i not in table.columns(AUTHOR_NAMES)
+    ]
     if what == "writer":
         column = table.column(WRITER_NAMES)
     else:
@@ -168,7 +173,7 @@ def _from_one_hot(table: Joined, what: str) -> Table:
 
 def _groups(table: Joined, digits: Digits, what: str) -> list[list[int]] | None:
     """Return the rows of each digit, or None if the table has only its order to go by."""
-    if table.id_at is None:
+    if table.id_at is None or not table.rows:
         return None
     if digits.aliases is not None and table.cells(table.id_at) == digits.aliases.tolist():
         return [[row] for row in range(len(digits))]  # the source's own names, which may repeat

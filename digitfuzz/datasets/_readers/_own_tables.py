@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ..._checks import InputError
 from .._digits import Digits, with_answers, with_columns, with_writers
 from .._files import Options
+from .._labels import as_labels
 from .._names import (
     AUTHOR_NAMES,
     INDEX_NAMES,
@@ -22,6 +23,7 @@ from .._names import (
 from .._tables import Table, unescape
 
 _NEVER_LABELS = "|".join([heading(ORIGINAL_ID), heading(LABELLED_BY), AUTHOR_NAMES, INDEX_NAMES])
+_NOTHING = {"", "NA", "NaN", "nan", "NULL", "#N/A"}  # among numbers, as R, SQL and Excel write it
 
 
 class Roles(NamedTuple):
@@ -79,9 +81,12 @@ def described(
 
     if roles.label is not None:
         labels, author = columns[roles.label], table.column(AUTHOR_NAMES)
+        is_value = roles.label in table.columns(VALUE_NAME)
+        if not is_value and as_labels(set(labels) - _NOTHING).dtype.kind == "i":
+            labels = ["" if label in _NOTHING else label for label in labels]
         authors = [row.cell(author) or row.place for row in table.rows]
         answers = [[(authors[row], labels[row]) for row in rows] for rows in groups]
-        digits = with_answers(digits, answers, roles.label in table.columns(VALUE_NAME))
+        digits = with_answers(digits, answers, is_value)
     if roles.writer is not None:
         digits = with_writers(digits, merged(columns[roles.writer]))
     places = {role: place for role, place in roles._asdict().items() if place is not None}

@@ -33,15 +33,14 @@ def is_about_digits(rows: Sequence[Row]) -> bool:
 def with_header(rows: list[Row], folder: Path) -> Table:
     """Find the headings of a list, which stand above its first path."""
     start = next(i for i, row in enumerate(rows) if lists_pictures([row]))
-    column = _path_column(Table([], rows[start:]))
-    if not start or len((above := rows[start - 1]).cells) < max(len(rows[start].cells), column + 1):
-        return Table([], rows[start:])  # nothing above, or a title
-    if (folder / above.cells[column]).is_file():
-        raise InputError(f"{above.place}: '{above.cells[column]}' is not named as a picture")
-    # A row of units or remarks may stand between the headings and the paths.
-    tables = [Table(row.cells, rows[start:]) for row in reversed(rows[:start])]
-    named = (one for one in tables if one.width == len(above.cells) and one.columns(LABEL_NAMES))
-    return next(named, tables[0])
+    body = Table([], rows[start:])
+    column = _path_column(body)
+    # A title is narrower than the table. A row of units may stand below the headings.
+    above = [row for row in reversed(rows[:start]) if len(row.cells) >= body.width]
+    if above and (folder / above[0].cells[column]).is_file():
+        raise InputError(f"{above[0].place}: '{above[0].cells[column]}' is not named as a picture")
+    tables = [*(Table(row.cells, body.rows) for row in above), body]
+    return next((table for table in tables if table.columns(LABEL_NAMES)), tables[0])
 
 
 def read_path_list(

@@ -203,6 +203,8 @@ def _digits(table: _PixelTable, options: Options, split: str, name: str) -> Digi
     one_hot = _one_hot_labels(table, labels) if len(labels) > 1 else None
     own = sorted(set(every) - set(columns) - set(labels if len(labels) > 1 else ()))
     images = _take_pixels(table, columns).reshape(-1, *shape)
+    if len(images) > 2 and images[-1].any() and np.allclose(images[-1], images[:-1].sum(axis=0)):
+        raise InputError(f"{table.places[-1]} is the total of the rows above it; remove it")
     note = (
         f"{name}: a pixel table {'with' if table.header else 'without'} a header, {where}, "
         f"{shape[0]}×{shape[1]}, values {images.min():g} to {images.max():g}"
