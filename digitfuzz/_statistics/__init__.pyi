@@ -8,12 +8,8 @@ from ._band import (
     set_band_by_chances as set_band_by_chances,
 )
 from ._chances import (
-    Count as Count,
-    LabelChances as LabelChances,
     class_chances as class_chances,
-    fit_chances as fit_chances,
-    label_margins as label_margins,
-    misread_given_label as misread_given_label,
+    fit_sharpness as fit_sharpness,
     surprise as surprise,
 )
 from ._differences import excess_chances as excess_chances, mean_differences as mean_differences
@@ -33,13 +29,7 @@ from ._outliers import (
     is_harder as is_harder,
     neighbourhood_of as neighbourhood_of,
 )
-from ._spot_check import (
-    Curves as Curves,
-    draw_spot_check as draw_spot_check,
-    draw_weights as draw_weights,
-)
 from ._swaps import (
-    Swap as Swap,
     count_readings as count_readings,
     find_mixed as find_mixed,
     find_swaps as find_swaps,

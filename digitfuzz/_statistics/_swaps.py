@@ -4,11 +4,9 @@ A writer whose 1s are all read as 7s may just have an unusual hand. So a swap ne
 directions: most of the 1s are read as 7s, and most of the 7s as 1s.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
-from scipy.special import bdtrc, expit, logit
+from scipy.special import bdtrc
 
 _FALSE_ALARM = 0.01  # the chance of naming anybody, where errors have nothing to do with writers
 # Two classes are mixed if this share of one is read as the other, and surely more than the second
@@ -16,34 +14,14 @@ _FALSE_ALARM = 0.01  # the chance of naming anybody, where errors have nothing t
 _MIXED, _LOOK_ALIKE = 1 / 3, 0.15
 
 
-@dataclass(frozen=True)
-class Swap:
-    """One writer's two classes."""
-
-    writer: str
-    first: int
-    second: int
-    rows: np.ndarray
-    """That writer's digits with either label."""
-    other: np.ndarray
-    """For each of them, the class that is not its label."""
-
-    def p_wrong(self, scores: np.ndarray, sharpness: float) -> np.ndarray:
-        """Return each digit's chance of a wrong label, given how many of the rest look swapped."""
-        own = self.first + self.second - self.other
-        lead = scores[self.rows, self.other] - scores[self.rows, own]
-        share = (np.sum(lead > 0) + 0.5) / (len(lead) + 1)
-        return expit(logit(share) + sharpness * lead)
-
-
 def find_swaps(
-    label: np.ndarray, read: np.ndarray, writers: np.ndarray, split: np.ndarray, counted: np.ndarray
-) -> list[Swap]:
-    """Return the swaps within a split. Only `counted` digits are evidence."""
-    if len(np.unique(writers[split])) < 2:
+    label: np.ndarray, read: np.ndarray, writers: np.ndarray
+) -> list[tuple[str, int, int]]:
+    """Return each writer who seems to have swapped two classes, with those classes."""
+    if len(np.unique(writers)) < 2:
         return []
     k = max(label.max(), read.max()) + 1
-    table = pd.DataFrame({"writer": writers, "label": label, "read": read})[split & counted]
+    table = pd.DataFrame({"writer": writers, "label": label, "read": read})
     cells, written = table.value_counts(), table.value_counts(["writer", "label"])
     everyone = count_readings(table.label.to_numpy(), table.read.to_numpy(), k)
 
@@ -58,8 +36,7 @@ def find_swaps(
         if a < b and writer and (writer, b, a) in cells:
             there, back = surprise(writer, a, b), surprise(writer, b, a)
             if max(there, back) < 1 and there * back < level:
-                rows = np.flatnonzero(split & (writers == writer) & np.isin(label, (a, b)))
-                swaps.append(Swap(str(writer), a, b, rows, a + b - label[rows]))
+                swaps.append((str(writer), a, b))
     return swaps
 
 

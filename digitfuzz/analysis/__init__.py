@@ -1,4 +1,4 @@
-"""One pipeline, one result, its tables and its sentences. Start at `_pipeline.py`."""
+"""The kinds of case, one pipeline, one result and its findings. Start at `_digits.py`."""
 
 import lazy_loader
 

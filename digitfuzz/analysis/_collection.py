@@ -1,22 +1,23 @@
-"""Gathering the digits of an analysis: both splits, a person's decisions, the chosen classes."""
+"""What an analysis is given: both splits, the chosen classes, a person's decisions, the options."""
 
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from .._checks import InputError
-from .._statistics import Folds
+from .._statistics import BandRequest, Folds
 from ..datasets import (
     Digits,
-    apply_corrections,
+    answers_of,
+    apply_decisions,
     as_decisions,
     label_text,
-    labels_of,
     list_classes,
     load,
     read_corrections,
@@ -30,27 +31,44 @@ FEWEST_DIGITS = 5  # in a class
 
 
 @dataclass(frozen=True)
+class Request:
+    """What the user asks for; see `digitfuzz.analyze`."""
+
+    band: BandRequest
+    features: Any
+    params: Mapping[str, Any]
+    predictions: Any
+    seed: int
+    reference: Any
+    """A `Reference`, or None."""
+    ready_reader: Callable[[], Any]
+    """Opens the reference that reads the digits if there is no other, and nothing to learn from."""
+
+
+@dataclass(frozen=True)
 class Collection:
-    """The digits to analyse, training digits first."""
+    """The cases to analyse, those of the training split first."""
 
     loaded: Digits
-    """Before any correction or choice of classes."""
-    digits: Digits
+    """Before any decision or choice of classes."""
     decisions: pd.DataFrame
-    corrected: dict[str, int] | None
-    """How many digits were relabelled and dropped."""
+    pair: Sequence[Any] | None = None
     folds: Folds | None = None
-    """For digits that were located in fields: those of their fields."""
+    """For digits that were located in other cases: the folds of those."""
 
-    @property
-    def labelled(self) -> bool:
-        """Whether the digits came with labels."""
-        return self.digits.labels is not None
+    @cached_property
+    def digits(self) -> Digits:
+        """The cases of the run: relabelled, and without those that a person took out."""
+        decided = apply_decisions(self.loaded, self.decisions)
+        return decided if self.pair is None else decided.select(*self.pair)
 
-    @property
-    def classes(self) -> np.ndarray:
-        """The labels that occur, sorted."""
-        return np.unique(labels_of(self.digits))
+    @cached_property
+    def source(self) -> Digits:
+        """All that a person can decide, with the labels as they were given."""
+        if self.pair is None:
+            return self.loaded
+        ids = np.r_[self.loaded.select(*self.pair).ids, self.digits.ids]
+        return self.loaded.subset(pd.Index(self.loaded.ids).isin(ids))
 
 
 def as_digits(source: Any) -> Digits:
@@ -58,63 +76,60 @@ def as_digits(source: Any) -> Digits:
     return source if isinstance(source, Digits) else load(source)
 
 
+def label_texts(digits: Digits) -> np.ndarray:
+    """Return each label as text; "" where there is none."""
+    return np.full(len(digits), "") if digits.labels is None else digits.labels.astype(str)
+
+
 def gather(
     digits: Digits,
     test: Digits | None,
     pair: Sequence[Any] | None,
-    corrections: Any,
-    fields: bool = False,
+    corrections: Any = None,
+    spelling: Callable[[Digits], Callable[[str], str]] | None = None,
 ) -> Collection:
-    """Return the corrected digits of the chosen classes, or the corrected fields."""
-    if fields and pair is not None:
-        raise InputError("fields are read with all their digits; inspect a pair of the run instead")
+    """Join the splits, and read any corrections by the `spelling` of their kind of case."""
     if pair is not None and np.shape(pair) != (2,):
         raise InputError(
             "pair must be two classes; for arrays and labels, analyze(load(images, labels))"
         )
     if pair is not None and len(set(map(label_text, pair))) < 2:
         raise InputError("pair names one class twice; give two different classes")
-    if test is not None or pair is not None:
-        labels_of(digits)
-    digits = loaded = with_test(digits, test)
-    decisions, corrected = as_decisions(), None
-    if corrections is not None:
-        decisions = read_corrections(corrections, loaded, fields=fields)
-        digits = apply_corrections(loaded, decisions, fields)
-        relabelled = ~decisions.correction.isin(["keep", "drop"])
-        corrected = {"relabelled": int(relabelled.sum()), "dropped": len(loaded) - len(digits)}
-    collection = Collection(
-        loaded, digits.select(*pair) if pair is not None else digits, decisions, corrected
-    )
-    if collection.labelled and not fields:
-        _check_classes(collection, np.flatnonzero(collection.digits.splits == "train"))
-    return collection
+    loaded = with_test(digits, test)
+    if corrections is None or spelling is None:
+        return Collection(loaded, as_decisions(), pair)
+    return Collection(loaded, read_corrections(corrections, loaded, spelling(loaded)), pair)
 
 
-def _check_classes(collection: Collection, training: np.ndarray, kind: str = "") -> None:
-    """Refuse too few or too many classes, or one with too few of the `training` rows."""
-    source, classes = collection.digits.source, collection.classes
-    are_numbers = np.mean([len(re.findall(r"\d", str(label))) > 1 for label in classes] or 0) > 0.5
+def check_classes(digits: Digits, training: np.ndarray, fewest: int = FEWEST_DIGITS) -> None:
+    """Refuse too few or too many classes, or one with too few of the `training` rows.
+
+    Where labels are missing, answers may yet add to any class.
+    """
+    labels, source = label_texts(digits), digits.source
+    classes = np.unique(labels[labels != ""])
+    is_whole = digits.has_label.all()
+    are_numbers = np.mean([len(re.findall(r"\d", label)) > 1 for label in classes] or 0) > 0.5
     hint = ". If each picture shows a number of several digits, give --fields" * bool(are_numbers)
-    if not 2 <= len(classes) <= MOST_CLASSES:
+    if len(classes) > MOST_CLASSES or (is_whole and len(classes) < 2):
         found = f"only the class {classes[0]}" if len(classes) == 1 else f"{len(classes):,} classes"
         raise InputError(
             f"{source}: found {found}; from 2 to {MOST_CLASSES} different classes are needed"
             + ". If the labels are elsewhere, give --pattern or --labels" * (len(classes) == 1)
             + hint
         )
-    codes = np.searchsorted(classes, labels_of(collection.digits)[training])
-    counts = np.bincount(codes, minlength=len(classes))
-    if not counts.min() and not kind:
+    counts = pd.Series(labels[training]).value_counts().reindex(classes, fill_value=0)
+    if not is_whole or counts.min() >= fewest:
+        return
+    if counts.idxmin() not in labels[digits.splits == "train"]:
         raise InputError(
-            f"the class '{classes[counts.argmin()]}' occurs only among the test digits; "
-            f"{source} trains on {list_classes(classes[counts > 0])}{hint}"
+            f"the class '{counts.idxmin()}' occurs only among the test digits; "
+            f"{source} trains on {list_classes(counts.index[counts > 0])}{hint}"
         )
-    if counts.min() < FEWEST_DIGITS:
-        raise InputError(
-            f"{source}: class {classes[counts.argmin()]} is too small: it has "
-            f"{counts.min()}{kind} training digits, and at least {FEWEST_DIGITS} are needed{hint}"
-        )
+    raise InputError(
+        f"{source}: class {counts.idxmin()} is too small: it has {counts.min()} readable "
+        f"training digits, and at least {fewest} are needed{hint}"
+    )
 
 
 @dataclass(frozen=True)
@@ -122,9 +137,9 @@ class Readable(ByRow):
     """The digits that have ink, and what is known of them before any model has read them."""
 
     rows: np.ndarray
-    """Their places in the collection."""
-    codes: np.ndarray
-    """Their labels, numbered from 0."""
+    """Their places among the digits."""
+    labels: np.ndarray
+    """As text; "" where there is none."""
     causes: np.ndarray
     is_test: np.ndarray
     representative: np.ndarray
@@ -132,11 +147,9 @@ class Readable(ByRow):
     counted: np.ndarray
     """Whether a digit is that one."""
     reviewed: np.ndarray
-    """Whether a person has confirmed the label."""
+    """Whether a person has given or confirmed the label."""
     writers: np.ndarray
     """Empty where the writer is unknown."""
-    ink_in_doubt: np.ndarray
-    """Whether clutter, rather than a wrong label, may be why a digit is not read as labelled."""
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -148,42 +161,37 @@ class Readable(ByRow):
 
 
 def find_readable(
-    collection: Collection, pictures: Pictures, copies: np.ndarray, codes: np.ndarray | None = None
+    digits: Digits, pictures: Pictures, copies: np.ndarray, decisions: pd.DataFrame | None = None
 ) -> Readable:
-    """Leave out the digits without ink. `copies` gives each digit the first row of its group.
-
-    Where there are no labels, `codes` has the class of each digit that has ink.
-    """
-    digits, rows = collection.digits, np.flatnonzero(pictures.has_ink())
-    is_test = digits.splits[rows] == "test"
-    if codes is None:
-        codes = np.searchsorted(collection.classes, labels_of(digits)[rows])
-        _check_classes(collection, rows[~is_test], " readable")
-    reviewed = pd.Index(digits.ids[rows]).isin(collection.decisions["id"])
+    """Leave out the digits without ink. `copies` gives each digit the first row of its group."""
+    rows = np.flatnonzero(pictures.has_ink())
+    labels, is_test = label_texts(digits)[rows], digits.splits[rows] == "test"
+    reviewed = pd.Index(digits.ids[rows]).isin(answers_of(as_decisions(decisions)).index)
     writers = np.full(len(rows), "") if digits.writers is None else digits.writers[rows]
-    chosen = _representatives(2 * copies[rows] + is_test, codes, reviewed)
-    if collection.labelled:
-        chosen = _with_small_classes_whole(chosen, codes, ~is_test, collection.classes)
+    chosen = _representatives(2 * copies[rows] + is_test, labels, reviewed)
+    if digits.has_label.all():
+        chosen = _with_small_classes_whole(chosen, labels, ~is_test)
     counted = chosen == np.arange(len(rows))
     causes = pictures.causes[rows]
-    return Readable(rows, codes, causes, is_test, chosen, counted, reviewed, writers, causes != "")
+    return Readable(rows, labels, causes, is_test, chosen, counted, reviewed, writers)
 
 
-def _representatives(groups: np.ndarray, codes: np.ndarray, reviewed: np.ndarray) -> np.ndarray:
+def _representatives(groups: np.ndarray, labels: np.ndarray, reviewed: np.ndarray) -> np.ndarray:
     """Return who stands for each digit's group: a reviewed copy, or one with the usual label."""
-    group_and_label = groups * (codes.max(initial=0) + 1) + codes
-    _, kind, sizes = np.unique(group_and_label, return_inverse=True, return_counts=True)
-    order = np.lexsort((-sizes[kind], ~reviewed, groups))
+    names, codes = np.unique(labels, return_inverse=True)
+    _, kind, sizes = np.unique(groups * len(names) + codes, return_inverse=True, return_counts=True)
+    order = np.lexsort((-sizes[kind], labels == "", ~reviewed, groups))
     return order[np.searchsorted(groups[order], groups)]
 
 
 def _with_small_classes_whole(
-    chosen: np.ndarray, codes: np.ndarray, is_train: np.ndarray, classes: np.ndarray
+    chosen: np.ndarray, labels: np.ndarray, is_train: np.ndarray
 ) -> np.ndarray:
     """Let every digit stand for itself in a class that would otherwise be too small to learn."""
-    everyone = np.arange(len(chosen))
+    everyone, (classes, codes) = np.arange(len(chosen)), np.unique(labels, return_inverse=True)
+    sizes = np.bincount(codes[is_train], minlength=len(classes))
     distinct = np.bincount(codes[is_train & (chosen == everyone)], minlength=len(classes))
-    if (short := distinct < FEWEST_DIGITS).any():
+    if (short := (distinct < FEWEST_DIGITS) & (sizes >= FEWEST_DIGITS)).any():
         warnings.warn(
             f"class {list_classes(classes[short])} has under {FEWEST_DIGITS} pictures that are not "
             "copies of each other, so each copy counts, and the error will look too low",

@@ -1,52 +1,43 @@
 """Why two classes are confused: how the doubtful digits differ, where they lie, what would help."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from .._statistics import excess_chances, in_band, mean_differences
 from ..svm import ByRow
-from ._strokes import traits
+from ._run import Run
 
-if TYPE_CHECKING:
-    from ._result import Analysis
-
-# A small run has few digits in the band, so the nearest ones outside it are added, up to so many
-# and such a share of the class. They must have under two thirds of its usual margin.
+# A small run has too few doubtful digits for a comparison, so the *nearest* digits also take in those
+# just outside the band, up to so many and such a share of the class. They must have under two thirds of its usual margin.
 _WANTED, _WANTED_SHARE, _WEAK = 40, 0.2, 2 / 3
 _FEWEST_DOUBTFUL, _FEWEST_CLEAR = 5, 10  # for a comparison
+_FEWEST_HELD = 3  # doubtful or misread digits, for a style or writer to be named
 _MEASURED = 200  # digits of either kind: more would hardly move a mean
 _FALSE_ALARM = 0.02  # the chance of naming any trait of a pair wrongly; and so for styles, writers
 _LEAST_EFFECT = 0.3  # standard deviations: in a large run, less is certain but cannot be seen
 _STANDS_OUT = 2  # times its share of the class, for a style or writer to be named
+_FAIR_SHARE = 1 / 3  # of the worse direction's trouble
 _RARE = 0.1  # of its class, for a style
 _EXAMPLES, _NAMED = 6, 2  # of each class; and styles or writers in a direction
-
-ON_THE_SURFACE = (
-    "The digits that fix a sphere lie on its surface, where the membership is exactly 0.5. "
-    "In a small collection many do."
-)
-_SURFACE = 1e-3  # of a radius: the precision to which a sphere is solved
 
 # For each trait: how it is said if it is lower and if it is higher, its figures, and their unit.
 _WORDS = {
     "loops": ("have fewer closed loops", "have more closed loops", "{:.2f}", " on average"),
-    "ends": ("have fewer stroke ends", "have more stroke ends", "{:.1f}", " on average"),
+    "ends": ("have fewer loose ends", "have more loose ends", "{:.1f}", " on average"),
     "pieces": ("are in fewer pieces", "are broken into more pieces", "{:.2f}", " on average"),
     "thickness": ("have thinner strokes", "have thicker strokes", "{:.1%}", " of their size"),
-    "slant": ("lean less to the right", "lean more to the right", "{:+z.0f}", " degrees"),
+    "slant": ("lean less to the right", "lean more to the right", "{:z.0f}", " degrees"),
     "width": ("are narrower", "are wider", "{:.0%}", " of their height"),
 }
 
 
 class Trait(NamedTuple):
-    """A trait that sets a class's doubtful digits apart from its clear ones."""
+    """A trait that sets the digits nearest to another class apart from the clear ones."""
 
     label: Any
     trait: str
@@ -64,7 +55,7 @@ class Trait(NamedTuple):
     def __str__(self) -> str:
         figure, unit = _WORDS[self.trait][2:]
         own, usual = figure.format(self.doubtful), figure.format(self.clear)
-        return f"{_plural(self.label)} {self.how}: {own}{unit}, against {usual} for clear ones"
+        return f"{self.how}: {own}{unit}, against {usual} for clear ones"
 
 
 class Group(NamedTuple):
@@ -93,10 +84,13 @@ class Direction:
     digits: int
     clear: np.ndarray
     """Of the half with the wider margins."""
+    nearest: np.ndarray
+    """To the rival: those that are compared with the clear ones."""
     doubtful: np.ndarray
+    """In the band."""
     misread: np.ndarray
     accused: np.ndarray
-    """Those whose label looks wrong, and should be the rival. They are in no other count."""
+    """Those whose label looks wrong, and should be the rival. They are in no comparison."""
     examples: np.ndarray
     """From a usual digit to one on the boundary."""
     clear_mean: np.ndarray | None
@@ -109,8 +103,9 @@ class Direction:
     @property
     def findings(self) -> list[str]:
         """All of that in sentences."""
-        by_group = (line for kind in self.groups for line in self._where(kind))
-        return [self._counts(), *self._traits(), *by_group]
+        traits = (f"{self.subject} {trait}." for trait in self.traits)
+        groups = (self.holding(one, kind) for kind in self.groups for one in self.outstanding(kind))
+        return [self._counts(), *traits, *groups]
 
     def outstanding(self, kind: str) -> list[Group]:
         """Return the first few styles or writers that have more than their share of doubt."""
@@ -118,43 +113,36 @@ class Direction:
 
     def holding(self, group: Group, kind: str) -> str:
         """Say how much of the trouble lies in one style, or with one writer."""
-        held = f"{group.doubtful:,} of the {len(self.doubtful):,} doubtful {_plural(self.label)}"
+        held = f"{group.doubtful:,} of the {len(self.doubtful):,} doubtful"
         if group.errors:
             held += f" and {group.errors:,} of the {len(self.misread):,} misread"
-        return f"{group.called(kind)} has {group.share:.1%} of the class, but {held}"
+        name = group.called(kind)
+        return f"{name[0].upper()}{name[1:]} has {group.share:.1%} of the class, but {held}."
+
+    @property
+    def trouble(self) -> int:
+        """How many digits are doubtful or misread."""
+        return len(np.union1d(self.doubtful, self.misread))
+
+    @property
+    def subject(self) -> str:
+        """What a sentence calls the nearest digits."""
+        return f"The {plural(self.label)} nearest to {self.rival}"
 
     def _counts(self) -> str:
         text = f"Doubtful: {len(self.doubtful):,} of the {self.digits:,} digits of {self.label}"
         if len(self.misread):
-            text += f". Misread as {self.rival}: {len(self.misread):,} of those"
+            text += f". Misread as {self.rival}: {len(self.misread):,}"
         if len(self.accused):
-            text += f". Counted apart: {len(self.accused):,} whose label looks wrong"
+            text += f". Mislabelled: {len(self.accused):,}"
         return text + "."
-
-    def _traits(self) -> list[str]:
-        name = _plural(self.label)
-        if self.clear_mean is None:
-            kind = "doubtful" if len(self.doubtful) < _FEWEST_DOUBTFUL else "clear"
-            return [f"Too few {name} are {kind} to compare the two kinds."]
-        said = [f"Doubtful {trait}." for trait in self.traits]
-        return said or [f"No measured trait sets the doubtful {name} apart beyond chance."]
-
-    def _where(self, kind: str) -> list[str]:
-        held = [self.holding(group, kind) for group in self.outstanding(kind)]
-        if held or len(self.groups[kind]) < 2 or len(self.doubtful) < _FEWEST_DOUBTFUL:
-            return [f"{text[0].upper()}{text[1:]}." for text in held]
-        most = max(self.groups[kind], key=lambda group: group.doubtful)
-        return [
-            f"No {kind} stands out: the most is {most.doubtful:,} doubtful, for "
-            f"{most.called(kind)} with {most.share:.1%} of the class."
-        ]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Explanation:
     """The result of `Analysis.explain`, which documents it."""
 
-    result: Analysis
+    result: Run
     directions: tuple[Direction, Direction]
 
     def __repr__(self) -> str:
@@ -196,29 +184,30 @@ class Explanation:
         return table if self.result.labelled else table.assign(errors=np.nan)
 
     @property
+    def _troubled(self) -> list[Direction]:
+        """The directions worth a remedy: the worse one, and the other if it has a fair share."""
+        worse, other = sorted(self.directions, key=lambda side: -side.trouble)
+        return [side for side in (worse, other) if side.trouble > _FAIR_SHARE * worse.trouble]
+
+    @property
     def reason(self) -> str:
-        """The one finding that says most: a group with half of the trouble, or else a trait."""
-        sides = sorted(self.directions, key=lambda side: -len(side.doubtful))
-        misread, doubtful = (
-            sum(len(getattr(side, kind)) for side in sides) for kind in ("misread", "doubtful")
-        )
-        shares = [
-            (
-                group.errors / misread
-                if misread >= _FEWEST_DOUBTFUL
-                else group.doubtful / doubtful,
-                side.holding(group, kind),
-            )
+        """The sentence that says most: of a group with much of the trouble, or a trait. Or none."""
+        sides, kind = self._troubled, "doubtful"
+        if sum(len(side.misread) for side in sides) >= _FEWEST_DOUBTFUL:
+            kind = "misread"
+        total = sum(len(getattr(side, kind)) for side in self.directions)
+        held = [
+            (group.errors if kind == "misread" else group.doubtful, side, by, group)
             for side in sides
-            for kind in side.groups
-            for group in side.outstanding(kind)
+            for by in side.groups
+            for group in side.outstanding(by)
         ]
-        share, held = max(shares, default=(0, ""))
-        if share < 0.5 and (found := [trait for side in sides for trait in side.traits]):
-            return f"doubtful {found[0]}"
-        if all(side.clear_mean is None for side in sides):
-            return held or "there are too few doubtful or clear digits to tell why"
-        return held or "no measured trait, style or writer stands out"
+        traits = [f"{side.subject} {trait.how}." for side in sides for trait in side.traits]
+        if not held or (traits and 2 * max(one[0] for one in held) < total):
+            return traits[0] if traits else ""
+        count, side, by, group = max(held, key=lambda one: one[0])
+        what = "by" if by == "writer" else "written in one way,"
+        return f"{count:,} of the {kind} are {plural(side.label)} {what} {group.called(by)}."
 
     @property
     def rare_styles(self) -> list[int]:
@@ -228,7 +217,7 @@ class Explanation:
     @cached_property
     def _rare(self) -> list[Group]:
         coherent = self.result.spheres.coherent
-        groups = (group for side in self.directions for group in side.outstanding("style"))
+        groups = (group for side in self._troubled for group in side.outstanding("style"))
         return [group for group in groups if group.share < _RARE and coherent[group.name]]
 
     @cached_property
@@ -238,20 +227,20 @@ class Explanation:
 
     def _remedies(self) -> Iterator[str]:
         if len(accused := self._digits("accused")):
-            text = f"Mend labels: {len(accused):,} between these classes may be wrong"
+            text = f"Mend labels: {len(accused):,} between these classes look mislabelled"
             by_writer = accused.get("writer", pd.Series()).value_counts()
             if len(by_writer) and by_writer.iloc[0] > max(len(accused) / 2, 2):
                 text += f", {by_writer.iloc[0]:,} of them by {by_writer.index[0]}"
             yield text + "."
-        if not self.result.labelled and self.result.summary["reference"]["fit"] != "familiar":
-            yield "Train a reader on digits of this kind: the batch is unlike what this one knows."
+        if (reference := self.result.summary["reference"]) and reference["fit"] != "familiar":
+            yield "Review some of these digits: they are unlike those that the reader knows."
         collect = "Collect more" if self.result.labelled else "Label, and train on, some"
         for style in self._rare:
             yield (
                 f"{collect} digits of style {style.name}, a rare kind of {style.label}: "
                 f"{style.doubtful:,} of its {style.digits:,} are doubtful."
             )
-        for side in self.directions:
+        for side in self._troubled:
             for writer in side.outstanding("writer")[:1]:
                 yield (
                     f"Look at how {writer.called('writer')} writes {side.label}: "
@@ -259,8 +248,8 @@ class Explanation:
                 )
             for trait in side.traits:
                 if trait.trait == "thickness" or (trait.trait == "pieces" and trait.effect > 0):
-                    name = _plural(side.label)
-                    yield f"Look at the scans and pens of the doubtful {name}: they {trait.how}."
+                    name = plural(side.label)
+                    yield f"Look at the scans and pens of the hardest {name}: they {trait.how}."
 
     def _no_remedy(self) -> str:
         """Say what is left when nothing stands out. A second reader can tell hard from unlearnt."""
@@ -269,7 +258,7 @@ class Explanation:
         if all(side.clear_mean is None for side in self.directions):
             return "Too few digits are clear to tell. See their ink with `digitfuzz preview`."
         misread = self._digits("misread")
-        second = misread.get("second_opinion", pd.Series()).dropna()
+        second = misread.second_opinion.dropna()
         right = int(np.sum(second.astype(str) == misread.label[second.index].astype(str)))
         if len(second) >= _FEWEST_DOUBTFUL and right > len(second) / 2:
             return (
@@ -294,6 +283,7 @@ class _Members(ByRow):
     centre: np.ndarray
     against: np.ndarray
     """Whether the rival in question is the digit's strongest."""
+    nearest: np.ndarray
     doubtful: np.ndarray
     clear: np.ndarray
     misread: np.ndarray
@@ -303,55 +293,57 @@ class _Members(ByRow):
     writer: np.ndarray
 
 
-def explain_pair(result: Analysis, first: Any, second: Any) -> Explanation:
+def explain_pair(result: Run, first: Any, second: Any) -> Explanation:
     """Explain both directions of a pair."""
     return Explanation(
         result, (_direction(result, first, second), _direction(result, second, first))
     )
 
 
-def _direction(result: Analysis, label: Any, rival: Any) -> Direction:
+def _direction(result: Run, label: Any, rival: Any) -> Direction:
     digits = result.samples[(result.assigned == label) & result.samples.centre.notna()]
     is_accused = (digits.verdict == "mislabelled").to_numpy()
     members = _members(result, digits[~is_accused], rival)
-    clear, doubtful = members[members.clear], members[members.doubtful]
-    is_enough = len(doubtful.rows) >= _FEWEST_DOUBTFUL and len(clear.rows) >= _FEWEST_CLEAR
+    clear, nearest = members[members.clear], members[members.nearest]
+    is_enough = len(nearest.rows) >= _FEWEST_DOUBTFUL and len(clear.rows) >= _FEWEST_CLEAR
     frames = result._pictures.frames
     means = [
-        frames[some.rows, 0].mean(axis=0) / 255 if is_enough else None for some in (clear, doubtful)
+        frames[some.rows, 0].mean(axis=0) / 255 if is_enough else None for some in (clear, nearest)
     ]
     return Direction(
         label,
         rival,
-        len(members.rows),
+        len(digits),
         clear.rows,
-        doubtful.rows,
+        nearest.rows,
+        digits.index[in_band(digits.decision) & (digits.rival == rival)].to_numpy(),
         members.rows[members.misread],
         digits.index[is_accused & (digits.predicted == rival).to_numpy(bool)].to_numpy(),
         _examples(members),
         means[0],
         means[1],
-        _differing_traits(frames, label, doubtful, clear) if is_enough else [],
+        _differing_traits(frames, label, nearest, clear) if is_enough else [],
         {kind: _groups(members, getattr(members, kind), label) for kind in ("style", "writer")},
     )
 
 
-def _members(result: Analysis, digits: pd.DataFrame, rival: Any) -> _Members:
+def _members(result: Run, digits: pd.DataFrame, rival: Any) -> _Members:
     digits = digits.sort_values("centre", kind="stable")
     centre, against = digits.centre.to_numpy(), (digits.rival == rival).to_numpy(bool)
     wanted, is_certain = min(_WANTED, _WANTED_SHARE * len(digits)), digits.decision.to_numpy() == 1
     nearest = (against.cumsum() <= wanted) & (centre < _WEAK * digits.centre.median())
-    doubtful = against & (nearest | ~is_certain)
+    nearest = against & (nearest | ~is_certain)
     return _Members(
         digits.index.to_numpy(),
         centre,
         against,
-        doubtful,
-        ~doubtful
+        nearest,
+        against & in_band(digits.decision.to_numpy()),
+        ~nearest
         & is_certain
         & (centre >= digits.centre.median())
         & (digits.verdict == "clear").to_numpy(),
-        (digits.predicted == rival).to_numpy(bool) & result.labelled,
+        (digits.predicted == rival).to_numpy(bool) & digits.label.notna().to_numpy(),
         ~result._details.group[digits.index].duplicated().to_numpy(),
         digits["style"].to_numpy(int),
         digits.writer.fillna("").to_numpy(str) if "writer" in digits else np.full(len(digits), ""),
@@ -372,17 +364,19 @@ def _examples(members: _Members) -> np.ndarray:
 
 
 def _differing_traits(
-    frames: np.ndarray, label: Any, doubtful: _Members, clear: _Members
+    frames: np.ndarray, label: Any, nearest: _Members, clear: _Members
 ) -> list[Trait]:
-    """Return the traits in which the doubtful digits differ beyond chance, the plainest first."""
-    kinds = [some[_spread(np.flatnonzero(some.counted))] for some in (doubtful, clear)]
+    """Return the traits in which the nearest digits differ beyond chance, the plainest first."""
+    from ._strokes import traits  # here, since opening a run needs no scikit-image
+
+    kinds = [some[_spread(np.flatnonzero(some.counted))] for some in (nearest, clear)]
     if not all(len(some.rows) for some in kinds):
         return []
     both = _Members.join(kinds)
     measured = traits(frames[both.rows])
     values = measured.to_numpy(float)
-    means = values[both.doubtful].mean(axis=0), values[both.clear].mean(axis=0)
-    tests = mean_differences(values, both.doubtful, both.writer)
+    means = values[both.nearest].mean(axis=0), values[both.clear].mean(axis=0)
+    tests = mean_differences(values, both.nearest, both.writer)
     found = [Trait(label, *row) for row in zip(measured, *means, *tests, strict=True)]
     level = _FALSE_ALARM / (2 * len(found))  # shared among the traits of both directions
     found = [one for one in found if one.p_value < level and abs(one.effect) > _LEAST_EFFECT]
@@ -401,37 +395,19 @@ def _groups(members: _Members, keys: np.ndarray, label: Any) -> list[Group]:
     def count(chosen: np.ndarray) -> np.ndarray:
         return np.bincount(group[chosen], minlength=len(names))
 
-    sizes, doubtful = np.bincount(group), count(members.doubtful)
+    sizes, nearest = np.bincount(group), count(members.nearest)
+    doubtful, misread = count(members.doubtful), count(members.misread)
     share = sizes / max(len(group), 1)
-    chance = excess_chances(count(members.doubtful & members.counted), count(members.counted))
-    least = np.maximum(_STANDS_OUT * share * doubtful.sum(), _FEWEST_DOUBTFUL)
-    stands_out = (chance < _FALSE_ALARM / max(2 * len(names), 1)) & (doubtful >= least)
-    columns = (names, sizes, doubtful, count(members.misread), share, stands_out)
+    chance = excess_chances(count(members.nearest & members.counted), count(members.counted))
+    least = np.maximum(_STANDS_OUT * share * nearest.sum(), _FEWEST_DOUBTFUL)
+    stands_out = (chance < _FALSE_ALARM / max(2 * len(names), 1)) & (nearest >= least)
+    stands_out &= np.maximum(doubtful, misread) >= _FEWEST_HELD
+    columns = (names, sizes, doubtful, misread, share, stands_out)
     rows: Sequence = list(zip(*(column.tolist() for column in columns), strict=True))
     groups = [Group(label, *row) for row in rows if row[0] != ""]  # "" is an unknown writer
     return sorted(groups, key=lambda group: (-group.errors, -group.doubtful))
 
 
-def membership_sentences(result: Analysis, row: int) -> list[str]:
-    """Say where a digit's membership comes from, and how its sphere differs from its style."""
-    if (found := result.memberships([row])) is None:
-        return []
-    sphere, distance, radius, membership = found.iloc[0]
-    lines = [
-        f"Its membership is {membership:.2f} because it lies {distance:.3f} from the centre of "
-        f"sphere {sphere:.0f}, whose radius is {radius:.3f}. Membership falls from 1 at the centre "
-        "to 0.5 at the radius, and on towards 0."
-    ]
-    if abs(distance / radius - 1) < _SURFACE:
-        lines.append(ON_THE_SURFACE)
-    if (style := result.samples["style"][row]) != sphere:
-        cause = "is disowned, and gives none" if result.spheres.disowned[style] else "is smaller"
-        lines.append(
-            f"Its style is {style}, the sphere with the nearest centre. The membership comes from "
-            f"another because sphere {style} {cause}."
-        )
-    return lines
-
-
-def _plural(label: Any) -> str:
+def plural(label: Any) -> str:
+    """Return "4s", or "digits of four"."""
     return f"{label}s" if str(label).isdigit() else f"digits of {label}"

@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 from .._checks import InputError
-from .._statistics import Folds
 from ..datasets import Digits, as_matrix, read_features, reading
 from ..preprocessing import DEFAULT_RECIPE, RECIPES, WHOLE, Pictures, Recipe, check_recipe
-from ._collection import Collection, Readable
+from ._collection import Collection
 
 TRANSFORMER, ARRAY = "transformer", "array"  # what a run calls features that are the user's own
 AUTO = "auto"  # the default recipe, or the one with the whole picture if that helps
@@ -24,7 +23,7 @@ class FeatureExtractor:
     recipe: Recipe | None = None
     transformer: Any = None
     """The fitted one. A stored run has lost it, since nothing is pickled."""
-    weight: float = 0.0
+    weight: float = 0.5
     """What the whole picture is to have, when the recipe "whole" is fitted."""
 
     @property
@@ -55,9 +54,9 @@ class FeatureExtractor:
         return X
 
     def fitted(
-        self, digits: Digits, pictures: Pictures, rows: np.ndarray, jobs: int
+        self, digits: Digits, pictures: Pictures, rows: np.ndarray, y: np.ndarray | None, jobs: int
     ) -> "FeatureExtractor":
-        """Return the extractor, having learnt from some training rows."""
+        """Return the extractor, having learnt from some rows. Only a transformer sees labels."""
         if self.name in RECIPES:
             frames = pictures.frames_for(self.name, rows)
             return replace(self, recipe=Recipe.fit(self.name, frames, jobs, self.weight))
@@ -66,9 +65,7 @@ class FeatureExtractor:
         from sklearn.base import clone  # here, so that prediction does not wait for it
 
         transformer = clone(self.transformer, safe=False)
-        transformer.fit(
-            _inputs(transformer, digits, pictures, rows), np.asarray(digits.labels)[rows]
-        )
+        transformer.fit(_inputs(transformer, digits, pictures, rows), y)
         return FeatureExtractor(self.name, transformer=transformer)
 
 
@@ -78,7 +75,7 @@ def may_see_whole(features: Any) -> bool:
 
 
 def interpret(features: Any, collection: Collection) -> tuple[FeatureExtractor, np.ndarray | None]:
-    """Return what `features=` means; for an array, its rows for the collection's digits too."""
+    """Return what `features=` means; for an array, its rows for the collection's source too."""
     if may_see_whole(features):  # whether it does, and how much, is found out later
         return FeatureExtractor(DEFAULT_RECIPE), None
     if isinstance(features, str) and not Path(features).suffix:
@@ -88,38 +85,10 @@ def interpret(features: Any, collection: Collection) -> tuple[FeatureExtractor, 
         raise InputError(f"features must be a recipe's name, a transformer or an array: {features}")
     if hasattr(features, "fit") and hasattr(features, "transform"):
         return FeatureExtractor(TRANSFORMER, transformer=features), None
-    loaded, digits = collection.loaded, collection.digits
+    loaded, source = collection.loaded, collection.source
     # A bare array may be of the chosen classes alone, as they were before any correction.
-    before = loaded
-    if loaded.labels is not None:
-        before = loaded.subset(np.isin(loaded.labels.astype(str), collection.classes.astype(str)))
-    return FeatureExtractor(ARRAY), read_features(features, digits, loaded, before)
-
-
-def extract_features(
-    unfitted: FeatureExtractor,
-    given: np.ndarray | None,
-    digits: Digits,
-    pictures: Pictures,
-    readable: Readable,
-    folds: Folds,
-    jobs: int,
-) -> tuple[FeatureExtractor, np.ndarray, list[np.ndarray] | None]:
-    """Learn features from the training digits, and return those of all readable ones.
-
-    A user's transformer may learn from labels, so it is fitted again without each fold. The
-    training digits' features for each fold then come last.
-    """
-    train = readable.training
-    fitted = unfitted.fitted(digits, pictures, train.rows[train.counted], jobs)
-    if given is not None:
-        return fitted, given[readable.rows], None
-    X = fitted.features(digits, pictures, readable.rows, jobs)
-    if fitted.name != TRANSFORMER:
-        return fitted, X, None
-    without = (train.rows[train.counted & (folds.of != fold)] for fold in range(len(folds)))
-    refitted = (unfitted.fitted(digits, pictures, rows, jobs) for rows in without)
-    return fitted, X, [one.features(digits, pictures, train.rows, jobs) for one in refitted]
+    chosen = loaded if collection.pair is None else loaded.select(*collection.pair)
+    return FeatureExtractor(ARRAY), read_features(features, source, loaded, chosen)
 
 
 def _inputs(transformer: Any, digits: Digits, pictures: Pictures, rows: np.ndarray) -> Any:

@@ -1,23 +1,20 @@
 """The trained model: how it reads digits, and its verdicts on them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
 
 from .._checks import InputError
 from .._solvers import squared_norms
-from .._statistics import OutlierScale, class_chances, decision_values, in_band
+from .._statistics import OutlierScale, class_chances, decision_values
 from ..datasets import Digits, read_features as given_features
 from ..membership import Styles
 from ..preprocessing import CROWDED, SEVERAL, WHOLE, Pictures
-from ..svm import ByRow, Hyperplanes, Outputs
+from ..svm import ByRow, Hyperplanes, Outputs, PairOutput
 from ._features import FeatureExtractor
-
-if TYPE_CHECKING:  # so that predicting single digits does not wait for it
-    from .._fields import FieldModel
 
 VERDICTS = ("clear", "ambiguous", "mislabelled", "outlier", "unreadable")
 _USUAL_SHARE, _USUAL_COUNT = 0.05, 20  # of training digits; clean scans reach 0.02
@@ -40,8 +37,11 @@ class Readings(ByRow):
 def read_features(
     hyperplanes: Hyperplanes, styles: Styles, X: np.ndarray, codes: np.ndarray | None = None
 ) -> Readings:
-    """Apply a model to rows of features, whose labels may be known."""
-    outputs = hyperplanes.outputs(X, codes)
+    """Apply a model to rows of features. Where a label is −1, the prediction stands for it."""
+    outputs = hyperplanes.outputs(X, None if codes is None else codes.clip(0))
+    if codes is not None and (codes < 0).any():
+        either = PairOutput.join([outputs.labelled, outputs.predicted])
+        outputs = replace(outputs, labelled=either[np.arange(len(X)) + len(X) * (codes < 0)])
     read = outputs.predicted.own
     return Readings(outputs, styles.place(X, read).distance, _isolation(hyperplanes, X, read))
 
@@ -89,20 +89,18 @@ def outlier_scores(scale: OutlierScale, readings: Readings, causes: np.ndarray) 
     return np.where(causes == SEVERAL, 1.0, scores)
 
 
-def verdicts(
-    readings: Readings,
-    zero_width: float,
-    outlier: np.ndarray,
-    p_wrong_label: np.ndarray | float = 0.0,
-    reviewed: np.ndarray | bool = False,
-    hard_ink: np.ndarray | bool = False,
-) -> np.ndarray:
-    """Return each readable digit's verdict. Without labels, the prediction stands for the label."""
-    labelled, predicted = readings.outputs.labelled, readings.outputs.predicted
-    decision = decision_values(labelled.centre, labelled.spread, zero_width)
-    doubtful = in_band(decision) | (decision == 0) | (labelled.own != predicted.own) | hard_ink
-    tests = np.broadcast_arrays(reviewed, np.greater(p_wrong_label, 0.5), outlier, doubtful)
-    return np.select(tests, ["clear", "mislabelled", "outlier", "ambiguous"], "clear")
+def is_doubtful(outputs: Outputs, zero_width: float) -> np.ndarray:
+    """Tell which digits lie in the band, or are not read as their class."""
+    own = outputs.labelled
+    decision = decision_values(own.centre, own.spread, zero_width)
+    return (decision < 1) | (own.own != outputs.predicted.own)
+
+
+class Finder(Protocol):
+    """What finds the digits in a picture that holds several, and reads the whole."""
+
+    def predict(self, source: Digits, classify: Callable[[Digits], pd.DataFrame]) -> pd.DataFrame:
+        """Return a row for each picture. `classify` gives a verdict on each digit that it finds."""
 
 
 @dataclass(frozen=True)
@@ -117,8 +115,7 @@ class Model:
     zero_width: float
     usual_causes: tuple[str, ...] = ()
     """What was amiss with so many training pictures that the model has learnt to allow for it."""
-    fields: "FieldModel | None" = None
-    """What finds the digits, if the run was of fields."""
+    finder: Finder | None = None
 
     def pictures(self, digits: Digits, jobs: int) -> Pictures:
         """Find and frame the ink of some digits, as that of the training digits was."""
@@ -132,45 +129,18 @@ class Model:
 
     def features(self, digits: Digits, pictures: Pictures, given: Any, jobs: int) -> np.ndarray:
         """Return the features of the digits that have ink. `given` ones replace the extractor's."""
-        rows, width = np.flatnonzero(pictures.has_ink()), self.hyperplanes.vectors.shape[1]
+        rows = np.flatnonzero(pictures.has_ink())
         if given is not None:
-            X = given_features(given, digits)[rows]
-        elif len(rows):
-            X = self.extractor.features(digits, pictures, rows, jobs)
-        else:
-            X = np.empty((0, width))
-        if X.shape[1] != width:
+            return self.checked(given_features(given, digits)[rows])
+        if not len(rows):
+            return np.empty((0, self.hyperplanes.vectors.shape[1]))
+        return self.checked(self.extractor.features(digits, pictures, rows, jobs))
+
+    def checked(self, X: np.ndarray) -> np.ndarray:
+        """Refuse features of another width than it was trained on."""
+        if X.shape[1] != (width := self.hyperplanes.vectors.shape[1]):
             raise InputError(f"the run was trained on {width} features, not {X.shape[1]}")
         return X
-
-    def predict(self, digits: Digits, features: Any = None) -> pd.DataFrame:
-        """Return a row for each digit, or for each field."""
-        if self.fields is not None:
-            if features is not None:
-                raise InputError("a run of fields takes no array of features")
-            return self.fields.predict(digits, replace(self, fields=None).predict)
-        pictures = self.pictures(digits, -1)
-        rows, X = np.flatnonzero(pictures.has_ink()), self.features(digits, pictures, features, -1)
-        readings = read_features(self.hyperplanes, self.styles, X)
-        predicted = readings.outputs.predicted
-        outlier_score = outlier_scores(self.calibration.scale, readings, pictures.causes[rows])
-        table = pd.DataFrame(
-            {
-                "predicted": class_column(self.classes, predicted.own),
-                "rival": class_column(self.classes, predicted.rival),
-                "decision": decision_values(predicted.centre, predicted.spread, self.zero_width),
-                "verdict": verdicts(
-                    readings,
-                    self.zero_width,
-                    outlier_score > 0.5,
-                    hard_ink=self.is_hard(pictures.causes[rows]),
-                ),
-                "p_misread": self.calibration.p_misread(readings, outlier_score).round(6),
-            }
-        )
-        table = table.set_axis(rows).reindex(range(len(digits))).fillna({"verdict": "unreadable"})
-        table.insert(0, "id", digits.ids)
-        return table.assign(cause=text_column(pictures.causes))
 
 
 def usual_causes(causes: np.ndarray) -> tuple[str, ...]:
@@ -185,9 +155,14 @@ def expects_neighbours(extractor: FeatureExtractor, usual: tuple[str, ...]) -> b
     return extractor.name == WHOLE and SEVERAL in usual
 
 
-def class_column(classes: np.ndarray, codes: np.ndarray) -> pd.Series:
-    """Return classes as a column in which some may go missing."""
-    return pd.Series(classes[codes], dtype="Int64" if classes.dtype.kind == "i" else None)
+def class_column(texts: np.ndarray, like: np.ndarray) -> pd.Series:
+    """Return classes, given as text, as a column of the type of those in `like`. "" is missing."""
+    if like.dtype.kind != "i":
+        return text_column(texts)
+    names, codes = np.unique(texts, return_inverse=True)
+    values = [int(name) if name.lstrip("-").isdecimal() else name or None for name in names.tolist()]
+    is_whole = not any(isinstance(value, str) for value in values)  # "drop" may be among them
+    return pd.Series(pd.array(values, "Int64" if is_whole else object).take(codes))
 
 
 def text_column(texts: np.ndarray) -> pd.Series:

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ._result import Analysis
+from .._statistics import in_band
+from ._run import Run
 
 _REACH, _LEAST_REACH = 3, 0.1  # a curve runs to so many times the band's share, or to this
 _BEYOND_LIST = 1.2  # and somewhat past the end of the digits to check
@@ -28,18 +29,22 @@ class Payoff(NamedTuple):
     """In the order of the page's list. Unlike the other two, that order knows the labels."""
 
 
-def payoffs(result: Analysis) -> list[Payoff]:
+def payoffs(result: Run) -> list[Payoff]:
     """Return the curves of each split that has readable digits. Without labels there are none."""
     if not result.labelled:
         return []
-    splits = [split for split in ("train", "test") if (result.readable.split == split).any()]
+    splits = [split for split in ("train", "test") if len(_labelled(result, split))]
     return [_payoff(result, split) for split in splits]
 
 
-def _payoff(result: Analysis, split: str) -> Payoff:
-    digits = result.readable.loc[result.readable.split == split]
+def _labelled(result: Run, split: str) -> pd.DataFrame:
+    return result.readable[(result.readable.split == split) & result.readable.label.notna()]
+
+
+def _payoff(result: Run, split: str) -> Payoff:
+    digits = _labelled(result, split)
     wrong, n = (digits.label != digits.predicted).to_numpy(bool), len(digits)
-    read, band = result.unlabelled.loc[digits.index], result.summary[split]["band_share"]
+    read, band = result.unlabelled.loc[digits.index], float(in_band(result.unlabelled.decision[digits.index]).mean())
     flagged = digits.verdict != "clear"
     reach = min(max(_REACH * band, _BEYOND_LIST * flagged.mean(), _LEAST_REACH), 1)
     reviewed = np.arange(min(int(reach * n) + 2, n))  # further on, a last error would be 100%

@@ -1,309 +1,327 @@
-"""The analysis from end to end. `run_pipeline` names every step."""
+"""From examined digits, and what is believed of them, to a run. `run_pipeline` names every step."""
 
-from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from .._checks import InputError
-from .._copies import find_copies
+from .._belief import Belief, labels_without
 from .._parallel import Runner
 from .._statistics import (
     Band,
-    BandRequest,
-    Folds,
-    assign_folds,
+    OutlierScale,
     effect_of,
+    fit_sharpness,
     set_band,
     set_band_by_chances,
 )
-from ..datasets import read_predictions
+from ..datasets import DROP, Digits, as_labels, class_of, read_predictions
 from ..membership import grade
-from ..preprocessing import DEFAULT_RECIPE, RECIPES, WHOLE, Pictures
+from ..preprocessing import Pictures
 from ..svm import hyperplanes_of
-from ._collection import Collection, Readable, find_readable
-from ._features import AUTO, FeatureExtractor, extract_features, interpret, may_see_whole
-from ._model import Calibration, Model, Readings, expects_neighbours, parameters_of, usual_causes
-from ._reference import Reference
-from ._result import Analysis, removed_by
-from ._samples import detail_table, opinion_column, sample_table, score_table, with_blame
-from ._second_opinion import second_opinion
-from ._spot_check import Answers, find_answers
+from ._bulk import bulk_summary
+from ._collection import FEWEST_DIGITS, Collection, Readable, Request, find_readable, label_texts
+from ._evidence import Examined, Seen, as_answers, as_seen_by, deal
+from ._features import TRANSFORMER, FeatureExtractor
+from ._model import Calibration, Model, Readings, outlier_scores, parameters_of
+from ._run import Removed, Run
+from ._samples import detail_table, sample_table, score_table, with_blame
+from ._summary import LabelSummary
 from ._tables import split_summary
 from ._training import (
+    Lesson,
     TrainingSet,
     final_classifier,
     fit_memberships,
-    place_in_spheres,
+    own_memberships,
     read_out_of_fold,
     read_test_digits,
 )
 from ._tuning import choose_settings, classifier_with
-from ._unlabelled import (
-    as_unlabelled,
-    check_request,
-    count_misreadings,
-    given_codes,
-    judge_readings,
-    read_again,
-    with_accepted,
-)
-from ._verdicts import Judgement, find_neighbours, judge
-from ._views import ViewTrial, try_whole_picture, views_leave_doubt
+from ._verdicts import Believed, find_strays, judge
 
-# With this share of wrong labels, the final model differs enough from the folds' to need its own.
-_RESCORE = 0.005
+_LEAST_WEIGHT = 0.001  # in training; a weight of 0 would take a digit out of its spheres too
+_BORNE_OUT = 0.9  # of the best labels, which a reference must give for it to remain the reader
 
 
 @dataclass(frozen=True)
-class Request:
-    """What the user asks for; see `digitfuzz.analyze`."""
+class _Kept:
+    """The digits that are still in the run, and for each readable one its features and belief."""
 
-    band: BandRequest
-    features: Any
-    params: Mapping[str, Any]
-    predictions: Any
-    seed: int
-    reference: Reference | None
+    digits: Digits
+    pictures: Pictures
+    copies: np.ndarray
+    readable: Readable
+    X: np.ndarray
+    believed: Believed
+    places: np.ndarray
+    """Of the readable ones, among those that were examined."""
 
 
-def run_pipeline(collection: Collection, request: Request, runner: Runner) -> Analysis:
-    """Analyse a collection."""
-    if not collection.labelled:
-        return _read_by_reference(collection, request, runner)
-    digits, classes, seed, jobs = collection.digits, collection.classes, request.seed, runner.jobs
+class _Read(NamedTuple):
+    """A model, and what it makes of the readable digits."""
 
-    # What the user gave is checked first, so that a fault in it costs no work.
-    classifier, theirs = classifier_with(request.params, seed), None
-    if request.predictions is not None:
-        theirs = read_predictions(request.predictions, collection.loaded)
-    extractor, given = interpret(request.features, collection)
+    model: Model
+    seen: Seen
+    readings: Readings
+    band: Band
+    membership: np.ndarray
+    strays: tuple[np.ndarray, np.ndarray]
+    settings: dict[str, Any]
+    classifier: Any = None
+    reference: dict[str, Any] | None = None
 
-    # From pictures to features, with copies counted once and kept in one fold.
-    with runner.step("Pictures"):
-        pictures = Pictures.of(digits.images, extractor.framing, jobs)
-        copies = find_copies(pictures, jobs)
-        readable = find_readable(collection, pictures, copies)
-        folds = _folds(collection, readable.training, seed)
-        extractor, X, X_by_fold = extract_features(
-            extractor, given, digits, pictures, readable, folds, jobs
-        )
 
-        # Among clutter, the whole picture may say more than the ink that was found in it.
-        trial, usual = None, usual_causes(readable.training.causes)
-        if may_see_whole(request.features):
-            trial = try_whole_picture(X, pictures, readable, folds, seed, request.features == WHOLE)
-        if trial and trial.used:
-            in_doubt = views_leave_doubt(X, pictures, readable, folds, seed, jobs)
-            whole = FeatureExtractor(WHOLE, weight=trial.weight)
-            pictures = pictures.among_neighbours() if expects_neighbours(whole, usual) else pictures
-            causes = pictures.causes[readable.rows]
-            readable = replace(readable, causes=causes, ink_in_doubt=in_doubt)
-            extractor, X, _ = extract_features(whole, None, digits, pictures, readable, folds, jobs)
-        train = readable.training
-        data = TrainingSet(X[: len(train)], classes, train, folds, X_by_fold)
-        neighbours = find_neighbours(X, readable, seed, jobs)
+def run_pipeline(
+    collection: Collection,
+    examined: Examined,
+    answers: np.ndarray,
+    belief: Belief,
+    labels: LabelSummary,
+    request: Request,
+    runner: Runner,
+) -> Run:
+    """Train a classifier on the best labels, or let a reference stand in; then judge each digit.
 
-    # Each training digit is read by a model that has not seen it, and its label is judged.
-    memberships = fit_memberships(classifier.membership, data, seed, runner)
-    is_own = extractor.recipe is None
-    classifier = choose_settings(
-        classifier, request.params, data, memberships, seed, runner, is_own
-    )
-    readings = read_out_of_fold(classifier, data, memberships, 1.0, runner)
-    answers = find_answers(collection.decisions, digits.ids[readable.rows], classes)
-    judgement = judge(readings, train, neighbours[: len(train)], answers)
-    weights = judgement.weights
-    if np.mean(judgement.p_wrong_label[train.counted] > 0.5) > _RESCORE:
-        readings = read_out_of_fold(classifier, data, memberships, weights, runner)
-        judgement = judge(readings, train, neighbours[: len(train)], answers)
-
-    # The final model, in which suspect digits count for less.
-    band = _band(request.band, readings[train.counted], train[train.counted], judgement.calibration)
-    classifier.set_params(zero_width=band.zero_width)
-    classifier = final_classifier(classifier, data, memberships.final, weights, runner)
-    model = Model(
-        classes,
-        extractor,
-        hyperplanes_of(classifier),
-        memberships.final.styles,
-        judgement.calibration,
-        band.zero_width,
-        usual,
-    )
-
-    # Test digits are read by it, and change nothing for the training digits.
-    if (is_test := readable.is_test).any():
-        tested = read_test_digits(model, X[is_test], readable.codes[is_test], runner)
-        readings = Readings.join([readings, tested])
-
-    # A second opinion adds to the evidence on the labels, and changes nothing in the model.
-    predicted = readings.outputs.predicted.own
-    opinion = second_opinion(
-        request.reference, digits, pictures, extractor.framing, readable, classes, predicted, runner
-    )
-    if opinion is not None or is_test.any():
-        judgement = judge(readings, readable, neighbours, answers, opinion)
+    `answers` and `belief` are of the examined digits, and `labels` is what the summary says of it.
+    """
+    kept = _kept(collection, examined, belief)
+    digits, readable, believed = kept.digits, kept.readable, kept.believed
+    classes = _classes_to_learn(collection, kept, belief)
+    if len(classes) > 1:
+        read = _train(collection, examined, kept, answers, classes, request, runner)
+    else:
+        read = _stand_in(examined, kept, request, runner)
 
     with runner.step("Verdicts"):
-        placing, membership = place_in_spheres(classifier, model.styles, X, readable)
-        scores = score_table(model, readings, readable, judgement, placing, membership, opinion)
-        samples = sample_table(digits, scores, pictures.causes, copies)
-        samples = samples if theirs is None else with_blame(samples, theirs)
-        second = opinion_column(opinion, classes, len(readable))
-        samples["second_opinion"] = second.set_axis(readable.rows)
-        details = detail_table(readings, readable, judgement.margins, copies, band.zero_width)
-    summary = {
-        **_provenance(collection, classes),
-        **_settings(classifier, extractor.name, data, band, seed),
-        "train": split_summary(samples, details, "train"),
-        "test": split_summary(samples, details, "test"),
-        **_labels(judgement, answers, classes),
-        "second_opinion": opinion and opinion.summary,
-        "whole_picture": trial and _trial_summary(trial, classes),
-    }
-    removed = removed_pictures(collection, extractor.framing, jobs)
-    return Analysis(
-        samples, summary, collection.decisions, details, model, pictures, X, classifier, removed
-    )
-
-
-def removed_pictures(collection: Collection, recipe: str, jobs: int) -> Pictures | None:
-    """Keep the pictures that a review took out of the run, so that a person can restore them."""
-    ids = removed_by(collection.decisions, collection.digits.ids)["id"]
-    rows = pd.Index(collection.loaded.ids).get_indexer(ids)
-    return Pictures.of(collection.loaded.subset(rows).images, recipe, jobs) if len(rows) else None
-
-
-def _read_by_reference(collection: Collection, request: Request, runner: Runner) -> Analysis:
-    """Take the same steps for digits without labels. A reference stands in for the training."""
-    digits, jobs = collection.digits, runner.jobs
-    is_recipe = isinstance(request.features, str) and request.features in (AUTO, *RECIPES)
-    needing_labels = {
-        "predictions": request.predictions is not None,
-        "set": set(request.params) - {"zero_width"},
-        "features": is_recipe and request.features not in (AUTO, DEFAULT_RECIPE),
-    }
-    reference = check_request(collection, request.reference, needing_labels)
-    model = reference.model
-
-    with runner.step("Pictures"):
-        pictures = model.pictures(digits, jobs)
-        copies, rows = find_copies(pictures, jobs), np.flatnonzero(pictures.has_ink())
-        if not len(rows):
-            raise InputError(f"{digits.source}: no picture has any ink; see `digitfuzz preview`")
-        X = model.features(digits, pictures, None if is_recipe else request.features, jobs)
-
-    # The reference reads every digit. Where a person has given the class, that stands.
-    readings = read_test_digits(model, X, None, runner)
-    read = readings.outputs.predicted
-    collection = with_accepted(collection, rows, model.classes[read.own])
-    given = given_codes(collection, reference)
-    codes = np.where(given[rows] < 0, read.own, given[rows])
-    readable = find_readable(collection, pictures, copies, codes)
-    readings = read_again(model, X, readings, codes, runner)
-    judgement = judge_readings(model, readings, readable)
-    answers = find_answers(collection.decisions, digits.ids[rows], model.classes)
-    band = set_band_by_chances(
-        request.band, read.centre, read.spread, judgement.p_misread, model.zero_width
-    )
-    model = replace(model, zero_width=band.zero_width)
-
-    with runner.step("Verdicts"):
-        placing = model.styles.place(X, codes)
-        membership = grade(placing.reach, reference.settings.get("membership__lambda1", 0))
-        scores = score_table(model, readings, readable, judgement, placing, membership)
-        samples = sample_table(digits, scores, pictures.causes, copies)
-        samples = as_unlabelled(samples, model.classes, given)
-        samples["second_opinion"] = opinion_column(None, model.classes, len(samples))
-        details = detail_table(readings, readable, judgement.margins, copies, band.zero_width)
-    summary = {
-        **_provenance(collection, model.classes),
-        "settings": {
-            **reference.settings,
-            "seed": int(request.seed),
-            "zero_width": band.zero_width,
-        },
-        "band": _band_summary(band),
-        "train": split_summary(samples, details, "train", labelled=False),
-        "test": split_summary(samples, details, "test", labelled=False),
-        **count_misreadings(answers, judgement, readable),
-        "labelled": False,
-        "reference": asdict(reference.fit_to(judgement.p_misread[readable.counted])),
-    }
-    removed = removed_pictures(collection, model.extractor.framing, jobs)
-    return Analysis(
-        samples, summary, collection.decisions, details, model, pictures, X, None, removed
-    )
-
-
-def _folds(collection: Collection, train: Readable, seed: int) -> Folds:
-    if collection.folds is None:
-        return assign_folds(train.codes, train.representative, train.writers, seed)
-    of = np.unique(collection.folds.of[train.rows], return_inverse=True)[1]  # one may be empty
-    return replace(collection.folds, of=of)
-
-
-def _band(
-    request: BandRequest, readings: Readings, digits: Readable, calibration: Calibration
-) -> Band:
-    predicted = readings.outputs.predicted
-    misread = predicted.own != digits.codes
-    effect, p_misread = effect_of(misread, digits.writers), calibration.p_misread(readings)
-    return set_band(request, predicted.centre, predicted.spread, p_misread, misread, effect)
-
-
-def _provenance(collection: Collection, classes: np.ndarray) -> dict[str, Any]:
-    digits, loaded = collection.digits, collection.loaded.labels
-    return {
+        model, pictures = read.model, read.seen.pictures
+        readable = replace(readable, causes=pictures.causes[readable.rows])
+        judgement = judge(model, read.readings, readable, believed, belief.classes, *read.strays)
+        bulk = bulk_summary(model, read.readings, readable, believed, examined, belief)
+        scores = score_table(model, read.seen.X, read.readings, readable, believed, judgement, bulk)
+        scores.insert(5, "membership", read.membership.round(6).clip(1e-6))
+        samples = sample_table(digits, scores, model.classes, pictures.causes, kept.copies)
+        if request.predictions is not None:
+            samples = with_blame(samples, read_predictions(request.predictions, collection.loaded))
+        details = detail_table(read.readings, readable, kept.copies, model.zero_width)
+    is_labelled, given = bool(collection.source.has_label.any()), label_texts(collection.loaded)
+    summary: Any = {
+        "kind": "digit",
         "source": digits.source,
         "notes": [*digits.notes, *digits.notices],
         "skipped": list(digits.skipped),
-        "corrections": collection.corrected,
-        "classes": classes.tolist(),
-        "source_classes": np.unique(classes if loaded is None else loaded).tolist(),
+        "labelled": is_labelled,
+        "classes": model.classes.tolist(),
+        "source_classes": np.unique(
+            as_labels(np.unique(given[given != ""])) if is_labelled else model.classes
+        ).tolist(),
+        "settings": read.settings | {"seed": int(request.seed), "zero_width": model.zero_width},
+        "band": {key: value for key, value in asdict(read.band).items() if key != "zero_width"},
+        "train": split_summary(samples, details, "train", is_labelled),
+        "test": split_summary(samples, details, "test", is_labelled),
+        **labels,
+        **bulk,
+        "reference": read.reference,
+        "whole_picture": examined.trial and _trial_summary(examined),
+        "origin": None,
     }
+    removed = taken_out(collection, model.extractor.framing, runner.jobs)
+    return Run(
+        samples,
+        summary,
+        collection.decisions,
+        details,
+        model,
+        pictures,
+        read.seen.X,
+        read.classifier,
+        removed,
+    )
 
 
-def _settings(
-    classifier: Any, features: str, data: TrainingSet, band: Band, seed: int
-) -> dict[str, Any]:
-    return {
-        "settings": {
-            "features": features,
-            "seed": int(seed),
-            "folds": len(data.folds),
-            **parameters_of(classifier),
-            "folds_by_writer": data.folds.by_writer,
-            "classes_not_by_writer": data.classes[data.folds.scattered].tolist(),
-        },
-        "band": _band_summary(band),
+def taken_out(collection: Collection, recipe: str, jobs: int) -> Removed:
+    """Keep the pictures that a review took out of the run, so that a person can restore them."""
+    source = collection.source
+    gone = source.subset(~pd.Index(source.ids).isin(collection.digits.ids))
+    decisions = collection.decisions.drop_duplicates("id").set_index("id", drop=False)
+    pictures = Pictures.of(gone.images, recipe, jobs) if len(gone) else None
+    return Removed(decisions.loc[gone.ids].reset_index(drop=True), pictures)
+
+
+def _kept(collection: Collection, examined: Examined, belief: Belief) -> _Kept:
+    digits, pictures, X = collection.digits, examined.pictures, examined.X
+    rows = pd.Index(collection.source.ids).get_indexer(digits.ids)
+    _, firsts, groups = np.unique(examined.copies[rows], return_index=True, return_inverse=True)
+    places = np.flatnonzero(np.isin(examined.readable.rows, rows))
+    if len(digits) < len(collection.source):
+        by_row = ("frames", "places", "causes", "portraits")
+        pictures = replace(pictures, **{name: getattr(pictures, name)[rows] for name in by_row})
+        X = X[places]
+    readable = find_readable(digits, pictures, firsts[groups], collection.decisions)
+    believed = Believed(
+        belief.best, belief.p_best_wrong, belief.p_wrong_label, belief.p, examined.second_opinion
+    )
+    return _Kept(digits, pictures, firsts[groups], readable, X, believed[places], places)
+
+
+def _classes_to_learn(
+    collection: Collection, kept: _Kept, belief: Belief
+) -> np.ndarray:
+    """Return the classes that have enough digits. There are none while a reference does as well."""
+    train, best = kept.readable.training, kept.believed.best
+    if not collection.source.has_label.any():
+        agrees = np.mean(as_answers(kept.believed.second_opinion) == best) > _BORNE_OUT
+        if not len(collection.decisions) or (belief.reference_counts and agrees):
+            return np.empty(0, str)
+    enough = set()
+    for labels in (as_answers(train.labels), best[: len(train)]):
+        names, sizes = np.unique(labels[train.counted], return_counts=True)
+        enough |= set(names[sizes >= FEWEST_DIGITS].tolist()) - {"", DROP}
+    names = [class_of(name) for name in sorted(enough)]
+    if collection.pair is not None:
+        names = [name for name in names if name in train.labels]
+    others = np.unique(kept.readable.labels[kept.readable.labels != ""])
+    return np.unique(as_labels([*names, *others])[: len(names)])
+
+
+def _codes(labels: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """Number labels that are spelt as answers. One that is none of the classes gets −1."""
+    return pd.Index(as_answers(classes.astype(str))).get_indexer(labels)
+
+
+def _reported(kept: _Kept, classes: np.ndarray) -> np.ndarray:
+    """Return the class whose contest each digit's row shows: its label, or else its best label."""
+    given = _codes(as_answers(kept.readable.labels), classes)
+    return np.where(given < 0, _codes(kept.believed.best, classes), given)
+
+
+def _train(
+    collection: Collection,
+    examined: Examined,
+    kept: _Kept,
+    answers: np.ndarray,
+    classes: np.ndarray,
+    request: Request,
+    runner: Runner,
+) -> _Read:
+    """Read each training digit by a model that has not seen it, and test digits by the final one."""
+    readable, train, seed = kept.readable, kept.readable.training, request.seed
+    reported, n = _reported(kept, classes), len(kept.readable.training)
+
+    # Each fold's model learns the labels that would be best without any label of that fold.
+    final = _lesson(kept.believed.best[:n], kept.believed.p_best_wrong[:n], train, classes)
+    folds = deal(collection, train, final.codes, seed)
+    of_examined = np.full(len(answers), -1)
+    of_examined[kept.places[:n]] = folds.of
+    lessons = [
+        _lesson(best[kept.places[:n]], p_wrong[kept.places[:n]], train, classes)
+        for best, p_wrong in labels_without(examined.evidence, answers, of_examined)
+    ]
+    data = TrainingSet.of(kept.X[:n], classes, train, folds, [*lessons, final])
+    extractor, X = examined.extractor, kept.X
+    if extractor.name == TRANSFORMER:
+        extractor, X, data = _transformed(extractor, kept, data, runner.jobs)
+
+    classifier = classifier_with(request.params, seed)
+    memberships = fit_memberships(classifier.membership, data, seed, runner)
+    is_own = extractor.recipe is None
+    classifier = choose_settings(classifier, request.params, data, memberships, seed, runner, is_own)
+    readings = read_out_of_fold(classifier, data, memberships, reported, runner)
+
+    # The chances and the band are fitted to those readings. An error is counted by the labels.
+    learnt = data.weights[-1, :n] > 0
+    calibration = _calibration(readings[learnt], train.causes[learnt], final.codes[learnt])
+    outputs, p_misread = readings.outputs[learnt], calibration.p_misread(readings[learnt])
+    read, misread = outputs.predicted, outputs.predicted.own != outputs.labelled.own
+    effect = effect_of(misread, train.writers[learnt])
+    band = set_band(request.band, read.centre, read.spread, p_misread, misread, effect)
+
+    classifier.set_params(zero_width=band.zero_width)
+    classifier = final_classifier(classifier, data, memberships.final, runner)
+    styles, planes = memberships.final.styles, hyperplanes_of(classifier)
+    model = Model(
+        classes, extractor, planes, styles, calibration, band.zero_width, examined.usual_causes
+    )
+    if n < len(X):
+        readings = Readings.join([readings, read_test_digits(model, X[n:], reported[n:], runner)])
+
+    codes = readings.outputs.labelled.own
+    membership = own_memberships(classifier, data, styles.place(X, codes).reach, codes)
+    settings = {
+        "features": extractor.name,
+        "folds": len(folds),
+        **parameters_of(classifier),
+        "folds_by_writer": folds.by_writer,
+        "classes_not_by_writer": classes[_scattered(folds.scattered, final.codes)].tolist(),
     }
+    strays = find_strays(calibration.scale, X, readings, readable, seed, runner.jobs)
+    seen = Seen(kept.pictures, X)
+    return _Read(model, seen, readings, band, membership, strays, settings, classifier)
 
 
-def _trial_summary(trial: ViewTrial, classes: np.ndarray) -> dict[str, Any]:
-    return asdict(trial) | {"own_paper": classes[list(trial.own_paper)].tolist()}
+def _lesson(best: np.ndarray, p_wrong: np.ndarray, train: Readable, classes: np.ndarray) -> Lesson:
+    """A class that the best labels all but empty keeps its given ones, with next to no weight."""
+    codes, given = _codes(best, classes), _codes(as_answers(train.labels), classes)
+    sizes = np.bincount(codes[train.counted & (codes >= 0)], minlength=len(classes))
+    is_kept = (given >= 0) & (sizes[given] < FEWEST_DIGITS) & (codes != given)
+    weights = np.where(is_kept, 0, 1 - np.nan_to_num(p_wrong)).clip(_LEAST_WEIGHT)
+    return Lesson(np.where(is_kept, given, codes), weights)
 
 
-def _band_summary(band: Band) -> dict[str, Any]:
-    return {key: value for key, value in asdict(band).items() if key != "zero_width"}
+def _scattered(dealt: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """Return the codes of some classes, which were numbered afresh to be dealt."""
+    found = np.unique(codes)[dealt]
+    return found[found >= 0]
 
 
-def _labels(judgement: Judgement, answers: Answers, classes: np.ndarray) -> dict[str, Any]:
-    found = judgement.labels
-    assert found is not None
-    listed_next = np.argsort(-judgement.suspicion, kind="stable")[:100]
-    return {
-        "wrong_labels": asdict(found.wrong),
-        "too_weak": found.too_weak,
-        "swaps": [
-            {"writer": swap.writer, "classes": classes[[swap.first, swap.second]].tolist()}
-            for swap in found.swaps
-        ],
-        "contradicted": found.contradicted,
-        "spot_check": answers.summary(judgement.p_wrong_label[listed_next], found.wrong.estimate),
-        "mixed": [classes[list(pair)].tolist() for pair in found.mixed],
-        "test_differs": found.test_differs,
-    }
+def _transformed(
+    unfitted: FeatureExtractor, kept: _Kept, data: TrainingSet, jobs: int
+) -> tuple[FeatureExtractor, np.ndarray, TrainingSet]:
+    """A user's transformer may learn from labels, so it is fitted without each fold too."""
+    digits, pictures, rows = kept.digits, kept.pictures, data.digits.rows
+    *without, fitted = (
+        unfitted.fitted(digits, pictures, rows[used], data.classes[data.codes[used]], jobs)
+        for used in data.weights > 0
+    )
+    X = fitted.features(digits, pictures, kept.readable.rows, jobs)
+    by_fold = [one.features(digits, pictures, rows, jobs) for one in without]
+    own = X[np.searchsorted(kept.readable.rows, rows)]
+    return fitted, X, replace(data, X=own, X_by_fold=by_fold)
+
+
+def _calibration(readings: Readings, causes: np.ndarray, codes: np.ndarray) -> Calibration:
+    scores = readings.outputs.scores
+    scale = OutlierScale.fit(scores, readings.distance, readings.isolation)
+    return Calibration(scale, fit_sharpness(scores, outlier_scores(scale, readings, causes), codes))
+
+
+def _stand_in(examined: Examined, kept: _Kept, request: Request, runner: Runner) -> _Read:
+    """Let a reference read digits from whose labels there is too little to learn."""
+    reference, readable = request.reference or request.ready_reader(), kept.readable
+    model, ours = reference.model, Seen(kept.pictures, kept.X)
+    seen = as_seen_by(model, kept.digits, ours, examined.extractor, readable, runner.jobs)
+    labels = np.unique(readable.labels[readable.labels != ""])
+    model = replace(model, classes=as_labels([*model.classes, *labels])[: len(model.classes)])
+    readings = read_test_digits(model, seen.X, _reported(kept, model.classes), runner)
+
+    causes, read = seen.pictures.causes[readable.rows], readings.outputs.predicted
+    outlying = outlier_scores(model.calibration.scale, readings, causes)
+    p_misread = model.calibration.p_misread(readings, outlying)
+    band = set_band_by_chances(request.band, read.centre, read.spread, p_misread, model.zero_width)
+    reach = model.styles.place(seen.X, readings.outputs.labelled.own).reach
+    return _Read(
+        replace(model, zero_width=band.zero_width),
+        seen,
+        readings,
+        band,
+        grade(reach, reference.settings.get("membership__lambda1", 0)),
+        (np.zeros(len(readable), bool), np.zeros(len(readable))),
+        reference.settings,
+        reference=asdict(examined.fit or reference.fit_to(readings, causes)),
+    )
+
+
+def _trial_summary(examined: Examined) -> dict[str, Any]:
+    assert examined.trial is not None
+    return asdict(examined.trial) | {"own_paper": as_labels(examined.trial.own_paper).tolist()}

@@ -7,13 +7,13 @@ import pandas as pd
 
 from .._checks import InputError
 from .._statistics import decision_values
-from ..datasets import Digits
-from ..membership import Placing
+from ..datasets import DROP, Digits, class_of
 from ..preprocessing import BLANK, CAUSES, SEVERAL
-from ._collection import Readable
-from ._model import Model, Readings, class_column, text_column, verdicts
-from ._second_opinion import Opinion
-from ._verdicts import Judgement
+from ._collection import Readable, label_texts
+from ._evidence import as_answers
+from ._model import Model, Readings, class_column, text_column
+from ._summary import BulkSummary
+from ._verdicts import Believed, Judgement
 
 
 def why_unreadable(digits: Digits, id: str) -> str:
@@ -23,83 +23,88 @@ def why_unreadable(digits: Digits, id: str) -> str:
 
 def score_table(
     model: Model,
+    X: np.ndarray,
     readings: Readings,
     readable: Readable,
+    believed: Believed,
     judgement: Judgement,
-    placing: Placing,
-    membership: np.ndarray,
-    opinion: Opinion | None = None,
+    bulk: BulkSummary,
 ) -> pd.DataFrame:
-    """Return the columns that only readable digits have."""
-    classes, zero_width = model.classes, model.zero_width
-    labelled, outlier = readings.outputs.labelled, judgement.outlier | judgement.stray
-    p_wrong = judgement.p_wrong_label.round(6)
-    hard_ink = np.isnan(p_wrong) & model.is_hard(readable.causes)  # no label bears the reading out
+    """Return the columns that only readable digits have, but for the membership."""
+    classes, names, own = model.classes, model.classes.astype(str), readings.outputs.labelled
+    # A digit is measured by the spheres of its label, but has a style of the class that it is.
+    best = pd.Index(as_answers(names)).get_indexer(believed.best)
+    placing, differs = model.styles.place(X, own.own), (best >= 0) & (best != own.own)
+    placing.home[differs] = model.styles.place(X[differs], best[differs]).home
     table = pd.DataFrame(
         {
-            "predicted": class_column(classes, readings.outputs.predicted.own),
-            "rival": class_column(classes, labelled.rival),
-            "centre": labelled.centre.round(6),
-            "spread": labelled.spread.round(6),
-            "decision": decision_values(labelled.centre, labelled.spread, zero_width),
-            "membership": membership.round(6).clip(1e-6),
+            "predicted": class_column(names[readings.outputs.predicted.own], classes),
+            "rival": class_column(names[own.rival], classes),
+            "centre": own.centre.round(6),
+            "spread": own.spread.round(6),
+            "decision": decision_values(own.centre, own.spread, model.zero_width),
             "sphere": pd.array(placing.sphere, "Int64"),
             "suspicion": judgement.suspicion.round(6),
-            "verdict": verdicts(
-                readings, zero_width, outlier, p_wrong, readable.reviewed, hard_ink
-            ),
-            "reason": [f"clearly {label}" for label in classes[labelled.own].tolist()],
-            "p_wrong_label": p_wrong,
+            "verdict": judgement.verdict,
+            "reason": np.where(readable.labels == "", "read clearly as ", "clearly ") + names[own.own],
+            "p_wrong_label": believed.p_wrong_label.round(6),
             "p_misread": judgement.p_misread.round(6),
             "style": pd.array(placing.home, "Int64"),
+            "second_opinion": class_column(believed.second_opinion, classes),
+            "best": class_column(believed.best, classes),
+            "p_best_wrong": believed.p_best_wrong.round(6),
         }
     )
     swapped = np.zeros(len(table), bool)
-    for swap in judgement.labels.swaps if judgement.labels else ():
-        swapped[swap.rows] = True
+    for swap in bulk["swaps"]:
+        swapped |= (readable.writers == swap["writer"]) & np.isin(classes[own.own], swap["classes"])
     facts = table.assign(
-        label=classes[labelled.own],
+        label=np.where(readable.labels == "", names[own.own], readable.labels),
+        predicted=names[readings.outputs.predicted.own],
+        best=believed.best,
         cause=readable.causes,
         reviewed=readable.reviewed,
-        far=judgement.outlier,
+        far=judgement.far,
         swapped=swapped,
-        mixed=judgement.mixed,
-        opinion=opinion_column(opinion, classes, len(table)),
     ).query("verdict != 'clear' or reviewed or cause != ''")
     table.loc[facts.index, "reason"] = [_reason(digit) for digit in facts.itertuples()]
     return table.set_axis(readable.rows)
 
 
 def sample_table(
-    digits: Digits, scores: pd.DataFrame, causes: np.ndarray, groups: np.ndarray
+    digits: Digits,
+    scores: pd.DataFrame,
+    classes: np.ndarray,
+    causes: np.ndarray,
+    groups: np.ndarray,
 ) -> pd.DataFrame:
     """Add who each digit is to the scores, whose index is their rows, and the unreadable digits."""
-    samples = pd.DataFrame({"id": digits.ids, "split": digits.splits, "label": digits.labels})
-    samples = samples.join(scores).assign(cause=text_column(causes))
+    labels = class_column(label_texts(digits), classes)
+    labels = labels.astype(int) if labels.dtype == "Int64" and labels.notna().all() else labels
+    samples = pd.DataFrame({"id": digits.ids, "split": digits.splits, "label": labels})
+    samples = samples.join(scores)
+    samples.insert(samples.columns.get_loc("second_opinion"), "cause", text_column(causes))
+    if digits.writers is not None:
+        samples.insert(samples.columns.get_loc("second_opinion"), "writer", text_column(digits.writers))
     unreadable = samples.verdict.isna()
     samples.loc[unreadable, ["suspicion", "verdict"]] = 1.0, "unreadable"
     samples.loc[unreadable, "reason"] = [
         why_unreadable(digits, id) for id in samples.id[unreadable]
     ]
-    if digits.writers is not None:
-        samples["writer"] = text_column(digits.writers)
-    for row, other in _disputes(samples.assign(group=groups)[~unreadable]).items():
+    samples["best"] = samples.best.mask(unreadable, labels)
+    samples.loc[(samples.cause == BLANK) & labels.isna(), "suspicion"] = 0.0  # forms have empty boxes
+    for row, other in _disputes(samples.assign(group=groups)[~unreadable & labels.notna()]).items():
         samples.at[row, "reason"] += f"; same picture as {other.id}, labelled {other.label}"
     return samples
 
 
 def detail_table(
-    readings: Readings,
-    readable: Readable,
-    margins: np.ndarray,
-    copies: np.ndarray,
-    zero_width: float,
+    readings: Readings, readable: Readable, copies: np.ndarray, zero_width: float
 ) -> pd.DataFrame:
-    """Return, for every digit, the predicted class's outputs, its margin and its first copy."""
+    """Return, for every digit, the predicted class's outputs and its first copy."""
     read = readings.outputs.predicted
     table = pd.DataFrame({"centre": read.centre, "spread": read.spread}, readable.rows)
     table["decision"] = decision_values(read.centre, read.spread, zero_width)
-    table["margin"] = margins
     return table.reindex(range(len(copies))).assign(group=copies)
 
 
@@ -109,7 +114,8 @@ def with_blame(samples: pd.DataFrame, predictions: pd.Series) -> pd.DataFrame:
     if given.isna().all():
         raise InputError("predictions: none of them is for a digit that is analysed")
     # As text, since the classes become numbers if a review drops the last one that was not.
-    wrong = given.notna() & (given != samples.label.map(str))
+    wrong = given.notna() & samples.label.notna() & (given != samples.label.astype("string"))
+    wrong = wrong.fillna(False).astype(bool)
     if samples.label.dtype.kind == "i":
         given = pd.to_numeric(given, errors="coerce").astype("Int64")
     blame = np.select(
@@ -122,14 +128,9 @@ def with_blame(samples: pd.DataFrame, predictions: pd.Series) -> pd.DataFrame:
         ["label", "picture", "picture", "ambiguous"],
         "model",
     )
-    return samples.assign(model_predicted=given, blame=pd.Series(blame).where(wrong))
-
-
-def opinion_column(opinion: Opinion | None, classes: np.ndarray, n: int) -> pd.Series:
-    """Return the reference's reading of each readable digit, where it has given one."""
-    if opinion is None:
-        return class_column(classes, np.zeros(n, int)).where(np.zeros(n, bool))
-    return class_column(opinion.classes, opinion.reading).where(opinion.reading >= 0)
+    ours = samples.loc[:, "second_opinion":]
+    theirs = pd.DataFrame({"model_predicted": given, "blame": pd.Series(blame).where(wrong)})
+    return pd.concat([samples.drop(columns=ours.columns), theirs, ours], axis=1)
 
 
 def _reason(digit: Any) -> str:
@@ -138,26 +139,25 @@ def _reason(digit: Any) -> str:
     if digit.reviewed:
         return f"confirmed as {label} in review"
     if digit.verdict == "mislabelled":
-        other = digit.rival if predicted == label else predicted
         habit = "; its writer seems to have swapped two labels" if digit.swapped else ""
-        if predicted == label and pd.notna(digit.opinion) and str(digit.opinion) != str(label):
-            return f"read as {label}, but the second opinion is {digit.opinion}{habit}{amiss}"
-        if predicted == label:
-            return f"read as {label}, but only narrowly against {other}{habit}{amiss}"
-        return f"looks like {other}, not {label}{habit}{amiss}"
+        return f"looks like {class_of(digit.best)}, not {label}{habit}{amiss}"
     if digit.verdict == "outlier":
         if digit.cause == SEVERAL:
             return CAUSES[SEVERAL]
+        if digit.best == DROP:
+            return f"like pictures that were dropped in review{amiss}"
         read = f", and read as {predicted}" if predicted != label else ""
         if digit.far:
             return f"unlike any style of {predicted}{', its nearest class' * bool(read)}{amiss}"
         return f"an unusual {label} among other doubtful digits{read}{amiss}"
     if digit.verdict == "clear":
-        return f"clearly {label}{amiss}"
-    if predicted != label and digit.mixed:
-        return f"read as {predicted}, but the labels {label} and {predicted} look mixed{amiss}"
+        return f"{digit.reason}{amiss}"
+    if not digit.best:
+        return f"read as {predicted}, by a reader that does not know such digits{amiss}"
     if predicted != label and digit.decision == 0:
         return f"read as {predicted}, though the model may have misread it{amiss}"
+    if digit.decision == 1:
+        return f"read as {predicted}, but not surely{amiss}"
     other = digit.rival if predicted == label else predicted
     return f"between {label} and {other}, nearer {predicted}{amiss}"
 

@@ -10,6 +10,7 @@ from scipy.special import bdtrc
 from .._statistics import design_effect, effect_of, error_interval, in_band, units
 from ..membership import Styles
 from ._model import VERDICTS
+from ._summary import SplitSummary
 
 _FALSE_ALARM = 0.05  # the chance of naming any group, where errors have nothing to do with groups
 _FEWEST_ERRORS = 3
@@ -25,7 +26,7 @@ def confusion(rows: pd.DataFrame, column: str, classes: np.ndarray) -> np.ndarra
     return _confusion_by_writer(rows, column, classes, np.zeros(len(rows), int))[0]
 
 
-def pair_table(scored: pd.DataFrame, classes: np.ndarray, labelled: bool) -> pd.DataFrame:
+def pair_table(scored: pd.DataFrame, classes: np.ndarray) -> pd.DataFrame:
     """Return the pairs of classes, most confused first. A wrong label is no confusion."""
     i, j = np.triu_indices(len(classes), 1)
     confused = confusion(scored, "predicted", classes)
@@ -62,9 +63,7 @@ def pair_table(scored: pd.DataFrame, classes: np.ndarray, labelled: bool) -> pd.
     table["wrong_labels"] = accused[i, j] + accused[j, i]
     table["confused"] = errors - table.wrong_labels
     table["doubtful"] = banded[i, j] + banded[j, i]
-    keys = (
-        (-table.band_share, -table.confused / np.maximum(n, 1)) if labelled else [-table.doubtful]
-    )
+    keys = (-table.doubtful, -table.confused / np.maximum(n, 1))
     return table.iloc[np.lexsort(keys)].reset_index(drop=True).round(6)
 
 
@@ -95,10 +94,10 @@ def sphere_table(scored: pd.DataFrame, classes: np.ndarray, styles: Styles) -> p
     members = np.bincount(style, honest & (scored.verdict != "outlier"), n)
     is_group = (members >= _FEWEST_MEMBERS) & (members > size / 2)
     table["coherent"] = np.where(styles.disowned, is_group, size > 0)
-    doubtful = np.bincount(style, honest & (scored.decision < 1), n)
-    table["doubtful"] = doubtful.astype(int)
+    table["doubtful"] = np.bincount(style, in_band(scored.decision), n).astype(int)
     # What a style adds to the usual, so that the largest does not always lead.
-    harm = doubtful + np.bincount(style, honest & (scored.label != scored.predicted), n)
+    harm = np.bincount(style, honest & (scored.decision < 1), n)
+    harm += np.bincount(style, honest & (scored.label != scored.predicted), n)
     usual = np.bincount(styles.owner, harm) / np.bincount(styles.owner, size).clip(1)
     table["trouble"] = (harm - size * usual[styles.owner]).round(1)
     return table.round(6)
@@ -115,9 +114,7 @@ def copy_table(scored: pd.DataFrame, groups: pd.Series) -> pd.DataFrame:
     return rows.sort_values("group", kind="stable", ignore_index=True)
 
 
-def writer_table(
-    scored: pd.DataFrame, swaps: Sequence[dict[str, Any]], labelled: bool
-) -> pd.DataFrame:
+def writer_table(scored: pd.DataFrame, swaps: Sequence[dict[str, Any]]) -> pd.DataFrame:
     """Return the writers, most suspect first: by the least error that their digits allow."""
     rows = scored.assign(
         wrong=(scored.label != scored.predicted).astype(bool),
@@ -143,8 +140,8 @@ def writer_table(
     )
     table["both_splits"] = rows.groupby("writer").split.nunique() > 1
     doubtful = in_band(rows.decision).groupby(rows.writer).sum()
-    keys = (-table.rate, -table.rate_low, table.swapped.isna())
-    order = np.lexsort(keys if labelled else [-doubtful / table.digits])
+    keys = (-doubtful / table.digits, -table.rate, -table.rate_low, table.swapped.isna())
+    order = np.lexsort(keys)
     table = _with_model(table.iloc[order].reset_index(), "writer", scored, "writer")
     return table.assign(doubtful=doubtful.iloc[order].to_numpy()).round(6)
 
@@ -201,37 +198,40 @@ def _model_failures(samples: pd.DataFrame, by: str) -> pd.DataFrame:
 
 
 def split_summary(
-    samples: pd.DataFrame, details: pd.DataFrame, split: str, labelled: bool = True
-) -> dict[str, Any] | None:
-    """Score one split. The band is the one that `predict` would draw, without labels."""
+    samples: pd.DataFrame, details: pd.DataFrame, split: str, has_labels: bool
+) -> SplitSummary | None:
+    """Score one split. The band is the one that `predict` would draw.
+
+    Answers alone give no error, since they are asked for on the hardest digits.
+    """
     rows = samples[samples.split == split]
     # No test digit is dropped from a score: one that cannot be read was not got right.
     counted = rows if split == "test" else rows[rows.verdict != "unreadable"]
     if counted.empty:
         return None
-    wrong = (counted.label != counted.predicted).fillna(True).to_numpy(bool)
     inside = in_band(details.decision[counted.index].to_numpy())
     # Training digits come first, so a test digit that has leaked is never first in its group.
     first = details.group[counted.index].to_numpy() == counted.index
-    writers = counted.get("writer", pd.Series("", counted.index)).fillna("").to_numpy(str)
-    effect = effect_of(wrong[first], writers[first])
-    low, high = error_interval(wrong[first].sum(), first.sum(), effect=effect)
-    figures = {
+    known = counted.label.notna().to_numpy() & has_labels
+    wrong = (counted.label != counted.predicted).fillna(True).to_numpy(bool) & known
+    low = high = None
+    if (distinct := first & known).any():
+        writers = counted.get("writer", pd.Series("", counted.index)).fillna("").to_numpy(str)
+        effect = effect_of(wrong[distinct], writers[distinct])
+        low, high = map(float, error_interval(wrong[distinct].sum(), distinct.sum(), effect=effect))
+    return {
         "digits": len(counted),
-        "errors": int(wrong.sum()),
-        "error": float(wrong.mean()),
+        "errors": int(wrong.sum()) if known.any() else None,
+        "error": _mean(wrong[known]),
         "in_band": int(inside.sum()),
         "band_share": float(inside.mean()),
-        "errors_in_band": int((wrong & inside).sum()),
-        "error_outside_band": _mean(wrong[~inside]),
+        "errors_in_band": int((wrong & inside).sum()) if known.any() else None,
+        "error_outside_band": _mean(wrong[known & ~inside]),
         "verdicts": {verdict: int((rows.verdict == verdict).sum()) for verdict in VERDICTS},
         "copies": int((~first).sum()),
-        "error_without_copies": _mean(wrong[first]),
-        "error_low": float(low),
-        "error_high": float(high),
-    }
-    return {
-        name: value if labelled or "error" not in name else None for name, value in figures.items()
+        "error_without_copies": _mean(wrong[distinct]),
+        "error_low": low,
+        "error_high": high,
     }
 
 

@@ -3,15 +3,16 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from sklearn.base import clone
 
 from .._checks import InputError, check_weights
 from .._parallel import Runner
 from .._statistics import Folds
-from ..membership import Placing, SphereMembership, Styles, geometry, grade
+from ..membership import SphereMembership, Styles, geometry, grade
 from ..svm import FuzzyHyperplaneSVC, Weighting, fit_final, fit_folds, make_problem
 from ._collection import Readable
 from ._model import Model, Readings, read_features
@@ -20,20 +21,64 @@ _TESTED = 2560  # digits in one task
 _GROWN_ON = 600  # digits of a class; each fold grows spheres, in time that goes as the square
 
 
+class Lesson(NamedTuple):
+    """Each training digit's class, numbered from 0 or else −1, and how far to trust it."""
+
+    codes: np.ndarray
+    weights: np.ndarray
+
+
 @dataclass(frozen=True)
 class TrainingSet:
-    """All that is learnt from."""
+    """All that is learnt from. The first rows are the training digits, in order.
+
+    A fold's model learns the labels that are best without any label of that fold. Where those
+    differ from a digit's best label, the digit gets a further row for each of them. So all folds
+    can still share one array of features, and its kernel values.
+    """
 
     X: np.ndarray
     classes: np.ndarray
+    codes: np.ndarray
     digits: Readable
+    """The one behind each row."""
     folds: Folds
+    weights: np.ndarray
+    """How much each row counts in each fold's model, and last in the final one."""
     X_by_fold: Sequence[np.ndarray] | None = None
-    """Where the features are themselves fitted: those of all digits, fitted without each fold."""
+    """Where the features are themselves fitted: those of all rows, fitted without each fold."""
 
-    def learnt_without(self, fold: int) -> np.ndarray:
-        """Return which digits train the model that scores a fold."""
-        return self.digits.counted & (self.folds.of != fold)
+    @classmethod
+    def of(
+        cls,
+        X: np.ndarray,
+        classes: np.ndarray,
+        digits: Readable,
+        folds: Folds,
+        lessons: Sequence[Lesson],
+    ) -> "TrainingSet":
+        """Lay out what each fold's model is to learn, and last the final one."""
+        n, final = len(digits), lessons[-1]
+        by_model = []
+        for fold, lesson in enumerate(lessons):
+            allowed = digits.counted & (folds.of != fold)
+            # A rare class may be known only by an answer in this very fold.
+            lost = ~np.isin(final.codes, lesson.codes[allowed])
+            codes, weights = (np.where(lost, *pair) for pair in zip(final, lesson, strict=True))
+            used = np.flatnonzero(allowed & (codes >= 0))
+            by_model.append((codes[used] * n + used, weights[used]))
+        own = final.codes.clip(0) * n + np.arange(n)  # a class and a digit, as one number
+        keys = pd.Index(np.concatenate([own, *(some for some, _ in by_model)])).unique()
+        weights = np.zeros((len(lessons), len(keys)))
+        for row, (some, values) in zip(weights, by_model, strict=True):
+            row[keys.get_indexer(some)] = values
+        codes, places = np.divmod(keys.to_numpy(), n)
+        X = X[places] if len(places) > n else X
+        return cls(X, classes, codes, digits[places], folds, weights)
+
+    def held_out(self, fold: int) -> np.ndarray:
+        """Return the rows that a fold's model scores."""
+        return np.flatnonzero(self.folds.of == fold)
 
     def features(self, fold: int) -> np.ndarray:
         """Return the features of all digits, as that model sees them."""
@@ -49,28 +94,26 @@ class TrainingSet:
 
 @dataclass(frozen=True)
 class Memberships:
-    """What was learnt from the `used` digits about how typical each of them is."""
+    """What was learnt from the rows that have `weights` about how typical each of them is."""
 
-    used: np.ndarray
+    weights: np.ndarray
     styles: Styles
     reach: np.ndarray
-    """Each used digit's distance from its spheres, in radii."""
+    """Each such row's distance from its spheres, in radii."""
     fitted: Any
     """The classifier's membership estimator, or None if it has none."""
 
     def values(self, membership: Any) -> np.ndarray:
-        """Return μ for the used digits. λ₁ is taken from `membership`, since it needs no refit."""
+        """Return μ for those rows. λ₁ is taken from `membership`, since it needs no refit."""
         if membership is None or type(membership) is SphereMembership:
             return _from_reach(membership, self.reach)
         return check_weights("memberships_", self.fitted.memberships_, len(self.reach), most=1)
 
-    def weighting(
-        self, membership: Any, data: TrainingSet, weights: np.ndarray | float
-    ) -> Weighting:
-        """Return how much each training digit counts. A reviewed digit is a full member."""
-        mu = np.zeros(len(self.used))
-        mu[self.used] = self.values(membership)
-        return Weighting(self.used * weights, np.where(data.digits.reviewed, 1.0, mu))
+    def weighting(self, membership: Any, data: TrainingSet) -> Weighting:
+        """Return how much each row counts. A reviewed digit is a full member."""
+        mu = np.zeros(len(self.weights))
+        mu[self.weights > 0] = self.values(membership)
+        return Weighting(self.weights, np.where(data.digits.reviewed, 1.0, mu))
 
 
 @dataclass(frozen=True)
@@ -97,18 +140,16 @@ def fit_memberships(
     membership: Any, data: TrainingSet, seed: int, runner: Runner
 ) -> FoldMemberships:
     """Fit the classifier's membership, and the spheres too if that is of another kind."""
-    views = [(data.features(fold), data.learnt_without(fold)) for fold in range(len(data.folds))]
-    views.append((data.X, data.digits.counted))
-    labels = data.classes[data.digits.codes]
-    tasks = ((membership, X, labels, used, seed) for X, used in views)
-    *by_fold, final = runner.map("Spheres", _fit, tasks, len(views))
+    views = zip([*map(data.features, range(len(data.folds))), data.X], data.weights, strict=True)
+    tasks = ((membership, X, data.classes[data.codes], weights, seed) for X, weights in views)
+    *by_fold, final = runner.map("Spheres", _fit, tasks, len(data.weights))
     return FoldMemberships(by_fold, final)
 
 
 def _fit(
-    membership: Any, X: np.ndarray, labels: np.ndarray, used: np.ndarray, seed: int
+    membership: Any, X: np.ndarray, labels: np.ndarray, weights: np.ndarray, seed: int
 ) -> Memberships:
-    X, labels, fitted = X[used], labels[used], None
+    X, labels, fitted = X[weights > 0], labels[weights > 0], None
     if membership is not None:
         fitted = clone(membership)
         fitted.fit(X, labels)
@@ -118,31 +159,31 @@ def _fit(
         fitted if type(fitted) is SphereMembership else default_membership(seed).fit(X, labels)
     )
     styles, placing = geometry(spheres)
-    return Memberships(used, styles, placing.reach, fitted)
+    return Memberships(weights, styles, placing.reach, fitted)
 
 
 def read_out_of_fold(
     classifier: FuzzyHyperplaneSVC,
     data: TrainingSet,
     memberships: FoldMemberships,
-    weights: np.ndarray | float,
+    reported: np.ndarray,
     runner: Runner,
 ) -> Readings:
     """Fit the classifier without each fold in turn, and apply it to that fold.
 
-    `weights` is each digit's sample weight.
+    `reported` is the class of each digit whose contest is wanted.
     """
-    tasks, held = [], [np.flatnonzero(data.folds.of == fold) for fold in range(len(data.folds))]
+    tasks, held = [], list(map(data.held_out, range(len(data.folds))))
     for X, folds in data.batches():
         without = [memberships.by_fold[fold] for fold in folds]
-        weightings = [one.weighting(classifier.membership, data, weights) for one in without]
+        weightings = [one.weighting(classifier.membership, data) for one in without]
         problems = [
-            make_problem(classifier, X, data.classes, data.digits.codes, one) for one in weightings
+            make_problem(classifier, X, data.classes, data.codes, one) for one in weightings
         ]
         run = partial(runner.map, "Folds")
-        fitted = fit_folds(X, data.digits.codes, problems, classifier.cache_size, run)
+        fitted = fit_folds(X, data.codes, problems, classifier.cache_size, run)
         tasks += [
-            (hyperplanes, one.styles, X[held[fold]], data.digits.codes[held[fold]])
+            (hyperplanes, one.styles, X[held[fold]], reported[held[fold]])
             for fold, one, hyperplanes in zip(folds, without, fitted, strict=True)
         ]
     by_fold = runner.map("Scores", read_features, tasks, len(tasks))
@@ -150,20 +191,17 @@ def read_out_of_fold(
 
 
 def final_classifier(
-    classifier: FuzzyHyperplaneSVC,
-    data: TrainingSet,
-    memberships: Memberships,
-    weights: np.ndarray,
-    runner: Runner,
+    classifier: FuzzyHyperplaneSVC, data: TrainingSet, memberships: Memberships, runner: Runner
 ) -> FuzzyHyperplaneSVC:
-    """Fit the classifier on all training digits, with `weights` as their sample weights."""
-    weighting = memberships.weighting(classifier.membership, data, weights)
+    """Fit the classifier on all training digits."""
+    weighting, digits = memberships.weighting(classifier.membership, data), slice(len(data.folds.of))
+    weighting = Weighting(weighting.weight[digits], weighting.membership[digits])
     fitted = memberships.fitted
     if fitted is not None:  # λ₁ may have been chosen since
         fitted.set_params(**classifier.membership.get_params(deep=False))
         fitted.memberships_ = memberships.values(classifier.membership)
-    labels, run = data.classes[data.digits.codes], partial(runner.map, "Final model")
-    return fit_final(classifier, data.X, labels, weighting, fitted, run)
+    labels, run = data.classes[data.codes[digits]], partial(runner.map, "Final model")
+    return fit_final(classifier, data.X[digits], labels, weighting, fitted, run)
 
 
 def read_test_digits(
@@ -178,11 +216,20 @@ def read_test_digits(
     return Readings.join(runner.map("Reading", read_features, tasks, len(parts)))
 
 
-def place_in_spheres(
-    classifier: FuzzyHyperplaneSVC, styles: Styles, X: np.ndarray, digits: Readable
-) -> tuple[Placing, np.ndarray]:
-    """Return where each digit lies among its class's spheres, and its membership."""
-    placing, learnt = styles.place(X, digits.codes), np.flatnonzero(digits.training.counted)
-    membership = _from_reach(classifier.membership, placing.reach)
-    membership[learnt] = classifier.memberships_[learnt]
-    return placing, membership
+def own_memberships(
+    classifier: FuzzyHyperplaneSVC, data: TrainingSet, reach: np.ndarray, codes: np.ndarray
+) -> np.ndarray:
+    """Return how typical each readable digit is of the class in `codes`, by its `reach` there.
+
+    Another kind than the spheres knows only the rows that it was fitted to, with their best
+    labels. So it is fitted once more, if those are not the classes that are asked about.
+    """
+    membership, rows = classifier.membership, np.flatnonzero(data.weights[-1])
+    values = _from_reach(membership, reach)
+    if membership is not None and type(membership) is not SphereMembership:
+        fitted = classifier.membership_
+        if (codes[rows] != data.codes[rows]).any():
+            fitted = clone(membership)
+            fitted.fit(data.X[rows], data.classes[codes[rows]])
+        values[rows] = fitted.memberships_
+    return values

@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from .. import membership as memberships
-from .._checks import InputError, check_choice
+from .._checks import InputError
 from .._parallel import Runner
 from .._solvers import squared_norms
 from .._statistics import surprise
-from ..membership import rbf_gamma
+from ..membership import as_membership, rbf_gamma
 from ..svm import (
     FuzzyHyperplaneSVC,
     PairFolds,
@@ -24,7 +23,6 @@ from ..svm import (
 )
 from ._training import FoldMemberships, TrainingSet, default_membership
 
-_MEMBERSHIPS = [name for name in memberships.__all__ if name.endswith("Membership")]
 _COSTS = (0.5, 2.0, 8.0, 32.0, 128.0)  # for a kernel whose values lie between 0 and 1
 # Times the spheres' gamma. Twice as much again gains a little in the folds, but can double the
 # error on another collection's digits.
@@ -49,22 +47,10 @@ def classifier_with(params: Mapping[str, Any], seed: int) -> FuzzyHyperplaneSVC:
         if name not in classifier.get_params():
             names = ", ".join(classifier.get_params())
             raise InputError(f"there is no parameter {name!r}; the parameters are {names}")
-        classifier.set_params(**{name: _membership(value) if name == "membership" else value})
+        classifier.set_params(**{name: as_membership(value) if name == "membership" else value})
         classifier = clone(classifier)  # so that the user's objects are never changed
     check_parameters(classifier)
     return classifier
-
-
-def _membership(given: Any) -> Any:
-    if isinstance(given, str):
-        check_choice("membership", given.replace("None", "none"), ("none", *_MEMBERSHIPS))
-        return None if given.lower() == "none" else getattr(memberships, given)()
-    if given is not None and (isinstance(given, type) or not hasattr(given, "get_params")):
-        raise InputError(
-            "membership must be an instance of a scikit-learn estimator whose fit(X, y) sets "
-            f"memberships_, a built-in one's name, or None; got {given!r}"
-        )
-    return given
 
 
 def choose_settings(
@@ -99,7 +85,7 @@ def choose_settings(
 
 
 def _gammas(classifier: FuzzyHyperplaneSVC, data: TrainingSet) -> list[float]:
-    X = data.X[data.digits.counted]
+    X = data.X[data.weights[-1] > 0]
     if classifier.kernel == "rbf":
         return [factor * rbf_gamma("scale", X) for factor in _WIDTHS]
     if classifier.kernel in ("poly", "sigmoid", "fuzzy_sigmoid"):
@@ -109,9 +95,9 @@ def _gammas(classifier: FuzzyHyperplaneSVC, data: TrainingSet) -> list[float]:
 
 def _hardest_pairs(data: TrainingSet, seed: int) -> list[np.ndarray]:
     """Return a sample of the rows of each of the pairs whose means are closest."""
-    order = np.random.default_rng(seed).permutation(np.flatnonzero(data.digits.counted))
+    order = np.random.default_rng(seed).permutation(np.flatnonzero(data.weights[-1]))
     by_class = [
-        order[data.digits.codes[order] == code][: _ROWS // 2] for code in range(len(data.classes))
+        order[data.codes[order] == code][: _ROWS // 2] for code in range(len(data.classes))
     ]
     means = np.array([data.X[rows].mean(axis=0) for rows in by_class])
     pairs = sorted(
@@ -157,12 +143,12 @@ class _Trials:
         if classifier.kernel == "rbf":
             return list(_COSTS)
         data, rows = self.data, self.pairs[0]
-        everyone = Weighting(1.0 * data.digits.counted, np.ones(len(data.X)))
-        problem = make_problem(classifier, data.X, data.classes, data.digits.codes, everyone).of(
+        everyone = Weighting(data.weights[-1], np.ones(len(data.X)))
+        problem = make_problem(classifier, data.X, data.classes, data.codes, everyone).of(
             rows
         )
         unit = kernel_variance(
-            problem, data.X[rows], data.digits.codes[rows] == data.digits.codes[rows[-1]]
+            problem, data.X[rows], data.codes[rows] == data.codes[rows[-1]]
         )
         return [cost * 2.0 ** -round(np.log2(2 * unit)) for cost in _COSTS]
 
@@ -171,15 +157,15 @@ class _Trials:
         data, batches = self.data, []
         for X, folds in data.batches():
             weightings = [
-                self.memberships.by_fold[fold].weighting(classifier.membership, data, 1.0)
+                self.memberships.by_fold[fold].weighting(classifier.membership, data)
                 for fold in folds
             ]
             problems = [
-                make_problem(classifier, X, data.classes, data.digits.codes, one)
+                make_problem(classifier, X, data.classes, data.codes, one)
                 for one in weightings
             ]
             held = [data.folds.of[rows] == fold for fold in folds]
-            is_second = data.digits.codes[rows] == data.digits.codes[rows[-1]]
+            is_second = data.codes[rows] == data.codes[rows[-1]]
             batches.append(PairFolds(X[rows], is_second, [one.of(rows) for one in problems], held))
         return batches
 

@@ -40,7 +40,7 @@ class ViewTrial:
     error: float | None = None
     """With the whole picture too, if that was tried."""
     weight: float = 0.0
-    own_paper: tuple[int, ...] = ()
+    own_paper: tuple[str, ...] = ()
     """The classes whose paper gives them away."""
 
 
@@ -50,17 +50,20 @@ class _Sample(NamedTuple):
     places: np.ndarray
     codes: np.ndarray
     folds: np.ndarray
+    classes: np.ndarray
 
     @classmethod
     def of(cls, digits: Readable, folds: Folds, seed: int) -> "_Sample":
         """Take the classes in turn, so that a rare one is not missed."""
-        order = np.random.default_rng(seed).permutation(np.flatnonzero(digits.training.counted))
+        train = digits.training
+        usable = np.flatnonzero(train.counted & (train.labels != ""))
+        order = np.random.default_rng(seed).permutation(usable)
+        classes, codes = np.unique(train.labels[order], return_inverse=True)
         turns = np.zeros(len(order), int)
-        for code in np.unique(digits.codes[order]):
-            same = digits.codes[order] == code
-            turns[same] = np.arange(same.sum())
-        places = order[np.argsort(turns, kind="stable")[:_SAMPLE]]
-        return cls(places, digits.codes[places], folds.of[places])
+        for code in range(len(classes)):
+            turns[codes == code] = np.arange(np.sum(codes == code))
+        taken = np.argsort(turns, kind="stable")[:_SAMPLE]
+        return cls(order[taken], codes[taken], folds.of[order[taken]], classes)
 
 
 class _Ridge:
@@ -120,7 +123,8 @@ def try_whole_picture(
     scores = ridge.score(_joined(ink[moved], gradients(frames), weight), sample.folds[papers])
     codes = sample.codes[papers]
     drawn = (scores - ridge.scores[moved])[np.arange(len(codes)), codes]
-    own_paper = tuple(int(c) for c in np.unique(codes) if drawn[codes == c].mean() > _DRAWN)
+    given_away = [code for code in np.unique(codes) if drawn[codes == code].mean() > _DRAWN]
+    own_paper = tuple(sample.classes[given_away].tolist())
     return replace(trial, used=forced or not own_paper, own_paper=own_paper)
 
 
@@ -166,4 +170,4 @@ def views_leave_doubt(
 
     whole = map_rows(lambda rows: gradients(pictures.whole(rows)), digits.rows, jobs)
     by_ink = read(ink)
-    return (by_ink == digits.codes) | (by_ink != read(whole))
+    return (sample.classes[by_ink] == digits.labels) | (by_ink != read(whole))

@@ -1,0 +1,137 @@
+"""The kind of case that is one digit, with a label or without."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, fields, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from .._belief import Belief, Evidence, believe
+from .._checks import InputError
+from .._parallel import Runner
+from ..datasets import Classes, Digits, Layout, check_code, label_text, read_predictions
+from ._cases import Arrays, Beliefs, Cases
+from ._collection import FEWEST_DIGITS, Collection, Request, check_classes, label_texts
+from ._evidence import Examined, as_answers, examine
+from ._pipeline import run_pipeline
+from ._run import Run
+from ._tuning import classifier_with
+
+_LONGEST = 100  # characters in the name of a class
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class DigitCases(Cases):
+    """Digits, and the evidence on those that have ink."""
+
+    evidence: Evidence | None
+    """None in a run of format 3 or earlier."""
+    readable: np.ndarray
+    """The cases to which its rows belong."""
+
+    noun, label_name, reading_name, table_name = "digit", "label", "predicted", "samples"
+    layout = Layout("digits", "digits.csv", "label", True)
+
+    @staticmethod
+    def spelling(source: Digits | None) -> Callable[[str], str]:
+        """Where every digit has a label, a name that is none of them is taken for a slip."""
+        classes = Classes([] if source is None else set(label_texts(source).tolist()) - {""})
+        is_closed = source is not None and source.has_label.all()
+
+        def spell(text: str) -> str:
+            name = classes.find(text)
+            if name is None and is_closed:
+                raise InputError(f"{text!r} is not 'keep', and neither 'drop' nor a class: {classes}")
+            if not 0 < len(name := name or label_text(text)) <= _LONGEST:
+                raise InputError(f"a label has from 1 to {_LONGEST} characters, not {len(name):,}")
+            return name
+
+        return spell
+
+    @classmethod
+    def examine(cls, collection: Collection, request: Request, runner: Runner) -> Self:
+        """A review needs no classifier, so a class may be as small as it likes."""
+        check_classes(collection.source, np.arange(len(collection.source)), fewest=0)
+        return cls._of(collection.source, examine(collection, request, runner))
+
+    @classmethod
+    def analyse(cls, collection: Collection, request: Request, runner: Runner) -> tuple[Run, Self]:
+        """Examine the digits, form the belief, and run the pipeline."""
+        # What the user gave is checked first, so that a fault in it costs no work.
+        classifier_with(request.params, request.seed)
+        if request.predictions is not None:
+            read_predictions(request.predictions, collection.loaded)
+        # An answer may begin a class, which is then learnt once it has enough digits.
+        source, fewest = collection.source, 0 if len(collection.decisions) else FEWEST_DIGITS
+        check_classes(source, np.flatnonzero(source.splits == "train"), fewest)
+        examined = examine(collection, request, runner)
+        check_classes(source, examined.readable.training.rows, fewest)
+
+        cases = cls._of(source, examined)
+        collection = replace(collection, decisions=cases.accepted(collection.decisions))
+        answers = cases.answers(collection.decisions)
+        with runner.step("Labels"):
+            belief = believe(examined.evidence, answers[cases.readable])
+        labels = cases.summary(cases._of_all(belief, answers), collection)
+        answers = answers[cases.readable]
+        run = run_pipeline(collection, examined, answers, belief, labels, request, runner)
+        return run, replace(cases, table=run.samples)
+
+    @classmethod
+    def _of(cls, source: Digits, examined: Examined) -> Self:
+        checks = [check_code(examined.pictures.original(row)) for row in range(len(source))]
+        labels, rows = as_answers(label_texts(source)), examined.readable.rows
+        return cls(source.ids, labels, np.array(checks), pd.DataFrame(), examined.evidence, rows)
+
+    @property
+    def has_evidence(self) -> bool:
+        """Whether `believe` can be called."""
+        return self.evidence is not None
+
+    def believe(self, decisions: pd.DataFrame) -> Beliefs:
+        """Weigh the evidence with some decisions."""
+        assert self.evidence is not None
+        answers = self.answers(decisions)
+        return self._of_all(believe(self.evidence, answers[self.readable]), answers)
+
+    def _of_all(self, belief: Belief, answers: np.ndarray) -> Beliefs:
+        """Add the digits without ink, of which only a label or an answer can say anything."""
+        best = np.where(answers == "", self.labels, answers).astype(object)
+        chances = np.full((2, len(best)), np.nan)
+        best[self.readable] = belief.best
+        chances[:, self.readable] = belief.p_best_wrong, belief.p_wrong_label
+        return Beliefs(
+            best.astype(str),
+            chances[0],
+            chances[1],
+            belief.left,
+            belief.wrong_labels,
+            lambda n: self.readable[belief.ask(n)],
+        )
+
+    def picture(self, run: Run, row: int) -> np.ndarray:
+        """Return a digit as it was written."""
+        return run.picture(row)
+
+    def original(self, run: Run, row: int) -> np.ndarray:
+        """Return a digit's picture as it was given, at most 128 pixels a side."""
+        return run.picture(row, "original")
+
+    def arrays(self) -> dict[str, Any]:
+        """Return the evidence, by name."""
+        if self.evidence is None:
+            return {}
+        parts = {f"evidence.{one.name}": getattr(self.evidence, one.name) for one in fields(Evidence)}
+        return parts | {"evidence": self.readable}
+
+    @classmethod
+    def restore(cls, arrays: Arrays, run: Run, **common: Any) -> Self:
+        """Undo `arrays`."""
+        if "evidence" not in arrays:
+            return cls(**common, evidence=None, readable=np.empty(0, int))
+        parts: dict[str, Any] = {one.name: arrays[f"evidence.{one.name}"] for one in fields(Evidence)}
+        return cls(**common, evidence=Evidence(**parts), readable=arrays["evidence"])
+
+
+KIND = DigitCases

@@ -1,0 +1,160 @@
+"""From pictures to all that is known of them before any decision: features, readings, evidence."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from .._belief import Evidence
+from .._checks import InputError
+from .._copies import find_copies
+from .._parallel import Runner
+from .._statistics import Folds, assign_folds
+from ..datasets import Digits, spelt
+from ..preprocessing import DEFAULT_RECIPE, WHOLE, Pictures
+from ._collection import FEWEST_DIGITS, Collection, Readable, Request, find_readable
+from ._features import TRANSFORMER, FeatureExtractor, interpret, may_see_whole
+from ._model import Model, expects_neighbours, usual_causes
+from ._reference import Fit, Reference
+from ._views import ViewTrial, try_whole_picture, views_leave_doubt
+
+
+@dataclass(frozen=True)
+class Examined:
+    """The digits of `Collection.source`, examined. Arrays have a row for each readable one."""
+
+    pictures: Pictures
+    copies: np.ndarray
+    readable: Readable
+    extractor: FeatureExtractor
+    """Fitted, unless it is the user's transformer, which may need the best labels."""
+    X: np.ndarray
+    """By the default recipe in that case."""
+    trial: ViewTrial | None
+    usual_causes: tuple[str, ...]
+    fit: Fit | None
+    """Of the reference, if it was asked."""
+    second_opinion: np.ndarray
+    """Its reading, as text; "" where it gave none."""
+    evidence: Evidence
+
+
+class Seen(NamedTuple):
+    """Some digits as one model sees them."""
+
+    pictures: Pictures
+    X: np.ndarray
+
+
+def examine(collection: Collection, request: Request, runner: Runner) -> Examined:
+    """Find the ink and the copies, take features, and ask the reference."""
+    source, jobs = collection.source, runner.jobs
+    extractor, X = interpret(request.features, collection)
+    with runner.step("Pictures"):
+        pictures = Pictures.of(source.images, extractor.framing, jobs)
+        copies = find_copies(pictures, jobs)
+        readable = find_readable(source, pictures, copies)
+        if not len(readable.training):
+            raise InputError(f"{source.source}: no picture has any ink; see `digitfuzz preview`")
+        usual, ink_in_doubt = usual_causes(readable.training.causes), readable.causes != ""
+        if X is not None:
+            X = X[readable.rows]
+        elif extractor.name == TRANSFORMER:
+            X = _described(FeatureExtractor(DEFAULT_RECIPE), source, pictures, readable, jobs)[1]
+        else:
+            extractor, X = _described(extractor, source, pictures, readable, jobs)
+
+        # Among clutter, the whole picture may say more than the ink that was found in it.
+        trial, is_forced = None, may_see_whole(request.features) and request.features == WHOLE
+        if may_see_whole(request.features) and _has_labels_to_try(readable):
+            folds = deal(collection, readable.training, readable.training.labels, request.seed)
+            trial = try_whole_picture(X, pictures, readable, folds, request.seed, is_forced)
+            if trial.used:
+                ink_in_doubt = views_leave_doubt(X, pictures, readable, folds, request.seed, jobs)
+        if trial.used if trial else is_forced:
+            whole = FeatureExtractor(WHOLE, weight=trial.weight) if trial else FeatureExtractor(WHOLE)
+            pictures = pictures.among_neighbours() if expects_neighbours(whole, usual) else pictures
+            readable = replace(readable, causes=pictures.causes[readable.rows])
+            extractor, X = _described(whole, source, pictures, readable, jobs)
+
+    # Whether the reference fits is decided from the pictures, before any label is compared.
+    reference, fit, scores, classes = request.reference, None, None, np.empty(0, str)
+    second_opinion = np.full(len(readable), "")
+    if reference is not None and _can_help(reference, readable):
+        theirs = as_seen_by(reference.model, source, Seen(pictures, X), extractor, readable, jobs)
+        fit = reference.fit_to_features(theirs.X, theirs.pictures.causes[readable.rows])
+        if not fit.is_far:
+            opinion, classes = reference.opinion(theirs.X, runner), reference.model.classes
+            is_biased = opinion.seen & (readable.labels != "")
+            scores = np.where(is_biased[:, None], np.nan, opinion.scores)
+            read = classes.astype(str)[opinion.scores.argmax(axis=1)]
+            second_opinion = np.where(is_biased, "", read)
+
+    with runner.step("Neighbours"):
+        evidence = Evidence.of(
+            X,
+            as_answers(readable.labels),
+            reference=scores,
+            reference_classes=as_answers(classes.astype(str)),
+            writers=readable.writers,
+            is_test=readable.is_test,
+            representative=readable.representative,
+            ink_in_doubt=ink_in_doubt,
+            seed=request.seed,
+            jobs=jobs,
+        )
+    return Examined(
+        pictures, copies, readable, extractor, X, trial, usual, fit, second_opinion, evidence
+    )
+
+
+def as_answers(labels: np.ndarray) -> np.ndarray:
+    """Spell labels as a corrections table does, where a class may be named "drop"."""
+    names, codes = np.unique(labels, return_inverse=True)
+    return np.array(list(map(spelt, names.tolist())), str)[codes]
+
+
+def deal(collection: Collection, train: Readable, labels: np.ndarray, seed: int) -> Folds:
+    """Deal the training digits into folds, unless they go with the cases that they came from."""
+    if collection.folds is None:
+        codes = np.unique(labels, return_inverse=True)[1]
+        return assign_folds(codes, train.representative, train.writers, seed)
+    of = np.unique(collection.folds.of[train.rows], return_inverse=True)[1]  # one may be empty
+    return replace(collection.folds, of=of)
+
+
+def as_seen_by(
+    model: Model, digits: Digits, ours: Seen, by: FeatureExtractor, readable: Readable, jobs: int
+) -> Seen:
+    """Return another model's pictures and features, given `ours` and what they were taken `by`."""
+    if model.extractor.recipe is None and model.extractor.transformer is None and not by.recipe:
+        return Seen(ours.pictures, model.checked(ours.X))  # both have the user's own features
+    pictures = ours.pictures
+    if by.framing != model.extractor.framing:
+        pictures = Pictures.of(digits.images, model.extractor.framing, jobs)
+    if expects_neighbours(model.extractor, model.usual_causes):
+        pictures = pictures.among_neighbours()
+    return Seen(pictures, model.extractor.features(digits, pictures, readable.rows, jobs))
+
+
+def _described(
+    extractor: FeatureExtractor, digits: Digits, pictures: Pictures, readable: Readable, jobs: int
+) -> tuple[FeatureExtractor, np.ndarray]:
+    """Fit a recipe to the training digits, and return the features of all readable ones."""
+    train = readable.training
+    fitted = extractor.fitted(digits, pictures, train.rows[train.counted], None, jobs)
+    return fitted, fitted.features(digits, pictures, readable.rows, jobs)
+
+
+def _has_labels_to_try(readable: Readable) -> bool:
+    train = readable.training
+    sizes = np.unique(train.labels[train.counted & (train.labels != "")], return_counts=True)[1]
+    return np.sum(sizes >= FEWEST_DIGITS) > 1
+
+
+def _can_help(reference: Reference, readable: Readable) -> bool:
+    """Whether there are labels to fill in, or else it can read the pictures and knows the classes."""
+    if (readable.labels == "").all():
+        return True
+    knows = set(readable.labels.tolist()) <= set(reference.model.classes.astype(str).tolist())
+    return reference.model.extractor.recipe is not None and (knows or "" in readable.labels)
