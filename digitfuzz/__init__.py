@@ -7,6 +7,7 @@ __all__ = [
     "Analysis",
     "Digits",
     "FuzzyHyperplaneSVC",
+    "Review",
     "SphereMembership",
     "analyze",
     "compare",

@@ -1,12 +1,15 @@
 """Runs on disk: saving one with its pictures, opening it, and comparing two."""
 
+import base64
+import html
 import os
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from ._parallel import one_thread
 from ._storage import read_run, write_run
-from .analysis import Analysis, Comparison, compare_runs
+from .analysis import Analysis, Comparison, compare_runs, in_brief, words
 from .datasets import check_apart
 
 
@@ -14,28 +17,34 @@ def save_run(result: Analysis, folder: Path) -> None:
     """Do the work of `Analysis.save`."""
     check_apart(folder, Path(result.summary["source"]))
     with one_thread():
-        write_run(result, folder, partial(_draw, result, folder.resolve().name))
+        write_run(result, folder, partial(_draw, result))
 
 
-def _draw(result: Analysis, name: str, folder: Path) -> None:
-    from ._report import render_report  # matplotlib is slow to import
-    from .plotting import (
-        plot_explanation,
-        plot_gallery,
-        plot_mistakes,
-        plot_review,
-        plot_unfamiliar,
-    )
+def _draw(result: Analysis, folder: Path) -> None:
+    from . import plotting  # matplotlib is slow to import
+    from ._report import render_report
 
-    (folder / "report.html").write_text(
-        render_report(result, name), "utf-8", "backslashreplace", ""
-    )
-    plot_gallery(result).savefig(folder / "gallery.png")
-    (plot_review if result.labelled else plot_unfamiliar)(result).savefig(folder / "review.png")
+    (folder / "report.html").write_text(render_report(result), "utf-8", "backslashreplace", "")
+    plotting.plot_gallery(result).savefig(folder / "gallery.png")
+    plotting.plot_review(result).savefig(folder / "review.png")
     worst = result.pairs[["first", "second"]].iloc[0]
-    plot_explanation(result.explain(*worst)).savefig(folder / "explanation.png")
+    plotting.plot_explanation(result.explain(*worst)).savefig(folder / "explanation.png")
     if "blame" in result.samples:
-        plot_mistakes(result).savefig(folder / "mistakes.png")
+        plotting.plot_mistakes(result).savefig(folder / "mistakes.png")
+
+
+def for_notebook(result: Analysis) -> str:
+    """Return the findings and the gallery as HTML."""
+    from .plotting import plot_gallery
+
+    picture = base64.b64encode(plot_gallery(result)._repr_png_()).decode()
+    lines = "<br>".join(html.escape(words(finding)) for finding in in_brief(result.findings))
+    return f'<p>{lines}</p><img alt="The doubtful digits" src="data:image/png;base64,{picture}">'
+
+
+def is_run(source: Any) -> bool:
+    """Tell a run's folder from data."""
+    return isinstance(source, str | os.PathLike) and Path(source, "model.npz").is_file()
 
 
 def load_run(folder: str | os.PathLike) -> Analysis:

@@ -13,7 +13,7 @@ _CORRECTIONS: dict[str, Any] = {
     "type": Path,
     "action": "append",
     "metavar": "FILE",
-    "help": "rows of an id and a new label, 'drop' or 'keep'; repeat it for several rounds",
+    "help": "rows of an id and a label, 'drop' or 'keep'; repeat it for several people's",
 }
 
 
@@ -34,6 +34,7 @@ def parser() -> ArgumentParser:
     for add, purpose in (
         (_cut, "cut scans, PDFs or photos of sheets into digits"),
         (_preview, "show how data is read, and the ink that is found"),
+        (_review, "label or clean a collection, by answering questions in your browser"),
         (_analyze, "rank the confused pairs, judge each digit, and write a run folder"),
         (_inspect, "explain a run's writing styles, or one digit, style, writer or pair"),
         (_export, "write a corrected copy of the data"),
@@ -67,25 +68,41 @@ def _preview(command: ArgumentParser) -> None:
     _reading(command)
 
 
+def _review(command: ArgumentParser) -> None:
+    add = command.add_argument
+    add("data", nargs="?", metavar="DATA|RUN", help=f"{_DATA}; or a folder that analyze wrote")
+    add(
+        "--target",
+        type=_values.share,
+        default=0.01,
+        metavar="SHARE",
+        help="of labels that may stay wrong (default: 1%%)",
+    )
+    add("--as", dest="author", default="", metavar="NAME", help="who is reviewing")
+    add("--port", type=int, default=0, metavar="N", help="on 127.0.0.1 (default: a free one)")
+    add("--no-browser", action="store_true", help="print the address, and do not open it")
+    _analysis(command)
+
+
 def _analyze(command: ArgumentParser) -> None:
     add = command.add_argument
     add("data", nargs="?", metavar="DATA", help=f"{_DATA} (default: the bundled sample)")
+    add("--verbose", action="store_true", help="print every finding, and not only the main ones")
+    _analysis(command)
+
+
+def _analysis(command: ArgumentParser) -> None:
+    add = command.add_argument
     add("--out", type=Path, default="digitfuzz-run", metavar="DIR", help="default: %(default)s")
     add("--run", type=Path, help="repeat this run, with its data, options and decisions")
     add("--pair", nargs=2, metavar=("A", "B"), help="only these two classes (default: all)")
-    add(
-        "--fields",
-        action="store_const",
-        const=True,
-        help="each picture is a number of several digits",
-    )
     add("--corrections", **_CORRECTIONS)
     add("--fresh", action="store_true", help="set aside the earlier decisions in RUN or DIR")
     add("--predictions", metavar="FILE", help="your own model's class or probabilities, by id")
     add(
         "--reference",
         metavar="RUN|none",
-        help="reads digits without labels, and gives a second opinion (default: the ready reader)",
+        help="a model whose readings are evidence on the labels (default: the ready reader)",
     )
     band = command.add_mutually_exclusive_group().add_argument
     band(
@@ -124,11 +141,10 @@ def _analyze(command: ArgumentParser) -> None:
 def _inspect(command: ArgumentParser) -> None:
     command.add_argument("run", **_RUN)
     one = command.add_mutually_exclusive_group().add_argument
-    one("id", nargs="?", metavar="ID", help="a digit's id, as in samples.csv")
+    one("id", nargs="?", metavar="ID", help="a digit's or a field's id, as in the run's tables")
     one("--style", type=int, metavar="N", help="list and draw the digits of one style")
     one("--writer", metavar="NAME", help="draw the digits of one writer")
     one("--pair", nargs=2, metavar=("A", "B"), help="say and draw why two classes are confused")
-    command.add_argument("--map", action="store_true", help="with --pair: draw only its map")
     command.add_argument(
         "--out",
         type=_values.picture,
@@ -142,7 +158,7 @@ def _export(command: ArgumentParser) -> None:
     add("data", nargs="?", metavar="DATA", help=f"{_DATA} (default: that of --run)")
     add("--run", type=Path, help="the run that was reviewed, with its data and decisions")
     add("--corrections", **_CORRECTIONS)
-    add("--fields", action="store_true", help="the labels are numbers of several digits")
+    add("--best", action="store_true", help="give each case that nobody decided its best label")
     add("--out", type=Path, required=True, metavar="DIR|FILE.npz", help="a new folder or file")
     _test(command)
     _reading(command)
@@ -173,6 +189,7 @@ def _test(command: ArgumentParser) -> None:
 
 def _reading(command: ArgumentParser) -> None:
     add = command.add_argument_group("how to read the data").add_argument
+    add("--fields", action="store_const", const=True, help="pictures of numbers of several digits")
     add("--pattern", metavar="P", help='of the paths, such as "{writer}/{label}/*" or "{label}_*"')
     add("--labels", metavar="FILE", help="the labels, where they are in a second file")
     add("--writers", metavar="FILE", help="each digit's writer")

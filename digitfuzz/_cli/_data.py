@@ -7,12 +7,12 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from .._checks import InputError
-from .._rounds import load_again
+from .._origin import load_again
 from ..analysis import Analysis, why_unreadable
 from ..datasets import Digits, load
 
 _LISTED = 10
-_READING = ("pattern", "transpose", "label_column", "shape", "by_order")
+_READING = ("pattern", "transpose", "label_column", "shape", "by_order", "fields")
 
 
 def read_data(args: Namespace, run: Analysis | None = None) -> Any:
@@ -57,7 +57,6 @@ def _load(args: Namespace, part: str, run: Analysis | None, **files: str | None)
     given: dict[str, Any] = {name: value for name, value in (files | options).items() if value}
     digits = load(given.pop("source", ""), **given) if run is None else load_again(run, part, given)
     if digits is not None and args.command != "preview":  # which prints every note
-        for note in digits.notes:
-            if note.startswith(("labels:", "writers:")):
-                print(note, file=sys.stderr)
+        for line in digits.matching:
+            print(line, file=sys.stderr)
     return digits

@@ -1,7 +1,4 @@
-"""Writing format 3, and reading it and format 2, which only lacks some of its arrays.
-
-Every array is named here, and docs/run-folder.md describes them.
-"""
+"""Writing and reading format 4. Every array is named here or by a kind of case."""
 
 import json
 from typing import Any
@@ -9,18 +6,28 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .. import _fields  # whose parts load only for a run of fields
 from .._checks import InputError
 from .._solvers import Kernel
 from .._statistics import OutlierScale
-from ..analysis import ARRAY, TRANSFORMER, Analysis, Calibration, FeatureExtractor, Model
+from ..analysis import (
+    ARRAY,
+    TRANSFORMER,
+    Analysis,
+    Calibration,
+    FeatureExtractor,
+    Model,
+    Removed,
+    Run,
+    class_column,
+    kind_of,
+)
 from ..datasets import as_decisions
 from ..membership import Spheres, Styles
 from ..preprocessing import RECIPES, Pictures, Recipe
 from ..svm import Hyperplanes
 from ._archive import Arrays, UnknownRecipe, read_table, table_arrays
 
-VERSION = 3
+VERSION = 4
 _SCALE = {"usual": "usual", "variation": "variation", "margin": "margin", "isolated": "lonely"}
 _PICTURES = ("frames", "pixels", "places", "causes", "portraits")
 _VAGUE = ("form", "gamma_", "coef0", "centres_", "radii_")
@@ -30,8 +37,6 @@ _HYPERPLANES = ("vectors", "owner", "u", "t", "b", "d")
 _SPHERES = ("vectors", "beta", "norms", "radii")
 _STYLES = ("owner", "agreement", "disowned")
 _LEARNT = "model.recipe."
-
-_LAYERS = [f"model.fields.layer{depth}" for depth in range(3)]
 
 
 def model_arrays(model: Model) -> dict[str, Any]:
@@ -57,16 +62,18 @@ def model_arrays(model: Model) -> dict[str, Any]:
 
 def arrays_of(result: Analysis) -> dict[str, Any]:
     """Return all that is stored, by name."""
-    model = result._model
+    model, cases = result._model, result.cases
+    tables = {"samples": result.samples, cases.table_name: cases.table}
+    tables |= {"details": result._details, "decisions": result.decisions}
+    tables["taken_out"] = result.removed.decisions
+    tables["cases"] = pd.DataFrame({"id": cases.ids, "label": cases.labels, "check": cases.checks})
     arrays = {
         **model_arrays(model),
         "summary": json.dumps(result.summary),
-        **table_arrays("samples", result.samples),
-        **table_arrays("details", result._details),
-        **table_arrays("decisions", result.decisions),
+        **{key: a for name, table in tables.items() for key, a in table_arrays(name, table).items()},
         **_picture_arrays("album", result._pictures),
-        **_picture_arrays("removed", result._removed),
-        **_field_arrays(result),
+        **_picture_arrays("removed", result.removed.pictures),
+        **cases.arrays(),
         "features": None if model.extractor.recipe else result._features,
     }
     return {name: array for name, array in arrays.items() if array is not None}
@@ -80,36 +87,43 @@ def read_model(arrays: Arrays) -> Model:
     kernels = tuple(map(_kernel, json.loads(arrays["model.kernels"].item())))
     return Model(
         arrays["model.classes"],
-        read_extractor(arrays),
-        read_hyperplanes(arrays, kernels),
-        read_styles(arrays),
+        _read_extractor(arrays),
+        _read_hyperplanes(arrays, kernels),
+        _read_styles(arrays),
         Calibration(OutlierScale(**scales), arrays["model.sharpness"].item()),
         arrays["model.zero_width"].item(),
-        tuple(arrays["model.usual_causes"].tolist()) if "model.usual_causes" in arrays else (),
-        fields=_read_field_model(arrays),
+        tuple(arrays["model.usual_causes"].tolist()),
+        kind_of(read_summary(arrays)["kind"]).restore_finder(arrays),
     )
+
+
+def read_summary(arrays: Arrays) -> Any:
+    """Return the summary."""
+    return json.loads(arrays["summary"].item())
 
 
 def read_result(arrays: Arrays) -> Analysis:
     """Return the whole run."""
-    return Analysis(
-        with_second_opinion(read_table(arrays, "samples")),
-        json.loads(arrays["summary"].item()),
+    model, samples = read_model(arrays), read_table(arrays, "samples")
+    if samples.best.dtype.kind != "i":  # a column of numbers that also holds "drop" is kept as text
+        samples["best"] = class_column(samples.best.fillna("").to_numpy(str), model.classes)
+    removed = _read_pictures(arrays, "removed") if "removed.frames" in arrays else None
+    run = Run(
+        samples,
+        read_summary(arrays),
         as_decisions(read_table(arrays, "decisions")),
         read_table(arrays, "details"),
-        read_model(arrays),
+        model,
         _read_pictures(arrays, "album"),
         arrays.get("features"),
-        _removed=_read_pictures(arrays, "removed") if "removed.frames" in arrays else None,
-        **_read_fields(arrays),
+        None,
+        Removed(as_decisions(read_table(arrays, "taken_out")), removed),
     )
-
-
-def with_second_opinion(samples: pd.DataFrame) -> pd.DataFrame:
-    """Give the table of an earlier format that column, empty."""
-    if "second_opinion" in samples:
-        return samples
-    return samples.assign(second_opinion=samples.predicted.where(np.zeros(len(samples), bool)))
+    kind = kind_of(run.summary["kind"])
+    ids, labels, checks = (c.fillna("").to_numpy(str) for _, c in read_table(arrays, "cases").items())
+    table = samples if kind.table_name == "samples" else read_table(arrays, kind.table_name)
+    cases = kind.restore(arrays, run, ids=ids, labels=labels, checks=checks, table=table)
+    return Analysis.of(run, cases)
 
 
 def _picture_arrays(prefix: str, pictures: Pictures | None) -> dict[str, Any]:
@@ -119,8 +133,7 @@ def _picture_arrays(prefix: str, pictures: Pictures | None) -> dict[str, Any]:
 
 
 def _read_pictures(arrays: Arrays, prefix: str) -> Pictures:
-    stored = [name for name in _PICTURES if f"{prefix}.{name}" in arrays]
-    return Pictures(**{name: arrays[f"{prefix}.{name}"] for name in stored})
+    return Pictures(**{name: arrays[f"{prefix}.{name}"] for name in _PICTURES})
 
 
 def _kernel_entry(kernel: Kernel) -> dict[str, Any]:
@@ -152,7 +165,7 @@ def _lost_kernel(X: np.ndarray, Y: np.ndarray) -> np.ndarray:
     )
 
 
-def read_extractor(arrays: Arrays) -> FeatureExtractor:
+def _read_extractor(arrays: Arrays) -> FeatureExtractor:
     """Return the run's recipe, with what it learnt; or only the word for the user's features."""
     if (name := arrays["model.features"].item()) in (ARRAY, TRANSFORMER):
         return FeatureExtractor(name)
@@ -162,59 +175,15 @@ def read_extractor(arrays: Arrays) -> FeatureExtractor:
     return FeatureExtractor(name, Recipe(name, learnt))
 
 
-def read_hyperplanes(arrays: Arrays, kernels: tuple[Kernel, ...]) -> Hyperplanes:
+def _read_hyperplanes(arrays: Arrays, kernels: tuple[Kernel, ...]) -> Hyperplanes:
     """Return the hyperplanes, given their kernels."""
     return Hyperplanes(kernels, **{n: arrays[f"model.hyperplanes.{n}"] for n in _HYPERPLANES})
 
 
-def read_styles(arrays: Arrays) -> Styles:
+def _read_styles(arrays: Arrays) -> Styles:
     """Return the spheres."""
     spheres = Spheres(
         arrays["model.styles.spheres.gamma"].item(),
         **{name: arrays[f"model.styles.spheres.{name}"] for name in _SPHERES},
     )
     return Styles(spheres, **{name: arrays[f"model.styles.{name}"] for name in _STYLES})
-
-
-def _field_arrays(result: Analysis) -> dict[str, Any]:
-    """Return what a run of fields adds."""
-    if (model := result._model.fields) is None or result.fields is None:
-        return {}
-    return {
-        **dict(zip(_LAYERS, model.reader.layers, strict=True)),
-        "model.fields.digits": model.reader.numbers.digits,
-        "model.fields.lengths": model.reader.numbers.lengths,
-        "model.fields.marks": model.reader.marks,
-        "model.fields.odd_from": model.reader.odd_from,
-        "model.fields.spelling": json.dumps(model.reader.spelling),
-        "model.fields.calibration": model.calibration,
-        **table_arrays("fields", result.fields),
-        "field_pictures.pixels": np.concatenate(result._field_pictures, axis=None),
-        "field_pictures.shapes": np.array([picture.shape for picture in result._field_pictures]),
-    }
-
-
-def _read_field_model(arrays: Arrays) -> "_fields.FieldModel | None":
-    """Return what reads new fields."""
-    if _LAYERS[0] not in arrays:
-        return None
-    reader = _fields.Reader(
-        [arrays[name] for name in _LAYERS],
-        _fields.Numbers(arrays["model.fields.digits"], arrays["model.fields.lengths"]),
-        arrays["model.fields.marks"],
-        arrays["model.fields.odd_from"],
-        json.loads(arrays["model.fields.spelling"].item()),
-    )
-    return _fields.FieldModel(reader, arrays["model.fields.calibration"])
-
-
-def _read_fields(arrays: Arrays) -> dict[str, Any]:
-    """Return the table and the pictures, as arguments for `Analysis`."""
-    if "fields" not in arrays:
-        return {}
-    shapes = arrays["field_pictures.shapes"]
-    flat = np.split(arrays["field_pictures.pixels"], shapes.prod(axis=1).cumsum())[:-1]
-    return {
-        "fields": read_table(arrays, "fields").fillna({"value": "", "reading": ""}),
-        "_field_pictures": list(map(np.reshape, flat, shapes)),
-    }

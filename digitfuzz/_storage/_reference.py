@@ -8,9 +8,9 @@ from typing import Any
 
 from .._checks import InputError
 from ..analysis import Analysis, Model, Reference
-from . import _folder, _format3
+from . import _format4
 from ._archive import Arrays, read_archive, write_archive
-from ._runs import FORMATS
+from ._upgrade import upgraded
 
 READY_READER = Path(__file__).parents[1] / "_reader"
 
@@ -27,16 +27,18 @@ def read_reference(source: Any) -> Reference | None:
         )
     folder = READY_READER if source == "auto" else Path(source)
     name = "the ready reader" if source == "auto" else f"the run in {folder.resolve().name}"
-    readers = {n: partial(_read, module, name) for n, module in FORMATS.items()}
-    return _folder.reading(folder, partial(read_archive, readers=readers))
+    versions = range(1, _format4.VERSION + 1)
+    return read_archive(folder, {version: partial(_read, version, name) for version in versions})
 
 
-def _read(module: Any, name: str, arrays: Arrays) -> Reference:
-    return Reference.of(module.read_model(arrays), json.loads(arrays["summary"].item()), name)
+def _read(version: int, name: str, arrays: Arrays) -> Reference:
+    arrays = upgraded(arrays, version)
+    return Reference.of(_format4.read_model(arrays), _format4.read_summary(arrays), name)
 
 
 def write_model(model: Model, summary: dict[str, Any], folder: Path) -> None:
     """Store a model without any run around it, as the ready reader is."""
     folder.mkdir(parents=True, exist_ok=True)
-    arrays = _format3.model_arrays(model) | {"summary": json.dumps(summary)}
-    write_archive(folder, _format3.VERSION, arrays)
+    summary = {"kind": "digit", "reference": None} | summary
+    arrays = _format4.model_arrays(model) | {"summary": json.dumps(summary)}
+    write_archive(folder, _format4.VERSION, arrays)

@@ -5,7 +5,7 @@ by `KIND`; and the page's script for it, in `_report/templates/script/kinds/`.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import asdict, dataclass
 from importlib import import_module
 from typing import Any, ClassVar, Self
@@ -16,9 +16,9 @@ import pandas as pd
 from .._belief import Count
 from .._checks import InputError
 from .._parallel import Runner
-from ..datasets import DROP, KEEP, Digits, Layout, answers_of, disputes
+from ..datasets import DROP, KEEP, Digits, Images, Layout, answers_of, class_of, disputes, with_labels
 from ._collection import Collection, Request
-from ._model import Finder, Model
+from ._model import Finder, Model, text_column
 from ._run import Run
 from ._summary import Finding, LabelSummary
 
@@ -124,6 +124,30 @@ class Cases(ABC):
         """Yield what only this kind can find."""
         yield from ()
 
+    @staticmethod
+    def meaning(label: str) -> Hashable:
+        """Return what two spellings of one label have in common."""
+        return label
+
+    def label_column(self, labels: np.ndarray) -> pd.Series:
+        """Return labels as a table has them."""
+        return text_column(labels)
+
+    def as_digits(self, run: Run) -> Digits:
+        """Return the source as far as a run has kept it, for when it cannot be loaded again."""
+        rows = pd.Index(self.table.id).get_indexer(self.ids)
+        gone = pd.Index(run.removed.decisions["id"]).get_indexer(self.ids)
+        pictures = [np.empty((0, 0), np.uint8)] * len(self.ids)
+        for place, row in enumerate(rows.tolist()):
+            if row >= 0:
+                pictures[place] = self.original(run, row)
+            elif run.removed.pictures is not None:
+                pictures[place] = run.removed.pictures.original(gone[place])
+        table = self.table.reindex(columns=["split", "writer"]).reindex(rows)
+        splits, writers = table.split.fillna("train").to_numpy(str), table.writer.fillna("")
+        digits = Digits(Images(pictures), None, self.ids, splits, writers=writers.to_numpy(str))
+        return with_labels(digits, list(map(class_of, self.labels.tolist())))
+
     def answers(self, decisions: pd.DataFrame) -> np.ndarray:
         """Return the answer that stands for each case; "" if there is none."""
         return answers_of(decisions).reindex(self.ids, fill_value="").to_numpy(str)
@@ -139,13 +163,13 @@ class Cases(ABC):
             )
         return decisions.assign(correction=best.where(bare, decisions.correction))
 
-    def disputed(self, run_disputes: Mapping[str, Any], decisions: pd.DataFrame) -> dict[str, list]:
+    def disputed(self, in_source: Mapping[str, Any], decisions: pd.DataFrame) -> dict[str, list]:
         """Return the (author, answer) pairs of each case on which people disagree.
 
-        `run_disputes` are those of the source itself, which any decision settles.
+        Any decision settles one of the disputes that are `in_source`.
         """
         decided, rows = set(decisions["id"]), disputes(decisions)
-        found = {id: list(map(list, said)) for id, said in run_disputes.items() if id not in decided}
+        found = {id: list(map(list, said)) for id, said in in_source.items() if id not in decided}
         answers = rows.correction.mask(rows.correction == KEEP, rows.was)
         for id, author, answer in zip(rows["id"], rows.author, answers, strict=True):
             found.setdefault(id, []).append([author, answer])
@@ -176,7 +200,8 @@ class Cases(ABC):
             "corrections": {"relabelled": int(is_changed.sum()), "dropped": int(is_dropped.sum())}
             if len(decisions)
             else None,
-            "disputed": self.disputed(collection.loaded.disputed, decisions),
+            "disputed": self.disputed(collection.source.disputed, decisions),
+            "source_disputes": self.disputed(collection.source.disputed, decisions[:0]),
         }
 
     def judged(self, decisions: pd.DataFrame) -> np.ndarray:

@@ -71,9 +71,9 @@ class Collection:
         return self.loaded.subset(pd.Index(self.loaded.ids).isin(ids))
 
 
-def as_digits(source: Any) -> Digits:
+def as_digits(source: Any, fields: bool = False) -> Digits:
     """Load a source, unless that has been done."""
-    return source if isinstance(source, Digits) else load(source)
+    return source if isinstance(source, Digits) else load(source, fields=fields)
 
 
 def label_texts(digits: Digits) -> np.ndarray:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from .._fields import parse
 from .._statistics import CONFIDENCE, difference_interval, effect_of, in_band
 from ._model import VERDICTS
 from ._result import Analysis
@@ -29,7 +28,7 @@ class Comparison:
     _labelled: bool
     """Whether both runs have labels. If not, a pair's doubtful digits stand in for its errors."""
     _unit: str
-    """What has a row in `changed`: "digits", or "fields" if both runs are of fields."""
+    """What has a row in `changed`, such as "digits"."""
 
     def __repr__(self) -> str:
         return "\n".join(self._by_digit() if self.batches is None else self._by_batch(self.batches))
@@ -38,7 +37,7 @@ class Comparison:
         trouble = "errors" if self._labelled else "digits in the band"
         lines = [
             f"The runs have no digit in common, so they are compared as batches, of "
-            f"{self.only_before:,} and {self.only_after:,} digits. Each line gives a share of the "
+            f"{self.only_before:,} and {self.only_after:,} {self._unit}. Each line gives a share of the "
             f"batch, and a {CONFIDENCE:.0%} interval for its change, in points. * marks a change "
             f"beyond chance, allowing for the number of lines. Pairs count their {trouble}."
         ]
@@ -90,22 +89,13 @@ class Comparison:
 
 
 def compare_runs(before: Analysis, after: Analysis) -> Comparison:
-    """Compare the digits, or else the fields, that have the same id and the same picture."""
+    """Compare the cases that have the same id and the same picture."""
     suffixes, labelled = ("_before", "_after"), before.labelled and after.labelled
-    # Each run cuts out a field's digits anew, so only the field's own picture stays the same.
-    by_field = before.fields is not None and after.fields is not None
-    first, second = _rows(before, by_field), _rows(after, by_field)
-    both = first.merge(second, on="id", suffixes=suffixes)
-    same = [
-        np.array_equal(_picture(before, was, by_field), _picture(after, now, by_field))
-        for was, now in zip(both.row_before, both.row_after, strict=True)
-    ]
-    both = both[np.array(same, bool)]
-    if both.empty:  # batches are always compared by their digits
-        first, second = _rows(before, False), _rows(after, False)
+    first, second = _rows(before), _rows(after)
+    both = first.merge(second, on=["id", "check"], suffixes=suffixes)
     columns = [name + suffix for name in ("label", "predicted", "verdict") for suffix in suffixes]
     differs = (both[columns[::2]].to_numpy() != both[columns[1::2]].to_numpy()).any(axis=1)
-    meant = both[columns[:4]].map(parse if by_field else str)  # 12,5 is 12.5
+    meant = both[columns[:4]].map(after.cases.meaning)
     wrong = pd.DataFrame(
         {
             "before": meant.predicted_before != meant.label_before,
@@ -128,7 +118,7 @@ def compare_runs(before: Analysis, after: Analysis) -> Comparison:
         None if len(both) else _compare_batches(before, after, labelled),
         len(both),
         labelled,
-        "fields" if by_field else "digits",
+        f"{after.cases.noun}s",
     )
 
 
@@ -180,17 +170,12 @@ def _kinds(run: Analysis, labelled: bool) -> pd.DataFrame:
     )
 
 
-def _rows(run: Analysis, by_field: bool) -> pd.DataFrame:
+def _rows(run: Analysis) -> pd.DataFrame:
     """Classes become text, since one run's may be numbers and the other's not."""
-    table = run.samples
-    if by_field and run.fields is not None:
-        table = run.fields.rename(columns={"value": "label", "reading": "predicted"})
-    rows = table[["id", "split", "label", "predicted", "verdict"]]
-    return rows.astype("string").fillna("").astype(object).assign(row=table.index)
-
-
-def _picture(run: Analysis, row: int, by_field: bool) -> np.ndarray:
-    return run.field_picture(row) if by_field else run.picture(row, "original")
+    cases = run.cases
+    table = cases.table.rename(columns={cases.label_name: "label", cases.reading_name: "predicted"})
+    rows = table[["id", "split", "label", "predicted", "verdict"]].astype("string").fillna("")
+    return rows.astype(object).assign(check=table.id.map(pd.Series(cases.checks, cases.ids)))
 
 
 def _pairs(run: Analysis) -> pd.DataFrame:

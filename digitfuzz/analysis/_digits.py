@@ -10,13 +10,12 @@ import pandas as pd
 from .._belief import Belief, Evidence, believe
 from .._checks import InputError
 from .._parallel import Runner
-from ..datasets import Classes, Digits, Layout, check_code, label_text, read_predictions
+from ..datasets import DROP, Classes, Digits, Layout, as_labels, check_code, label_text, read_predictions
 from ._cases import Arrays, Beliefs, Cases
 from ._collection import FEWEST_DIGITS, Collection, Request, check_classes, label_texts
 from ._evidence import Examined, as_answers, examine
-from ._pipeline import run_pipeline
+from ._model import class_column
 from ._run import Run
-from ._tuning import classifier_with
 
 _LONGEST = 100  # characters in the name of a class
 
@@ -58,6 +57,10 @@ class DigitCases(Cases):
     @classmethod
     def analyse(cls, collection: Collection, request: Request, runner: Runner) -> tuple[Run, Self]:
         """Examine the digits, form the belief, and run the pipeline."""
+        # Here, so that opening a run or reviewing it does not wait for scikit-learn.
+        from ._pipeline import run_pipeline
+        from ._tuning import classifier_with
+
         # What the user gave is checked first, so that a fault in it costs no work.
         classifier_with(request.params, request.seed)
         if request.predictions is not None:
@@ -109,6 +112,15 @@ class DigitCases(Cases):
             belief.wrong_labels,
             lambda n: self.readable[belief.ask(n)],
         )
+
+    @staticmethod
+    def meaning(label: str) -> str:
+        """2 and 2.0 are one class."""
+        return label_text(label)
+
+    def label_column(self, labels: np.ndarray) -> pd.Series:
+        """Return labels as whole numbers, if all the classes are such."""
+        return class_column(labels, as_labels(np.setdiff1d(labels, ["", DROP])))
 
     def picture(self, run: Run, row: int) -> np.ndarray:
         """Return a digit as it was written."""

@@ -26,7 +26,7 @@ from ._evidence import Examined, Seen, as_answers, as_seen_by, deal
 from ._features import TRANSFORMER, FeatureExtractor
 from ._model import Calibration, Model, Readings, outlier_scores, parameters_of
 from ._run import Removed, Run
-from ._samples import detail_table, sample_table, score_table, with_blame
+from ._samples import detail_table, sample_table, score_table, with_blame, with_disputes
 from ._summary import LabelSummary
 from ._tables import split_summary
 from ._training import (
@@ -102,6 +102,7 @@ def run_pipeline(
         scores = score_table(model, read.seen.X, read.readings, readable, believed, judgement, bulk)
         scores.insert(5, "membership", read.membership.round(6).clip(1e-6))
         samples = sample_table(digits, scores, model.classes, pictures.causes, kept.copies)
+        samples = with_disputes(samples, labels["disputed"])
         if request.predictions is not None:
             samples = with_blame(samples, read_predictions(request.predictions, collection.loaded))
         details = detail_table(read.readings, readable, kept.copies, model.zero_width)

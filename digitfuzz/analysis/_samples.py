@@ -108,6 +108,19 @@ def detail_table(
     return table.reindex(range(len(copies))).assign(group=copies)
 
 
+def with_disputes(table: pd.DataFrame, disputed: dict[str, list]) -> pd.DataFrame:
+    """Give both answers where people disagree. Such a case is never clear."""
+    said = {
+        id: "people disagree: " + ", ".join(f"{who or 'someone'} says {what}" for who, what in sides)
+        for id, sides in disputed.items()
+    }
+    is_disputed = table.id.isin(list(said))
+    return table.assign(
+        verdict=table.verdict.mask(is_disputed & (table.verdict == "clear"), "ambiguous"),
+        reason=table.reason.mask(is_disputed, table.id.map(said)),
+    )
+
+
 def with_blame(samples: pd.DataFrame, predictions: pd.Series) -> pd.DataFrame:
     """Add the columns `model_predicted` and `blame`, for the user's own model."""
     given = samples.id.map(predictions.map(str))

@@ -62,6 +62,7 @@ class LabelSummary(TypedDict):
     spot_check: dict[str, int] | None
     corrections: dict[str, int] | None
     disputed: dict[str, list]
+    source_disputes: dict[str, list]
 
 
 class BulkSummary(TypedDict):

@@ -1,0 +1,1 @@
+from ._review import Review as Review
