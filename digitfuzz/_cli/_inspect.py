@@ -108,7 +108,9 @@ def _style(result: Analysis, style: int) -> _View:
 def _writer(result: Analysis, writer: str) -> _View:
     row = result.find_writer(writer)
     facts = result.writers.loc[row].dropna()  # type: ignore[union-attr]
-    return _View("\n".join(_facts(facts)), partial(plotting.plot_writer, result, writer), f"writer-{row}")
+    return _View(
+        "\n".join(_facts(facts)), partial(plotting.plot_writer, result, writer), f"writer-{row}"
+    )
 
 
 def _listing(digits: pd.DataFrame) -> str:

@@ -66,10 +66,10 @@ class _State:
         cases = int(np.sum(~np.isnan(self.beliefs.p_best_wrong)))
         step = next_step(self.beliefs.left, cases, self.target, draws, missed)
         if self.disputed:
-            return step._replace(action="ask")
+            return replace(step, action="ask")
         if not self.is_open.any():
-            return step._replace(action="done", remaining=0)
-        return step._replace(remaining=min(step.remaining, int(self.is_open.sum())))
+            return replace(step, action="done", remaining=0)
+        return replace(step, remaining=min(step.remaining, int(self.is_open.sum())))
 
     @cached_property
     def drawn(self) -> np.ndarray:
@@ -204,7 +204,11 @@ class Review:
         ids, said = cases.ids[places].tolist(), state.answers[places]
         was = np.where(np.isin(said, ["", DROP]), cases.labels[places], said).tolist()
         words = list(map(self._word, places, dict(answers).values(), was))
-        drawn = {id: self._drawn[id] for id, one in zip(ids, said, strict=True) if id in self._drawn and not one}
+        drawn = {
+            id: self._drawn[id]
+            for id, one in zip(ids, said, strict=True)
+            if id in self._drawn and not one
+        }
         rows = decide(
             dict(zip(ids, words, strict=True)),
             self._log,
@@ -224,7 +228,9 @@ class Review:
         ids : list of str
         """
         places = list(map(self._place, ids))
-        checks = dict(zip(self._cases.ids[places].tolist(), self._cases.checks[places], strict=True))
+        checks = dict(
+            zip(self._cases.ids[places].tolist(), self._cases.checks[places], strict=True)
+        )
         self._append(decide(dict.fromkeys(checks, UNDO), self._log, self.author, check=checks))
 
     def add(self, corrections: Any) -> None:
@@ -260,7 +266,9 @@ class Review:
         cases, state = self._cases, self._state
         best = state.beliefs.best
         by = np.select(
-            [state.answers != "", best == "", best == cases.labels], ["person", "", "source"], "model"
+            [state.answers != "", best == "", best == cases.labels],
+            ["person", "", "source"],
+            "model",
         )
         order = np.arange(len(best))
         if self._source is not None:  # a run has the training split first
@@ -336,7 +344,9 @@ class Review:
     def _place(self, id: Any) -> int:
         if id not in self._places:
             example = self._cases.ids[0].item()
-            raise InputError(f"no {self._cases.noun} has the id {id!r}; ids are such as {example!r}")
+            raise InputError(
+                f"no {self._cases.noun} has the id {id!r}; ids are such as {example!r}"
+            )
         return self._places[id]
 
     def _word(self, place: int, answer: Any, label: str) -> str:

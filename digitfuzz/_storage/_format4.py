@@ -70,7 +70,9 @@ def arrays_of(result: Analysis) -> dict[str, Any]:
     arrays = {
         **model_arrays(model),
         "summary": json.dumps(result.summary),
-        **{key: a for name, table in tables.items() for key, a in table_arrays(name, table).items()},
+        **{
+            key: a for name, table in tables.items() for key, a in table_arrays(name, table).items()
+        },
         **_picture_arrays("album", result._pictures),
         **_picture_arrays("removed", result.removed.pictures),
         **cases.arrays(),
@@ -120,7 +122,9 @@ def read_result(arrays: Arrays) -> Analysis:
         Removed(as_decisions(read_table(arrays, "taken_out")), removed),
     )
     kind = kind_of(run.summary["kind"])
-    ids, labels, checks = (c.fillna("").to_numpy(str) for _, c in read_table(arrays, "cases").items())
+    ids, labels, checks = (
+        c.fillna("").to_numpy(str) for _, c in read_table(arrays, "cases").items()
+    )
     table = samples if kind.table_name == "samples" else read_table(arrays, kind.table_name)
     cases = kind.restore(arrays, run, ids=ids, labels=labels, checks=checks, table=table)
     return Analysis.of(run, cases)

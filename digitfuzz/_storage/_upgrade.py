@@ -89,8 +89,15 @@ def _from_1(old: Arrays) -> Step:
         stored = json.loads(old["summary"].item())
         stored["settings"]["membership"] = "SphereMembership"
         for part in filter(None, (stored["train"], stored["test"])):
-            part |= {"copies": 0, "error_without_copies": None, "error_low": None, "error_high": None}
-        return {"summary": json.dumps({"wrong_labels": None, "too_weak": False, "swaps": []} | stored)}
+            part |= {
+                "copies": 0,
+                "error_without_copies": None,
+                "error_low": None,
+                "error_high": None,
+            }
+        return {
+            "summary": json.dumps({"wrong_labels": None, "too_weak": False, "swaps": []} | stored)
+        }
 
     return {
         "model": model,
@@ -131,15 +138,18 @@ def _from_2(old: Arrays) -> Step:
 
 def _from_3(old: Arrays) -> Step:
     """Format 3 had no belief. The best label of each case is what it would have exported."""
-    kind, name, label, reading = "digit", "samples", "label", "predicted"
-    if "fields" in old:
-        kind, name, label, reading = "field", "fields", "value", "reading"
+    kind, name, label = (
+        ("field", "fields", "value") if "fields" in old else ("digit", "samples", "label")
+    )
 
-    def with_best(name: str, label: str, reading: str) -> dict[str, Any]:
-        table = read_table(old, name)
-        best = table[label].fillna(table[reading]) if name == "samples" else table[label]
-        best = best.astype(table[reading].dtype)
-        return table_arrays(name, table.assign(best=best, p_best_wrong=np.nan))
+    def samples() -> dict[str, Any]:
+        table = read_table(old, "samples")
+        best = table.label.fillna(table.predicted).astype(table.predicted.dtype)
+        return table_arrays("samples", table.assign(best=best, p_best_wrong=np.nan))
+
+    def fields() -> dict[str, Any]:
+        table = read_table(old, "fields").fillna({"value": "blank", "reading": "blank"})
+        return table_arrays("fields", table.assign(best=table.value, p_best_wrong=np.nan))
 
     def summary() -> dict[str, str]:
         stored = json.loads(old["summary"].item())
@@ -157,12 +167,16 @@ def _from_3(old: Arrays) -> Step:
         table, gone = read_table(old, name), taken_out()
         if kind == "digit":
             pixels, places = old["album.pixels"], old["album.places"].tolist()
-            table["check"] = [check_code(pixels[at : at + h * w].reshape(h, w)) for at, h, w in places]
+            table["check"] = [
+                check_code(pixels[at : at + h * w].reshape(h, w)) for at, h, w in places
+            ]
         # A decision that changed a label also says what the source had.
         decisions = as_decisions(read_table(old, "decisions")).set_index("id").was
         was = table.id.map(decisions[decisions != ""])
         given = table[label].astype("string").fillna("blank" * (kind == "field"))
-        given = was.fillna(given) if json.loads(summary()["summary"])["labelled"] else [""] * len(was)
+        given = (
+            was.fillna(given) if json.loads(summary()["summary"])["labelled"] else [""] * len(was)
+        )
         columns = {
             "id": [*table.id, *gone["id"]],
             "label": list(map(spelt, [*given, *gone.was])),
@@ -172,8 +186,8 @@ def _from_3(old: Arrays) -> Step:
 
     return {
         "summary": summary,
-        "samples": lambda: with_best("samples", "label", "predicted"),
-        **({"fields": lambda: with_best(name, label, reading)} if kind == "field" else {}),
+        "samples": samples,
+        **({"fields": fields} if kind == "field" else {}),
         "taken_out": lambda: table_arrays("taken_out", taken_out()),
         "cases": cases,
     }

@@ -16,7 +16,17 @@ import pandas as pd
 from .._belief import Count
 from .._checks import InputError
 from .._parallel import Runner
-from ..datasets import DROP, KEEP, Digits, Images, Layout, answers_of, class_of, disputes, with_labels
+from ..datasets import (
+    DROP,
+    KEEP,
+    Digits,
+    Images,
+    Layout,
+    answers_of,
+    class_of,
+    disputes,
+    with_labels,
+)
 from ._collection import Collection, Request
 from ._model import Finder, Model, text_column
 from ._run import Run

@@ -10,7 +10,16 @@ import pandas as pd
 from .._belief import Belief, Evidence, believe
 from .._checks import InputError
 from .._parallel import Runner
-from ..datasets import DROP, Classes, Digits, Layout, as_labels, check_code, label_text, read_predictions
+from ..datasets import (
+    DROP,
+    Classes,
+    Digits,
+    Layout,
+    as_labels,
+    check_code,
+    label_text,
+    read_predictions,
+)
 from ._cases import Arrays, Beliefs, Cases
 from ._collection import FEWEST_DIGITS, Collection, Request, check_classes, label_texts
 from ._evidence import Examined, as_answers, examine
@@ -41,7 +50,9 @@ class DigitCases(Cases):
         def spell(text: str) -> str:
             name = classes.find(text)
             if name is None and is_closed:
-                raise InputError(f"{text!r} is not 'keep', and neither 'drop' nor a class: {classes}")
+                raise InputError(
+                    f"{text!r} is not 'keep', and neither 'drop' nor a class: {classes}"
+                )
             if not 0 < len(name := name or label_text(text)) <= _LONGEST:
                 raise InputError(f"a label has from 1 to {_LONGEST} characters, not {len(name):,}")
             return name
@@ -134,7 +145,9 @@ class DigitCases(Cases):
         """Return the evidence, by name."""
         if self.evidence is None:
             return {}
-        parts = {f"evidence.{one.name}": getattr(self.evidence, one.name) for one in fields(Evidence)}
+        parts = {
+            f"evidence.{one.name}": getattr(self.evidence, one.name) for one in fields(Evidence)
+        }
         return parts | {"evidence": self.readable}
 
     @classmethod
@@ -142,7 +155,9 @@ class DigitCases(Cases):
         """Undo `arrays`."""
         if "evidence" not in arrays:
             return cls(**common, evidence=None, readable=np.empty(0, int))
-        parts: dict[str, Any] = {one.name: arrays[f"evidence.{one.name}"] for one in fields(Evidence)}
+        parts: dict[str, Any] = {
+            one.name: arrays[f"evidence.{one.name}"] for one in fields(Evidence)
+        }
         return cls(**common, evidence=Evidence(**parts), readable=arrays["evidence"])
 
 

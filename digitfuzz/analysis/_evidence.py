@@ -72,7 +72,9 @@ def examine(collection: Collection, request: Request, runner: Runner) -> Examine
             if trial.used:
                 ink_in_doubt = views_leave_doubt(X, pictures, readable, folds, request.seed, jobs)
         if trial.used if trial else is_forced:
-            whole = FeatureExtractor(WHOLE, weight=trial.weight) if trial else FeatureExtractor(WHOLE)
+            whole = (
+                FeatureExtractor(WHOLE, weight=trial.weight) if trial else FeatureExtractor(WHOLE)
+            )
             pictures = pictures.among_neighbours() if expects_neighbours(whole, usual) else pictures
             readable = replace(readable, causes=pictures.causes[readable.rows])
             extractor, X = _described(whole, source, pictures, readable, jobs)

@@ -134,9 +134,14 @@ def _asked_for(run: Run) -> Iterator[Finding]:
     worst = run.pairs.nsmallest(1, "model_rank").query(f"model_errors >= {_FEWEST}")
     pair = next(zip(worst["first"].tolist(), worst["second"].tolist(), strict=True), None)
     yield Finding("your model", Rank.IN_BULK, numbers, _rows(digits.blame.notna()), pair=pair)
-    for by, groups in (("style", run.styles.assign(style=run.styles.sphere)), ("writer", run.writers)):
+    for by, groups in (
+        ("style", run.styles.assign(style=run.styles.sphere)),
+        ("writer", run.writers),
+    ):
         for group in [] if groups is None else groups.query("model_fails").to_dict("records"):
-            rows = _rows((digits[by] == group[by]) & digits.blame.notna() & (digits.blame != "label"))
+            rows = _rows(
+                (digits[by] == group[by]) & digits.blame.notna() & (digits.blame != "label")
+            )
             numbers = {"by": by, "name": group[by], "label": group.get("label")}
             numbers |= {"count": group["model_errors"], "of": group["model_digits"]}
             yield Finding("your model fails", Rank.DETAIL, numbers, rows)
@@ -204,7 +209,9 @@ def _labels(run: Run, cases: Cases) -> Iterator[Finding]:
     if summary["labelled"] and summary["left"]:
         yield Finding("left", Rank.DETAIL, {"label": cases.label_name, **summary["left"]})
     if corrections := summary["corrections"]:
-        yield Finding("decided", Rank.DETAIL, corrections | {"count": run.decisions["id"].nunique()})
+        yield Finding(
+            "decided", Rank.DETAIL, corrections | {"count": run.decisions["id"].nunique()}
+        )
     if check := summary["spot_check"]:
         yield Finding("spot check", Rank.DETAIL, check)
 
@@ -230,7 +237,9 @@ def _errors(run: Run) -> Iterator[Finding]:
     digits, settings = run.samples, run.summary["settings"]
     for split, part in (("train", run.summary["train"]), ("test", run.summary["test"])):
         if part and part["errors"] is not None:
-            wrong = (digits.label != digits.predicted).fillna(split == "test") & digits.label.notna()
+            wrong = (digits.label != digits.predicted).fillna(
+                split == "test"
+            ) & digits.label.notna()
             numbers = {"split": split, "by_writer": settings.get("folds_by_writer"), **part}
             yield Finding("errors", Rank.DETAIL, numbers, _rows(wrong & (digits.split == split)))
     if (trial := run.summary["whole_picture"]) and (trial["own_paper"] or trial["used"]):

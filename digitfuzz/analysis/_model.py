@@ -1,6 +1,6 @@
 """The trained model: how it reads digits, and its verdicts on them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
@@ -99,8 +99,8 @@ def is_doubtful(outputs: Outputs, zero_width: float) -> np.ndarray:
 class Finder(Protocol):
     """What finds the digits in a picture that holds several, and reads the whole."""
 
-    def predict(self, source: Digits, classify: Callable[[Digits], pd.DataFrame]) -> pd.DataFrame:
-        """Return a row for each picture. `classify` gives a verdict on each digit that it finds."""
+    def predict(self, source: Digits) -> pd.DataFrame:
+        """Return a row for each picture."""
 
 
 @dataclass(frozen=True)
@@ -160,7 +160,9 @@ def class_column(texts: np.ndarray, like: np.ndarray) -> pd.Series:
     if like.dtype.kind != "i":
         return text_column(texts)
     names, codes = np.unique(texts, return_inverse=True)
-    values = [int(name) if name.lstrip("-").isdecimal() else name or None for name in names.tolist()]
+    values = [
+        int(name) if name.lstrip("-").isdecimal() else name or None for name in names.tolist()
+    ]
     is_whole = not any(isinstance(value, str) for value in values)  # "drop" may be among them
     return pd.Series(pd.array(values, "Int64" if is_whole else object).take(codes))
 

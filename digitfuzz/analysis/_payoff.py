@@ -44,7 +44,10 @@ def _labelled(result: Run, split: str) -> pd.DataFrame:
 def _payoff(result: Run, split: str) -> Payoff:
     digits = _labelled(result, split)
     wrong, n = (digits.label != digits.predicted).to_numpy(bool), len(digits)
-    read, band = result.unlabelled.loc[digits.index], float(in_band(result.unlabelled.decision[digits.index]).mean())
+    read, band = (
+        result.unlabelled.loc[digits.index],
+        float(in_band(result.unlabelled.decision[digits.index]).mean()),
+    )
     flagged = digits.verdict != "clear"
     reach = min(max(_REACH * band, _BEYOND_LIST * flagged.mean(), _LEAST_REACH), 1)
     reviewed = np.arange(min(int(reach * n) + 2, n))  # further on, a last error would be 100%

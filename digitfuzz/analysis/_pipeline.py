@@ -166,9 +166,7 @@ def _kept(collection: Collection, examined: Examined, belief: Belief) -> _Kept:
     return _Kept(digits, pictures, firsts[groups], readable, X, believed[places], places)
 
 
-def _classes_to_learn(
-    collection: Collection, kept: _Kept, belief: Belief
-) -> np.ndarray:
+def _classes_to_learn(collection: Collection, kept: _Kept, belief: Belief) -> np.ndarray:
     """Return the classes that have enough digits. There are none while a reference does as well."""
     train, best = kept.readable.training, kept.believed.best
     if not collection.source.has_label.any():
@@ -227,7 +225,9 @@ def _train(
     classifier = classifier_with(request.params, seed)
     memberships = fit_memberships(classifier.membership, data, seed, runner)
     is_own = extractor.recipe is None
-    classifier = choose_settings(classifier, request.params, data, memberships, seed, runner, is_own)
+    classifier = choose_settings(
+        classifier, request.params, data, memberships, seed, runner, is_own
+    )
     readings = read_out_of_fold(classifier, data, memberships, reported, runner)
 
     # The chances and the band are fitted to those readings. An error is counted by the labels.

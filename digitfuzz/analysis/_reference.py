@@ -102,18 +102,11 @@ class Reference:
 
     def predict(self, digits: Digits, features: Any = None) -> Prediction:
         """Return a row for each picture. In a batch that is far from its own, none is clear."""
-        model = self.model
+        model, names = self.model, self.model.classes.astype(str)
         if model.finder is not None:
             if features is not None:
                 raise InputError("a run of fields takes no array of features")
-            return Prediction(model.finder.predict(digits, self._classify), None)
-        return self._read_digits(digits, features)
-
-    def _classify(self, digits: Digits) -> pd.DataFrame:
-        return self._read_digits(digits, None).table
-
-    def _read_digits(self, digits: Digits, features: Any) -> Prediction:
-        model, names = self.model, self.model.classes.astype(str)
+            return Prediction(model.finder.predict(digits), None)
         pictures = model.pictures(digits, -1)
         rows, X = np.flatnonzero(pictures.has_ink()), model.features(digits, pictures, features, -1)
         readings, causes = read_features(model.hyperplanes, model.styles, X), pictures.causes[rows]

@@ -95,7 +95,9 @@ class Analysis(Run):
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """Return the tables of the run folder, by name."""
-        tables = {name: getattr(self, name) for name in ("samples", "pairs", "spheres", "duplicates")}
+        tables = {
+            name: getattr(self, name) for name in ("samples", "pairs", "spheres", "duplicates")
+        }
         tables |= {"writers": self.writers, self.cases.table_name: self.cases.table}
         return {name: table for name, table in tables.items() if table is not None}
 

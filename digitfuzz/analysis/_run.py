@@ -109,7 +109,9 @@ class Run:
     def styles(self) -> pd.DataFrame:
         """The spheres that are writing styles, with the ones that give most trouble first."""
         styles, digits = self.spheres[self.spheres.coherent], self.readable
-        is_troubled = in_band(digits.decision) | (digits.decision == 0) & (digits.verdict == "ambiguous")
+        is_troubled = in_band(digits.decision) | (digits.decision == 0) & (
+            digits.verdict == "ambiguous"
+        )
         has_any = styles.sphere.isin(digits["style"][is_troubled])
         return styles.iloc[np.lexsort((-styles["size"], -styles.trouble, ~has_any))]
 
@@ -279,7 +281,9 @@ class Run:
         rows = np.atleast_1d(np.asarray(wanted))
         if rows.dtype.kind in "OSU":
             known = pd.Index(self.samples.id).get_indexer(rows)
-            rows = np.array([k if k >= 0 else self.find(id) for k, id in zip(known, rows, strict=True)])
+            rows = np.array(
+                [k if k >= 0 else self.find(id) for k, id in zip(known, rows, strict=True)]
+            )
         for row in np.setdiff1d(rows, self.readable.index)[:1]:
             raise InputError(f"there is no readable digit at {self.samples.id.get(row, row)}")
         return rows.astype(int)

@@ -46,7 +46,8 @@ def score_table(
             "sphere": pd.array(placing.sphere, "Int64"),
             "suspicion": judgement.suspicion.round(6),
             "verdict": judgement.verdict,
-            "reason": np.where(readable.labels == "", "read clearly as ", "clearly ") + names[own.own],
+            "reason": np.where(readable.labels == "", "read clearly as ", "clearly ")
+            + names[own.own],
             "p_wrong_label": believed.p_wrong_label.round(6),
             "p_misread": judgement.p_misread.round(6),
             "style": pd.array(placing.home, "Int64"),
@@ -85,14 +86,18 @@ def sample_table(
     samples = samples.join(scores)
     samples.insert(samples.columns.get_loc("second_opinion"), "cause", text_column(causes))
     if digits.writers is not None:
-        samples.insert(samples.columns.get_loc("second_opinion"), "writer", text_column(digits.writers))
+        samples.insert(
+            samples.columns.get_loc("second_opinion"), "writer", text_column(digits.writers)
+        )
     unreadable = samples.verdict.isna()
     samples.loc[unreadable, ["suspicion", "verdict"]] = 1.0, "unreadable"
     samples.loc[unreadable, "reason"] = [
         why_unreadable(digits, id) for id in samples.id[unreadable]
     ]
     samples["best"] = samples.best.mask(unreadable, labels)
-    samples.loc[(samples.cause == BLANK) & labels.isna(), "suspicion"] = 0.0  # forms have empty boxes
+    samples.loc[(samples.cause == BLANK) & labels.isna(), "suspicion"] = (
+        0.0  # forms have empty boxes
+    )
     for row, other in _disputes(samples.assign(group=groups)[~unreadable & labels.notna()]).items():
         samples.at[row, "reason"] += f"; same picture as {other.id}, labelled {other.label}"
     return samples
@@ -111,7 +116,8 @@ def detail_table(
 def with_disputes(table: pd.DataFrame, disputed: dict[str, list]) -> pd.DataFrame:
     """Give both answers where people disagree. Such a case is never clear."""
     said = {
-        id: "people disagree: " + ", ".join(f"{who or 'someone'} says {what}" for who, what in sides)
+        id: "people disagree: "
+        + ", ".join(f"{who or 'someone'} says {what}" for who, what in sides)
         for id, sides in disputed.items()
     }
     is_disputed = table.id.isin(list(said))

@@ -194,7 +194,10 @@ def final_classifier(
     classifier: FuzzyHyperplaneSVC, data: TrainingSet, memberships: Memberships, runner: Runner
 ) -> FuzzyHyperplaneSVC:
     """Fit the classifier on all training digits."""
-    weighting, digits = memberships.weighting(classifier.membership, data), slice(len(data.folds.of))
+    weighting, digits = (
+        memberships.weighting(classifier.membership, data),
+        slice(len(data.folds.of)),
+    )
     weighting = Weighting(weighting.weight[digits], weighting.membership[digits])
     fitted = memberships.fitted
     if fitted is not None:  # λ₁ may have been chosen since

@@ -96,9 +96,7 @@ def _gammas(classifier: FuzzyHyperplaneSVC, data: TrainingSet) -> list[float]:
 def _hardest_pairs(data: TrainingSet, seed: int) -> list[np.ndarray]:
     """Return a sample of the rows of each of the pairs whose means are closest."""
     order = np.random.default_rng(seed).permutation(np.flatnonzero(data.weights[-1]))
-    by_class = [
-        order[data.codes[order] == code][: _ROWS // 2] for code in range(len(data.classes))
-    ]
+    by_class = [order[data.codes[order] == code][: _ROWS // 2] for code in range(len(data.classes))]
     means = np.array([data.X[rows].mean(axis=0) for rows in by_class])
     pairs = sorted(
         combinations(range(len(means)), 2),
@@ -144,12 +142,8 @@ class _Trials:
             return list(_COSTS)
         data, rows = self.data, self.pairs[0]
         everyone = Weighting(data.weights[-1], np.ones(len(data.X)))
-        problem = make_problem(classifier, data.X, data.classes, data.codes, everyone).of(
-            rows
-        )
-        unit = kernel_variance(
-            problem, data.X[rows], data.codes[rows] == data.codes[rows[-1]]
-        )
+        problem = make_problem(classifier, data.X, data.classes, data.codes, everyone).of(rows)
+        unit = kernel_variance(problem, data.X[rows], data.codes[rows] == data.codes[rows[-1]])
         return [cost * 2.0 ** -round(np.log2(2 * unit)) for cost in _COSTS]
 
     def _batches(self, classifier: FuzzyHyperplaneSVC, rows: np.ndarray) -> list[PairFolds]:
@@ -161,8 +155,7 @@ class _Trials:
                 for fold in folds
             ]
             problems = [
-                make_problem(classifier, X, data.classes, data.codes, one)
-                for one in weightings
+                make_problem(classifier, X, data.classes, data.codes, one) for one in weightings
             ]
             held = [data.folds.of[rows] == fold for fold in folds]
             is_second = data.codes[rows] == data.codes[rows[-1]]

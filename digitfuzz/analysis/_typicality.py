@@ -31,7 +31,10 @@ def _sentences(digit: Any, style: dict[str, Any]) -> list[str]:
     elif reach < 1:
         level, cause = "high", f"it lies inside a group of similar {name}"
     elif style["label"] != digit.label:
-        level, cause = "low", f"it lies among the {plural(style['label'])}, outside every group of {name}"
+        level, cause = (
+            "low",
+            f"it lies among the {plural(style['label'])}, outside every group of {name}",
+        )
     elif style["disowned"]:
         level, cause = "low", f"it is nearest to a group of {name} {_why_disowned(style)}"
     else:
@@ -43,7 +46,9 @@ def _sentences(digit: Any, style: dict[str, Any]) -> list[str]:
         "0.5 at the radius.",
     ]
     if digit.style != digit.sphere and style["label"] == digit.label:
-        fault = "is not trusted" if style["disowned"] else "has a smaller radius, and would give less"
+        fault = (
+            "is not trusted" if style["disowned"] else "has a smaller radius, and would give less"
+        )
         lines.append(f"The nearest centre is that of sphere {digit.style}, but that one {fault}.")
     return lines
 

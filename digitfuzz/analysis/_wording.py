@@ -10,7 +10,10 @@ from typing import Any
 from .._checks import counted
 from ._summary import Finding
 
-_BY_SPLIT = {"train": "training digits, each read by a model that had not seen it", "test": "test digits"}
+_BY_SPLIT = {
+    "train": "training digits, each read by a model that had not seen it",
+    "test": "test digits",
+}
 
 
 def words(finding: Finding, run: str = "RUN") -> str:
@@ -30,12 +33,14 @@ def words(finding: Finding, run: str = "RUN") -> str:
         case "test differs":
             return "The test digits are unlike the training digits, and harder to read."
         case "disputed":
-            said = ", ".join(f"{who or 'someone'} says {answer}" for who, answer in n["answers"][:2])
-            return f"People disagree on {counted(n['count'], n['noun'])}, such as {n['id']}: {said}."
-        case "swapped classes":
-            return (
-                f"The labels {a} and {b} look swapped, on {n['count']:,} of their {n['of']:,} digits."
+            said = ", ".join(
+                f"{who or 'someone'} says {answer}" for who, answer in n["answers"][:2]
             )
+            return (
+                f"People disagree on {counted(n['count'], n['noun'])}, such as {n['id']}: {said}."
+            )
+        case "swapped classes":
+            return f"The labels {a} and {b} look swapped, on {n['count']:,} of their {n['of']:,} digits."
         case "mixed classes":
             return f"{n['count']:,} of the {n['of']:,} digits labelled {a} look like {b}."
         case "swapped writer":
@@ -62,7 +67,9 @@ def words(finding: Finding, run: str = "RUN") -> str:
                 f"clear digits{pair}."
             )
         case "your model fails":
-            where = f"style {n['name']}, a kind of {n['label']}" if n["by"] == "style" else n["name"]
+            where = (
+                f"style {n['name']}, a kind of {n['label']}" if n["by"] == "style" else n["name"]
+            )
             return f"Your model fails on {where}: {n['count']:,} of {n['of']:,} digits."
         case "unreadable":
             return f"{counted(n['count'], n['noun'])} could not be read, {_such(n)} {n['id']}."
@@ -72,12 +79,16 @@ def words(finding: Finding, run: str = "RUN") -> str:
             return f"Skipped {n['count']:,}, {_such(n)} {n['first']}."
         case "leaked":
             without = "" if n["error"] is None else f"; the test error without is {n['error']:.2%}"
-            return f"The training digits hold copies of {counted(n['count'], 'test digit')}{without}."
+            return (
+                f"The training digits hold copies of {counted(n['count'], 'test digit')}{without}."
+            )
         case "copies":
             labels = f", {n['two_labels']:,} with conflicting labels" if n["two_labels"] else ""
             return f"{n['count']:,} pictures are copies of each other{labels}."
         case "outliers":
-            return f"{counted(n['count'], 'picture')} {_is(n['count'])} unlike the others (outliers)."
+            return (
+                f"{counted(n['count'], 'picture')} {_is(n['count'])} unlike the others (outliers)."
+            )
         case "no pair":
             return "No two classes are often confused."
         case "worst pair":
@@ -104,9 +115,13 @@ def words(finding: Finding, run: str = "RUN") -> str:
                 f"{n['dropped']:,} {_was(n['dropped'])} dropped."
             )
         case "spot check":
-            return f"A random check found {n['wrong']:,} wrong in {counted(n['answers'], 'answer')}."
+            return (
+                f"A random check found {n['wrong']:,} wrong in {counted(n['answers'], 'answer')}."
+            )
         case "errors":
-            writers = "" if n["by_writer"] or n["split"] == "test" else " New writers may fare worse."
+            writers = (
+                "" if n["by_writer"] or n["split"] == "test" else " New writers may fare worse."
+            )
             return (
                 f"Of the {_BY_SPLIT[n['split']]}, {n['errors']:,} ({n['error']:.2%}) "
                 f"{_is(n['errors'])} not read as labelled.{writers}"
@@ -116,11 +131,15 @@ def words(finding: Finding, run: str = "RUN") -> str:
         case "look at the ink":
             return "Next: see what ink was found, with `digitfuzz preview`."
         case "teach":
-            return f"Next: name about 100 of them with `digitfuzz review {run}`; it learns the rest."
+            return (
+                f"Next: name about 100 of them with `digitfuzz review {run}`; it learns the rest."
+            )
         case "check":
             return f"Next: check {counted(n['count'], n['noun'])} with `digitfuzz review {run}`."
         case "accept":
-            return f"Next: accept {counted(n['count'], 'correction')} with `digitfuzz review {run}`."
+            return (
+                f"Next: accept {counted(n['count'], 'correction')} with `digitfuzz review {run}`."
+            )
         case "export":
             return f"Next: `digitfuzz export --run {run} --best --out labelled`."
         case "nothing to check":
@@ -146,7 +165,9 @@ def _range(n: Any) -> str:
 
 def _confused(n: Any) -> str:
     doubtful = f"{n['doubtful']:,} {_is(n['doubtful'])} doubtful"
-    return f"{n['misread']:,} {_is(n['misread'])} misread and {doubtful}" if n["misread"] else doubtful
+    return (
+        f"{n['misread']:,} {_is(n['misread'])} misread and {doubtful}" if n["misread"] else doubtful
+    )
 
 
 def _wrong_labels(n: Any) -> str:
