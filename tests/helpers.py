@@ -3,24 +3,26 @@ import struct
 from pathlib import Path
 
 import numpy as np
-import pytest
 from PIL import Image
 from sklearn.utils.estimator_checks import check_estimator
 
 from digitfuzz import analyze
-from digitfuzz._fields import _reader
 
 ROOT = Path(__file__).parents[1]
 QUICK = {"C": 8.0, "gamma": 1.0, "membership__lambda1": -0.96}  # spares the search for them
-# The starting network nearly reads the example, so that little training will do.
-LITTLE_TRAINING = {"_PASSES": 2, "_VISITS_A_NAT": 0, "_MARKS_FROM": 30}
 
 
 def analyze_fields(*arguments, **options):
-    with pytest.MonkeyPatch.context() as patch:
-        for name, value in LITTLE_TRAINING.items():
-            patch.setattr(_reader, name, value)
-        return analyze(*arguments, fields=True, params=QUICK, jobs=1, **options)
+    return analyze(*arguments, fields=True, params=QUICK, jobs=1, **options)
+
+
+def findings(result, kind):
+    return [finding for finding in result.findings if finding.kind == kind]
+
+
+def finding(result, kind):
+    (only,) = findings(result, kind)
+    return only
 
 
 def save_png(path, pixels):

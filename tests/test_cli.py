@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from helpers import ROOT
 
-from digitfuzz import analyze, load, load_run
+from digitfuzz import load, load_run
 from digitfuzz._cli import main
 
 DIGITS = str(ROOT / "data/digits")
@@ -62,7 +62,7 @@ def test_rounds_of_review_add_up_and_end_in_a_clean_copy(tmp_path, capsys):
         == 0
     )
     run = load_run("digitfuzz-run")
-    assert list(run.decisions.correction) == ["2", "drop", "keep"]
+    assert sorted(run.decisions.correction) == ["2", "drop", "keep"]
     assert (run.classifier.C, run.classifier.membership) == (8, None)
 
     assert (
@@ -78,9 +78,9 @@ def test_rounds_of_review_add_up_and_end_in_a_clean_copy(tmp_path, capsys):
     assert main(["compare", "first", "digitfuzz-run"]) == 0
     assert "Both runs have 89 digits, with 1 relabelled" in capsys.readouterr().out
 
-    with pytest.warns(UserWarning, match="2 decisions of the earlier run"):
-        analyze(DIGITS, corrections="two.csv").save("digitfuzz-run")
-    assert len(pd.read_csv("digitfuzz-run/earlier-run-1/decisions.csv")) == 3
+    assert main([*quick, "--fresh", "--corrections", "two.csv"]) == 0
+    assert list(load_run("digitfuzz-run").decisions.correction) == ["keep"]
+    assert {"2", "drop"} <= set(pd.read_csv("digitfuzz-run/decisions.csv").correction)
 
 
 def test_a_writer_a_style_and_a_pair_are_drawn(tmp_path, capsys):

@@ -12,7 +12,7 @@ import pandas as pd
 
 from .._analyze import analyze, examine
 from .._belief import Step, next_step
-from .._checks import InputError, check_number
+from .._checks import InputError, check_number, counted
 from .._origin import load_again, recorded_options
 from .._runs import is_run, load_run
 from .._storage import append_decisions, read_log
@@ -99,7 +99,7 @@ class _State:
 
 
 class Review:
-    """Label or clean a collection, in any script, by asking a person about as few cases as possible.
+    """Label or clean a collection, in any script, by asking about as few cases as possible.
 
     Each answer teaches it about all the others. docs/wrong-labels.md has the method.
 
@@ -166,7 +166,8 @@ class Review:
             self.add(decisions)
 
     def __repr__(self) -> str:
-        return f"<Review: {len(self._cases.ids):,} {self._cases.noun}s, {len(self.decisions):,} decided>"
+        cases = counted(len(self._cases.ids), self._cases.noun)
+        return f"<Review: {cases}, {len(self.decisions):,} decided>"
 
     def ask(self, n: int = 10) -> pd.DataFrame:
         """Return the cases to decide next. They stay the same until there is an answer.
@@ -262,7 +263,7 @@ class Review:
 
     @property
     def labels(self) -> pd.DataFrame:
-        """A row a case: `id`, `best`, `p_best_wrong` and `labelled_by` (person, model or source)."""
+        """A row a case: `id`, `best`, `p_best_wrong` and whom it is `labelled_by`."""
         cases, state = self._cases, self._state
         best = state.beliefs.best
         by = np.select(
@@ -287,7 +288,7 @@ class Review:
 
     @property
     def step(self) -> Step:
-        """Its `action` is "ask", "check" or "done", and `remaining` counts the check's questions."""
+        """Its `action` is "ask", "check" or "done", and `remaining` counts what is to check."""
         return self._state.step
 
     @property

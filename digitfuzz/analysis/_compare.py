@@ -37,9 +37,9 @@ class Comparison:
         trouble = "errors" if self._labelled else "digits in the band"
         lines = [
             f"The runs have no digit in common, so they are compared as batches, of "
-            f"{self.only_before:,} and {self.only_after:,} {self._unit}. Each line gives a share of the "
-            f"batch, and a {CONFIDENCE:.0%} interval for its change, in points. * marks a change "
-            f"beyond chance, allowing for the number of lines. Pairs count their {trouble}."
+            f"{self.only_before:,} and {self.only_after:,} {self._unit}. Each line gives a share "
+            f"of the batch, and a {CONFIDENCE:.0%} interval for its change, in points. * marks a "
+            f"change beyond chance. Pairs count their {trouble}."
         ]
         if not self._labelled:
             lines.append("Where there are no labels, the classes are readings.")

@@ -155,7 +155,7 @@ def _has_labels_to_try(readable: Readable) -> bool:
 
 
 def _can_help(reference: Reference, readable: Readable) -> bool:
-    """Whether there are labels to fill in, or else it can read the pictures and knows the classes."""
+    """Whether it can read the pictures, and knows the classes or has labels to fill in."""
     if (readable.labels == "").all():
         return True
     knows = set(readable.labels.tolist()) <= set(reference.model.classes.astype(str).tolist())

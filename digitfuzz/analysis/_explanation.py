@@ -12,8 +12,9 @@ from .._statistics import excess_chances, in_band, mean_differences
 from ..svm import ByRow
 from ._run import Run
 
-# A small run has too few doubtful digits for a comparison, so the *nearest* digits also take in those
-# just outside the band, up to so many and such a share of the class. They must have under two thirds of its usual margin.
+# A small run has too few doubtful digits for a comparison. So the *nearest* digits also take in
+# those just outside the band, up to so many and such a share of the class. They must have under two
+# thirds of its usual margin.
 _WANTED, _WANTED_SHARE, _WEAK = 40, 0.2, 2 / 3
 _FEWEST_DOUBTFUL, _FEWEST_CLEAR = 5, 10  # for a comparison
 _FEWEST_HELD = 3  # doubtful or misread digits, for a style or writer to be named

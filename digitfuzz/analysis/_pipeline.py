@@ -204,7 +204,7 @@ def _train(
     request: Request,
     runner: Runner,
 ) -> _Read:
-    """Read each training digit by a model that has not seen it, and test digits by the final one."""
+    """Read each training digit by a model that has not seen it, and the rest by the final one."""
     readable, train, seed = kept.readable, kept.readable.training, request.seed
     reported, n = _reported(kept, classes), len(kept.readable.training)
 

@@ -1,4 +1,4 @@
-"""Each digit's verdict and suspicion: from the belief about its class, the band, and its oddness."""
+"""Each digit's verdict and suspicion, from the belief, the band and its oddness."""
 
 from dataclasses import dataclass
 

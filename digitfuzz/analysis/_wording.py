@@ -40,7 +40,7 @@ def words(finding: Finding, run: str = "RUN") -> str:
                 f"People disagree on {counted(n['count'], n['noun'])}, such as {n['id']}: {said}."
             )
         case "swapped classes":
-            return f"The labels {a} and {b} look swapped, on {n['count']:,} of their {n['of']:,} digits."
+            return f"The labels {a} and {b} look swapped on {n['count']:,} of {n['of']:,} digits."
         case "mixed classes":
             return f"{n['count']:,} of the {n['of']:,} digits labelled {a} look like {b}."
         case "swapped writer":
@@ -104,8 +104,8 @@ def words(finding: Finding, run: str = "RUN") -> str:
             return _wrong_labels(n)
         case "no labels":
             return (
-                f"{counted(n['count'], n['noun'])} had no {n['label']} and {_was(n['count'])} read; "
-                f"{_range(n)} of those readings may be wrong."
+                f"{counted(n['count'], n['noun'])} had no {n['label']} and {_was(n['count'])} "
+                f"read; {_range(n)} of those readings may be wrong."
             )
         case "left":
             return f"With each best {n['label']} accepted, {_range(n)} would still be wrong."

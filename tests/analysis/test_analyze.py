@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from helpers import QUICK, framed
+from helpers import QUICK, finding, findings, framed
 from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 from scipy.stats import binomtest
@@ -21,7 +21,8 @@ def test_the_bundled_twos_and_sevens(demo, sample):
     samples = demo.samples
     assert (
         " ".join(samples) == "id split label predicted rival centre spread decision membership "
-        "sphere suspicion verdict reason p_wrong_label p_misread style cause second_opinion"
+        "sphere suspicion verdict reason p_wrong_label p_misread style cause second_opinion "
+        "best p_best_wrong"
     )
     assert list(samples.id) == list(sample.select(2, 7).ids)
     wrong, band = samples.label != samples.predicted, samples.decision.between(0, 1, "neither")
@@ -53,7 +54,7 @@ def test_flipped_labels_are_found_and_do_little_harm(sample):
     assert wrong["low"] <= 120 <= wrong["high"] and abs(wrong["estimate"] - 120) <= 10
     assert result.summary["test"]["band_share"] == pytest.approx(0.1, abs=0.03)
     accused = result.samples.verdict == "mislabelled"
-    assert f"{accused.sum()} labels are plainly wrong" in str(result).splitlines()[0]
+    assert finding(result, "wrong labels").rows == list(np.flatnonzero(accused))
     assert accused.equals(result.samples.p_wrong_label > 0.5)
     assert result.samples.suspicion[accused].min() > result.samples.suspicion[~accused].max()
     assert average_precision_score(flipped, result.samples.suspicion[:600]) >= 0.99
@@ -88,14 +89,17 @@ def test_strays_that_resemble_each_other_are_outliers(sample):
 
 def test_an_easy_pair_leaves_nothing_to_check_and_makes_no_headlines(sample):
     result = analyze(sample.select(0, 1).subset(slice(200)))
-    assert "There is nothing to check." in str(result) and "most" not in str(result).lower()
+    assert [one.kind for one in result.findings if one.notable] == [
+        "no pair",
+        "wrong labels",
+        "nothing to check",
+    ]
 
 
 def test_a_small_collection_with_named_classes_can_be_summed_up(few):
     some = few.subset(slice(45))
-    assert "45 digits of 3 classes" in str(
-        analyze(replace(some, labels=some.labels.astype(str) + "s"))
-    )
+    result = analyze(replace(some, labels=some.labels.astype(str) + "s"))
+    assert finding(result, "wrong labels").numbers["of"] == 45 and len(str(result).split()) < 60
 
 
 def test_a_reason_names_the_prediction(sample):
@@ -103,7 +107,8 @@ def test_a_reason_names_the_prediction(sample):
     samples = analyze(digits, features="pixels", params={"C": 8, "gamma": 0.01}).samples
     misread = samples.query("label != predicted")
     assert len(misread) > 5 and "clear" not in set(misread.verdict)
-    assert all(str(digit.predicted) in digit.reason for digit in misread.itertuples())
+    named = misread.predicted.mask(misread.verdict == "mislabelled", misread.best)
+    assert all(str(name) in reason for name, reason in zip(named, misread.reason, strict=True))
 
 
 def test_several_digits_are_never_clear(demo, sample):
@@ -168,7 +173,7 @@ def test_max_error_is_bounded_or_declared_unsupported(sample):
     )
     assert bound <= 0.005 and result.summary["band"]["error_bound"] == pytest.approx(bound)
     hopeless = analyze(digits.subset(slice(200)), max_error=0.001)
-    assert hopeless.summary["band"]["supported"] is False and "cannot support" in str(hopeless)
+    assert hopeless.summary["band"]["supported"] is False and findings(hopeless, "target missed")
 
 
 @pytest.mark.parametrize("review", [0, 0.2, 1])
@@ -207,26 +212,16 @@ def test_reviewed_digits_are_trusted_and_runs_can_be_compared(few):
     assert not reviewed[["suspicion", "p_wrong_label"]].any(axis=None)
     assert set(after.classifier.memberships_[reviewed.index]) == {1}
     assert after.summary["corrections"] == {"relabelled": 2, "dropped": 1}
-    assert list(after.decisions.correction) == ["keep", "9", "drop", "7"]
+    assert list(after.decisions.set_index("id").correction[ids]) == ["keep", "9", "drop", "7"]
 
     change = compare(before, after)
     assert (change.only_before, change.only_after, change.errors.digits["train"]) == (1, 0, 239)
     assert change.verdicts.loc["mislabelled"].tolist() == [4, 0]
-    assert set(reviewed.id) <= set(change.changed.id) and "3 from mislabelled to clear" in str(
-        change
-    )
+    assert set(reviewed.id) <= set(change.changed.id)
     wrong = before.samples.label != before.samples.predicted
     assert change.errors.before["train"] == wrong.drop(rows[2]).mean()
-    assert "no digit in common" in str(
-        compare(
-            before,
-            analyze(
-                replace(
-                    few, images=few.images[np.arange(240)[::-1]], labels=few.labels[::-1]
-                ).subset(slice(40))
-            ),
-        )
-    )
+    others = replace(few, images=few.images[np.arange(240)[::-1]], labels=few.labels[::-1])
+    assert compare(before, analyze(others.subset(slice(40)), params=QUICK)).batches is not None
 
 
 @pytest.mark.parametrize(

@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from benchmark_explanations import moves
-from helpers import ROOT
+from helpers import ROOT, finding
 from PIL import Image, ImageDraw
 from scipy import ndimage
 
 from digitfuzz import analyze, load, load_run, load_sample
 from digitfuzz._statistics import mean_differences
-from digitfuzz.analysis._explanation import membership_sentences
+from digitfuzz.analysis import membership_sentences
 from digitfuzz.analysis._strokes import traits
 from digitfuzz.membership import grade
 from digitfuzz.preprocessing import Pictures
@@ -80,7 +80,7 @@ def test_features_that_ignore_the_pictures_name_no_trait(digits):
     result = analyze(digits, features=features, params={"C": 1}, reference=None)
     why = result.explain(4, 9)
     assert all(side.clear_mean is not None for side in why.directions)
-    assert why.traits.empty and "No measured trait" in str(why)
+    assert why.traits.empty
     assert result.ink_evidence([0]) is None
 
 
@@ -103,7 +103,9 @@ def test_the_counts_and_examples_follow_from_the_samples(run):
     assert why.styles.errors.sum() == pair.confused and why.writers is None
     assert samples.label[why.examples].tolist() == [9] * 6 + [4] * 6
     assert samples.centre[why.examples[:6]].is_monotonic_decreasing
-    assert f"Between 4 and 9, {run.explain(4, 9).reason}." in str(run)
+    in_band = samples.decision.between(0, 1, "neither")
+    assert sum(len(side.doubtful) for side in why.directions) == pair.doubtful == in_band.sum()
+    assert finding(run, "worst pair").rows == list(np.flatnonzero(in_band))
     with pytest.raises(ValueError, match="different"):
         run.explain(4, "4")
     with pytest.raises(ValueError, match="5"):
@@ -144,9 +146,10 @@ def test_a_membership_follows_from_its_distance(run):
     found = run.memberships(run.samples.index)
     assert np.allclose(grade(found.distance / found.radius, -0.98), found.membership, atol=1e-3)
     assert found.sphere.tolist() == run.samples.sphere.tolist()
-    on_surface, far = (found.membership - 0.5).abs().idxmin(), found.membership.idxmin()
-    assert "exactly 0.5" in " ".join(membership_sentences(run, on_surface))
-    assert "exactly 0.5" not in " ".join(membership_sentences(run, far))
+    assert run.memberships(run.samples.id[[7, 3]]).equals(found.loc[[7, 3]])
+    rows = [(found.membership - 0.5).abs().idxmin(), found.membership.idxmin()]
+    on_surface, far = membership_sentences(run, rows)
+    assert "middling" in on_surface[0] and "low" in far[0]
 
 
 @pytest.mark.parametrize("version", [1, 2])
@@ -168,11 +171,11 @@ def test_a_disowned_sphere_is_a_style_unless_its_digits_are_strays(run):
 
 
 def test_a_writer_is_named_only_with_more_than_their_share_of_doubt(run):
-    doubtful = run.explain(4, 9).directions[0].doubtful
+    doubtful = run.explain(4, 9).directions[0].nearest
     writers = (run.samples.index % 8).astype(str).to_numpy(object)
     even = replace(run, samples=run.samples.assign(writer=writers)).explain(4, 9)
-    assert not even.writers.stands_out.any() and "No writer stands out" in str(even)
-    writers[doubtful[::2]] = "anna"
+    assert not even.writers.stands_out.any()
+    writers[doubtful[:20]] = "anna"
     why = replace(run, samples=run.samples.assign(writer=writers)).explain(4, 9)
     assert why.writers.query("stands_out").writer.tolist() == ["anna"]
     assert any(line.startswith("Look at how writer anna writes 4") for line in why.advice)

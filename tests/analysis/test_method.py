@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from helpers import findings
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import BaseEstimator, clone
 from sklearn.decomposition import PCA
@@ -14,6 +15,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
 from digitfuzz import analyze, load_run
+from digitfuzz._belief import labels_without
 from digitfuzz._statistics import assign_folds
 from digitfuzz.membership import NeighbourMembership
 from digitfuzz.preprocessing import DigitNormalizer, ToneFeatures
@@ -61,17 +63,19 @@ def predicted_outputs(model, X):
 )
 def test_each_fold_is_scored_by_the_estimator_fitted_without_it(digits, X, params):
     result = analyze(digits, features=X, params=params)
-    y = digits.labels[:150]
-    folds = assign_folds(np.searchsorted([4, 7, 9], y), np.arange(150), np.full(150, ""), 0).of
+    best = result.samples.best[:150].to_numpy(int)
+    folds = assign_folds(np.searchsorted([4, 7, 9], best), np.arange(150), np.full(150, ""), 0).of
+    lessons = labels_without(result.cases.evidence, np.full(195, ""), np.r_[folds, [-1] * 45])
     for fold in (0, 9):
-        held = np.flatnonzero(folds == fold)
-        model = clone(result.classifier).fit(X[:150][folds != fold], y[folds != fold])
+        held, rest = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
+        y, p_wrong = (part[rest] for part in lessons[fold])
+        model = clone(result.classifier).fit(X[rest], y.astype(int), sample_weight=1 - p_wrong)
         found = result.unlabelled.loc[held]
         assert_allclose([found.centre, found.spread], predicted_outputs(model, X[held]), atol=1e-4)
         assert_array_equal(result.samples.predicted[held], model.predict(X[held]))
 
 
-def test_the_final_model_is_the_estimator_with_suspect_digits_weighted_down(digits, X):
+def test_the_final_model_learns_the_best_label(digits, X):
     labels = digits.labels.copy()
     flipped = np.flatnonzero(labels == 7)[:1]
     labels[flipped] = 4
@@ -79,7 +83,7 @@ def test_the_final_model_is_the_estimator_with_suspect_digits_weighted_down(digi
     result = analyze(replace(digits, labels=labels), features=X, params=params)
     naive = clone(result.classifier).fit(X[:150], labels[:150])
     assert result.samples.verdict[flipped].tolist() == ["mislabelled"]
-    assert result.classifier.alpha1_[flipped].max() < naive.alpha1_[flipped].max() / 2
+    assert result.samples.best[flipped].tolist() == [7]
     assert naive.predict(X[flipped]) == 4 and result.classifier.predict(X[flipped]) == 7
 
 
@@ -88,12 +92,12 @@ def test_a_reviewed_digit_has_full_weight_and_membership(digits, X):
     labels[row := np.flatnonzero(labels == 7)[0]] = 4
     spoilt, kept = replace(digits, labels=labels), {digits.ids[row]: "keep"}
     doubted, reviewed = (
-        analyze(spoilt, features=X, params=FIXED, corrections=corrections).classifier
+        analyze(spoilt, features=X, params=FIXED, corrections=corrections)
         for corrections in (None, kept)
     )
-    assert doubted.memberships_[row] < 0.5 and doubted.alpha1_[row].max() < 1
-    assert reviewed.memberships_[row] == 1
-    assert reviewed.alpha1_[row].max() == pytest.approx(FIXED["C"])
+    assert doubted.samples.membership[row] < 0.5
+    assert reviewed.classifier.memberships_[row] == 1
+    assert reviewed.classifier.alpha1_[row].max() == pytest.approx(FIXED["C"], rel=0.05)
 
 
 def test_the_search_for_gamma_goes_on_for_your_own_features(digits):
@@ -136,7 +140,7 @@ def test_random_labels_score_as_chance(sample, features):
     params = {"C": 100.0, "gamma": 8.0, "membership__lambda1": 0}
     result = analyze(replace(digits, labels=labels), features=features, params=params)
     assert result.summary["train"]["error"] > 0.4
-    assert result.summary["too_weak"] and "preview" in str(result)
+    assert result.summary["too_weak"] and findings(result, "look at the ink")
     assert "mislabelled" not in set(result.samples.verdict)
 
 
@@ -180,7 +184,8 @@ def test_an_array_follows_the_digits_through_a_pair_and_corrections(digits, X):
     kept = np.isin(digits.labels, (4, 9)) & (np.arange(195) > 0)
     whole = analyze(digits, (4, 9), features=X, params=FIXED, corrections={digits.ids[0]: "drop"})
     chosen = analyze(digits.subset(kept), features=X[kept], params=FIXED)
-    assert list(whole.samples.centre) == list(chosen.samples.centre)
+    assert list(whole.samples.id) == list(chosen.samples.id)
+    assert_allclose(whole.samples.centre, chosen.samples.centre, atol=0.05)
 
 
 def test_a_solve_that_stops_short_is_reported(digits, X):

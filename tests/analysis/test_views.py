@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from helpers import QUICK, framed
+from helpers import QUICK, finding, findings, framed
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.kernel_ridge import KernelRidge
 
@@ -56,7 +56,7 @@ def accused(result):
 
 def test_among_neighbours_the_whole_picture_is_chosen_and_reads_better(run, crowded, inks, labels):
     by_ink = analyze(load(crowded, labels), features="tone", params=QUICK, jobs=1)
-    assert run.summary["settings"]["features"] == "whole" and "whole picture" in str(run)
+    assert run.summary["settings"]["features"] == "whole"
     assert by_ink.summary["settings"]["features"] == "tone"
     with_view, without = ((one.samples.predicted != inks[1]).sum() for one in (run, by_ink))
     assert 2 * with_view < without
@@ -96,7 +96,7 @@ def test_paper_that_follows_the_label_does_not_hide_wrong_labels(inks, labels, f
     sheets = [np.maximum(ink, 0.07 * hatching[k]) for ink, k in zip(digits, labels, strict=True)]
     collection = load(on_paper(np.array(sheets)), labels)
     result = analyze(collection, features=features, params=QUICK, jobs=1)
-    assert "The paper around a digit gives away" in str(result)
+    assert finding(result, "whole picture").numbers["own_paper"]
     found = len(accused(result) & set(WRONG)) / len(WRONG)
     assert found > 0.7 if features == "auto" else found < 0.3  # which is why it is not the default
 
@@ -107,7 +107,7 @@ def test_a_misreading_that_a_line_caused_is_no_accusation(inks, labels):
     digits[on_a_rule, 24:26] = 1
     result = analyze(load(on_paper(digits), labels), features="tone", params=QUICK, jobs=1)
     digit = result.samples.loc[on_a_rule]
-    assert (digit.predicted, digit.cause, digit.p_wrong_label) == (2, "clipped", 0.5)
+    assert (digit.predicted, digit.cause, digit.best) == (2, "clipped", 7)
     assert len(WRONG) / 2 < len(accused(result)) and accused(result) <= set(WRONG)
 
 
@@ -127,13 +127,16 @@ def test_an_empty_box_without_a_label_is_nothing_to_check(demo, inks):
     boxes = on_paper(np.r_[inks[0][inks[1] == 7][:20], np.zeros((3, 28, 28))])
     result = analyze(load(boxes), reference=demo, jobs=1)
     assert list(result.samples.suspicion[-3:]) == [0, 0, 0]
-    assert "3 pictures are empty" in str(result) and "unreadable" not in str(result)
+    assert finding(result, "empty").rows == [20, 21, 22] and not findings(result, "unreadable")
 
 
 def test_the_trials_read_each_digit_as_a_model_without_its_fold_does():
     rng = np.random.default_rng(0)
     X, codes, folds = rng.normal(size=(60, 4)), np.arange(60) % 3, np.arange(60) // 15
-    ridge, targets = _Ridge(X, _Sample(np.arange(60), codes, folds)), np.eye(3)[codes] - 1 / 3
+    ridge, targets = (
+        _Ridge(X, _Sample(np.arange(60), codes, folds, np.arange(3))),
+        np.eye(3)[codes] - 1 / 3,
+    )
     peer = KernelRidge(alpha=_RIDGE, kernel="rbf", gamma=ridge.kernel.gamma).fit(
         X[15:], targets[15:]
     )

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from helpers import QUICK
+from helpers import QUICK, finding, findings
 from hypothesis import given, strategies as st
 from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
@@ -50,16 +50,22 @@ def test_a_writers_other_digits_do_not_give_one_away(digits):
     assert analyze(digits, features=X, params=QUICK).summary["train"]["error"] > 0.5
     unknown = analyze(replace(digits, writers=None), features=X, params=QUICK)
     assert unknown.summary["train"]["error"] < 0.05 and unknown.writers is None
-    assert "new writers may fare worse" in str(unknown) and "writer" not in unknown.samples
+    assert not finding(unknown, "errors").numbers["by_writer"] and "writer" not in unknown.samples
 
 
 def test_a_swap_is_named_and_its_digits_are_mislabelled(digits, honest, tmp_path):
-    assert honest.writers.swapped.isna().all() and "swapped" not in str(honest)
+    assert honest.writers.swapped.isna().all() and not findings(honest, "swapped writer")
     swapped = (digits.writers == "w4") & (digits.labels > 2)
     result = analyze(
         replace(digits, labels=np.where(swapped, 7 - digits.labels, digits.labels)), params=QUICK
     )
-    assert "w4: 3 and 4 look swapped" in str(result) and result.writers.writer[0] == "w4"
+    swap = result.findings[0]
+    assert (swap.kind, swap.numbers["writer"], swap.pair) == ("swapped writer", "w4", (3, 4))
+    assert result.writers.writer[0] == "w4" and set(swap.rows) <= set(np.flatnonzero(swapped))
+    # They are drawn among the styles of what they are, and are untypical of what they are called.
+    rows = result.samples.loc[swap.rows]
+    assert (result.spheres.label[rows["style"]].to_numpy() == rows.best).all()
+    assert rows.membership.max() < 0.5
     accused = result.samples.verdict == "mislabelled"
     assert accused[swapped].mean() >= 0.9 and not accused[~swapped].any()
     result.save(tmp_path)
@@ -72,14 +78,15 @@ def test_one_direction_is_a_hard_writer_and_no_swap(digits):
     result = analyze(replace(digits, labels=np.where(changed, 2, digits.labels)), params=QUICK)
     first = result.writers.iloc[0]
     assert (first.writer, first.confused, first.read_as) == ("w1", 2, 3)
-    assert "swapped" not in str(result) and "hardest writer to read is w1" in str(result)
+    assert not result.summary["swaps"] and finding(result, "hard writer").numbers["writer"] == "w1"
 
 
 def test_too_few_writers_and_writers_in_both_splits_are_told(digits):
     splits = np.where(np.arange(240) < 200, "train", "test")
     few = replace(digits, splits=splits, writers=np.where(digits.writers == "w0", "a", "b"))
-    words = str(analyze(few, params=QUICK))
-    assert "dealt at random instead" in words and "In both splits" in words
+    result = analyze(few, params=QUICK)
+    assert not result.summary["settings"]["folds_by_writer"]
+    assert finding(result, "writers in both splits").numbers["count"] == 2
 
 
 @pytest.mark.parametrize("most", ["", "me"])
@@ -87,7 +94,7 @@ def test_a_few_digits_by_others_do_not_become_all_the_training_data(digits, most
     writers = np.array(["a"] * 6 + ["b"] * 6 + ["c"] * 6 + [most] * 222)
     result = analyze(replace(digits, writers=writers), params=QUICK)
     assert result.summary["train"]["error"] < 0.03
-    assert ("dealt at random instead" in str(result)) == bool(most)
+    assert bool(result.summary["settings"]["classes_not_by_writer"]) == bool(most)
 
 
 def test_a_group_of_copies_counts_once(digits):
@@ -100,9 +107,8 @@ def test_a_group_of_copies_counts_once(digits):
     assert list(result.samples.verdict[:240]) == list(alone.samples.verdict)
     assert_allclose(result.samples.centre[:240], alone.samples.centre, atol=5e-3)
     assert_allclose(result.samples.membership[:240], alone.samples.membership, atol=1e-3)
-    assert result.duplicates.group.tolist() == [0] * 301 and "301 pictures are copies" in str(
-        result
-    )
+    assert result.duplicates.group.tolist() == [0] * 301
+    assert len(finding(result, "copies").rows) == 301
 
 
 def test_a_class_of_nothing_but_copies_is_analysed_with_a_warning(digits):
@@ -120,7 +126,7 @@ def test_the_test_error_is_also_given_without_leaked_digits(digits, sample):
     result = analyze(digits, test=load([*digits.images[:12], *others.images], labels), params=QUICK)
     test = result.summary["test"]
     assert (test["copies"], test["error"], test["error_without_copies"]) == (12, 1 / 20, 1 / 8)
-    assert "Without copies, the test error is 12.50%" in str(result)
+    assert finding(result, "leaked").numbers == {"count": 12, "error": 1 / 8}
 
 
 def test_each_of_a_models_errors_is_blamed(digits, honest, tmp_path):
