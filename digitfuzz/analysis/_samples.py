@@ -48,7 +48,7 @@ def score_table(
             "verdict": judgement.verdict,
             "reason": np.where(readable.labels == "", "read clearly as ", "clearly ")
             + names[own.own],
-            "p_wrong_label": believed.p_wrong_label.round(6),
+            "p_wrong_label": judgement.p_wrong_label.round(6),
             "p_misread": judgement.p_misread.round(6),
             "style": pd.array(placing.home, "Int64"),
             "second_opinion": class_column(believed.second_opinion, classes),

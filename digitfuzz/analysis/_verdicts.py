@@ -39,6 +39,8 @@ class Judgement(ByRow):
 
     verdict: np.ndarray
     suspicion: np.ndarray
+    p_wrong_label: np.ndarray
+    """At most ½ where no other label is better, as for a digit of none of the classes."""
     p_misread: np.ndarray
     far: np.ndarray
     """Whether it is an outlier by its own picture, and not only by its neighbours."""
@@ -59,10 +61,12 @@ def judge(
     outlying = outlier_scores(model.calibration.scale, readings, digits.causes)
     in_doubt = ~is_known | (believed.p_best_wrong > IN_DOUBT)
     hard_ink = ~has_label & model.is_hard(digits.causes)  # no label bears the reading out
+    stray = stray | (best == DROP) | ((best == label) & (believed.p_wrong_label > 0.5))
+    p_wrong_label = np.minimum(believed.p_wrong_label, np.where(best == label, 0.5, 1))
     verdicts = {
         "clear": digits.reviewed,
         "mislabelled": has_label & (best != label) & (best != DROP),
-        "outlier": (outlying > 0.5) | stray | (best == DROP),
+        "outlier": (outlying > 0.5) | stray,
         "ambiguous": in_doubt | hard_ink | is_doubtful(readings.outputs, model.zero_width),
     }
 
@@ -72,12 +76,13 @@ def judge(
     p_misread = np.where(is_known, p_misread, model.calibration.p_misread(readings, outlying))
 
     # Likely wrong labels lie above ½, and all else below; oddness alone reaches ¼.
-    p_wrong = np.nan_to_num(believed.p_wrong_label)
+    p_wrong = np.nan_to_num(p_wrong_label)
     below = (1 - (1 - 2 * p_wrong) * (1 - np.maximum(outlying, oddness) / 2)) / 2
     suspicion = np.where(has_label, np.where(p_wrong > 0.5, p_wrong, below), p_misread)
     return Judgement(
         np.select(list(verdicts.values()), list(verdicts), "clear"),
         suspicion * ~digits.reviewed,
+        p_wrong_label,
         p_misread.clip(0, 1),
         outlying > 0.5,
     )
