@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -14,7 +14,6 @@ from .._checks import InputError
 from .._statistics import BandRequest, Folds
 from ..datasets import (
     Digits,
-    answers_of,
     apply_decisions,
     as_decisions,
     label_text,
@@ -161,12 +160,12 @@ class Readable(ByRow):
 
 
 def find_readable(
-    digits: Digits, pictures: Pictures, copies: np.ndarray, decisions: pd.DataFrame | None = None
+    digits: Digits, pictures: Pictures, copies: np.ndarray, answered: Iterable[str] = ()
 ) -> Readable:
     """Leave out the digits without ink. `copies` gives each digit the first row of its group."""
     rows = np.flatnonzero(pictures.has_ink())
     labels, is_test = label_texts(digits)[rows], digits.splits[rows] == "test"
-    reviewed = pd.Index(digits.ids[rows]).isin(answers_of(as_decisions(decisions)).index)
+    reviewed = pd.Index(digits.ids[rows]).isin(list(answered))
     writers = np.full(len(rows), "") if digits.writers is None else digits.writers[rows]
     chosen = _representatives(2 * copies[rows] + is_test, labels, reviewed)
     if digits.has_label.all():

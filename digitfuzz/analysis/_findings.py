@@ -55,6 +55,10 @@ def _rows(chosen: pd.Series) -> list[int]:
     return chosen.index[chosen.fillna(False).to_numpy(bool)].tolist()
 
 
+def _is_missing(cases: Cases) -> pd.Series:
+    return cases.table[cases.label_name].astype("string").fillna("").eq("").astype(bool)
+
+
 def _is_unread(run: Run) -> bool:
     """Whether the classes are only the readings of a reference that does not know this script."""
     return (run.summary["reference"] or {}).get("fit") == "foreign"
@@ -155,7 +159,7 @@ def _input(run: Run, cases: Cases) -> Iterator[Finding]:
         return Rank.IN_BULK if count > _MANY * len(table) else Rank.DETAIL
 
     # A form has empty boxes, but a picture that carries a label should show something.
-    is_empty = (table.cause == BLANK) & (table[cases.label_name].fillna("") == "")
+    is_empty = (table.cause == BLANK) & _is_missing(cases)
     if rows := _rows((table.verdict == "unreadable") & ~is_empty):
         numbers = {"count": len(rows), "noun": noun, "id": table.id[rows[0]]}
         yield Finding("unreadable", Rank.IN_BULK, numbers, rows, cases.table_name)
@@ -197,7 +201,7 @@ def _pairs(run: Run, explain: Callable[[Any, Any], Explanation]) -> Iterator[Fin
 def _labels(run: Run, cases: Cases) -> Iterator[Finding]:
     table, summary = cases.table, run.summary
     numbers: dict[str, Any] = {"noun": cases.noun, "label": cases.label_name, "of": len(table)}
-    missing = table[cases.label_name].fillna("") == ""
+    missing = _is_missing(cases)
     if summary["labelled"]:
         rows = _rows(table.verdict == "mislabelled")
         numbers |= {"count": len(rows), "missing": int(missing.sum())}
@@ -229,7 +233,7 @@ def _next_step(run: Run, cases: Cases) -> Finding:
     elif rows := _rows(table.verdict == "mislabelled"):
         kind, numbers["count"] = "accept", len(rows)
     else:
-        kind = "nothing to check" if table[cases.label_name].notna().all() else "export"
+        kind = "export" if _is_missing(cases).any() else "nothing to check"
     return Finding(kind, Rank.NEXT, numbers, rows, cases.table_name)
 
 

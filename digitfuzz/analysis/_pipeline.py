@@ -16,7 +16,7 @@ from .._statistics import (
     set_band,
     set_band_by_chances,
 )
-from ..datasets import DROP, Digits, as_labels, class_of, read_predictions
+from ..datasets import DROP, Digits, answers_of, as_labels, class_of, read_predictions
 from ..membership import grade
 from ..preprocessing import Pictures
 from ..svm import hyperplanes_of
@@ -159,7 +159,8 @@ def _kept(collection: Collection, examined: Examined, belief: Belief) -> _Kept:
         by_row = ("frames", "places", "causes", "portraits")
         pictures = replace(pictures, **{name: getattr(pictures, name)[rows] for name in by_row})
         X = X[places]
-    readable = find_readable(digits, pictures, firsts[groups], collection.decisions)
+    answered = answers_of(collection.decisions).index
+    readable = find_readable(digits, pictures, firsts[groups], answered)
     believed = Believed(
         belief.best, belief.p_best_wrong, belief.p_wrong_label, belief.p, examined.second_opinion
     )
