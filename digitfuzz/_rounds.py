@@ -1,92 +1,36 @@
-"""From one round of review to the next: what a run records of its inputs, and `export`.
+"""After the last round of review: which label each case gets in an export, and on whose word."""
 
-``summary["origin"]`` holds the arguments of `load` for the data and the test data, and the
-options of `analyze`. With it, the next round and the export need only the run and the corrections.
-"""
-
-import ast
 import os
-import warnings
 from collections.abc import Mapping
-from pathlib import Path
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from . import datasets
 from ._checks import InputError
-from ._predict import predict
+from ._origin import load_again
+from ._review import Review
 from ._runs import load_run
-from .analysis import Analysis, as_digits
+from .analysis import Analysis, as_digits, kind_of
 from .datasets import (
+    DROP,
+    KEEP,
     Digits,
     Exported,
-    fingerprint,
-    given_labels,
-    load,
-    load_sample,
+    answers_of,
+    check_code,
+    class_of,
+    disputes,
+    label_text,
     read_corrections,
+    spelt,
+    typed_values,
     with_test,
+    write_export,
 )
-from .preprocessing import RECIPES
 
-_FLAGS = {  # for the arguments of `load` that name files
-    "data": {"source": "DATA", "labels": "--labels", "writers": "--writers"},
-    "test": {"source": "--test", "labels": "--test-labels", "writers": "--test-writers"},
-}
-_FILES = ("features", "predictions", "reference")  # the options that may name one
-
-
-def origin_of(digits: Digits, test: Digits | None, options: Mapping[str, Any]) -> dict | None:
-    """Return what a run records; None if its data or an option exists only in memory."""
-    parts = {"data": digits} if test is None else {"data": digits, "test": test}
-    origins = {name: part.origin for name, part in parts.items()}
-    if any(not p.origin or p.origin["fingerprint"] != fingerprint(p) for p in parts.values()):
-        return None
-    options = {name: _as_recorded(name, value) for name, value in options.items()}
-    try:  # as a literal, since JSON has no tuples and only text for keys
-        ast.literal_eval(literal := repr(options))
-    except (ValueError, SyntaxError):
-        return None
-    return {**origins, "options": literal}
-
-
-def recorded_options(run: Analysis) -> dict[str, Any]:
-    """Return the options that `analyze` was given, if the run knows them."""
-    origin = run.summary.get("origin")
-    return ast.literal_eval(origin["options"]) if origin else {}
-
-
-def load_again(run: Analysis, part: str, changes: Mapping[str, Any]) -> Digits | None:
-    """Load a run's "data" or "test" data as it was loaded, but for `changes` to the arguments."""
-    origin = (run.summary.get("origin") or {}).get(part)
-    if origin is None and "source" not in changes:
-        if part == "test":
-            return None
-        raise InputError(
-            "the run does not know where its data is, since that came from memory or the run from "
-            "an earlier version; give the data too"
-        )
-    arguments = {**(origin or {}), **changes}
-    recorded = arguments.pop("fingerprint", None)
-    for name, flag in _FLAGS[part].items():
-        if name in arguments and name not in changes and not Path(arguments[name]).exists():
-            raise InputError(
-                f"{arguments[name]}: the run read this, and it is no longer there; give its new "
-                f"place as {flag}"
-            )
-    digits = load(**arguments) if "source" in arguments else load_sample()
-    if recorded not in (None, fingerprint(digits)):
-        warnings.warn(
-            f"{digits.source}: its ids or labels are not as the run read them", stacklevel=2
-        )
-    return digits
-
-
-def joined(digits: Any, test: Digits | None) -> Digits:
-    """Return all that is to be exported. Without test data, the digits stay as they are."""
-    return digits if test is None else with_test(digits, test)
+_NAMED = 5  # disputed cases in a message
 
 
 def export(
@@ -96,12 +40,12 @@ def export(
     *,
     run: Analysis | str | os.PathLike | None = None,
     fields: bool = False,
+    best: bool = False,
 ) -> Exported:
     """Write a corrected copy of a collection, with its ids, splits, writers and a log of changes.
 
     The source is never written to, nothing is overwritten, and a failure leaves nothing behind.
-    Digits without labels get the class that a person gave them, or else the reading of the `run`.
-    Without a run, the ready reader reads the rest once a person has labelled any.
+    A case that has no label gets its best one, if there is a `run` or a person has labelled any.
 
     Parameters
     ----------
@@ -110,11 +54,14 @@ def export(
     out : path
         A new folder, or a new file whose name ends in ``.npz``. `load` reads either.
     corrections : path, mapping, DataFrame or a list of these, optional
-        A class, "drop" or "keep" for some ids. Of several rounds, later ones win.
+        A class, "drop" or "keep" for some ids. Where people disagree, nothing is written.
     run : Analysis or its folder, optional
-        The run that was reviewed. Its decisions come before the `corrections`.
+        The run that was reviewed. The `corrections` come on top of its decisions.
     fields : bool, default=False
         The labels are values of fields, as they are anyway if the source calls them "value".
+    best : bool, default=False
+        Give every case that nobody decided its best label, and drop it if that is "drop".
+        Otherwise a given label changes only if a person changed it.
 
     Returns
     -------
@@ -132,34 +79,110 @@ def export(
     """
     if isinstance(digits, Analysis):
         run, digits = digits, joined(load_again(digits, "data", {}), load_again(digits, "test", {}))
-    digits, readings = as_digits(digits), None
+    run = run if run is None or isinstance(run, Analysis) else load_run(run)
+    fields = fields or (run is not None and run.fields is not None)
+    digits = as_digits(digits, fields)
+    fields = fields or (run is None and digits.of_fields)
+    kind = kind_of("field" if fields else "digit")
     rounds = list(corrections) if isinstance(corrections, list | tuple) else [corrections]
-    rounds = [one for one in rounds if one is not None]
-    if run is not None:
-        run = run if isinstance(run, Analysis) else load_run(run)
-        rounds, fields = [run.decisions, *rounds], fields or run.fields is not None
-        readings = _readings(run, digits) if digits.labels is None else None
-    elif digits.labels is None and not fields and given_labels(read_corrections(rounds, digits)):
-        readings = predict(digits).set_index("id").predicted
-    return datasets.export(digits, out, rounds, readings=readings, fields=fields)
+    decisions = read_corrections([run and run.decisions, *rounds], digits, kind.spelling(digits))
+    _refuse_disputes(decisions, kind.noun)
+
+    given = pd.Series(list(map(spelt, typed_values(digits))), digits.ids, object)
+    answers = answers_of(decisions).reindex(digits.ids, fill_value="")
+    is_begun = digits.labels is None and not fields and (decisions.correction != DROP).any()
+    is_open = (answers == "") & (best | ((given == "") & (run is not None or is_begun)))
+    labels, notes = answers.mask(answers == "", given), []
+    if sides := {id: said for id, said in digits.disputed.items() if not answers[id]}:
+        notes.append(f"the source disagrees with itself on {_named(sides, kind.noun)}")
+    if is_open.any():
+        left: dict[str, int] | None
+        if run is None:
+            review = Review(digits, fields=fields, decisions=decisions)
+            proposed, left = _proposals(review.labels), review.left
+        else:
+            proposed, left = _of_run(run, digits, decisions, given[is_open], best)
+        proposed = proposed.reindex(digits.ids).where(is_open).dropna()
+        labels.update(proposed if best else proposed[proposed != DROP])
+        if (labels == "").all():
+            raise InputError(
+                f"{digits.source}: these are unlike what the reader knows, so it gives them no "
+                "labels; answer a few questions first, with digitfuzz review"
+            )
+        if left and (best or digits.labels is None):
+            notes.append("probably still wrong: {estimate:,} ({low:,} to {high:,})".format(**left))
+
+    is_accepted = given.index.isin(decisions["id"][decisions.correction == KEEP])
+    by = np.select([(answers != "") | is_accepted, labels != given], ["person", "model"], "source")
+    table = {
+        "id": digits.ids,
+        "label": labels.mask(labels == DROP, given).map(class_of).to_numpy(),
+        "dropped": (labels == DROP).to_numpy(),
+        "labelled_by": by,
+    }
+    exported = write_export(digits, pd.DataFrame(table), out, kind.layout)
+    return replace(exported, notes=(*exported.notes, *notes))
 
 
-def _readings(run: Analysis, digits: Digits) -> pd.Series:
-    """Return the readings that the review showed, and the run's model's for any other digits."""
-    shown = run.samples.set_index("id").predicted
-    rest = digits.subset(~pd.Index(digits.ids).isin(shown.index))
-    return pd.concat([shown, run.predict(rest).set_index("id").predicted]) if len(rest) else shown
+def joined(digits: Any, test: Digits | None) -> Digits:
+    """Return all that is to be exported. Without test data, the digits stay as they are."""
+    return digits if test is None else with_test(digits, test)
 
 
-def _as_recorded(name: str, value: Any) -> Any:
-    """Return an option with its files' full paths, and NumPy's numbers as Python's."""
-    if isinstance(value, Mapping) and name == "params":
-        return {key: _as_recorded(key, one) for key, one in value.items()}
-    if name == "pair" and value is not None:
-        return list(map(str, value))
-    if name in _FILES and isinstance(value, str | os.PathLike):
-        is_word = value in ("auto", *RECIPES)
-        return value if is_word else str(Path(value).expanduser().absolute())
-    if name in _FILES and value is not None:
-        return object()  # a table or a model in memory, which has no literal
-    return value.item() if isinstance(value, np.generic) else value
+def _of_run(
+    run: Analysis, digits: Digits, decisions: pd.DataFrame, given: pd.Series, best: bool
+) -> tuple[pd.Series, dict[str, int] | None]:
+    """Return a run's labels for the open cases, whose `given` labels they differ from."""
+    cases, left = run.cases, None
+    if cases.has_evidence or (best and run.labelled):
+        review = Review(replace(run, decisions=decisions[decisions["id"].isin(cases.ids)]))
+        proposed, left = _proposals(review.labels), review.left
+    else:  # as the release that made it read them
+        proposed = cases.table.set_index("id").best.dropna().astype(str)
+        proposed = proposed[proposed.index.isin(given.index[given == ""])]
+    # It has no say on a label that has been changed in the source since it looked.
+    seen = pd.Series(cases.labels, cases.ids).reindex(given.index).map(label_text)
+    is_as_seen = (given == "") | (given.map(label_text) == seen)
+    proposed = proposed[proposed.index.isin(given.index[is_as_seen])]
+
+    checks, ids = dict(zip(cases.ids.tolist(), cases.checks, strict=True)), pd.Index(digits.ids)
+    for id, row in zip(proposed.index, ids.get_indexer(proposed.index), strict=True):
+        if id not in digits.unreadable and check_code(digits.images[row]) != checks[id]:
+            raise InputError(
+                f"{digits.source}: {id!r} is no longer the picture that the run read; "
+                "analyse the data again"
+            )
+    unseen = ids.isin(given.index[given == ""]) & ~ids.isin(cases.ids)
+    if unseen.any():
+        read, left = run.predict(digits.subset(unseen)).set_index("id"), None
+        if (read.verdict == "clear").any():  # none is, in a batch that is far from the run's
+            proposed = pd.concat([proposed, read.predicted.dropna().astype(str).map(spelt)])
+    return proposed, left
+
+
+def _proposals(labels: pd.DataFrame) -> pd.Series:
+    """Return those of a review's best labels that are not the source's, by id."""
+    labels = labels.dropna(subset="best").set_index("id")
+    return labels.best[labels.labelled_by != "source"].astype(str)
+
+
+def _refuse_disputes(decisions: pd.DataFrame, noun: str) -> None:
+    sides: dict[str, list[tuple[str, str]]] = {}
+    for row in disputes(decisions).itertuples():
+        answer = f"{KEEP} {row.was}".strip() if row.correction == KEEP else row.correction
+        sides.setdefault(row.id, []).append((row.author, answer))
+    if sides:
+        raise InputError(
+            f"people disagree on {_named(sides, noun)}. Decide in digitfuzz review, or in a "
+            "corrections file that you give on top of the run"
+        )
+
+
+def _named(sides: Mapping[str, Any], noun: str) -> str:
+    """Count disputed cases, and give the first few with each side's answer."""
+    cases = [
+        f"{id} ({', '.join(f'{by}: {answer}' if by else answer for by, answer in said)})"
+        for id, said in list(sides.items())[:_NAMED]
+    ]
+    more = "; …" * (len(sides) > _NAMED)
+    return f"{len(sides):,} {noun}{'s' * (len(sides) > 1)}: {'; '.join(cases)}{more}"

@@ -15,7 +15,9 @@ def run(args: Namespace) -> None:
         raise InputError("give DATA, or --run with the run that was reviewed")
     reviewed = args.run and load_run(args.run)
     digits = joined(read_data(args, reviewed), read_test(args, reviewed))
-    exported = export(digits, args.out, args.corrections, run=reviewed, fields=args.fields)
+    exported = export(
+        digits, args.out, args.corrections, run=reviewed, fields=args.fields, best=args.best
+    )
     for line in problems(digits, []):
         print(line, file=sys.stderr)
     print(exported)

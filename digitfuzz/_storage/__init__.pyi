@@ -1,13 +1,12 @@
 from ._files import (
     check_file as check_file,
     check_picture as check_picture,
-    check_predictions as check_predictions,
     is_drawn as is_drawn,
     is_own as is_own,
     write_own as write_own,
     write_picture as write_picture,
 )
-from ._folder import spare_folder as spare_folder
+from ._folder import check_target as check_target, spare_folder as spare_folder
 from ._log import (
     append_decisions as append_decisions,
     read_log as read_log,
@@ -20,8 +19,6 @@ from ._reference import (
     write_model as write_model,
 )
 from ._runs import (
-    check_target as check_target,
-    read_model as read_model,
     read_run as read_run,
     write_run as write_run,
 )

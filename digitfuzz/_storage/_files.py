@@ -62,8 +62,4 @@ def write_picture(path: Path, figure: Any) -> None:
     write_own(path, drawn.getvalue())
 
 
-check_picture, check_predictions, is_drawn = (
-    check_file,
-    check_file,
-    is_own,
-)  # until _cli/ changes
+check_picture, is_drawn = check_file, is_own  # until _cli/ changes

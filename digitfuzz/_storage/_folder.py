@@ -141,8 +141,3 @@ def _says_run(path: Path) -> dict[str, Any]:
         if contents["format"] == FORMAT:
             return contents
     return {}
-
-
-def reading(folder: Path, read: Any) -> Any:
-    """Until _reference.py no longer calls it."""
-    return read(folder)

@@ -145,7 +145,7 @@ def dated(log: pd.DataFrame) -> pd.DataFrame:
 def apply_decisions(digits: Digits, decisions: pd.DataFrame) -> Digits:
     """Label, relabel and drop digits. A disputed one stays as its source has it."""
     ids, answers = digits.ids.tolist(), answers_of(decisions).to_dict()
-    given = given_labels(decisions)
+    given = {id: class_of(answer) for id, answer in answers.items() if answer != DROP}
     if not given.keys().isdisjoint(ids):
         labels = list(map(given.get, ids, typed_values(digits)))
         digits = with_labels(digits, labels, digits.of_fields)
@@ -233,11 +233,3 @@ def _replaces(later: Decision, row: Decision) -> bool:
 
 def _age(row: Decision) -> tuple[str, Decision]:
     return row.time, row
-
-
-def given_labels(decisions: pd.DataFrame) -> dict[str, str]:
-    """Return the class, by id, of each digit that a person gave one."""
-    return {id: class_of(answer) for id, answer in answers_of(decisions).items() if answer != DROP}
-
-
-apply_corrections = apply_decisions  # until analysis/_collection.py no longer imports it
