@@ -1,7 +1,5 @@
 from ._files import (
     check_file as check_file,
-    check_picture as check_picture,
-    is_drawn as is_drawn,
     is_own as is_own,
     write_own as write_own,
     write_picture as write_picture,

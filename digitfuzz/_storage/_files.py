@@ -11,7 +11,6 @@ from typing import Any
 
 from .._checks import InputError
 from .._output import is_stream, write_file
-from ..datasets import CREATOR
 
 _WRITTEN = ".digitfuzz"
 
@@ -56,10 +55,7 @@ def write_own(path: Path, data: bytes) -> None:
 
 
 def write_picture(path: Path, figure: Any) -> None:
-    """Save a matplotlib figure in the format of the path's suffix, so that `load` passes it by."""
+    """Save a matplotlib figure in the format of the path's suffix."""
     drawn = io.BytesIO()
-    figure.savefig(drawn, format=path.suffix[1:] or "png", metadata={"Creator": CREATOR.decode()})
+    figure.savefig(drawn, format=path.suffix[1:] or "png")
     write_own(path, drawn.getvalue())
-
-
-check_picture, is_drawn = check_file, is_own  # until _cli/ changes

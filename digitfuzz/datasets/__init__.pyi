@@ -45,5 +45,5 @@ from ._pictures import (
     thumbnail as thumbnail,
 )
 from ._predictions import read_predictions as read_predictions
-from ._readers._tree import CREATOR as CREATOR, Folder as Folder, check_apart as check_apart
+from ._readers._tree import Folder as Folder, check_apart as check_apart
 from ._tables import read_rows as read_rows, to_csv as to_csv, unescape as unescape

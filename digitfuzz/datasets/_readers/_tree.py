@@ -13,7 +13,6 @@ from ..._output import lies_in
 from .._names import CHANGES_HEADER, split_named
 from .._pictures import is_picture
 
-CREATOR = b"digitfuzz-command"  # in the metadata of each picture that the command draws
 
 _LITTER = {
     "__macosx",
