@@ -1,115 +1,88 @@
 """What the page is told of a run: its findings and tables, and a record for each of its rows.
 
-The page's rows are the run's digits, then its fields if it has any, and last whatever an earlier
-round took out of the run.
+The page's rows are the run's digits, then its cases if those are not the digits themselves, and
+last whatever decisions took out of the run.
 """
 
 import json
-import re
 from pathlib import PureWindowsPath
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .._checks import InputError
-from .._fields import MOST_DIGITS
-from .._statistics import CONFIDENCE
-from ..analysis import (
-    Analysis,
-    Link,
-    Payoff,
-    payoffs,
-    removed_by,
-    sentences,
-    spot_check_curves,
-    unchecked_margins,
-)
-from ..datasets import check_code
+from .._checks import counted
+from ..analysis import Analysis, Finding, Rank, to_check, words
+from ..datasets import spelt
 from ._packing import number_column, text_column
 
-_CLASS_COLUMNS = ("first", "second", "label", "rival", "confused", "read_as")
-_CURVE_POINTS = 200
-_DRAWN = 300  # for the spot check: three times what it asks for
-
+_CLASS_COLUMNS = ("first", "second", "label", "rival")
 _TEXTS = (
-    *("id", "split", "label", "predicted", "rival", "verdict", "reason", "cause", "check"),
-    *("style", "writer", "group", "model_predicted", "blame", "second_opinion"),
+    *("id", "split", "label", "class", "best", "predicted", "rival", "verdict", "reason", "cause"),
+    *("check", "style", "writer", "group", "model_predicted", "blame"),
 )
 # Decimal places: as many as the page shows, and all of them where it sorts or tells the band.
 _NUMBERS = {
     **dict.fromkeys(["suspicion", "decision"], 6),
-    **dict.fromkeys(["p_wrong_label", "p_misread"], 4),
+    **dict.fromkeys(["p_wrong_label", "p_best_wrong"], 4),
     **dict.fromkeys(["centre", "spread", "membership"], 2),
-    **dict.fromkeys(["margin", "left", "top", "right", "bottom"], 3),
-    **dict.fromkeys(["field", "doubtful"], 0),  # the row of a digit's field, and the reverse
+    **dict.fromkeys(["left", "top", "right", "bottom"], 3),
+    # The row of the case that a digit is part of, and that of a case's most doubtful digit.
+    **dict.fromkeys(["case", "doubtful", "to_check"], 0),
 }
 
-# The folders of an absolute path, Unix or Windows, where one starts a word.
-_FOLDERS = re.compile(r"""(?<![^\s'"(])(?:[A-Za-z]:)?[/\\]+(?:[^/\\\n]+[/\\]+)+""")
+
+def first_case(result: Analysis) -> int:
+    """Return the page's row of the first case."""
+    return 0 if result.cases.table_name == "samples" else len(result.samples)
+
+
+def case_rows(result: Analysis) -> pd.Series:
+    """Return, by id, the page's row of each case, the removed ones too."""
+    ids = pd.concat([result.cases.table.id, result.removed.decisions["id"]])
+    return pd.Series(first_case(result) + np.arange(len(ids)), ids)
 
 
 def overview(result: Analysis) -> dict[str, Any]:
-    """Return everything but the records and the pictures."""
-    summary = result.summary
+    """Return everything but the records, the pictures and the explanations."""
+    summary, cases = result.summary, result.cases
+    name = PureWindowsPath(summary["source"]).name.strip(".") or "digits"  # either kind of slash
+    # What a reader from elsewhere calls these digits is no reason to offer its names.
+    is_foreign = (summary["reference"] or {}).get("fit") == "foreign"
+    choices = summary["source_classes"] or ([] if is_foreign else summary["classes"])
     return {
-        "name": source_name(summary["source"]),
-        "title": _title(result),
-        "labelled": result.labelled,
-        "canRepeat": bool(summary.get("origin")),
+        "name": name,
+        "title": f"{name}: {counted(len(cases.table), cases.noun)}",
+        "firstView": "overview",
         "digitCount": len(result.samples),
-        "fieldCount": 0 if result.fields is None else len(result.fields),
-        "longestValue": MOST_DIGITS,
-        "findings": _findings(result),
-        "notes": [without_folders(note) for note in summary["notes"]],
+        "firstCase": first_case(result),
+        "caseCount": len(cases.table),
+        "findings": [_finding(result, one) for one in result.findings if one.rank != Rank.NEXT],
+        "next": next(words(one) for one in result.findings if one.rank == Rank.NEXT),
+        "notes": summary["notes"],
         "classes": list(map(str, summary["classes"])),
-        # The labels that a correction may give. Older runs did not record those outside a pair.
-        "choices": list(map(str, summary.get("source_classes") or summary["classes"])),
+        "choices": list(map(str, choices)),
         "zeroWidth": summary["settings"]["zero_width"],
         "confusion": result.confusion.to_numpy().tolist(),
-        "pairs": _rows(result.pairs),
+        "pairs": [] if is_foreign else _rows(result.pairs),
         "styles": _rows(result.spheres.astype({"sphere": str})),
-        "styleOrder": result.styles.sphere.tolist(),
+        "styleOrder": [] if is_foreign else result.styles.sphere.tolist(),
         "writers": [] if result.writers is None else _rows(result.writers),
-        "swaps": [
-            swap | {"classes": list(map(str, swap["classes"]))} for swap in summary.get("swaps", [])
-        ],
-        "curves": list(map(_curve, payoffs(result))),
-        "earlier": _rows(result.decisions),
-        "spotCheck": _spot_check(result),
+        "swaps": [swap | {"classes": list(map(str, swap["classes"]))} for swap in summary["swaps"]],
+        "decisions": listed_decisions(result, result.decisions),
     }
 
 
-def _title(result: Analysis) -> str:
-    classes = result.summary["classes"]
-    kinds = "{} and {}".format(*classes) if len(classes) == 2 else f"{len(classes)} classes"
-    kinds = f"of {kinds}" if result.labelled else "without labels"
-    held = f"{len(result.samples):,} digits {kinds}"
-    if result.fields is not None:
-        held = f"{len(result.fields):,} fields"
-    title = f"{source_name(result.summary['source'])}: {held}"
-    return title + ", corrected" * bool(len(result.decisions))
-
-
-def _findings(result: Analysis) -> list[dict[str, Any]]:
-    skipped = next(iter(result.summary["skipped"]), "")  # the one path that a sentence may quote
-    return [
-        {
-            "text": sentence.text.replace(skipped, without_folders(skipped)),
-            "links": [_link(link, len(result.samples)) for link in sentence.links],
-        }
-        for sentence in sentences(result)
-    ]
-
-
-def _link(link: Link, digits: int) -> dict[str, Any]:
-    filters = {
-        name: "|".join(map(str, value)) if isinstance(value, list) else str(value)
-        for name, value in link.filters.items()
+def _finding(result: Analysis, finding: Finding) -> dict[str, Any]:
+    first = first_case(result) if finding.table == result.cases.table_name else 0
+    pair = finding.pair if finding.rank == Rank.PAIR else None
+    return {
+        "text": words(finding),
+        "notable": finding.notable,
+        "rows": [first + row for row in finding.rows],
+        "pair": pair and list(map(str, pair)),
+        "band": pair and result.explain(*pair).examples.tolist(),
     }
-    first = digits if filters.get("view") == "fields" else 0
-    rows = None if link.chosen is None else (first + link.chosen.index[link.chosen]).tolist()
-    return {"words": link.words, "filters": filters, "rows": rows}
 
 
 def _rows(table: pd.DataFrame) -> list[dict[str, Any]]:
@@ -119,112 +92,64 @@ def _rows(table: pd.DataFrame) -> list[dict[str, Any]]:
     return json.loads(table.assign(**texts).to_json(orient="records"))
 
 
-def _curve(payoff: Payoff) -> dict[str, Any]:
-    some = np.unique(np.linspace(0, len(payoff.shares) - 1, _CURVE_POINTS).astype(int))
-    return {"split": payoff.split, "band": payoff.band} | {
-        name: getattr(payoff, name)[some].round(6).tolist()
-        for name in ("shares", "listed", "fuzzy", "plain")
-    }
-
-
-def _spot_check(result: Analysis) -> dict[str, Any]:
-    """Return the draw, and the grid of curves that the page weighs by the answers."""
-    try:
-        drawn, curves = result.spot_check(_DRAWN), spot_check_curves(result)
-    except InputError:  # nothing is left to check
-        return {"drawn": []}
-    drawn = drawn.assign(row=drawn["id"].map(_case_rows(result)))
-    return {
-        "drawn": drawn[["row", "was", "draw", "margin"]].to_dict("records"),
-        "curves": {
-            name: [float(f"{value:.5g}") for value in getattr(curves, name)]
-            for name in ("midpoint", "slope", "belief")
-        },
-        "confidence": CONFIDENCE,
-    }
-
-
-def _case_rows(result: Analysis) -> pd.Series:
-    """Return, by id, the page's row of each thing that a person decides: a field, or a digit."""
-    if result.fields is None:
-        return pd.Series(result.samples.index, result.samples.id)
-    return pd.Series(len(result.samples) + result.fields.index, result.fields.id)
+def listed_decisions(result: Analysis, decisions: pd.DataFrame) -> list[dict[str, Any]]:
+    """Return the decisions that stand, by the page's rows, and the source's open disputes."""
+    rows, decided = case_rows(result).to_dict(), set(decisions["id"])
+    listed = decisions[["id", "correction", "author", "time", "replaces"]].to_dict("records") + [
+        {"id": id, "correction": spelt(str(label)), "author": author, "time": "", "replaces": ""}
+        for id, sides in result.summary["source_disputes"].items()
+        for author, label in sides
+        if id not in decided
+    ]
+    return [{"row": rows[one.pop("id")]} | one for one in listed if one["id"] in rows]
 
 
 def records(result: Analysis) -> dict[str, Any]:
     """Return the packed columns. One that this run lacks is there, and empty."""
-    digits = _digit_records(result)
-    if result.fields is None:
-        tables = [digits.assign(margin=unchecked_margins(result)), _removed_records(result)]
-    else:
-        digits["field"] = digits.field.map(_case_rows(result))
-        tables = [digits, _field_records(result.fields, result.samples), _removed_records(result)]
-
-    def parts(name: str) -> list[pd.Series]:
-        return [
-            table[name] if name in table else pd.Series(np.nan, table.index) for table in tables
-        ]
-
-    def numbers(name: str) -> np.ndarray:
-        return np.concatenate([part.to_numpy(float, na_value=np.nan) for part in parts(name)])
-
-    return {name: text_column(parts(name)) for name in _TEXTS} | {
-        name: number_column(numbers(name), places) for name, places in _NUMBERS.items()
-    }
-
-
-def _digit_records(result: Analysis) -> pd.DataFrame:
-    samples = result.samples
-    return samples.assign(
-        reason=_reasons(samples),
-        check=[check_code(result.picture(row, "original")) for row in range(len(samples))],
+    cases, samples, gone = result.cases, result.samples, result.removed.decisions
+    checks = pd.Series(cases.checks, cases.ids)
+    digits = samples.assign(
+        **{"class": result.assigned},
         group=samples.id.map(result.duplicates.set_index("id").group).astype("Int64"),
     )
-
-
-def _field_records(fields: pd.DataFrame, samples: pd.DataFrame) -> pd.DataFrame:
-    located = pd.MultiIndex.from_frame(samples[["field", "place"]].astype({"place": int}))
-    marked = located.get_indexer(
-        pd.MultiIndex.from_arrays([fields.id, fields.doubtful.fillna(0).astype(int)])
+    table = cases.table if first_case(result) else digits
+    table = table.assign(
+        label=table[cases.label_name].replace("", None),
+        predicted=table[cases.reading_name].replace("", None),
+        check=table.id.map(checks),
+        to_check=to_check(table),
     )
-    return fields.assign(
-        label=fields.value,
-        predicted=fields.reading.replace("", None),
-        reason=_reasons(fields),
-        doubtful=np.where(marked < 0, np.nan, marked),
+    removed = gone[["id", "check"]].assign(
+        label=gone.was.replace("", None), verdict="removed", suspicion=0.0
     )
+    parts = _with_digits(result, table, digits) if first_case(result) else [table]
+    return _packed([*parts, removed], [*_TEXTS, *_NUMBERS])
 
 
-def _reasons(table: pd.DataFrame) -> pd.Series:
-    is_unreadable = table.verdict == "unreadable"
-    return table.reason.mask(is_unreadable, table.reason[is_unreadable].map(without_folders))
+def _with_digits(result: Analysis, table: pd.DataFrame, digits: pd.DataFrame) -> list[pd.DataFrame]:
+    """Link cases to their digits, which name theirs in a column, and have a `place` in it."""
+    whole = digits[result.cases.noun]
+    located = pd.MultiIndex.from_arrays([whole, digits.place.astype(int)])
+    wanted = pd.MultiIndex.from_arrays([table.id, table.doubtful.fillna(0).astype(int)])
+    marked = located.get_indexer(wanted)
+    return [
+        digits.assign(case=whole.map(case_rows(result))),
+        table.assign(doubtful=np.where(marked < 0, np.nan, marked)),
+    ]
 
 
-def removed(result: Analysis) -> pd.DataFrame:
-    """Return the decisions that took something out of the run."""
-    cases = result.samples if result.fields is None else result.fields
-    return removed_by(result.decisions, cases.id)
+def belief_columns(result: Analysis, labels: pd.DataFrame) -> dict[str, Any]:
+    """Return the columns of the cases that change with each answer, given a review's `labels`."""
+    table = result.cases.table[["id", "verdict"]].merge(labels, "left", on="id")
+    return _packed([table.assign(to_check=to_check(table))], ["best", "p_best_wrong", "to_check"])
 
 
-def _removed_records(result: Analysis) -> pd.DataFrame:
-    gone = removed(result).reindex(columns=["id", "check", "correction", "was"])
-    is_dropped = gone.correction == "drop"
-    return gone.assign(
-        label=gone.was.replace("", None),
-        verdict=np.where(is_dropped, "dropped", "moved"),
-        reason="an earlier round took it out of this run",
-        suspicion=0.0,
-    )
+def _packed(tables: list[pd.DataFrame], names: list[str]) -> dict[str, Any]:
+    def column(name: str) -> dict[str, Any]:
+        parts = [table.get(name, pd.Series(np.nan, table.index)) for table in tables]
+        if name in _TEXTS:
+            return text_column(parts)
+        numbers = np.concatenate([part.to_numpy(float, na_value=np.nan) for part in parts])
+        return number_column(numbers, _NUMBERS[name])
 
-
-def without_folders(message: str) -> str:
-    """Cut each absolute path in a message down to its last name.
-
-    A report is passed around, so it does not tell where its author keeps their files.
-    """
-    return _FOLDERS.sub("", message)
-
-
-def source_name(source: str) -> str:
-    """Return the last name of the data's path."""
-    return PureWindowsPath(source).name.strip(".") or "digits"  # it takes either kind of slash
+    return {name: column(name) for name in names}

@@ -1,11 +1,12 @@
-// A digit or a field in a list.
+// A case or a digit in a list.
 
-import { correctionOf, inWords, isDecidedNow, kindOf } from "report/decisions.js";
+import { bestWords } from "report/buttons.js";
+import { decisionsOn, differs, inWords, isDisputed, KEEP, kindOf, labelOf } from "report/decisions.js";
 import { h, named } from "report/dom.js";
-import { fieldPicture, picture } from "report/picture.js";
+import { casePicture } from "report/picture.js";
 import { toggle } from "report/review.js";
 import { digitLink } from "report/route.js";
-import { digits, isContradicted, isField } from "report/run.js";
+import { digits, isMisread } from "report/run.js";
 import { state, watch } from "report/state.js";
 
 export const badge = (verdict) => h(`span.badge.${verdict}`, verdict);
@@ -15,16 +16,21 @@ export function wholeId(row) {
   return h("span.id", h("bdi", digits.id[row].split(/(?<=\/)/).map((part) => [part, h("wbr")])));
 }
 
-/** What was decided about a digit; hidden until something is. */
+/** What was decided about a case; hidden until something is. */
 export function mark(row) {
   const node = h("span");
-  return watch(node, () => [correctionOf(row), isDecidedNow(row)], (correction, isNew) => {
+  return watch(node, () => [decisionsOn(row)[0]?.correction, isDisputed(row)], (correction, disputed) => {
     node.hidden = correction === undefined;
     if (node.hidden) return;
-    node.className = `mark ${kindOf(correction)}`;
-    node.textContent = inWords(correction, row) + (isNew ? "" : " earlier");
+    node.className = `mark ${disputed ? "ambiguous" : kindOf(correction)}`;
+    node.textContent = disputed ? "disputed" : inWords(correction, row);
   });
 }
+
+/** Who has said what about a case. */
+export const answers = (row) =>
+  h("ul.answers", decisionsOn(row).map(({ author, correction }) =>
+    h("li", named(author || "Someone"), ": ", h("b", named(correction === KEEP ? (digits.label[row] ?? KEEP) : labelOf(correction))))));
 
 export function card(row) {
   const box = h("input", {
@@ -35,11 +41,11 @@ export function card(row) {
   });
   const node = h("div.card", { "data-row": row },
     digitLink("a", row, { onclick: (event) => selectInstead(event, row) },
-      h("span.frame", isField(row) ? fieldPicture(row, digits.doubtful[row]) : picture(row), mark(row)),
-      reading(row),
+      h("span.frame", casePicture(row, digits.doubtful[row]), mark(row)),
+      h("span.reading", change(row, digits.best[row])),
+      isMisread(row) && h("small", "read as ", named(digits.predicted[row])),
       badge(digits.verdict[row]),
-      secondOpinion(row),
-      theirReading(row),
+      digits.blame[row] !== null && h("span.theirs", "your model: ", named(digits.model_predicted[row])),
       wholeId(row),
     ),
     h("label.tick", box),
@@ -55,19 +61,9 @@ function selectInstead(event, row) {
   toggle(row, true);
 }
 
-function reading(row) {
-  const [label, predicted] = [digits.label[row], digits.predicted[row]];
-  const stands = isContradicted(row) || label === null;
-  return h("span.reading",
-    label !== null && h("b", label ? named(label) : "no value"),
-    predicted !== null && h(stands ? "span.differs" : "span", " read as ", named(predicted)),
-  );
+/** The given label, and the best one if that is another. */
+export function change(row, best) {
+  const label = digits.label[row];
+  const isOther = differs(row, best);
+  return [label !== null && h(isOther ? "span.quiet" : "b", named(label)), isOther && [label === null ? "best: " : " → ", h("b", bestWords(best))]];
 }
-
-const secondOpinion = (row) =>
-  ![null, digits.label[row]].includes(digits.second_opinion[row]) &&
-  h("span.theirs", "2nd opinion: ", named(digits.second_opinion[row]));
-
-/** Where the user's own model differs from the label. */
-const theirReading = (row) =>
-  digits.blame[row] !== null && h("span.theirs", "your model: ", named(digits.model_predicted[row]));

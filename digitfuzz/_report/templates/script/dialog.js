@@ -5,10 +5,11 @@ import { wholeId } from "report/card.js";
 import { isDecided } from "report/decisions.js";
 import { h } from "report/dom.js";
 import { explanation } from "report/explanation.js";
+import { CASE } from "report/kind.js";
 import { closeDigit, step } from "report/review.js";
 import { go, pageOf } from "report/route.js";
 import { live, state, watch } from "report/state.js";
-import { CASE, count } from "report/words.js";
+import { count } from "report/words.js";
 
 /** Add the dialog to the page, which it must be in before it can open. */
 export function addDialog() {
@@ -24,7 +25,7 @@ export function addDialog() {
     ),
     live(body, () => [state.open], (row) => row !== null && explanation(row)),
     h("footer",
-      decisionButtons(() => (state.open === null ? [] : [state.open]), "classes-for-digit"),
+      decisionButtons(() => (state.open === null ? [] : [state.open])),
       h("div.last",
         live(h("span", { role: "status" }), () => [state.notice], (notice) => notice),
         undoButton(),
@@ -57,7 +58,7 @@ export function addDialog() {
 function place(row, opened, queue) {
   if (row !== opened) return "a neighbour";
   const at = queue.indexOf(row);
-  if (at < 0) return "not in this list";
+  if (at < 0) return "";
   const left = queue.length - queue.filter(isDecided).length;
   return `${count(at + 1)} of ${count(queue.length)} · ${count(left)} left`;
 }

@@ -27,6 +27,9 @@ function fill(node, classes, rest) {
 /** A class, id or writer among our own words, safe from a change of writing direction. */
 export const named = (text) => h("bdi", text);
 
+/** A sentence, with what it has in backticks set as a command. */
+export const withCode = (text) => text.split("`").map((part, i) => (i % 2 ? h("code", part) : part));
+
 export const keycap = (key) => key && h("kbd", { "aria-hidden": "true" }, key);
 
 /** Make many items one stop for Tab, among which the arrow keys move. */

@@ -1,26 +1,27 @@
 // Which digits a route lists, and in what order.
 
-import { isDecided } from "report/decisions.js";
-import { cases, classOf, digits, hasFields, isContradicted, isFlagged, isInBand, opponent, pairKey, pairOf, removed, rows, run } from "report/run.js";
+import { isDecided, isDisputed, isToCheck } from "report/decisions.js";
+import { CASE } from "report/kind.js";
+import { cases, classOf, digits, isInBand, isMisread, pairOf, removed, rows, run, takenFor } from "report/run.js";
 import { BLAMES } from "report/words.js";
 
 const PAGE = 72; // few enough to draw at once, and whole rows at most widths
+
+/** The view that lists the cases. */
+export const CASES = `${CASE}s`;
+export const isList = ({ view }) => [CASES, "digits", "copies"].includes(view);
 
 export const plain = (id) => id.trim().normalize().toLowerCase().replaceAll("\\", "/");
 let plainIds;
 
 /** Digits of one of two classes, whose `other` class is the other. */
 const between = (other) => (key) => {
-  const [first, second] = pairOf(key);
+  const [first, second] = pairOf(key) ?? [];
   return (row) =>
     (classOf(row) === first && other(row) === second) || (classOf(row) === second && other(row) === first);
 };
 
-/** A link of one of the findings, by its place: "2.0". */
-function linkOf(key) {
-  const [finding, link] = key.split(".").map(Number);
-  return run.findings[finding]?.links[link];
-}
+const pairWords = (key) => pairOf(key)?.join(" and ") ?? `“${key}”`;
 
 /** A wrong label is no fault of the user's model, and the tables do not count it as one. */
 const isFailure = (row) => digits.blame[row] !== null && digits.blame[row] !== "label";
@@ -44,33 +45,21 @@ const FILTERS = {
     },
     say: (text) => `id has “${text}”`,
   },
-  verdict: {
-    groups: new Map([["flagged", isFlagged]]),
-    say: (verdict) => (verdict === "flagged" ? "to check" : verdict),
-  },
+  verdict: { say: (verdict) => verdict },
   label: { say: (label) => `labelled ${label}` },
+  class: { say: (label) => `of class ${label}` },
+  taken: { test: (label) => (row) => takenFor(row) === label, say: (label) => `taken for ${label}` },
   predicted: { say: (label) => `read as ${label}` },
-  pair: { test: between(opponent), say: (key) => `between ${pairOf(key).join(" and ")}` },
-  errors: {
-    test: (kind) => (row) => isContradicted(row) && !(kind === "misread" && digits.verdict[row] === "mislabelled"),
-    say: (kind) => (kind === "misread" ? "misread, with a label that looks right" : "not read as labelled"),
-  },
-  doubtful: {
-    test(key) {
-      const sides = run.explainedPairs.flatMap(({ directions }) => directions);
-      const chosen = new Set(sides.find(({ label, rival }) => pairKey(label, rival) === key)?.doubtful);
-      return (row) => chosen.has(row);
-    },
-    say: (key) => `doubtful ${pairOf(key)[0]}, against ${pairOf(key)[1]}`,
-  },
+  pair: { test: between((row) => digits.rival[row]), say: (key) => `between ${pairWords(key)}` },
+  errors: { test: () => isMisread, say: () => "misread" },
   finding: {
-    test(key) {
-      const chosen = new Set(linkOf(key)?.rows);
+    test(place) {
+      const chosen = new Set(run.findings[place]?.rows);
       return (row) => chosen.has(row);
     },
-    say: (key) => linkOf(key)?.words,
+    say: () => "of one finding",
   },
-  band: { test: () => isInBand, say: () => "in the band" },
+  band: { test: () => isInBand, say: () => "doubtful" },
   split: { say: (split) => `${split} split` },
   style: { say: (style) => `style ${style}` },
   rival: { say: (label) => `against ${label}` },
@@ -78,14 +67,14 @@ const FILTERS = {
   cause: { say: (cause) => `picture: ${cause}` },
   blame: {
     groups: new Map([["any", (row) => digits.blame[row] !== null], ["failure", isFailure]]),
-    say: (blame) => `your model: ${BLAME_NAMES.get(blame)}`,
+    say: (blame) => `your model: ${BLAME_NAMES.get(blame) ?? blame}`,
   },
   confuses: {
     test: between((row) => isFailure(row) && digits.predicted[row] !== null && digits.model_predicted[row]),
-    say: (key) => `your model confuses ${pairOf(key).join(" and ")}`,
+    say: (key) => `your model confuses ${pairWords(key)}`,
   },
   progress: {
-    groups: new Map([["decided", isDecided], ["undecided", (row) => !isDecided(row)]]),
+    groups: new Map([["to check", isToCheck], ["disputed", isDisputed], ["decided", isDecided], ["undecided", (row) => !isDecided(row)]]),
     say: (progress) => progress,
   },
 };
@@ -101,8 +90,8 @@ const falling = (column) => (a, b) => (digits[column][b] ?? -1) - (digits[column
 /** Orders other than that of suspicion, which also breaks their ties. */
 export const SORTS = new Map([
   ["wrong", { name: "chance of a wrong label", column: "p_wrong_label", by: falling }],
-  ["misread", { name: "chance of a misreading", column: "p_misread", by: falling }],
-  ["decision", { name: "lowest decision", column: "decision", by: rising }],
+  ["doubt", { name: "doubt about the best label", column: "p_best_wrong", by: falling }],
+  ["decision", { name: "nearest another class", column: "decision", by: rising }],
   ["unusual", { name: "least typical", column: "membership", by: rising }],
   ["typical", { name: "most typical", column: "membership", by: falling }],
   ["order", { name: "order in the data", column: "id", by: () => (a, b) => a - b }],
@@ -113,7 +102,7 @@ const active = (route) => Object.keys(FILTERS).filter((name) => route[name]);
 export const activeFilters = (route) =>
   active(route).map((name) => ({ name, text: FILTERS[name].say(route[name]) }));
 
-const listsCases = (route) => route.view !== "copies" && (route.view === "fields") === hasFields;
+const listsCases = (route) => route.view === CASES;
 
 /** The rows that a view lists when it has no filter. */
 export function everyRow(route) {
@@ -123,7 +112,7 @@ export function everyRow(route) {
 
 /** What an earlier round took out of the run is listed only where it is asked for. */
 const wantsRemoved = (route) =>
-  listsCases(route) && Boolean(route.q || route.progress === "decided" || ["dropped", "moved"].includes(route.verdict));
+  listsCases(route) && Boolean(route.q || route.progress === "decided" || route.verdict === "removed");
 
 function passing(route) {
   const pool = everyRow(route).concat(wantsRemoved(route) ? removed : []);

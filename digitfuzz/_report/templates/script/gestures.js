@@ -1,5 +1,7 @@
 // One gesture does one thing. The first click of two may put another button under the pointer.
 
+import { update } from "report/state.js";
+
 const DOUBLE_TAP = 350; // milliseconds; some phones do not count taps as they do clicks
 const FINGER = 30; // pixels
 
@@ -10,6 +12,8 @@ export function guardGestures() {
   addEventListener("mousedown", swallowRepeat, true);
   addEventListener("click", swallowRepeat, true);
   addEventListener("keydown", swallowHeldKey, true);
+  addEventListener("mousedown", protectTyping, true);
+  addEventListener("click", protectTyping, true);
 }
 
 function notePress(event) {
@@ -34,4 +38,14 @@ function swallowRepeat(event) {
 /** A browser presses the focused button again for as long as Enter is held. */
 function swallowHeldKey(event) {
   if (event.repeat && event.key === "Enter") event.preventDefault();
+}
+
+/** What has been typed is neither lost nor half given by a click elsewhere. */
+function protectTyping(event) {
+  const box = [...document.querySelectorAll(".label-box")].find((one) => one.value.trim() && one.checkVisibility());
+  if (!box || box.form.contains(event.target)) return;
+  event.preventDefault();
+  event.stopPropagation();
+  box.focus();
+  update({ notice: `Press Enter to give ${box.value}, or clear it first.` });
 }

@@ -1,32 +1,37 @@
 // The keyboard.
 
-import { classKeys } from "report/buttons.js";
-import { BLANK, DROP } from "report/decisions.js";
-import { accept, decide, focusedRow, keep, relabel, select, step, targets, toggle, undo } from "report/review.js";
+import { keyMeaning } from "report/buttons.js";
+import { DROP, presentLabel } from "report/decisions.js";
+import { isList } from "report/filters.js";
+import { CASE, draftOf, LABEL, SPECIALS, TYPING_HELP } from "report/kind.js";
+import { isAsking } from "report/questions.js";
+import { accept, decide, focusedRow, keep, relabel, select, skip, step, targets, toggle, undo } from "report/review.js";
 import { casesOf, go, refined } from "report/route.js";
-import { caseOf, classOf, hasFields, run } from "report/run.js";
-import { isSpotChecking, skip } from "report/spot-check.js";
 import { state } from "report/state.js";
-import { CASE, LABEL } from "report/words.js";
 
 export const KEY_HELP = [
-  run.labelled && ["K", `Keep the ${LABEL}`],
-  ["A", "Accept what the model read"],
-  ["0–9", hasFields ? "Type the value afresh" : "Give that label, or the one whose button has that key"],
-  ["L", hasFields ? "Edit the value" : "Type a label"],
-  hasFields && ["B", "Nothing is written there"],
+  ["A", `Accept the best ${LABEL}`],
+  ["K", `Keep the given ${LABEL}`],
+  ["0–9", TYPING_HELP],
+  ["L", `Type or edit a ${LABEL}`],
+  ...SPECIALS.map(({ key, name }) => [key, name]),
   ["D", `Drop the ${CASE}`],
+  ["S", "Skip a question"],
   ["U", "Undo"],
-  ["← →", `Previous and next ${CASE}`],
-  ["Enter", `Open a ${CASE}`],
-  ["Space", "Select it; with Shift, all up to it"],
+  ["Arrows", "Move among pictures"],
+  ["Space", "Pick one; in a list, with Shift, all up to it"],
+  ["Enter", `Confirm a screenful, or open a ${CASE}`],
   ["Esc", "Close, or clear the selection"],
   ["/", "Find an id"],
-].filter(Boolean);
+];
 
-const ANSWERING = new Map([["d", () => decide(() => DROP)], ["b", hasFields && (() => decide(() => BLANK))]]);
-const IN_SPOT_CHECK = new Map([...ANSWERING, ["l", () => typeLabel("")], ["s", skip]]);
-const IN_REVIEW = new Map([...ANSWERING, ["l", editLabel], ["k", keep], ["a", accept]]);
+const DECIDING = new Map([
+  ["a", accept],
+  ["k", keep],
+  ["l", () => typeLabel(targets().length === 1 ? draftOf(presentLabel(targets()[0])) : "")],
+  ["d", () => decide(() => DROP)],
+  ...SPECIALS.map(({ key, label }) => [key.toLowerCase(), () => relabel(label)]),
+]);
 
 export function onKey(event) {
   const action = actionOf(event);
@@ -41,9 +46,10 @@ function actionOf(event) {
   if (event.ctrlKey || event.metaKey) return key === "z" && !event.shiftKey && !event.repeat && undo;
   if (state.open !== null && key === "arrowleft") return () => step(-1);
   if (state.open !== null && key === "arrowright") return () => step(1);
-  if (event.repeat) return null; // a key that is held down must not decide digits unseen
+  if (event.repeat) return null; // a key that is held down must not decide cases unseen
   if (key === "u") return undo;
   if (key === "/") return find;
+  if (isAsking() && key === "enter" && !event.target.matches("a, button, summary")) return () => document.querySelector(".confirm")?.click();
   if (state.open === null && key === "escape") return () => select([]);
   if (key === " " && focusedRow() !== null) return () => toggle(focusedRow(), event.shiftKey);
   const action = targets().length > 0 && decidingAction(key);
@@ -51,10 +57,10 @@ function actionOf(event) {
 }
 
 function decidingAction(key) {
-  if (classKeys.has(key)) return () => relabel(classKeys.get(key));
-  // A value may start with a sign or a point, which must not be lost on the way to its field.
-  if ((hasFields ? /^[\d.,+-]$/ : /^\d$/).test(key)) return () => typeLabel(key);
-  return (isSpotChecking() ? IN_SPOT_CHECK : IN_REVIEW).get(key);
+  const { label, start } = keyMeaning(key) ?? {};
+  if (label) return () => relabel(label);
+  if (start) return () => typeLabel(start);
+  return isAsking() && key === "s" ? skip : DECIDING.get(key);
 }
 
 /** Whether a key would decide a card that has been scrolled away. */
@@ -64,25 +70,21 @@ function isOutOfSight() {
   return bottom < 0 || top > innerHeight;
 }
 
-/** With a layout of another script, a key counts as the Latin one in its place. */
+/** With a layout of another script, a letter counts as the Latin one in its place. Numerals stay. */
 function latinKey({ key, code }) {
-  const isOtherScript = /^[^\p{Script=Latin}\p{ASCII}]$/u.test(key);
+  const isOtherScript = /^[^\p{Script=Latin}\p{ASCII}\p{Nd}]$/u.test(key);
   return (isOtherScript ? code.replace(/^(Key|Digit)/, "") : key).toLowerCase();
 }
 
-function editLabel() {
-  const [row, ...others] = targets();
-  typeLabel(hasFields && !others.length ? (classOf(caseOf(row)) ?? "") : "");
-}
-
 function typeLabel(start) {
-  if (state.open === null && !isSpotChecking() && !state.selection.size) select(targets()); // for its buttons
-  const field = document.querySelector(`${state.open === null ? "main" : "dialog"} .label-field`);
-  field.value = start;
-  field.focus();
+  if (state.open === null && !isAsking() && !state.selection.size) select(targets()); // for its buttons
+  const box = document.querySelector(`${state.open === null ? "main" : "dialog"} .label-box`);
+  box.value = start;
+  box.focus();
 }
 
 function find() {
-  go(["digits", "fields", "writers"].includes(state.route.view) ? refined({ page: state.route.page }) : casesOf({}));
+  const hasSearch = state.route.view === "writers" || (isList(state.route) && state.route.view !== "copies");
+  go(hasSearch ? refined({ page: state.route.page }) : casesOf({}));
   document.querySelector("input[type=search]").select();
 }

@@ -4,14 +4,15 @@ import { button, decisionButtons, undoButton } from "report/buttons.js";
 import { card } from "report/card.js";
 import { awaitsDecision, isDecided } from "report/decisions.js";
 import { h, roving } from "report/dom.js";
-import { activeFilters, everyRow } from "report/filters.js";
+import { activeFilters, CASES, everyRow } from "report/filters.js";
+import { CASE } from "report/kind.js";
 import { select } from "report/review.js";
 import { link, pageNumber, refined } from "report/route.js";
-import { isField } from "report/run.js";
+import { shapeOf } from "report/run.js";
 import { live, state, update, watch } from "report/state.js";
 import { count, plural } from "report/words.js";
 
-export const cards = (rows) => h(isField(rows[0]) ? "div.cards.wide" : "div.cards", rows.map(card));
+export const cards = (rows) => h(`div.cards.${shapeOf(rows[0])}`, rows.map(card));
 
 /** `arrange` lays out the rows of one page; `tools` go beside "Select all". */
 export function digitList(arrange, ...tools) {
@@ -34,7 +35,7 @@ export function digitList(arrange, ...tools) {
   ];
 }
 
-const noun = () => (state.route.view === "fields" ? "field" : "digit");
+const noun = () => (state.route.view === CASES ? CASE : "digit");
 
 function status(queue) {
   const decided = queue.filter(isDecided).length;
@@ -61,7 +62,7 @@ function selectionBar() {
   const replace = h("label.replace", box, words);
   const bar = h("section.selection", { "aria-label": "Decide the selection" },
     h("p", size, button("button", "Esc", () => select([]), "Clear"), replace),
-    decisionButtons(() => [...state.selection], "classes-for-selection"),
+    decisionButtons(() => [...state.selection]),
   );
   return watch(bar, () => [state.selection, state.decisions, state.replacing], (selection, _, replacing) => {
     const decided = selection.size - [...selection].filter(awaitsDecision).length;

@@ -1,27 +1,23 @@
-// A digit's picture. Its sheet, packed by _pictures.py, is opened when first needed.
+// Pictures, drawn once their home has found them.
 
 import { h } from "report/dom.js";
-import { digits, hasPicture, isField } from "report/run.js";
-import { albums, unpack } from "report/unpack.js";
+import { hasPicture, sheetOf } from "report/home/source.js";
+import { digits, shapeOf } from "report/run.js";
+
+export { hasPicture };
 
 const GREYS = Array.from({ length: 16 }, (_, grey) => [17 * grey, 17 * grey, 17 * grey]);
 const [WHITE, BLUE, ORANGE] = [GREYS[15], [28, 95, 196], [217, 115, 13]];
 const FAINT = 25; // per cent of ink: a smaller difference is not stretched to full colour
 
-const opened = new Map();
-const viewOf = (row) => (isField(row) ? "field" : "portrait");
-
-/** Return a picture's rows of greys, from 0 for black to 15. */
+/** Return a picture's rows of greys, from 0 for black to 15, out of a sheet of _pictures.py. */
 async function greysOf(row, view) {
-  const { sheets, perSheet, slots } = albums[view];
-  const packed = sheets[Math.floor(slots[row] / perSheet)];
-  if (!opened.has(packed)) opened.set(packed, unpack(packed));
-  const [sheet, slot] = [await opened.get(packed), slots[row] % perSheet];
+  const { sheet, slot } = await sheetOf(row, view);
   const shapes = new DataView(sheet.buffer);
-  const shapeOf = (i) => [shapes.getUint16(4 * i, true), shapes.getUint16(4 * i + 2, true)];
-  let start = 8 * perSheet; // in half bytes, after the heights and widths
-  for (let before = 0; before < slot; before++) start += shapeOf(before)[0] * shapeOf(before)[1];
-  const [height, width] = shapeOf(slot);
+  const sizeOf = (i) => [shapes.getUint16(4 * i + 2, true), shapes.getUint16(4 * i + 4, true)];
+  let start = 4 + 8 * shapes.getUint16(0, true); // in half bytes, after the count, heights and widths
+  for (let before = 0; before < slot; before++) start += sizeOf(before)[0] * sizeOf(before)[1];
+  const [height, width] = sizeOf(slot);
   const grey = (at) => (at % 2 ? sheet[at >> 1] & 15 : sheet[at >> 1] >> 4);
   return Array.from({ length: height }, (_, y) => new Uint8Array(width).map((_, x) => grey(start + y * width + x)));
 }
@@ -38,14 +34,14 @@ function paint(canvas, values, colourOf) {
     for (let x = 0; x < width; x++) image.data.set(colourOf(values[y][x], y, x), 4 * (y * width + x));
   }
   Object.assign(canvas, { width, height });
-  canvas.closest(".field")?.style.setProperty("--ratio", width / height);
+  canvas.closest(".whole")?.style.setProperty("--ratio", width / height);
   // Kept in memory rather than on the graphics card, which hundreds of canvases would swamp.
   canvas.getContext("2d", { willReadFrequently: true }).putImageData(image, 0, 0);
   return canvas;
 }
 
-/** `view` is "portrait", "original" or "normalised"; or for a field, "field". */
-export function picture(row, view = viewOf(row)) {
+/** `view` is "portrait", "original" or "normalised". */
+export function picture(row, view = "portrait") {
   if (!hasPicture(row, view)) return h("span.picture.absent", "picture left out");
   const canvas = newCanvas();
   greysOf(row, view).then((greys) => paint(canvas, greys, (grey) => GREYS[grey]));
@@ -75,14 +71,19 @@ export function differencePicture(first, second) {
   return paint(newCanvas(), less, (amount) => signed(amount / most, WHITE));
 }
 
-/** A whole field, with a box around one of its digits, or around none if that is null. */
-export function fieldPicture(field, digit) {
+/** A case in the shape of its kind. If it has several digits, one of them may get a box. */
+export function casePicture(row, digit = null) {
+  if (shapeOf(row) === "square") return picture(row);
   const edge = (name) => 100 * digits[name][digit];
-  const box = digit !== null && hasPicture(field, "field") &&
+  const box = digit !== null && hasPicture(row) &&
     h("i.box", { style: `inset: ${edge("top")}% ${100 - edge("right")}% ${100 - edge("bottom")}% ${edge("left")}%` });
-  return h("span.field", picture(field), box);
+  return h("span.whole", picture(row), box);
 }
 
 /** A row of small pictures, as many as fit. */
 export const strip = (rows) =>
-  h(isField(rows[0]) ? "span.strip.wide" : "span.strip", rows.filter((row) => hasPicture(row, viewOf(row))).slice(0, 8).map((row) => picture(row)));
+  h(`span.strip.${shapeOf(rows[0])}`, rows.filter((row) => hasPicture(row)).slice(0, 8).map((row) => picture(row)));
+
+/** A few of some rows that have pictures, those of the highest membership first. */
+export const typical = (rows, most) =>
+  rows.filter((row) => hasPicture(row)).sort((a, b) => digits.membership[b] - digits.membership[a]).slice(0, most);

@@ -1,42 +1,13 @@
-// What a person does: choose digits, decide them, undo, and download.
+// What a person does: choose cases, decide them, and undo.
 
-import { correctionsFile, fileName, newStamp, readCorrections } from "report/corrections.js";
-import { awaitsDecision, inWords, isDecidedNow, KEEP, labelling, objection } from "report/decisions.js";
-import { h } from "report/dom.js";
+import { accepting, awaitsDecision, inWords, isDecided, labelling, ownCorrection, UNDO } from "report/decisions.js";
+import { isDecidedElsewhere, keepChanges, reversal } from "report/home/keeper.js";
+import { CASE, objection } from "report/kind.js";
+import { ask, dismiss, isAsking, isScreenful } from "report/questions.js";
 import { beside, go, pageOf } from "report/route.js";
-import { caseOf, digits, hasFields, isRemoved } from "report/run.js";
-import { asked, drawOf, isSpotChecking } from "report/spot-check.js";
+import { caseOf, digits } from "report/run.js";
 import { state, update } from "report/state.js";
-import { loadDecisions, storeChanges } from "report/storage.js";
-import { digitsIn, saySame } from "report/values.js";
-import { CASE, count, plural } from "report/words.js";
-
-/** Take up the stored decisions, and later those of other tabs. */
-export function resume() {
-  const decisions = loadDecisions();
-  const stored = decisions !== null && storeChanges([]);
-  update({ decisions: decisions ?? state.decisions, stored, stamp: newStamp() });
-  addEventListener("storage", followOtherTabs);
-  addEventListener("beforeunload", (event) => {
-    if (!state.stored && state.decisions.size && !state.downloaded) event.preventDefault();
-  });
-}
-
-/** What another tab has decided since is no longer this tab's to undo. */
-function followOtherTabs() {
-  const decisions = state.stored && loadDecisions();
-  if (!decisions) return;
-  const isSame = (row) =>
-    ["correction", "draw"].every((part) => decisions.get(row)?.[part] === state.decisions.get(row)?.[part]);
-  if ([...decisions.keys(), ...state.decisions.keys()].every(isSame)) return;
-  const steps = state.steps.map((step) => ({ ...step, before: step.before.filter(([row]) => isSame(row)) }));
-  setDecisions(decisions, { steps });
-}
-
-/** Decisions that differ from those of the last download need a file of another name. */
-function setDecisions(decisions, also) {
-  update({ decisions, downloaded: false, stamp: state.downloaded ? newStamp() : state.stamp, ...also });
-}
+import { count, plural } from "report/words.js";
 
 /** The row of the card that has the focus, or null. */
 export function focusedRow() {
@@ -49,94 +20,92 @@ export const focusCard = (row) => document.querySelector(`.card[data-row="${row}
 /** Take the focus off the cards, so that one key too many decides nothing. */
 const leaveCards = () => document.querySelector(".listed")?.focus({ preventScroll: true });
 
-/** The open digit; else the spot check's; else the selection; else the card that has the focus. */
+/** The open case; else the one that is asked; else the selection; else the card that has the focus. */
 export function targets() {
   if (state.open !== null) return [state.open];
-  if (isSpotChecking()) return asked() === undefined ? [] : [asked()];
+  if (isAsking()) return isScreenful(state.asked) ? [] : state.asked.map(({ row }) => row);
   if (state.selection.size) return [...state.selection];
   return focusedRow() === null ? [] : [focusedRow()];
+}
+
+/** The best label of a case, as it is shown. */
+export function bestOf(row) {
+  const question = isAsking() && state.asked.find((one) => one.row === row);
+  if (!question) return digits.best[row];
+  return question.why === "picked" ? null : question.best; // a person has just said that it is not that
 }
 
 /** Decide the targets' cases, each as `correct(row)` says, and move on from a single one. */
 export function decide(correct) {
   const rows = targets();
-  if (!rows.length) return;
-  if (isSpotChecking()) return answer(rows[0], correct(rows[0]));
   const all = [...new Set(rows.map(caseOf))];
   const free = rows.length === 1 || state.replacing ? all : all.filter(awaitsDecision);
-  // A second thought about an answer is still that answer, so its draw stays.
-  const changes = free
-    .map((row) => [row, { ...state.decisions.get(row), correction: correct(row) }])
-    .filter(([, { correction }]) => correction);
+  const changes = free.map((row) => [row, correct(row)]).filter(([, correction]) => correction);
   const spared = free.length < all.length ? `${count(all.length - free.length)} already decided, and not changed.` : "";
   if (!changes.length) return update({ notice: spared });
   commit(changes, `${describe(changes)} ${spared}`.trim(), rows.length === 1 ? rows[0] : null);
+  if (isAsking()) return;
   if (state.open === null) select([]);
   if (rows.length === 1) advance(rows[0]);
   else leaveCards();
 }
 
-/** The notice gives away neither the id, which may hold the label, nor whether they agree. */
-function answer(row, said) {
-  // Nobody can know, unseen, whether a value was typed with a point or a comma.
-  const correction = hasFields && digitsIn(said).length && saySame(said, digits.label[row]) ? KEEP : said;
-  commit([[row, { correction, ...drawOf(row) }]], "", null, "your last answer");
-}
-
-/** Without a label there is nothing to keep, so the reading is accepted. */
-export const keep = () =>
-  decide((row) => (digits.label[row] !== null || isRemoved(row) ? KEEP : asRead(row)));
-
-export const accept = () => decide(asRead);
-
-const asRead = (row) => digits.predicted[row] !== null && labelling(row, digits.predicted[row]);
+export const keep = () => decide((row) => digits.label[row] !== null && labelling(row, digits.label[row]));
+export const accept = () => decide((row) => accepting(row, bestOf(row)));
 
 export function relabel(label) {
   if (objection(label)) update({ notice: objection(label) });
   else decide((row) => labelling(row, label));
 }
 
-/** Take back this round's decisions on some rows. */
-export function reopen(rows) {
-  const changes = rows.filter(isDecidedNow).map((row) => [caseOf(row), undefined]);
-  if (changes.length) commit(changes, `${plural(changes.length, "decision")} taken back.`);
+/** Accept the best label of each case on screen that has not been picked out. */
+export function confirmScreenful() {
+  const changes = state.asked.filter(({ row }) => !state.picked.has(row)).map(({ row, best }) => [row, accepting(row, best)]);
+  if (changes.length) return commit(changes, describe(changes));
+  update({ steps: [...state.steps, stepOf([])], batch: state.asked.map((one) => ({ ...one, why: "picked" })), asked: [] });
+  ask();
+}
+
+export function skip() {
+  const skipped = new Set([...state.skipped, ...targets()]);
+  update({ steps: [...state.steps, stepOf([])], skipped, asked: [], notice: "Skipped." });
+  ask();
+}
+
+/** Withdraw one's own decision. */
+export const takeBack = (row) => commit([[row, UNDO]], describe([[row, UNDO]]));
+
+function stepOf(changes, row = null) {
+  const { asked, batch, picked, skipped } = state;
+  const before = new Map(changes.map(([changed]) => [changed, (isDecided(changed) && ownCorrection(changed)) || UNDO]));
+  return { changes, before, row, wasNeighbour: state.open !== state.place, screen: isAsking() && { asked, batch, picked, skipped } };
+}
+
+function commit(changes, notice, row = null) {
+  update({ steps: [...state.steps, stepOf(changes, row)], notice });
+  keepChanges(changes);
+  dismiss(changes.map(([changed]) => changed));
 }
 
 export function undo() {
-  followOtherTabs();
   const step = state.steps.at(-1);
   if (!step) return update({ notice: "There is nothing to undo." });
-  const { before, row, name } = step;
-  const steps = state.steps.slice(0, -1);
-  if (!before.length) return update({ steps, notice: "Another tab has decided that since, so it stays." });
-  apply(before, { steps, notice: `Undone: ${name ?? whoIn(before)}.` });
+  const { changes, before, row, screen } = step;
+  update({ steps: state.steps.slice(0, -1) });
+  const ours = changes.filter(([changed]) => !isDecidedElsewhere(changed));
+  if (changes.length && !ours.length) return update({ notice: "That has been decided again since, so it stays." });
+  if (ours.length) keepChanges(ours.map(([changed, correction]) => [changed, reversal(correction, before.get(changed))]));
+  update({ ...screen, notice: `Undone: ${ours.length ? whoIn(ours) : "that step"}.` });
   if (row === null || !document.querySelector(".card")) return;
   if (state.queue.includes(row) && !step.wasNeighbour) moveTo(row);
   else if (state.open !== null) go(beside(row));
 }
 
-function commit(changes, notice, row = null, name = null) {
-  const before = changes.map(([changed]) => [changed, state.decisions.get(changed)]);
-  const step = { before, row, name, wasNeighbour: state.open !== state.place };
-  apply(changes, { steps: [...state.steps, step], notice });
-}
-
-function apply(changes, also) {
-  const decisions = new Map(state.decisions);
-  for (const [row, decision] of changes) {
-    if (decision === undefined) decisions.delete(row);
-    else decisions.set(row, decision);
-  }
-  // After one failure the store lacks something, whatever later writes do.
-  setDecisions(decisions, { stored: storeChanges(changes) && state.stored, ...also });
-}
-
 const whoIn = (changes) => (changes.length > 1 ? plural(changes.length, CASE) : digits.id[changes[0][0]]);
 
 function describe(changes) {
-  const [row, { correction }] = changes[0];
-  const alike = changes.every(([, other]) => other.correction === correction);
-  return `${whoIn(changes)}: ${alike ? inWords(correction, row) : "decided"}.`;
+  const [row, correction] = changes[0];
+  return `${whoIn(changes)}: ${changes.every(([, other]) => other === correction) ? inWords(correction, row) : "decided"}.`;
 }
 
 /** Go back from a neighbour, or on to the next undecided digit of the list. At its end, stop. */
@@ -182,28 +151,4 @@ export function toggle(row, asRange = false) {
   } else {
     select(state.selection.has(row) ? chosen.filter((other) => other !== row) : [...chosen, row]);
   }
-}
-
-export function download() {
-  followOtherTabs();
-  const stamp = state.downloaded ? newStamp() : state.stamp;
-  const file = new Blob([correctionsFile()], { type: "text/csv;charset=utf-8" });
-  h("a", { href: URL.createObjectURL(file), download: fileName(stamp) }).click();
-  update({ stamp, downloaded: true, notice: `Downloaded ${fileName(stamp)}.` });
-}
-
-/** Take up the decisions of an earlier download. Those that were made here stay. */
-export async function upload(file) {
-  const found = readCorrections(await file.text());
-  if (!found) return update({ notice: `${file.name} is not a file that this page downloaded.` });
-  const changes = found.changes.filter(([row]) => !isDecidedNow(row));
-  const differing = found.changes.filter(([row, { correction }]) =>
-    isDecidedNow(row) && state.decisions.get(row).correction !== correction);
-  const notice = [
-    `${plural(changes.length, "decision")} added.`,
-    differing.length > 0 && `${count(differing.length)} left as decided here.`,
-    found.foreign > 0 && `${count(found.foreign)} passed over, as they do not fit this run.`,
-  ].filter(Boolean).join(" ");
-  if (changes.length) commit(changes, notice);
-  else update({ notice });
 }

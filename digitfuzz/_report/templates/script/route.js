@@ -4,10 +4,11 @@
 // Stepping, closing and opening another digit reuse that one, so Back never reopens a closed digit.
 
 import { h } from "report/dom.js";
-import { matching, pageStarts } from "report/filters.js";
-import { digits, flagged, hasFields } from "report/run.js";
+import { CASES, isList, matching, pageStarts } from "report/filters.js";
+import { CASE } from "report/kind.js";
+import { adoptBelief } from "report/questions.js";
+import { digits, run } from "report/run.js";
 import { state, update } from "report/state.js";
-import { CASE } from "report/words.js";
 
 const RETRY = 1000; // milliseconds
 
@@ -20,7 +21,7 @@ function address(route) {
   return `#${new URLSearchParams(given)}`;
 }
 
-const routeOf = (hash) => ({ view: "overview", ...Object.fromEntries(new URLSearchParams(hash.slice(1))) });
+const routeOf = (hash) => ({ view: run.firstView, ...Object.fromEntries(new URLSearchParams(hash.slice(1))) });
 const closed = (route) => ({ ...route, digit: null, near: null });
 
 function isSameList(one, other) {
@@ -39,7 +40,8 @@ function show(wanted) {
   const place = rowOf(route.digit);
   const changes = { route, place, open: place === null ? null : (rowOf(route.near) ?? place) };
   if (!isSameList(route, state.route)) {
-    const queue = matching(route);
+    adoptBelief();
+    const queue = isList(route) ? matching(route) : [];
     Object.assign(changes, { queue, pages: pageStarts(queue, route), selection: new Set(), notice: "" });
   }
   if (route.digit && place === null) changes.notice = `This run has no ${CASE} with the id ${route.digit}.`;
@@ -99,9 +101,7 @@ export const refined = (filters) => ({ ...closed(state.route), page: null, ...fi
 
 /** The route of the digits that pass some filters; and that of the cases. */
 export const listOf = (filters) => ({ view: "digits", ...filters });
-export const casesOf = (filters) => ({ view: hasFields ? "fields" : "digits", ...filters });
-
-export const TO_CHECK = casesOf({ verdict: flagged.length > 0 && "flagged" });
+export const casesOf = (filters) => ({ view: CASES, ...filters });
 
 /** The present page's number, within what there is. */
 export const pageNumber = (pages) => Math.min(Math.max(parseInt(state.route.page, 10) || 1, 1), pages);
@@ -121,9 +121,12 @@ export function link(selector, route, ...rest) {
   node.addEventListener("click", (event) => {
     if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
+    const left = state.route;
     go(route);
     if (state.open !== null) return;
-    scrollTo(0, 0);
+    // Another filter on the same list leaves the reader where they are.
+    if (left.view !== route.view || (left.pair ?? null) !== (route.pair ?? null)) scrollTo(0, 0);
+    else if (isSameList(left, route)) document.querySelector(".list-head")?.scrollIntoView();
     if (!node.isConnected) document.querySelector("main").focus({ preventScroll: true });
   });
   return node;

@@ -12,20 +12,23 @@ export const state = {
   selection: new Set(),
   /** Whether a decision on the selection also replaces those that were made before. */
   replacing: false,
-  /** This round's decision for each case: `{ correction }`; in a spot check, also `was`, `draw` and `margin`. */
+  /** Who is deciding, and by row, the decisions that stand: each a line of the corrections file. */
+  author: "",
   decisions: new Map(),
-  /** What can be undone: the `row` that was on screen, and the decisions that were there `before`. */
+  /** What can be undone: the `changes`, the corrections `before`, and what was on screen. */
   steps: [],
-  /** The cases that were passed over in the spot check, and how many answers it pauses at. */
+  /** What is worth asking, each `{ row, best, why }`; those that come next; and those on screen. */
+  questions: [],
+  batch: [],
+  asked: [],
+  /** The rows that were picked out of a screenful, and those that were passed over. */
+  picked: new Set(),
   skipped: new Set(),
-  pause: 0,
-  /** Whether the browser holds the decisions. */
-  stored: true,
-  /** What makes the name of their file unique, and whether it has been downloaded as they stand. */
-  stamp: "",
-  downloaded: false,
-  /** The run's folder, if the reader has typed one. */
-  folder: null,
+  /** From the server: how many labels are `left` wrong, the next `action`, and the best labels. */
+  belief: null,
+  /** How many decisions are not safely kept yet; and why not, if something has gone wrong. */
+  unsaved: 0,
+  trouble: "",
   /** What has just happened, in words. */
   notice: "",
 };
@@ -61,4 +64,11 @@ function refresh(watcher) {
   if (watcher.seen?.every((value, i) => value === values[i])) return;
   watcher.seen = values;
   watcher.apply(...values);
+}
+
+/** A place for what `draw` makes of something that takes a while to fetch. */
+export function later(promise, draw) {
+  const node = document.createElement("div");
+  promise.then((value) => node.replaceChildren(...[draw(value)].flat(Infinity).filter(Boolean)));
+  return node;
 }

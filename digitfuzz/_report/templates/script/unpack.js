@@ -6,7 +6,7 @@ const MISSING = -(2 ** 31);
 export const run = {};
 /** The records, column by column, with null where one is empty: `digits.label[row]`. */
 export const digits = {};
-/** For each view of a digit: its sheets, still packed, and each row's slot in them. */
+/** Offline, for each view of a digit: its sheets, still packed, and each row's slot in them. */
 export const albums = {};
 
 export async function unpackRun() {
@@ -34,7 +34,7 @@ async function unpackJson(text) {
   return JSON.parse(new TextDecoder().decode(await unpack(text)));
 }
 
-async function unpackColumn({ codes, texts, scale }) {
+export async function unpackColumn({ codes, texts, scale }) {
   const [bytes, distinct] = await Promise.all([unpack(codes), texts && unpackJson(texts)]);
   const n = bytes.length / 4;
   const values = new Array(n);

@@ -20,14 +20,14 @@ export function ticks(low, high) {
 }
 
 /** `marks` are SVG, and `overlay` is HTML, both placed by `scale`. */
-export function chart(kind, { scale, xTicks, yTicks, format = String, xTitle, yTitle, summary, marks, overlay, legend }) {
+export function chart(kind, { scale, xTicks, yTicks, xTitle, yTitle, summary, marks, overlay, legend }) {
   const grid = yTicks.map(scale.y).map((y) => svg("line.grid", { x1: 0, x2: 100, y1: y, y2: y }));
   return h(`figure.chart.${kind}`,
     yTitle && h("div.y-title", yTitle),
     h("div.plot",
       svg("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none", role: "img", "aria-label": summary }, grid, marks),
-      xTicks.map((value) => h("span.x-tick", { style: `left: ${scale.x(value)}%` }, format(value))),
-      yTicks.map((value) => h("span.y-tick", { style: `top: ${scale.y(value)}%` }, format(value))),
+      xTicks.map((value) => h("span.x-tick", { style: `left: ${scale.x(value)}%` }, String(value))),
+      yTicks.map((value) => h("span.y-tick", { style: `top: ${scale.y(value)}%` }, String(value))),
       overlay,
     ),
     h("div.x-title", xTitle),

@@ -2,9 +2,9 @@
 
 import { chart, scales, ticks } from "report/charts/chart.js";
 import { h, named, svg } from "report/dom.js";
-import { picture } from "report/picture.js";
+import { hasPicture, picture } from "report/picture.js";
 import { digitLink } from "report/route.js";
-import { classOf, digits, hasPicture, isFlagged, rowsWith, run } from "report/run.js";
+import { classOf, digits, rowsWith, run } from "report/run.js";
 
 const NO_MEMBERSHIP = -0.12; // where digits without one stand
 const THUMBNAIL = 30; // pixels, as in charts.css
@@ -19,7 +19,6 @@ export function pairMap(first, second, listed) {
   const [isListed, isOnMap] = [listed, all].map((rows) => new Set(rows));
   const shown = listed.filter((row) => isOnMap.has(row));
   const others = all.filter((row) => !isListed.has(row));
-  const name = (label) => [run.labelled ? "labelled " : "read as ", named(label)];
 
   const across = (row) => (classOf(row) === second ? 1 : -1) * digits.centre[row];
   const reach = 1.08 * all.reduce((most, row) => Math.max(most, Math.abs(across(row))), 1);
@@ -42,9 +41,9 @@ export function pairMap(first, second, listed) {
       dots("first", shown.filter((row) => classOf(row) === first)),
       dots("second", shown.filter((row) => classOf(row) === second)),
     ],
-    overlay: apart(shown.filter((row) => isFlagged(row) && hasPicture(row)), place).map((row) =>
+    overlay: apart(shown.filter((row) => digits.verdict[row] !== "clear" && hasPicture(row)), place).map((row) =>
       pin(row, classOf(row) === first ? "first" : "second", place(row))),
-    legend: [["first", name(first)], ["second", name(second)], others.length && ["others", "not in this list"], ["band", "the band"]].filter(Boolean),
+    legend: [["first", named(first)], ["second", named(second)], others.length && ["others", "not in this list"], ["band", "the band"]].filter(Boolean),
   });
 }
 

@@ -12,13 +12,13 @@ export function membershipCurve(reach, membership) {
     scale,
     xTicks: ticks(0, right),
     yTicks: [0, 0.5, 1],
-    xTitle: "Distance from the centre, in radii",
+    xTitle: "Distance from the middle of its group; 1 is the edge",
     summary: `At ${reach.toFixed(2)} radii, the membership is ${membership.toFixed(2)}.`,
     marks: [
       svg("rect.interval", { width: scale.x(1), height: 100 }),
       svg("polyline.listed", { points: scale.points(run.membershipCurve.filter(([x]) => x <= right)) }),
       svg("path.spot-mark.second", { d: `M${scale.points([[reach, membership]])}h.01` }),
     ],
-    legend: [["second", "this digit"], ["interval", "inside the sphere"]],
+    legend: [["second", "this digit"], ["interval", "inside the group"]],
   });
 }

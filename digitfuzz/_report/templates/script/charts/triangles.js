@@ -17,6 +17,6 @@ export function triangles(row) {
     xTitle: [h("span", "← ", named(digits.rival[row])), h("span", named(classOf(row)), " →")],
     summary: `The output is ${centre}, give or take ${spread}.`,
     marks: [triangle("band", 0, run.zeroWidth), triangle("fuzzy", centre, spread)],
-    legend: [["fuzzy", "this digit"], ["band", "fuzzy zero: too close to call"]],
+    legend: [["fuzzy", "this digit"], ["band", "the band: too close to call"]],
   });
 }

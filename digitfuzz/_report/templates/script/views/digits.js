@@ -10,22 +10,22 @@ import { pairPanel } from "report/views/pair.js";
 import { menu, search } from "report/views/parts.js";
 import { byName, count, VERDICTS } from "report/words.js";
 
-const HINT = "Open one to see why it is here and decide it, or tick several to decide them at once.";
+const HINT = "Open one to see why it is here, or tick several to decide them at once.";
 
 export function digitsView() {
-  const isWide = matchMedia("(min-width: 700px)").matches;
   const all = everyRow(state.route);
   const has = (column) => all.some((row) => digits[column][row] !== null);
   const sorts = [...SORTS].filter(([, { column }]) => has(column)).map(([value, { name }]) => [value, name]);
   return [
-    h("h1.unseen", state.route.view === "fields" ? "Fields" : "Digits"),
+    h("h1.unseen", `All ${state.route.view}`),
+    live(h("div"), () => [state.route.pair], (pair) => pair && pairPanel(pair)),
     h("div.filters",
       search("q", "Find an id", digits.id[all[0]], openFound),
-      filter("verdict", "Verdict", [["flagged", "to check"], ...same(verdicts(all))]),
+      filter("verdict", "Verdict", same(verdicts(all))),
+      filter("progress", "Progress", same(["to check", "disputed", "undecided", "decided"])),
       menu("sort", "First by", [["", "suspicion"], ...sorts]),
     ),
-    h("details", { open: isWide }, h("summary", "More filters"), h("div.filters", moreFilters(all))),
-    live(h("div"), () => [state.route.pair], (pair) => pair && pairPanel(pair)),
+    h("details", h("summary", "More filters"), h("div.filters", moreFilters(all))),
     live(h("p.hint"), () => [state.route.verdict, state.queue], hint),
     digitList(cards),
   ];
@@ -45,15 +45,14 @@ function moreFilters(all) {
     [sphere, `${sphere}: ${coherent ? "a kind of" : "no style, among"} ${label}`]);
   return [
     state.route.view === "digits" && [
-      run.labelled && filter("label", "Label", same(run.classes)),
-      filter("predicted", "Read as", same(run.classes)),
+      filter("label", "Label", found("label")),
+      filter("predicted", "Read as", found("predicted")),
       filter("style", "Style", styles),
       hasModel && filter("blame", "Your model", [...BLAME_NAMES]),
     ],
-    run.labelled && filter("split", "Split", found("split")),
+    filter("split", "Split", found("split")),
     filter("writer", "Writer", found("writer")),
     filter("cause", "Picture", found("cause")),
-    filter("progress", "Progress", same(["undecided", "decided"])),
   ];
 }
 
@@ -75,7 +74,7 @@ const unfiltered = () => ({ view: state.route.view, q: state.route.q });
 function hint(verdict, queue) {
   const hidden = state.route.q ? matching(unfiltered()).length - queue.length : 0;
   if (hidden) return [`The other filters hide ${count(hidden)} with such an id. `, link("a", unfiltered(), "Search without them")];
-  return Object.hasOwn(VERDICTS, verdict) ? VERDICTS[verdict] : HINT;
+  return run.findings[state.route.finding]?.text ?? (Object.hasOwn(VERDICTS, verdict) ? VERDICTS[verdict] : HINT);
 }
 
 /** Open the digit that has just this id, whatever the filters; or else the first one found. */

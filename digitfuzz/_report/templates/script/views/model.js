@@ -4,17 +4,18 @@ import { h, named } from "report/dom.js";
 import { matching } from "report/filters.js";
 import { listOf } from "report/route.js";
 import { pairKey, rowsWith, run } from "report/run.js";
-import { intro, section, styleTile, tile, tiles, writerTile } from "report/views/parts.js";
+import { failureTile, intro, section, styleName, tile, tiles } from "report/views/parts.js";
 import { BLAMES, count, nounFor, plural } from "report/words.js";
 
 const MOST_PAIRS = 8;
-const FAILURES = { blame: "failure" };
 
 export function modelView() {
   const pairs = run.pairs.filter((pair) => pair.model_errors).sort((a, b) => a.model_rank - b.model_rank);
   const weak = [
-    ...run.styles.filter((style) => style.model_fails && style.coherent).map((style) => styleTile(style, FAILURES)),
-    ...run.writers.filter((writer) => writer.model_fails).map((writer) => writerTile(writer, FAILURES)),
+    ...run.styles.filter((style) => style.model_fails && style.coherent).map((style) =>
+      failureTile(styleName(style), style, { style: style.sphere }, rowsWith("style", style.sphere))),
+    ...run.writers.filter((writer) => writer.model_fails).map((group) =>
+      failureTile(named(group.writer), group, { writer: group.writer }, rowsWith("writer", group.writer))),
   ];
   return [
     intro("Your model", "Each digit on which your predictions differ from the label, by whose fault that seems to be."),
@@ -35,6 +36,5 @@ function pairTile(pair) {
     route,
     [h("span", named(pair.first), " and ", named(pair.second)), h("small", plural(pair.model_errors, "error"))],
     matching(route),
-    `digitfuzz's own model makes ${count(pair.errors)}`,
   );
 }

@@ -1,13 +1,12 @@
 // Pieces that several views use.
 
 import { h, named } from "report/dom.js";
-import { matching } from "report/filters.js";
 import { pager } from "report/list.js";
-import { strip } from "report/picture.js";
+import { strip, typical } from "report/picture.js";
 import { go, link, listOf, pageNumber, refined } from "report/route.js";
-import { digits, isContradicted, isInBand, pairKey, rowsWith, run, typical } from "report/run.js";
+import { digits, isInBand, isMisread, rowsWith, run } from "report/run.js";
 import { live, state, watch } from "report/state.js";
-import { count, percent, plural } from "report/words.js";
+import { count, plural } from "report/words.js";
 
 const TILES = 60; // a page
 
@@ -66,23 +65,28 @@ export function search(name, title, example, onEnter) {
 
 export const alarm = (...text) => h("b.alarm", text);
 
-const failures = (group, filters) => group.model_fails && alarm(
-  counted(group.model_errors, { ...filters, blame: "failure" }, `Your model fails on ${count(group.model_errors)}`),
-  ` of ${count(group.model_digits)}`,
-);
+const misread = (rows, only) => {
+  const n = rows.filter(isMisread).length;
+  return n > 0 && counted(n, { ...only, errors: "yes" }, `${count(n)} misread`);
+};
 
-/** `opens` narrows what a tile opens. */
-export function styleTile(style, opens = {}) {
+/** Where the user's own model fails: in a style or with a writer, which `only` lists. */
+export function failureTile(name, group, only, rows) {
+  const route = listOf({ ...only, blame: "failure" });
+  return tile(route, [name, h("small", `fails on ${count(group.model_errors)} of ${count(group.model_digits)}`)], rows);
+}
+
+export const styleName = (style) => h("span", named(style.label), `, style ${style.sphere}`);
+
+export function styleTile(style) {
   const only = { style: style.sphere };
   const members = rowsWith("style", style.sphere);
-  const errors = members.filter(isContradicted).length;
   return tile(
-    listOf({ ...only, ...opens }),
-    [h("span", named(style.label), `, style ${style.sphere}`), h("small", plural(opens.blame ? style.model_errors : members.length, "digit"))],
+    listOf(only),
+    [styleName(style), h("small", plural(members.length, "digit"))],
     typical(members, 8),
-    run.labelled && counted(errors, { ...only, errors: "yes" }, plural(errors, "error")),
+    misread(members, only),
     bandLine(members.filter(isInBand), { ...only, band: "yes" }),
-    failures(style, only),
   );
 }
 
@@ -91,36 +95,28 @@ function bandLine(banded, filters) {
   const tally = new Map();
   for (const row of banded) tally.set(digits.rival[row], (tally.get(digits.rival[row]) ?? 0) + 1);
   const [rival, n] = [...tally].sort(([, a], [, b]) => b - a)[0] ?? [];
-  return [
-    counted(banded.length, filters, `${count(banded.length)} in the band`),
+  return banded.length > 0 && [
+    counted(banded.length, filters, `${count(banded.length)} doubtful`),
     n && [", ", counted(n, { ...filters, rival }, `${count(n)} against `, named(rival))],
   ];
 }
 
-export function writerTile(writer, opens = {}) {
+export function writerTile(writer) {
   const only = { writer: writer.writer };
   const all = rowsWith("writer", writer.writer);
-  const { errors, times, confused, read_as: predicted } = writer;
+  const judged = (verdict) => {
+    const n = all.filter((row) => digits.verdict[row] === verdict).length;
+    return n > 0 && counted(n, { ...only, verdict }, `${count(n)} ${verdict}`);
+  };
   return tile(
-    listOf({ ...only, ...opens }),
-    [named(writer.writer), h("small", plural(opens.blame ? writer.model_errors : all.length, "digit"))],
+    listOf(only),
+    [named(writer.writer), h("small", plural(all.length, "digit"))],
     all,
-    ...run.swaps.filter((swap) => swap.writer === writer.writer).map(swapLine),
-    run.labelled
-      ? [counted(errors, { ...only, errors: "yes" }, plural(errors, "error")), `: ${rate(writer)}`]
-      : bandLine(all.filter(isInBand), { ...only, band: "yes" }),
-    times > 0 && counted(times, { ...only, label: confused, predicted }, named(confused), " read as ", named(predicted), `: ${count(times)}`),
-    all.length > writer.digits && counted(1, { ...only, verdict: "unreadable" }, `${count(all.length - writer.digits)} unreadable`),
+    ...run.swaps.filter((swap) => swap.writer === writer.writer).map(({ classes }) => alarm(`${classes.join(" and ")} look swapped`)),
+    judged("mislabelled"),
+    misread(all, only),
+    bandLine(all.filter(isInBand), { ...only, band: "yes" }),
+    judged("unreadable"),
     writer.both_splits && alarm("In both splits"),
-    failures(writer, only),
   );
 }
-
-function swapLine({ writer, classes }) {
-  const filters = { writer, pair: pairKey(...classes), errors: "yes" };
-  const n = matching(listOf(filters)).length;
-  return alarm(counted(n, filters, `${classes.join(" and ")} look swapped: ${count(n)}`));
-}
-
-/** A rate of error with its 95% interval. */
-export const rate = (row) => `${percent(row.rate)} (${percent(row.rate_low)} to ${percent(row.rate_high)})`;

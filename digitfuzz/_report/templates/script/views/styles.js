@@ -5,11 +5,11 @@ import { link, listOf } from "report/route.js";
 import { run } from "report/run.js";
 import { live, state } from "report/state.js";
 import { intro, menu, paged, section, styleTile, tiles } from "report/views/parts.js";
-import { plural } from "report/words.js";
+import { BAND, plural } from "report/words.js";
 
 export function stylesView() {
   return [
-    intro("Writing styles", "The ways in which each class is written. First come those that give most trouble: more doubtful and misread digits than their class would lead you to expect. Each shows its most typical digits, and opens on its most doubtful."),
+    intro("Writing styles", `The ways in which each class is written, those that give most trouble first. ${BAND}`),
     h("div.filters.short", menu("of", "Class", [["", "all"], ...run.classes.map((label) => [label, label])])),
     live(h("div"), () => [state.route.of], stylesOf),
   ];
@@ -22,7 +22,7 @@ function stylesOf(label) {
   const chip = (style) =>
     link("a.chip.more", listOf({ style: style.sphere }), plural(style.size, "digit"), " of class ", named(style.label));
   return [
-    paged(styles, (some) => tiles(some.map((style) => styleTile(style)))),
+    paged(styles, (some) => tiles(some.map(styleTile))),
     others.length > 0 && section("Digits in no style",
       h("p.lead", "These groups are no way of writing: they are too small, or mostly outliers and wrong labels."),
       h("p", others.map(chip)),

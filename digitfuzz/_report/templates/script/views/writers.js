@@ -5,14 +5,11 @@ import { plain } from "report/filters.js";
 import { run } from "report/run.js";
 import { live, state } from "report/state.js";
 import { intro, menu, paged, search, tiles, writerTile } from "report/views/parts.js";
-import { byName } from "report/words.js";
+import { BAND, byName } from "report/words.js";
 
 export function writersView() {
   return [
-    intro("Writers",
-      run.labelled
-        ? "The most suspect come first, allowing for how many digits each wrote. In brackets is the 95% interval of the error. To mend two swapped labels, open the digits that look swapped, select all and relabel as read."
-        : "Whose digits the reader hesitates over."),
+    intro("Writers", `The most suspect come first, allowing for how many digits each wrote. ${BAND}`),
     h("div.filters",
       search("name", "Find a writer", run.writers[0].writer),
       menu("order", "First by", [["", "suspicion"], ["name", "name"]]),
@@ -25,5 +22,5 @@ function writerTiles(name, order) {
   const found = run.writers.filter(({ writer }) => plain(writer).includes(plain(name)));
   if (order === "name") found.sort((a, b) => byName(a.writer, b.writer));
   if (!found.length) return h("p.empty", "No writer has such a name.");
-  return paged(found, (writers) => tiles(writers.map((writer) => writerTile(writer))));
+  return paged(found, (writers) => tiles(writers.map(writerTile)));
 }
