@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import QUICK, ROOT, save_png
+from skimage.transform import rotate
 
 from digitfuzz import analyze, export, load, load_run, load_sample
 from digitfuzz._cli import _analyze, main
@@ -74,14 +75,69 @@ def test_only_what_can_be_loaded_again_is_recorded(data):
     assert load_sample().origin and load(np.zeros((2, 9, 9))).origin is None
 
 
-@pytest.mark.filterwarnings("default:corrections")
-def test_a_line_changed_to_keep_means_the_same_to_a_run_and_an_export(capsys):
-    for word in ("1", "keep"):
-        Path("c.csv").write_text(f"id,correction\n{SEVEN},{word}")
-        assert command("analyze data --corrections c.csv --out run", *FAST) == 0
-    assert f"'{SEVEN}' is kept as 7, which overrides the label 1" in capsys.readouterr().err
-    export("data", "clean", "c.csv")
-    assert labels_in("run") == labels(load("clean")) == labels(load("data"))
+def test_a_folder_keeps_its_decisions_until_they_are_withdrawn(data):
+    Path("one.csv").write_text(f"{SEVEN},1\n{OTHER},drop")
+    Path("two.csv").write_text(f"{SEVEN},2")
+    assert command("analyze data --corrections one.csv --out run", *FAST) == 0
+    (data / OTHER).unlink()
+    with pytest.warns(UserWarning, match="not as the run read them"):
+        assert export(load_run("run"), "clean", "one.csv").digits == 89
+    assert command("analyze data --corrections two.csv --out run", *FAST) == 0
+    assert labels_in("run")[SEVEN] == 2 and len(load_run("run").decisions) == 1
+    log = Path("run/decisions.csv").read_bytes()
+    assert command("analyze data --fresh --out run", *FAST) == 0
+    assert labels_in("run")[SEVEN] == 7 and load_run("run").decisions.empty
+    assert Path("run/decisions.csv").read_bytes().startswith(log)
+
+
+def exported(folder):
+    return pd.read_csv(f"{folder}/digits.csv", index_col="original_id", dtype=str)
+
+
+def test_a_dispute_is_named_and_not_exported_until_it_is_settled(capsys):
+    Path("a.csv").write_text(f"{SEVEN},1\n{OTHER},drop")
+    Path("b.csv").write_text(f"{SEVEN},keep\n{OTHER},drop")
+    assert command("export data --corrections a.csv --corrections b.csv --out clean") == 1
+    assert f"{SEVEN} (a.csv: 1, b.csv: keep 7)" in capsys.readouterr().err
+    assert not Path("clean").exists()
+    assert export("data", "clean", ["a.csv", "b.csv", {SEVEN: 2}]).digits == 89
+    assert exported("clean").label[SEVEN] == "2"
+
+
+def test_only_best_changes_labels_that_no_person_changed(data):
+    truth, wrong = labels(load(data)), ["2/6144.png", SEVEN, OTHER]
+    given = pd.Series(truth).astype(str)
+    missing = given.index.difference(wrong)[::9]
+    given[wrong], given[missing] = "1", ""
+    given.rename_axis("path").rename("label").to_csv(data / "list.csv")
+    run = analyze(data / "list.csv", params=QUICK, jobs=1)
+    export(run, "plain", {OTHER: "keep"})
+    export(run, "best", {OTHER: "keep"}, best=True)
+    plain, best = exported("plain"), exported("best")
+    assert plain.label.to_dict() == {id: "1" if id in wrong else str(k) for id, k in truth.items()}
+    assert best.label.to_dict() == {id: "1" if id == OTHER else str(k) for id, k in truth.items()}
+    for table, by_model in ((plain, {*missing}), (best, {*missing, *wrong[:2]})):
+        assert set(table.index[table.labelled_by == "model"]) == by_model
+        assert table.index[table.labelled_by == "person"].tolist() == [OTHER]
+
+    given[SEVEN] = "2"  # the run has no say on a label that it never saw
+    given.rename_axis("path").rename("label").to_csv(data / "list.csv")
+    export(data / "list.csv", "later", run=run, best=True)
+    assert exported("later").loc[SEVEN, ["label", "labelled_by"]].tolist() == ["2", "source"]
+
+
+def test_another_script_is_not_exported_as_western_digits():
+    rng = np.random.default_rng(0)
+    shapes = np.zeros((2, 28, 28))
+    shapes[0, 4:24, 4:24:6] = shapes[0, 4, 4:23] = shapes[1, 4:24:6, 4:24] = 255
+    shapes[1, 4:23, 14] = 255
+    kinds = np.arange(60) % 2
+    digits = load(np.array([rotate(shapes[k], rng.uniform(-9, 9)) for k in kinds], np.uint8))
+    run = analyze(digits, jobs=1)
+    with pytest.raises(ValueError, match="digitfuzz review"):
+        export(digits, "clean", run=run)
+    export(digits, "clean", {f"train-{k}": "শষ"[k % 2] for k in range(6)}, run=run)
+    assert exported("clean").label[digits.ids].tolist() == ["শষ"[k] for k in kinds]
 
 
 def test_a_run_never_hides_digits(data, sample, capsys):
@@ -139,3 +195,10 @@ def test_a_batch_without_labels_is_exported_with_them(data):
     )
     assert one.equals(two) and one.label[one.labelled_by == "person"].to_dict() == {"5473.png": 9}
     assert sum(one.label.get(id[2:]) == label for id, label in truth.items()) >= 86
+
+    shutil.copy(data / SEVEN, "batch/new.png")
+    export("batch", "more", run="run")
+    assert exported("more").loc["new.png", ["label", "labelled_by"]].tolist() == ["7", "model"]
+    shutil.copy(data / SEVEN, "batch/6144.png")
+    with pytest.raises(ValueError, match=r"'6144\.png' is no longer the picture"):
+        export("batch", "stale", run="run")

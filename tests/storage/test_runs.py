@@ -10,9 +10,10 @@ from helpers import ROOT
 from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 
-from digitfuzz import analyze, load, load_run
-from digitfuzz._storage import _format3
+from digitfuzz import load, load_run
+from digitfuzz._storage import _format4, append_decisions, read_log
 from digitfuzz._storage._archive import write_archive
+from digitfuzz.datasets import answers_of, decide, read_corrections
 from digitfuzz.plotting import plot_digit, plot_spheres
 
 STORED = ROOT / "tests/analysis/stored"
@@ -27,14 +28,39 @@ def contents(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
-def test_a_loaded_run_is_the_run(awkward, demo, tmp_path):
-    demo.save(tmp_path)
-    for result, folder in (awkward[1:], (demo, tmp_path)):
-        loaded = load_run(folder)
-        for name in ("samples", "pairs", "spheres", "duplicates"):
-            assert_frame_equal(getattr(loaded, name), getattr(result, name), check_exact=True)
-        assert loaded.summary == result.summary
-        assert_frame_equal(loaded.predict(awkward[0]), result.predict(awkward[0]), check_exact=True)
+def saved_over_itself(name, tmp_path, **options):
+    """Check that no column of any table is lost or changed, and return the run as it is now."""
+    folder = shutil.copytree(STORED / name, tmp_path / name)
+    load_run(folder).save(folder)
+    for path in (STORED / name).glob("*.csv"):
+        old, new = (pd.read_csv(one, **options) for one in (path, folder / path.name))
+        assert_frame_equal(new[old.columns], old, obj=path.name)
+    return load_run(folder)
+
+
+def test_a_loaded_run_is_the_run(awkward):
+    data, result, folder = awkward
+    loaded = load_run(folder)
+    for name, table in result.tables().items():
+        assert_frame_equal(loaded.tables()[name], table, check_exact=True)
+    assert loaded.summary == result.summary
+    assert_frame_equal(loaded.predict(data), result.predict(data), check_exact=True)
+
+
+def test_a_run_has_the_answers_logged_since_and_no_save_loses_them(run, awkward, monkeypatch):
+    monkeypatch.setattr("digitfuzz._runs._draw", lambda *_: None)
+    result = awkward[1]
+    a, b = result.cases.ids[:2].tolist()
+    checks = {a: result.cases.checks[0], b: "p-of-other-data", "gone": "p0"}
+    append_decisions(run, decide(dict.fromkeys(checks, "drop"), read_log(run), check=checks))
+    before = contents(run)
+    assert answers_of((loaded := load_run(run)).decisions).to_dict() == {a: "drop"}
+    assert contents(run) == before
+    for saved in (result, loaded):
+        saved.save(run)
+        assert (run / "decisions.csv").read_bytes() == before["decisions.csv"]
+    loaded.save(run / "copy")
+    assert read_log(run / "copy").equals(loaded.decisions)
 
 
 def test_a_run_stored_in_format_1_still_opens_whole(tmp_path):
@@ -46,11 +72,9 @@ def test_a_run_stored_in_format_1_still_opens_whole(tmp_path):
     )
     assert_allclose(found.decision, expected.decision, atol=1e-3)
     assert plot_spheres(run).axes and plot_digit(run, run.samples.id[0]).axes
-    run.save(tmp_path)
-    for name in ("samples", "pairs", "spheres"):
-        old = pd.read_csv(STORED / f"format-1/{name}.csv")
-        assert_frame_equal(pd.read_csv(tmp_path / f"{name}.csv").iloc[:, : old.shape[1]], old)
-    assert_frame_equal(load_run(tmp_path).predict(ROOT / "data/digits"), found)
+    with pytest.warns(UserWarning, match="earlier-run-1"):
+        again = saved_over_itself("format-1", tmp_path)
+    assert_frame_equal(again.predict(ROOT / "data/digits"), found)
     assert found.p_misread[found.verdict == "clear"].max() < 0.1
     assert run.classifier.C == 16 and run.classifier.support_vectors_.shape == (15, 392)
 
@@ -65,10 +89,7 @@ def test_a_run_stored_in_format_2_still_opens_whole(tmp_path):
     same = np.isclose(found.p_misread, expected.p_misread, atol=2e-3)
     assert same.mean() > 0.5 and (found.p_misread < expected.p_misread)[~same].all()
     assert run.samples.second_opinion.isna().all() and len(run.spot_check(5)) == 5
-    run.save(tmp_path)
-    for name in ("samples", "pairs", "spheres", "writers", "decisions"):
-        old = pd.read_csv(STORED / f"format-2/{name}.csv")
-        assert_frame_equal(pd.read_csv(tmp_path / f"{name}.csv").iloc[:, : old.shape[1]], old)
+    assert saved_over_itself("format-2", tmp_path).decisions.equals(run.decisions)
 
 
 def test_a_run_stored_in_format_3_still_opens_whole(tmp_path):
@@ -79,11 +100,8 @@ def test_a_run_stored_in_format_3_still_opens_whole(tmp_path):
     numbers = ["decision", "p_misread"]
     assert_allclose(found[numbers], expected[numbers], atol=2e-3)
     assert run.summary["spot_check"]["answers"] == 5 and run.samples.second_opinion.notna().any()
-    assert run._removed.has_ink().tolist() == [True]
-    run.save(tmp_path)
-    for name in ("samples", "pairs", "spheres", "writers", "decisions"):
-        old = pd.read_csv(STORED / f"format-3/{name}.csv")
-        assert_frame_equal(pd.read_csv(tmp_path / f"{name}.csv").iloc[:, : old.shape[1]], old)
+    assert run.removed.pictures.has_ink().tolist() == [True]
+    assert saved_over_itself("format-3", tmp_path).decisions.equals(run.decisions)
 
 
 def test_a_stored_run_of_fields_still_opens_whole_and_reads_alike(tmp_path):
@@ -95,21 +113,17 @@ def test_a_stored_run_of_fields_still_opens_whole_and_reads_alike(tmp_path):
     assert found.predicted.tolist() == expected.predicted.tolist()
     assert found.verdict.tolist() == expected.verdict.tolist()
     assert_allclose(found.p_misread, expected.p_misread, atol=2e-3)
-    run.save(tmp_path)
-    for name in ("fields", "samples"):
-        old = pd.read_csv(STORED / f"format-3-fields/{name}.csv", **texts)
-        new = pd.read_csv(tmp_path / f"{name}.csv", **texts)
-        assert_frame_equal(new.iloc[:, : old.shape[1]], old)
+    saved_over_itself("format-3-fields", tmp_path, **texts)
 
 
 def test_an_unknown_recipe_is_named(demo, tmp_path):
-    write_archive(tmp_path, 3, _format3.arrays_of(demo) | {"model.features": "future"})
+    write_archive(tmp_path, 4, _format4.arrays_of(demo) | {"model.features": "future"})
     with pytest.raises(ValueError, match=r"recipe 'future' is not one of tone.*upgrade"):
         load_run(tmp_path)
 
 
 def test_no_cell_starts_a_formula_and_escaped_ids_work_as_corrections(awkward, tmp_path):
-    data, result, run = awkward
+    data, _, run = awkward
     for path in run.glob("*.csv"):
         assert not [
             cell
@@ -119,14 +133,8 @@ def test_no_cell_starts_a_formula_and_escaped_ids_work_as_corrections(awkward, t
         ]
     assert "\n'=nine/0.png,train,'=nine," in (run / "samples.csv").read_text()
     (tmp_path / "fix.csv").write_text("'=nine/0.png,drop\nfour\\<b>.png,'=nine\n")
-    corrected = analyze(data, corrections=tmp_path / "fix.csv").samples.set_index("id")
-    assert len(corrected) == len(result.samples) - 1 and corrected.label["four/<b>.png"] == "=nine"
-
-
-def test_saving_again_keeps_other_files(run, demo):
-    (run / "notes.txt").write_text("mine")
-    demo.save(run)
-    assert (run / "notes.txt").read_text() == "mine" and len(load_run(run).samples) == 1200
+    decided = answers_of(read_corrections(tmp_path / "fix.csv", load(data), str))
+    assert decided.to_dict() == {"=nine/0.png": "drop", "four/<b>.png": "=nine"}
 
 
 def test_somebody_elses_files_are_not_overwritten(tmp_path, demo):
@@ -142,6 +150,7 @@ def test_a_save_that_fails_leaves_the_earlier_run_whole(run, monkeypatch):
 
     before = contents(run)
     monkeypatch.setattr("digitfuzz._storage._runs.write_archive", full_disk)
+    monkeypatch.setattr("digitfuzz._runs._draw", lambda *_: None)
     with pytest.raises(OSError, match="no space"):
         load_run(STORED / "format-1").save(run)
     assert contents(run) == before
@@ -155,8 +164,8 @@ def test_a_save_that_fails_leaves_the_earlier_run_whole(run, monkeypatch):
         ("model.json", lambda data: b"[]", "damaged"),
         (
             "model.json",
-            lambda data: json.dumps(json.loads(data) | {"version": 4}).encode(),
-            "version 4.*newer",
+            lambda data: json.dumps(json.loads(data) | {"version": 5}).encode(),
+            "version 5.*newer",
         ),
     ],
 )
