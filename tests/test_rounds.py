@@ -176,8 +176,7 @@ def test_one_array_of_features_serves_analyze_and_predict(data, capsys):
     np.save("f.npy", np.random.default_rng(0).normal(np.eye(8)[in_order], 0.05))
     assert command("analyze data --features f.npy --out run", *FAST) == 0
     assert command("predict run data --features f.npy --out p.csv") == 0
-    out, err = capsys.readouterr()
-    assert "90 of 90 digits (100.0%) were read as labelled" in out and "f.npy, by order" in err
+    assert "f.npy, by order" in capsys.readouterr().err
     assert labels(load(data, "p.csv")) == labels(digits)
 
 

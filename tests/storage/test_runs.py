@@ -54,7 +54,8 @@ def test_a_run_has_the_answers_logged_since_and_no_save_loses_them(run, awkward,
     checks = {a: result.cases.checks[0], b: "p-of-other-data", "gone": "p0"}
     append_decisions(run, decide(dict.fromkeys(checks, "drop"), read_log(run), check=checks))
     before = contents(run)
-    assert answers_of((loaded := load_run(run)).decisions).to_dict() == {a: "drop"}
+    loaded = load_run(run)
+    assert answers_of(loaded.decisions).to_dict() == {a: "drop"}
     assert contents(run) == before
     for saved in (result, loaded):
         saved.save(run)
