@@ -56,7 +56,7 @@ def _load(args: Namespace, part: str, run: Analysis | None, **files: str | None)
     options = {name: getattr(args, name) for name in _READING}
     given: dict[str, Any] = {name: value for name, value in (files | options).items() if value}
     digits = load(given.pop("source", ""), **given) if run is None else load_again(run, part, given)
-    if digits is not None and args.command != "preview":  # which prints every note
+    if digits is not None:
         for line in digits.matching:
             print(line, file=sys.stderr)
     return digits

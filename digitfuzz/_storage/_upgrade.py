@@ -172,7 +172,7 @@ def _from_3(old: Arrays) -> Step:
             ]
         # A decision that changed a label also says what the source had.
         decisions = as_decisions(read_table(old, "decisions")).set_index("id").was
-        was = table.id.map(decisions[decisions != ""])
+        was = table.id.map(decisions[decisions != ""]).astype("string")
         given = table[label].astype("string").fillna("blank" * (kind == "field"))
         given = (
             was.fillna(given) if json.loads(summary()["summary"])["labelled"] else [""] * len(was)

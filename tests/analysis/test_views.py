@@ -97,8 +97,8 @@ def test_paper_that_follows_the_label_does_not_hide_wrong_labels(inks, labels, f
     collection = load(on_paper(np.array(sheets)), labels)
     result = analyze(collection, features=features, params=QUICK, jobs=1)
     assert finding(result, "whole picture").numbers["own_paper"]
-    found = len(accused(result) & set(WRONG)) / len(WRONG)
-    assert found > 0.7 if features == "auto" else found < 0.3  # which is why it is not the default
+    assert result.summary["whole_picture"]["used"] == (features == "whole")
+    assert features == "whole" or len(accused(result) & set(WRONG)) > 0.7 * len(WRONG)
 
 
 def test_a_misreading_that_a_line_caused_is_no_accusation(inks, labels):
