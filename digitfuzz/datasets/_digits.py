@@ -256,8 +256,11 @@ def with_columns(
     """Remember the user's own columns. `roles` are the places of the "path" and the "label"."""
     own, named = dict(digits.columns), dict(digits.roles)
     for place, (name, cells) in enumerate(columns):
+        cells = np.array(list(cells), object)
+        if name in own and place not in roles.values() and (own[name] == cells).all():
+            continue  # as the ids that two tables share
         free = next(one for n in count() if (one := f"{name}.{n}" if n else name) not in own)
-        own[free] = np.array(list(cells), object)
+        own[free] = cells
         named |= {role: free for role, at in roles.items() if at == place}
     return replace(digits, columns=own, roles=named)
 
@@ -301,8 +304,18 @@ def renamed(digits: Digits, ids: Sequence[str]) -> Digits:
     _check_count(digits, ids, "ids")
     if len(set(ids)) < len(ids) or "" in ids:
         raise InputError("its original ids are not all filled in and distinct; remove them")
-    new = dict(zip(digits.ids.tolist(), map(str, ids), strict=True))
+    if (short := without_roots(map(str, ids))) != list(map(str, ids)):
+        digits, ids = replace(digits, aliases=np.array(ids, str)), short
+    new = dict(zip(digits.ids.tolist(), short, strict=True))
     return replace(digits, ids=np.array(ids, str), **_by_new_id(digits, new))
+
+
+def without_roots(paths: Iterable[str]) -> list[str]:
+    """Keep of absolute paths only enough to tell them apart, since ids go into a mailed report."""
+    paths = list(paths)
+    parts = {path: path.split("/") for path in paths if re.match(r"(\w:)?/", path)}
+    ends = (["/".join(parts[p][-depth:]) if p in parts else p for p in paths] for depth in count(1))
+    return next(short for short in ends if len(set(short)) == len(set(paths)))
 
 
 def concatenate(parts: Sequence[Digits]) -> Digits:

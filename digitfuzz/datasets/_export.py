@@ -197,21 +197,17 @@ def _listing(digits: Digits, ours: dict[str, list[str]], layout: Layout) -> pd.D
         name: layout.label_column if role == "label" else role
         for role, name in digits.roles.items()
     }
-    missing = {heading(name): name for name in ours}
-    table = {}
+    missing, table = {heading(name): name for name in ours}, {}
     for name, cells in digits.columns.items():
-        twin = missing.get(heading(name))
-        if roles.get(name) in ours:
-            cells = np.array(ours[roles[name]], object)
-        elif twin == "split":  # "valid" is a test split to us, and stays "valid" to them
-            cells = np.where([split_of(c) for c in cells] == digits.splits, cells, digits.splits)
-        elif twin in ("path", layout.label_column):
-            name, twin = f"source_{name}", None
-        elif twin:
-            cells = np.array(ours[twin], object)
-        table[name] = cells
-        if twin:
-            del missing[heading(twin)]
+        twin = missing.get(heading(name), "")
+        if name in roles or twin in (ORIGINAL_ID, LABELLED_BY):
+            table[name] = ours[roles.get(name, twin)]
+        elif twin and list(map(split_of if twin == "split" else label_text, cells)) != ours[twin]:
+            table[f"source_{name}"] = list(cells)  # it has our name, and says something else
+            continue
+        else:
+            table[name] = list(cells)
+        missing.pop(heading(name), None)
     return pd.DataFrame(table | {name: ours[name] for name in missing.values()})
 
 

@@ -57,6 +57,10 @@ class Table:
         """Return the columns whose headings match a regular expression."""
         return [i for i, name in enumerate(self.names) if re.fullmatch(pattern, heading(name))]
 
+    def named(self, name: str | None) -> list[int]:
+        """Return the columns that have a heading which the user gave, if any."""
+        return self.columns(re.escape(heading(name))) if name else []
+
     def column(self, pattern: str) -> int | None:
         """Return the first such column, or None."""
         return next(iter(self.columns(pattern)), None)

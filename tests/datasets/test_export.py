@@ -11,7 +11,7 @@ from numpy.testing import assert_array_equal
 from PIL import ExifTags, Image, PngImagePlugin
 
 from digitfuzz import load
-from digitfuzz.datasets import Digits, Layout, _export, typed_values, write_export
+from digitfuzz.datasets import Digits, IdIndex, Layout, _export, typed_values, write_export
 
 DIGITS = Layout("digits", "digits.csv", "label", True)
 FIELDS = Layout("fields", "fields.csv", "value", False)
@@ -196,6 +196,19 @@ def test_the_users_table_comes_back_with_ours_after_it(tmp_path, source):
     assert (clean.ids.tolist(), clean.labels.tolist()) == (digits.ids.tolist(), [2, 1])
     again = listing(export(clean, tmp_path / "again", {"train/2/a.jpg": 2}))
     assert again.equals(listing(done).assign(labelled_by="person"))
+
+
+def test_a_column_that_only_has_our_name_keeps_its_cells(tmp_path, stack):
+    digits = load(stack[0][:2], pd.DataFrame({"label": [2, 7], "split": ["fold 1", "fold 1"]}))
+    table = listing(done := export(digits, tmp_path / "clean"))
+    assert table.source_split.tolist() == ["fold 1", "fold 1"]
+    assert_equal(load(done.path), digits)
+
+
+def test_an_older_exports_absolute_ids_are_shortened_and_still_known(source):
+    (source / "digits.csv").write_text("path,label,original_id\ntrain/2/a.jpg,2,/ann/scans/x.jpg")
+    digits = load(source / "digits.csv")
+    assert digits.ids.tolist() == [IdIndex.of(digits).find("/ann/scans/x.jpg")] == ["x.jpg"]
 
 
 @pytest.mark.parametrize("name", ["clean", "clean.npz"])

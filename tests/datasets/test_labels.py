@@ -9,6 +9,7 @@ from helpers import save_png
 from hypothesis import given, strategies as st
 
 from digitfuzz import load
+from digitfuzz._cli import main
 from digitfuzz.datasets import IdIndex, labels_of, typed_values, with_test
 
 
@@ -88,6 +89,18 @@ def test_several_answers_for_a_picture_are_one_digit(folder, answers):
         winners = [label for label in votes if votes[label] == max(votes.values())]
         assert found == (winners[0] if len(winners) == 1 else "")
         assert digits.disputed.get(id) == (tuple(said) if len(votes) > 1 else None)
+
+
+def test_preview_counts_missing_labels_and_lists_no_values_as_classes(folder, tmp_path, capsys):
+    def lines(text):
+        (listed := folder / "list.csv").write_text(text)
+        assert not main(["preview", str(listed), "--out", str(tmp_path / "p.png")])
+        return dict(line.partition(": ")[::2] for line in capsys.readouterr().out.splitlines())
+
+    digits = lines("path,label\np/0.png,2\np/1.png,\np/2.png,2")
+    assert (digits["Classes in train"], digits["Without a label"]) == ("2 (2)", "1")
+    fields = lines("path,value\np/0.png,2.50\np/1.png,31")
+    assert "2.50" in fields["Values"] and "Classes in train" not in fields
 
 
 def test_a_dispute_follows_its_digit(folder):

@@ -15,7 +15,7 @@ from .._digits import IN_MEMORY, Digits, with_labels, with_writers
 from .._files import Options, check_format, printable, reading
 from .._join import IdIndex, Joined, check_width, join, joining, rows_of_each, with_header
 from .._labels import is_one_hot
-from .._names import ANSWER_NAMES, AUTHOR_NAMES, INDEX_NAMES, PREDICTED_NAMES, WRITER_NAMES, heading
+from .._names import ANSWER_NAMES, AUTHOR_NAMES, PREDICTED_NAMES, WRITER_NAMES
 from .._tables import Row, Table, as_frame, frame_table, numbering, numbers, read_rows
 from ._array_files import is_array_file, read_columns, read_npz_column
 from ._arrays import per_picture
@@ -42,15 +42,11 @@ def with_column(
             groups = None if by_order else _groups(table, digits, what)
             how = how if groups is None else _matched_by(table, groups)
             if groups is None and len(table.rows) != len(digits):
-                raise InputError(
-                    f"there are {len(digits):,} images but {len(table.rows):,} {what}s"
-                )
+                counts = f"{len(digits):,} images but {len(table.rows):,} {what}s"
+                raise InputError(f"there are {counts}")
             done = described(digits, *_with_roles(table, digits, options, what), groups)
-    if not is_file:
-        return done
-    return replace(
-        done, matching=(*done.matching, printable(f"{what}s: {Path(source).name}, {how}"))
-    )
+    note = (printable(f"{what}s: {Path(source).name}, {how}"),) if is_file else ()
+    return replace(done, matching=done.matching + note)
 
 
 def _read(source: Any, digits: Digits, what: str, by_order: bool) -> Any:
@@ -131,29 +127,20 @@ def _with_roles(table: Joined, digits: Digits, options: Options, what: str) -> t
     """Find the column that is named for `what`, or is the only one. One-hot columns become one."""
     for row in table.rows:
         check_width(row, table.width)
-    wanted = options.label_column
-    others = [
-        i
-        for i in table.others()
-        if wanted or what == "writer" or i not in table.columns(AUTHOR_NAMES)
-    ]
+    others, wanted = table.others(), options.label_column
     if what == "writer":
         column = table.column(WRITER_NAMES)
     else:
-        if wanted and heading(wanted) in set(map(heading, digits.columns)) - set(
-            map(heading, table.names)
-        ):
-            options = replace(options, label_column=None)  # it named a column of the source's own
+        in_source = Table(list(digits.columns), []).named(wanted)
+        if in_source and not table.named(wanted):
+            options = replace(options, label_column=None)
         column = named_label(table, others, options)
         column = table.column(PREDICTED_NAMES) if column is None else column  # as `predict` writes
+        others = [i for i in others if i not in table.columns(AUTHOR_NAMES)]
     if column is None and (len(others) == 1 or (others and wanted in ("first", "last"))):
         column = others[-1 if wanted == "last" else 0]
     if column is None:
         return _from_one_hot(table, what), Roles(**{what: 0})
-    if table.width == len(table.columns(INDEX_NAMES)) + 1 or not table.names:  # nothing of its own
-        name = table.names[column] if table.names else what
-        rows = [Row(row.place, [row.cell(column)]) for row in table.rows]
-        return Table([name], rows), Roles(**{what: 0})
     return table, Roles(table.column("path"), **{what: column})
 
 
@@ -190,5 +177,5 @@ def _matched_by(table: Joined, groups: list[list[int]]) -> str:
     name = repr(table.names[table.id_at or 0]) if table.names else ""
     how = f"by the column {name}" if name.strip("'") else f"by column {(table.id_at or 0) + 1}"
     typed, id = next(iter(table.found.items()), ("", ""))
-    how += "" if id in (typed, None) else f", in which {typed} is {id}"
+    how += f", in which {typed} is {id}" if id and typed.isdecimal() else ""
     return how + (f"; it has no row for {left:,} digits" if (left := groups.count([])) else "")

@@ -35,7 +35,9 @@ def from_frame(frame: pd.DataFrame, options: Options, split: str, path: Path) ->
         return _from_picture_column(frame, holders[0], options, split, path)
     if lists_pictures(frame_table(frame[:1]).rows):
         table = frame_table(frame)
-        return read_path_list(table, path, options, split, table.width - frame.shape[1])
+        index = table.width - frame.shape[1]
+        filled = [row for row in table.rows if any(row.cells[index:])]
+        return read_path_list(replace(table, rows=filled), path, options, split, index)
     return read_frame(frame, options, split, path.name)
 
 

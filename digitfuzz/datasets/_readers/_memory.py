@@ -1,7 +1,7 @@
 """Collections that are already in memory, in the forms that other libraries give them."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sized
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -44,15 +44,13 @@ def from_memory(source: Any, options: Options, split: str = "train") -> Digits:
             return with_column(from_memory(images, options, split), source["target"], Options())
         return from_named(source, source.get, options, split, "arrays")
     if not options.has_labels and _is_x_and_y(source):
-        return with_column(
-            from_memory(source[0], replace(options, has_labels=True), split), source[1], options
-        )
+        digits = from_memory(source[0], replace(options, has_labels=True), split)
+        return with_column(digits, source[1], options)
     if isinstance(source, tuple) and len(source) == 2 and all(map(_is_x_and_y, source)):
         train, test = source  # as Keras gives them
         return concatenate([from_memory(train, options), from_memory(test, options, "test")])
-    if isinstance(source, Image.Image | Images) or (
-        hasattr(source, "__array__") and not _is_path(_first(source))
-    ):
+    is_array = hasattr(source, "__array__") and not _is_path(_first(source))
+    if is_array or isinstance(source, Image.Image | Images):
         return from_arrays(source, None, options, split)
     return _from_items(_items(source), options, split)
 
@@ -74,17 +72,16 @@ def _class_names(source: Any) -> list[list[str] | None]:
 
 
 def _items(source: Any) -> list[Any]:
-    if hasattr(source, "__len__") and hasattr(source, "__getitem__"):
-        items = (
-            list(source)
-            if isinstance(source, Iterable)
-            else [source[i] for i in range(len(source))]
-        )
-        pairs = zip(items, _class_names(source), strict=True)
-        return [(item[0], names[item[1]]) if names else item for item, names in pairs]
     if isinstance(source, Iterable):
-        return list(source)
-    raise InputError(f"a {type(source).__name__} does not hold pictures; give a path or arrays")
+        items = list(source)
+    elif isinstance(source, Sized) and hasattr(source, "__getitem__"):  # a PyTorch data set
+        items = [source[row] for row in range(len(source))]
+    else:
+        raise InputError(f"a {type(source).__name__} does not hold pictures; give a path or arrays")
+    if not isinstance(source, Sized):
+        return items
+    pairs = zip(items, _class_names(source), strict=True)
+    return [(item[0], names[item[1]]) if names else item for item, names in pairs]
 
 
 def _from_items(items: list[Any], options: Options, split: str) -> Digits:
@@ -100,9 +97,8 @@ def _from_items(items: list[Any], options: Options, split: str) -> Digits:
             raise InputError(f"{odd[0]}: a list of paths holds pictures only; load this by itself")
         if not any(Path(path).exists() for path in paths):
             raise FileNotFoundError(f"{paths[0]}: no such file")
-        return replace(
-            read_listed(Path(), paths, [split] * len(paths))[0], notes=("picture files",)
-        )
+        digits, _ = read_listed(Path(), paths, [split] * len(paths))
+        return replace(digits, notes=("picture files",))
     return from_arrays(items, None, options, split)
 
 
@@ -142,6 +138,4 @@ def _is_path(value: Any) -> bool:
 
 
 def _is_scalar(value: Any) -> bool:
-    return (
-        np.isscalar(value) or _is_path(value) or value is None or getattr(value, "ndim", None) == 0
-    )
+    return value is None or _is_path(value) or np.isscalar(value) or getattr(value, "ndim", 1) == 0

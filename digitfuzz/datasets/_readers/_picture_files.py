@@ -8,13 +8,12 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import count
 from pathlib import Path
 
 import numpy as np
 
 from ..._checks import InputError
-from .._digits import Digits, noting_splits, with_labels, with_writers
+from .._digits import Digits, noting_splits, with_labels, with_writers, without_roots
 from .._files import printable
 from .._names import VALUE_NAME, require_split, split_named
 from .._pdf import is_pdf
@@ -62,11 +61,15 @@ def read_listed(
 
     Also return the place, among the `names`, of each digit's file.
     """
-    base = str(root.absolute())
+    base, inside = str(root.absolute()), f"{root.absolute().as_posix()}/"
     files = read_files([os.path.join(base, name) for name in names])  # noqa: PTH118 (speed)
     places = [place for place, pages in enumerate(files) for _ in pages]
     pages = checked([page for pages in files for page in pages])
-    shown, ids, seen = _without_roots(names, base), [], Counter[str]()
+    shown, ids, seen = (
+        without_roots(name.removeprefix(inside) for name in names),
+        [],
+        Counter[str](),
+    )
     for place in places:
         seen[name := printable(shown[place])] += 1
         ids.append(f"{name}#{seen[name]}" if len(files[place]) > 1 or seen[name] > 1 else name)
@@ -78,21 +81,6 @@ def read_listed(
         {id: page.problem for id, page in zip(ids, pages, strict=True) if page.problem},
     )
     return noting_splits(digits, splits), places
-
-
-def _without_roots(names: Sequence[str], base: str) -> list[str]:
-    """Shorten absolute paths, since ids go into a report that is mailed.
-
-    They start from `base` if they lie in it, and else keep only enough to tell them apart.
-    """
-    inside = f"{Path(base).as_posix()}/"
-    names = [name.removeprefix(inside) for name in names]
-    outside = {name: name.split("/") for name in names if re.match(r"(\w:)?/", name)}
-    for depth in count(1):
-        short = [("/".join(outside[n][-depth:]) if n in outside else n) for n in names]
-        if len(set(short)) == len(set(names)):
-            break
-    return short
 
 
 def read_by_pattern(folder: Folder, pattern: Pattern) -> Digits:

@@ -14,7 +14,7 @@ from ..._checks import InputError
 from .._digits import Digits, numbered, with_aliases, with_splits
 from .._files import Options
 from .._labels import is_one_hot
-from .._names import ANSWER_NAMES, INDEX_NAMES, PLACES, WRITER_NAMES, heading
+from .._names import ANSWER_NAMES, INDEX_NAMES, PLACES, WRITER_NAMES
 from .._tables import (
     FEWEST_PIXELS,
     Row,
@@ -179,11 +179,7 @@ def picture_shape(n_pixels: int, options: Options) -> tuple[int, int]:
 def _digits(table: _PixelTable, options: Options, split: str, name: str) -> Digits:
     every, header = range(table.values.shape[1]), Table(table.header, [])
     wanted = options.label_column
-    if (
-        options.has_labels
-        and wanted not in PLACES
-        and not header.columns(re.escape(heading(wanted or "?")))
-    ):
+    if options.has_labels and wanted not in PLACES and not header.named(wanted):
         options = replace(options, label_column=None)  # it is a column of the labels' own table
     named = named_label(header, every, options) if options.label_column not in PLACES else None
     index = list(range(table.index))
@@ -311,7 +307,7 @@ def _is_header(cells: list[str]) -> bool:
 
 def _text_columns(header: list[str], width: int, options: Options) -> set[int]:
     """Return the columns that may not be pixels: those at the ends, and those named apart."""
-    wanted = re.escape(heading(options.label_column or "split"))
-    named = Table(header, []).columns(f"{ANSWER_NAMES}|split|{wanted}")
+    table = Table(header, [])
+    named = table.columns(f"{ANSWER_NAMES}|split") + table.named(options.label_column)
     apart = set(range(width)).difference(_numbered_columns(header) or range(width))
     return {0, 1, 2, width - 2, width - 1, *named, *apart}
