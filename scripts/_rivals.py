@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn.svm import SVC, NuSVC
 
 from digitfuzz import membership, svm
-from digitfuzz.experiments import MeanMembership, WarmSearch
+from digitfuzz.experiments import WarmSearch
 
 MAX_ITER = 200_000  # the grid's far corners would otherwise take minutes a fit
 OURS = "fuzzy hyperplane"
@@ -54,8 +54,8 @@ MEMBERSHIPS: dict[str, Any] = {
     "none": None,
     "spheres": membership.SphereMembership(),
     "steep": membership.SphereMembership(lambda1=STEEP),
-    "constant": MeanMembership(membership.SphereMembership()),
-    "steep's mean": MeanMembership(membership.SphereMembership(lambda1=STEEP)),
+    "constant": membership.ConstantMembership(),
+    "agreement": membership.AgreementMembership(),
     "centre": membership.ClassCentreMembership(),
     "target": membership.KernelTargetMembership(),
     "neighbours": membership.NeighbourMembership(),

@@ -1,5 +1,4 @@
 from ._compare import compare_classifiers as compare_classifiers
-from ._control import MeanMembership as MeanMembership
 from ._learning_curve import learning_curve as learning_curve
 from ._search import WarmSearch as WarmSearch
 from ._sweep import sweep as sweep

@@ -7,75 +7,58 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
+from sklearn.metrics import roc_auc_score
 from sklearn.svm import SVC, NuSVC
 
 from .. import plotting
-from .._checks import InputError, check_number
+from .._checks import InputError, check_number, counted
 from ..analysis import classifier_with
 from ..membership import AffinityMembership, ClassCentreMembership
 from ..svm import FuzzySVC, ParametricMarginSVC, WithinClassScatterSVC
-from ._data import Data, Fold, Split, experiment, folds_of, listed, prepared, takes_groups
+from ._data import Fold, experiment, listed, prepared
+from ._result import ERROR, UNTUNED, Result, noise_name, undecided
 from ._search import COSTS, WarmSearch, gammas, largest_nu
-from ._significance import LEVEL, holm, paired_test
-from ._wrong_labels import KINDS, check_noise, plant_wrong_labels
+from ._significance import LEVEL, error_of, tests_of
+from ._splitting import InnerSplitter, fitted
+from ._wrong_labels import KINDS, check_noise
 
 _NUS = (0.03, 0.1, 0.25, 0.5, 0.75)  # as many as the costs; shares of the largest possible ν
 _INNER_FOLDS = 3
+_KEYS = ["classifier", "noise", "repeat"]
 _MOST_DENSE = 2000  # rows, beyond which WCS-FSVM's cubic time would dwarf the others'
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ClassifierComparison:
+class ClassifierComparison(Result):
     """What `compare_classifiers` found; see there."""
 
     table: pd.DataFrame
+    errors: pd.DataFrame
     tests: pd.DataFrame
+    changed: pd.DataFrame
     models: list[Any] | None
+    untuned: bool
     _setting: str
 
-    def __repr__(self) -> str:
-        errors = self.table.pivot_table("error", "classifier", "noise", sort=False)
-        errors = errors.rename(columns=_noise_name).rename_axis(index=None, columns=None)
-        lines = [f"Mean error {self._setting}:", errors.to_string(float_format="{:.2%}".format)]
-        return "\n".join([*lines, *self._findings()])
+    def _lines(self) -> Iterator[str]:
+        errors = self.errors.pivot_table("error", "classifier", "noise", sort=False)
+        errors = errors.rename(columns=noise_name).rename_axis(index=None, columns=None)
+        yield f"Error {self._setting}:\n{errors.to_string(float_format='{:.2%}'.format)}"
+        for test in self.tests[self.tests.p_value < LEVEL].itertuples():
+            better, worse = (test.first, test.second)[:: 1 if test.difference < 0 else -1]
+            yield (
+                f"{better} errs less than {worse} by {100 * abs(test.difference):.2f} points, "
+                f"with {noise_name(test.noise)} (p = {test.p_value:.2g})."
+            )
+        yield from undecided(self.tests)
+        yield from [UNTUNED] * self.untuned
 
     def plot(self, ax: Any = None) -> Any:
-        """Draw each classifier's mean error, with its standard deviation between splits.
-
-        Parameters
-        ----------
-        ax : Axes, optional
-            Where to draw, in your own style.
-
-        Returns
-        -------
-        Figure
-        """
-        table = self.table.assign(noise=self.table.noise.map(_noise_name))
-        errors = table.groupby(["classifier", "noise"], sort=False).error.agg(["mean", "std"])
-        dots = (100 * errors).reset_index()
-        return plotting.plot_dots(dots, "Error, % (± standard deviation)", ax=ax)
-
-    def _findings(self) -> Iterator[str]:
-        if self.tests.empty:
-            return
-        if self.tests.p_value.isna().all():
-            yield "One split cannot show whether a difference is beyond chance."
-            return
-        found = self.tests[self.tests.p_value < LEVEL]
-        for first, second, noise, difference, p_value in found.itertuples(index=False):
-            better, worse = (first, second) if difference < 0 else (second, first)
-            yield (
-                f"{better} errs less than {worse} by {100 * abs(difference):.2f} points, "
-                f"with {_noise_name(noise)} (p = {p_value:.2g})."
-            )
-        if len(found) < len(self.tests):
-            allowing = f", allowing for {len(self.tests)} comparisons" * (len(self.tests) > 1)
-            yield (
-                f"No {'other ' * bool(len(found))}difference is beyond chance at the {LEVEL:.0%} "
-                f"level{allowing}. A small one may need more data to show."
-            )
+        table = self.errors[["classifier", "noise"]].join(100 * self.errors.iloc[:, 2:])
+        if table.noise.nunique() == 1:
+            return plotting.plot_dots(table, ERROR, ax=ax)
+        table["noise"] *= 100
+        return plotting.plot_curves(table, "Wrong training labels, %", ERROR, ax=ax)
 
 
 def compare_classifiers(
@@ -83,6 +66,7 @@ def compare_classifiers(
     pair: Any = None,
     classifiers: Mapping[str, Any] | None = None,
     *,
+    baseline: str | None = None,
     noise: float | Sequence[float] = 0.0,
     noise_kind: str = "random",
     repeats: int = 10,
@@ -106,11 +90,15 @@ def compare_classifiers(
         Estimators, pipelines or searches, by name. By default, the fuzzy hyperplane and the
         paper's rivals, each tuned over 15 settings within each training part. Rivals that take
         only two classes are left out if there are more, and WCS-FSVM beyond 2,000 rows.
+    baseline : str, optional
+        The name of the one classifier against which the others are tested. Fewer tests can
+        show smaller differences.
     noise : float or list of floats, default=0
         Shares of the training labels to make wrong, up to 0.5. Test labels are never changed.
-    noise_kind : {"random", "look-alike", "hard"}, default="random"
+    noise_kind : {"random", "look-alike", "hard", "machine", "stray"}, default="random"
         Any digits get any other label; or that of the class most like their own; or half of the
-        hardest digits get their closest rival's.
+        hardest digits get their closest rival's; or a weak classifier's mistakes become labels;
+        or digits of other classes than the pair's take the place of some.
     repeats : int, default=10
         The number of splits.
     cv : int or scikit-learn splitter, default=5
@@ -122,38 +110,66 @@ def compare_classifiers(
         As for `analyze`, and learnt anew from each training part. X is used as it is, unless
         this is a transformer such as a scaler.
     groups : array, optional
-        The writer of each row, if the digits do not say.
+        The writer of each row, if the digits do not say. Every splitter is given the writers,
+        also within a search, and a search's number of folds is dealt by writer.
     seed, jobs, scheduler, progress
         As for `analyze`.
 
     Returns
     -------
     result
-        Its `table` has a row a fit: classifier, noise, repeat and error. Its `tests` has a row
-        for each two classifiers and level of noise: first, second, noise, difference (the first's
-        error less the second's) and p_value. That allows for the overlap of the splits and for
-        the number of rows in `tests`. Print it for the finding, or call ``plot(ax=None)``.
+        Print it for the findings, or call ``plot(ax=None)``. Its tables are:
+
+        - `table`, a row a fit: classifier, noise, repeat, error, and detection, the chance that
+          a wrong label has a lower membership than a right one.
+        - `errors`, a row a classifier and noise: error, and its 95% interval low and high.
+        - `tests`: first, second, noise, difference (the first's error less the second's),
+          p_value, which allows for the number of tests, the interval low and high, which does
+          not, and whether there are too_few_splits to tell.
+        - `changed`, a row a wrong label: noise, repeat, row (in the training part, as in a
+          model's `memberships_`), id, the true label, and the one given.
     """
-    shares = list(dict.fromkeys(listed("noise", noise)))
-    for share in shares:
-        check_noise(share, noise_kind)
+    check_noise(shares := list(dict.fromkeys(listed("noise", noise))), noise_kind)
     check_number("repeats", repeats, least=1, whole=True)
     check_classifiers(classifiers)
     shared = digits, pair, features, groups, seed, jobs, scheduler, progress
-    with experiment(*shared) as (data, runner):
-        splits = data.splits(cv, seed, repeats)
-        names = list(classifiers or _rivals(data, data.fold(*splits[0]), None, seed))
-        keys = list(product(shares, range(len(splits)), names))
-        tasks = _tasks(data, splits, classifiers, names, shares, noise_kind, seed, keep_models)
-        fits = runner.map("Fits", trial, prepared(runner, tasks), len(keys))
+    with experiment(*shared, noise_kind) as (data, runner):
+        splits = data.splits(cv, seed, number=repeats)
+        folds = prepared(runner, data.noisy_folds(splits, shares, noise_kind, seed))
+        by_fold = [classifiers or _rivals(fold, len(data.chosen), seed) for fold in folds]
+        names = list(by_fold[0])
+        if baseline is not None and baseline not in names:
+            raise InputError(f"baseline must be one of the names {names}; got {baseline!r}")
+        tasks = [
+            (models[name], fold, data.y[fold.rows], seed, keep_models)
+            for fold, models in zip(folds, by_fold, strict=True)
+            for name in names
+        ]
+        wrong, detection, models = zip(*runner.map("Fits", trial, tasks, len(tasks)), strict=True)
 
-    misread, models = zip(*fits, strict=True)
-    table = pd.DataFrame(keys, columns=["noise", "repeat", "classifier"])
-    table = table[["classifier", "noise", "repeat"]].assign(error=list(map(np.mean, misread)))
-    tests = _tests(dict(zip(keys, misread, strict=True)), names, shares, splits, data)
-    setting = f"in {len(splits)} split{'s' * (len(splits) > 1)} of {data}"
+    keys = list(product(shares, range(len(splits)), names))
+    table = pd.DataFrame([(name, *key) for *key, name in keys], columns=_KEYS)
+    table = table.assign(error=list(map(np.mean, wrong)), detection=detection)
+    misread: dict[tuple[float, Any], list[np.ndarray]] = {}
+    for (share, _, name), rows in zip(keys, wrong, strict=True):
+        misread.setdefault((share, name), []).append(rows)
+    errors = pd.DataFrame(
+        {"classifier": name, "noise": share, **error_of(rows, splits, data.writers)}
+        for (share, name), rows in misread.items()
+    )
+    against = [(name, baseline) for name in names if name != baseline]
+    pairs = combinations(names, 2) if baseline is None else against
+    setting = f"in {counted(len(splits), 'split')} of {data.in_words(splits)}"
     setting += f", with training labels made wrong {KINDS[noise_kind]}" * any(shares)
-    return ClassifierComparison(table, tests, list(models) if keep_models else None, setting)
+    return ClassifierComparison(
+        table,
+        errors,
+        tests_of(misread, pairs, splits, data.writers),
+        data.changed(folds, shares),
+        list(models) if keep_models else None,
+        _are_untuned_memberships(by_fold[0]),
+        setting,
+    )
 
 
 def check_classifiers(classifiers: Any) -> None:
@@ -169,7 +185,7 @@ def check_classifiers(classifiers: Any) -> None:
             raise InputError(f"classifiers: {name!r} must be an instance of an estimator")
 
 
-def _rivals(data: Data, fold: Fold, writers: np.ndarray | None, seed: int) -> dict[str, Any]:
+def _rivals(fold: Fold, rows: int, seed: int) -> dict[str, Any]:
     """Return searches with the same folds, the same gammas and as many values of C or ν."""
     widths, most_nu = gammas(fold.X), largest_nu(fold.y)
     by_cost = {"gamma": widths, "C": COSTS}
@@ -178,64 +194,29 @@ def _rivals(data: Data, fold: Fold, writers: np.ndarray | None, seed: int) -> di
     if len(np.unique(fold.y)) == 2:
         rivals["par-ν-SVC"] = ParametricMarginSVC(), by_nu
         rivals["FSVM"] = FuzzySVC(membership=ClassCentreMembership()), by_cost
-        if len(data.y) <= _MOST_DENSE:
+        if rows <= _MOST_DENSE:
             rivals["WCS-FSVM"] = WithinClassScatterSVC(membership=AffinityMembership()), by_cost
     rivals["fuzzy hyperplane"] = classifier_with({}, seed), by_cost
-    inner = folds_of(fold.y, writers, _INNER_FOLDS, seed)
+    inner = list(InnerSplitter(_INNER_FOLDS, fold.groups, seed).split(fold.X, fold.y))
     return {name: WarmSearch(*rival, inner) for name, rival in rivals.items()}
 
 
-def _tasks(
-    data: Data,
-    splits: Sequence[Split],
-    classifiers: Mapping[str, Any] | None,
-    names: list[str],
-    shares: list[float],
-    kind: str,
-    seed: int,
-    keep: bool,
-) -> Iterator[tuple]:
-    """Yield the arguments of each `trial`. All classifiers get the same wrong labels."""
-    for share, (repeat, (train, test)) in product(shares, enumerate(splits)):
-        fold, rng = data.fold(train, test), np.random.default_rng([seed, repeat])
-        if share:
-            fold = data.fold(train, test, plant_wrong_labels(fold.y, share, kind, rng, fold.X))
-        writers = None if data.writers is None else data.writers[train]
-        chosen = classifiers or _rivals(data, fold, writers, seed)
-        yield from ((seeded(chosen[name], seed), fold, writers, keep) for name in names)
+def trial(estimator: Any, fold: Fold, truth: np.ndarray, seed: int, keep: bool) -> tuple:
+    """Return which test rows are misread, how well μ detects wrong labels, and the model."""
+    model = last = fitted(estimator, fold.X, fold.y, fold.groups, seed)
+    while hasattr(last, "best_estimator_") or hasattr(last, "steps"):
+        last = last.best_estimator_ if hasattr(last, "best_estimator_") else last[-1]
+    mu, is_right = getattr(last, "memberships_", None), fold.y == truth
+    can_detect = np.shape(mu) == truth.shape and not is_right.all()
+    detection = roc_auc_score(is_right, mu) if can_detect else np.nan
+    return model.predict(fold.X_test) != fold.y_test, detection, model if keep else None
 
 
-def seeded(estimator: Any, seed: int) -> Any:
-    """Return a copy in which no `random_state` is left to chance."""
-    unset = [
-        name
-        for name, value in estimator.get_params().items()
-        if name.rpartition("__")[2] == "random_state" and value is None
-    ]
-    return clone(estimator).set_params(**dict.fromkeys(unset, seed))
-
-
-def trial(model: Any, fold: Fold, writers: np.ndarray | None, keep: bool) -> tuple:
-    """Return which test rows a classifier misreads, and the fitted classifier if it is wanted."""
-    groups = {"groups": writers} if takes_groups(getattr(model, "cv", None)) else {}
-    model.fit(fold.X, fold.y, **groups)
-    return model.predict(fold.X_test) != fold.y_test, model if keep else None
-
-
-def _tests(
-    misread: Mapping[tuple, np.ndarray],
-    names: list[str],
-    shares: list[float],
-    splits: Sequence[Split],
-    data: Data,
-) -> pd.DataFrame:
-    rows = []
-    for share, pair in product(shares, combinations(names, 2)):
-        first, second = ([misread[share, k, name] for k in range(len(splits))] for name in pair)
-        rows.append((*pair, share, *paired_test(first, second, splits, data.writers)))
-    tests = pd.DataFrame(rows, columns=["first", "second", "noise", "difference", "p_value"])
-    return tests.assign(p_value=holm(tests.p_value.to_numpy(float)))
-
-
-def _noise_name(share: float) -> str:
-    return f"{100 * share:g}% wrong" if share else "labels as given"
+def _are_untuned_memberships(classifiers: Mapping[str, Any]) -> bool:
+    """Say whether the memberships differ, and one of them is in a classifier with no search."""
+    kinds, untuned = set(), False
+    for classifier in classifiers.values():
+        params = {name.rpartition("__")[2]: one for name, one in classifier.get_params().items()}
+        kinds.add(repr(params.get("membership")))
+        untuned |= params.get("membership") is not None and "cv" not in params
+    return untuned and len(kinds) > 1

@@ -1,8 +1,9 @@
 """What an experiment runs on: labelled rows, their splits, and features learnt within each."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain, count, islice
 from numbers import Integral
 from typing import Any, NamedTuple
@@ -12,94 +13,131 @@ import pandas as pd
 from joblib import parallel_config
 from scipy.sparse import csr_array, issparse
 from sklearn.base import clone
-from sklearn.model_selection import GroupKFold, StratifiedKFold, check_cv
 
 from .._checks import InputError, check_number
 from .._copies import find_copies
 from .._parallel import Runner, running
-from .._statistics import FEWEST_WRITERS, count_named, units
+from .._statistics import FEWEST_WRITERS, Folds, count_named, units
 from ..analysis import as_digits, find_readable, gather, interpret
 from ..datasets import load
 from ..preprocessing import DEFAULT_RECIPE, Pictures
-
-Split = tuple[np.ndarray, np.ndarray]
+from ._splitting import Split, missing_class, splits_by
+from ._wrong_labels import dense, plant_wrong_labels
 
 
 class Fold(NamedTuple):
-    """The features and labels on the two sides of a split."""
+    """The features and labels on the two sides of a split, and the training side's rows."""
 
     X: Any
     y: np.ndarray
     X_test: Any
     y_test: np.ndarray
+    rows: Any = None
+    groups: np.ndarray | None = None
+
+    def dense(self) -> "Fold":
+        """Return it as our own classifiers take it."""
+        return self._replace(X=dense(self.X), X_test=dense(self.X_test))
 
 
 @dataclass(frozen=True)
 class Data:
-    """Labelled rows."""
+    """Labelled rows. The experiment is on the `chosen` ones, and the others can be strays."""
 
     y: np.ndarray
-    writers: np.ndarray | None
-    """Numbered, if enough are known to keep each on one side of a split."""
+    chosen: np.ndarray
+    groups: np.ndarray | None
     ids: np.ndarray
     describe: Callable[[np.ndarray, np.ndarray], Callable[[np.ndarray], Any]]
     """Learns from some rows and their labels, and returns a function from rows to features."""
+    X: Any
+    """What a splitter is shown of the chosen rows."""
     picture: Callable[[int], np.ndarray] | None = None
     left_out: int = 0
 
-    def __str__(self) -> str:
-        text = f"{len(self.y):,} {self.noun}"
-        if self.writers is not None:
-            text += f", split by {'writer' if self.picture else 'group'}"
-        if self.left_out:
-            text += f" ({self.left_out:,} left out: test digits, copies or pictures without ink)"
-        return text
+    @cached_property
+    def writers(self) -> np.ndarray | None:
+        """The groups, numbered, if enough are known to keep each on one side of a split."""
+        if self.groups is None:
+            return None
+        names = self.groups.astype(str)
+        return units(names) if count_named(names[self.chosen]) >= FEWEST_WRITERS else None
 
     @property
     def noun(self) -> str:
         """What a sentence calls the rows."""
         return "digits" if self.picture else "rows"
 
+    def in_words(self, splits: Sequence[Split]) -> str:
+        """Say how many rows there are, and how they were split."""
+        text, writers = f"{len(self.chosen):,} {self.noun}", self.writers
+        if writers is not None and not any(np.isin(*map(writers.take, s)).any() for s in splits):
+            text += f", split by {'writer' if self.picture else 'group'}"
+        if self.left_out:
+            text += f" ({self.left_out:,} left out: test digits, copies or pictures without ink)"
+        return text
+
     def fold(self, train: np.ndarray, test: np.ndarray, labels: np.ndarray | None = None) -> Fold:
         """Learn features from the training rows alone, whose `labels` may have been changed."""
         labels = self.y[train] if labels is None else labels
         features = self.describe(train, labels)
-        return Fold(features(train), labels, features(test), self.y[test])
+        groups = None if self.groups is None else self.groups[train]
+        return Fold(features(train), labels, features(test), self.y[test], train, groups)
 
-    def splits(self, cv: Any, seed: int, number: int | None = None) -> list[Split]:
-        """Return the splits of a splitter, or `number` of them from `cv` folds, dealt afresh."""
+    def noisy_folds(
+        self, splits: Sequence[Split], shares: Sequence[float], kind: str, seed: int
+    ) -> Iterator[Fold]:
+        """Yield each split at each level of noise in turn."""
+        clean = [self.fold(*split) for split in splits]
+        for share in shares:
+            for repeat, (fold, (train, test)) in enumerate(zip(clean, splits, strict=True)):
+                rng, labels = np.random.default_rng([seed, repeat]), fold.y
+                if share and kind == "stray":
+                    train = self._with_strays(train, test, round(share * len(train)), rng)
+                elif share:
+                    labels = plant_wrong_labels(labels, share, kind, rng, fold.X)
+                yield self.fold(train, test, labels) if share else fold
+
+    def _with_strays(self, train: np.ndarray, test: np.ndarray, n: int, rng: Any) -> np.ndarray:
+        strays, train = np.setdiff1d(np.arange(len(self.y)), self.chosen), train.copy()
+        if self.writers is not None:
+            strays = strays[~np.isin(self.writers[strays], self.writers[test])]
+        if len(strays) < n:
+            raise InputError(
+                f"this noise needs {n:,} {self.noun} of other classes than the pair's, and there "
+                f"are {len(strays):,}; give the whole collection, and name a pair"
+            )
+        train[rng.permutation(len(train))[:n]] = rng.permutation(strays)[:n]
+        return train
+
+    def changed(self, folds: Sequence[Fold], shares: Sequence[float]) -> pd.DataFrame:
+        """List the wrong labels of `noisy_folds`."""
+        parts, each = [], len(folds) // len(shares)
+        for k, fold in enumerate(folds):
+            row = np.flatnonzero(fold.y != self.y[fold.rows])
+            where = {"noise": shares[k // each], "repeat": k % each, "row": row}
+            what = {"id": self.ids[fold.rows[row]], "label": self.y[fold.rows[row]]}
+            parts.append(pd.DataFrame(where | what | {"given": fold.y[row]}))
+        return pd.concat(parts, ignore_index=True)
+
+    def splits(self, cv: Any, seed: int, rounds: int = 1, number: int | None = None) -> list[Split]:
+        """Return some rounds of a splitter or of `cv` folds, dealt afresh; or `number` of those."""
+        rows, y = self.chosen, self.y[self.chosen]
         if isinstance(cv, Integral):
             check_number("cv", cv, least=2, whole=True)
-            rng = np.random.RandomState(seed)
-            rounds = (folds_of(self.y, self.writers, int(cv), rng) for _ in count())
-            splits = list(islice(chain.from_iterable(rounds), number) if number else next(rounds))
+            rng = np.random.default_rng(seed)
+            writers = None if self.writers is None else self.writers[rows]
+            deals = (Folds.dealt(y, writers, int(cv), rng).splits() for _ in count())
+            splits = list(islice(chain.from_iterable(islice(deals, number or rounds)), number))
         else:
-            splitter = check_cv(cv, self.y, classifier=True)
-            groups = self.writers if takes_groups(splitter) else None
-            splits = list(splitter.split(self.y, self.y, groups))
-        for train, _ in splits:
-            if len(missing := np.setdiff1d(self.y, self.y[train])):
-                raise InputError(
-                    f"a split leaves nothing of the class '{missing[0]}' to learn from; if one "
-                    "writer has all of it, give a cv that ignores writers, such as "
-                    "StratifiedKFold(5, shuffle=True, random_state=0)"
-                )
-        return splits
-
-
-def folds_of(y: np.ndarray, writers: np.ndarray | None, most: int, rng: Any) -> list[Split]:
-    """Deal rows into folds, by writer if writers are known. Few rows or writers give fewer."""
-    if writers is not None:
-        folds = min(most, len(np.unique(writers)))
-        return list(GroupKFold(folds, shuffle=True, random_state=rng).split(y, y, writers))
-    folds = max(min(most, np.unique(y, return_counts=True)[1].min()), 2)
-    return list(StratifiedKFold(folds, shuffle=True, random_state=rng).split(y, y))
-
-
-def takes_groups(splitter: Any) -> bool:
-    """Say whether a splitter keeps groups whole. The others warn if they are given any."""
-    routing = getattr(splitter, "get_metadata_routing", None)
-    return routing is not None and bool(routing().consumes("split", ["groups"]))
+            groups = None if self.groups is None else self.groups[rows]
+            splits = splits_by(cv, self.X, y, groups, seed) * rounds
+        if (label := missing_class(y, splits)) is not None:
+            raise InputError(
+                f"a split leaves nothing of the class '{label}' to learn from; if one writer has "
+                "all of it, give a cv that ignores writers, such as StratifiedKFold(shuffle=True)"
+            )
+        return [(rows[train], rows[test]) for train, test in splits]
 
 
 def prepared(runner: Runner, parts: Iterable[Any]) -> list[Any]:
@@ -130,34 +168,43 @@ def experiment(
     jobs: int,
     scheduler: str | None,
     progress: bool,
+    noise_kind: str = "random",
 ) -> Iterator[tuple[Data, Runner]]:
     """Provide the data and the runner, from the arguments that all experiments share."""
     check_number("seed", seed, least=0, below=2**32, whole=True)
     with running(jobs, scheduler, progress) as runner:
         with runner.step("Reading"):
-            data = _read(digits, pair, features, groups, runner.jobs)
+            source, y, pair = _told_apart(digits, pair)
+            if y is None:
+                data = _of_digits(source, pair, features, groups, noise_kind, runner.jobs)
+            else:
+                data = _of_rows(source, y, pair, features, groups)
         yield data, runner
 
 
-def _read(digits: Any, pair: Any, features: Any, groups: Any, jobs: int) -> Data:
+def _told_apart(digits: Any, pair: Any) -> tuple[Any, np.ndarray | None, Any]:
+    """Return pictures, None and the pair; or X, y and the pair."""
     may_be_rows = np.iterable(digits) and not isinstance(digits, str)
     if isinstance(digits, tuple) and len(digits) == 2:
         X, y = digits
     elif np.ndim(pair) == 1 and len(pair) > 2 and may_be_rows:
         X, y, pair = digits, pair, None
     else:
-        return _of_digits(digits, pair, features, groups, jobs)
+        return digits, None, pair
     if issparse(X) or isinstance(X, pd.DataFrame) or np.ndim(X[0]) < 2:
-        return _of_rows(X, np.asarray(y), pair, features, groups)
-    return _of_digits(load(X, y), pair, features, groups, jobs)
+        return X, np.asarray(y), pair
+    return load(X, y), None, pair
 
 
-def _of_digits(source: Any, pair: Any, features: Any, groups: Any, jobs: int) -> Data:
+def _of_digits(source: Any, pair: Any, features: Any, groups: Any, noise: str, jobs: int) -> Data:
     """Keep the training digits that have ink, and one of each group of copies."""
     digits = as_digits(source)
     if groups is not None:
-        digits = replace(digits, writers=_as_writers(groups, len(digits)))
+        digits = replace(digits, writers=_checked(groups, len(digits)).astype(str))
     collection = gather(digits, None, pair, None)
+    classes, total = collection.classes, len(collection.digits)
+    if noise == "stray":
+        collection = gather(digits, None, None, None)
     extractor, given = interpret(DEFAULT_RECIPE if features is None else features, collection)
     digits = collection.digits
     pictures = Pictures.of(digits.images, extractor.framing, jobs)
@@ -175,8 +222,10 @@ def _of_digits(source: Any, pair: Any, features: Any, groups: Any, jobs: int) ->
     def picture(row: int) -> np.ndarray:
         return pictures.portrait(kept[row])
 
-    writers, left_out = _numbered(train.writers[train.counted]), len(digits) - len(kept)
-    return Data(labels[kept], writers, digits.ids[kept], describe, picture, left_out)
+    chosen = np.flatnonzero(np.isin(labels[kept], classes))
+    writers = None if digits.writers is None else digits.writers[kept]
+    ids, left_out = digits.ids[kept], total - len(chosen)
+    return Data(labels[kept], chosen, writers, ids, describe, chosen[:, None], picture, left_out)
 
 
 def _of_rows(X: Any, y: np.ndarray, pair: Any, transformer: Any, groups: Any) -> Data:
@@ -191,7 +240,7 @@ def _of_rows(X: Any, y: np.ndarray, pair: Any, transformer: Any, groups: Any) ->
         raise InputError("two or more classes are needed, with at least two rows in each")
 
     def given(rows: np.ndarray) -> Any:
-        return getattr(X, "iloc", X)[kept[rows]]
+        return getattr(X, "iloc", X)[rows]
 
     def describe(rows: np.ndarray, y: np.ndarray) -> Callable[[np.ndarray], Any]:
         if transformer is None:
@@ -199,15 +248,12 @@ def _of_rows(X: Any, y: np.ndarray, pair: Any, transformer: Any, groups: Any) ->
         fitted = clone(transformer).fit(given(rows), y)
         return lambda rows: fitted.transform(given(rows))
 
-    writers = None if groups is None else _numbered(_as_writers(groups, len(y))[kept])
-    return Data(y[kept], writers, kept.astype(str), describe)
+    groups = None if groups is None else _checked(groups, len(y))
+    return Data(y, kept, groups, np.arange(len(y)).astype(str), describe, given(kept))
 
 
-def _as_writers(groups: Any, n: int) -> np.ndarray:
+def _checked(groups: Any, n: int) -> np.ndarray:
     if np.shape(groups) != (n,):
         raise InputError(f"groups must have one value for each of the {n:,} rows")
-    return np.asarray(groups).astype(str)
-
-
-def _numbered(writers: np.ndarray) -> np.ndarray | None:
-    return units(writers) if count_named(writers) >= FEWEST_WRITERS else None
+    groups = np.asarray(groups)
+    return np.where(pd.isna(groups), "", groups.astype(str)) if pd.isna(groups).any() else groups

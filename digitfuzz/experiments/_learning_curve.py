@@ -6,24 +6,25 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
 
 from .. import plotting
 from .._checks import InputError, check_choice, check_number
-from .._statistics import CONFIDENCE, design_effect, error_interval
+from .._statistics import CONFIDENCE
 from ..analysis import classifier_with
-from ._compare import check_classifiers, seeded, trial
-from ._data import Data, Split, experiment, listed, prepared
+from ._compare import check_classifiers, trial
+from ._data import Data, experiment, listed, prepared
+from ._result import ERROR, Result
 from ._search import tuned
-from ._significance import LEVEL, paired_test
+from ._significance import LEVEL, Misread, error_of, paired_test
+from ._splitting import Split
 
 _SIZES, _FEWEST = 6, 5  # by default, so many halvings, down to so many digits of the rarest class
 _LOOK_BACK = 4  # the largest size is tested against one so many times smaller
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class LearningCurve:
+class LearningCurve(Result):
     """What `learning_curve` found; see there."""
 
     table: pd.DataFrame
@@ -31,31 +32,15 @@ class LearningCurve:
     _setting: str
     _finding: str
 
-    def __repr__(self) -> str:
-        text = self.table.to_string(index=False, float_format="{:.2%}".format)
-        return f"Error and its {CONFIDENCE:.0%} interval, {self._setting}:\n{text}\n{self._finding}"
+    def _lines(self) -> Iterator[str]:
+        yield f"Error and its {CONFIDENCE:.0%} interval, {self._setting}:"
+        yield self.table.to_string(index=False, float_format="{:.2%}".format)
+        yield self._finding
 
     def plot(self, ax: Any = None) -> Any:
-        """Draw the error and its interval against the size of the training set.
-
-        Parameters
-        ----------
-        ax : Axes, optional
-            Where to draw, in your own style.
-
-        Returns
-        -------
-        Figure
-        """
-        percent = 100 * self.table[["error", "low", "high"]]
-        return plotting.plot_curves(
-            self.table[self._by].tolist(),
-            {"Error": percent.error},
-            f"Training {self._by}",
-            f"Error, % ({CONFIDENCE:.0%} interval)",
-            interval=(percent.low, percent.high),
-            ax=ax,
-        )
+        table = self.table.assign(name="Error")[["name", self._by]]
+        table = table.join(100 * self.table[["error", "low", "high"]])
+        return plotting.plot_curves(table, f"Training {self._by}", ERROR, ax=ax)
 
 
 def learning_curve(
@@ -80,11 +65,10 @@ def learning_curve(
 
     Parameters
     ----------
-    digits : Digits, anything that `load` takes, or X
-        Of digits, the training split is used, and copies count once.
-    pair : two labels, None for all classes, or the y of X
+    digits, pair, features, groups, seed, jobs, scheduler, progress
+        As for `compare_classifiers`.
     classifier : estimator, optional
-        By default that of `analyze`, with the C and gamma that suit the whole collection.
+        By default that of `analyze`, with the C and gamma that suit the first training part.
     by : {"digits", "writers"}, default="digits"
         What is added: digits from all the training writers, or whole writers.
     sizes : list of int, optional
@@ -93,13 +77,6 @@ def learning_curve(
         How often the growing parts are drawn for each fold.
     cv : int or scikit-learn splitter, default=10
         The folds; by writer where writers are known.
-    features : recipe's name, transformer or array, optional
-        As for `analyze`, and learnt anew from each training part. X is used as it is, unless
-        this is a transformer such as a scaler.
-    groups : array, optional
-        The writer of each row, if the digits do not say.
-    seed, jobs, scheduler, progress
-        As for `analyze`.
 
     Returns
     -------
@@ -117,26 +94,31 @@ def learning_curve(
         splits = data.splits(cv, seed)
         unit = np.arange(len(data.y)) if by == "digits" else np.asarray(data.writers)
         sizes = _sizes(sizes, data, min(len(set(unit[train])) for train, _ in splits), by)
+        draws, rng = splits * repeats, np.random.default_rng(seed)
+        parts = [
+            (part, test)
+            for train, test in draws
+            for part in _growing(data, train, unit, by, sizes, rng)
+        ]
+        folds = prepared(runner, (data.fold(*part) for part in [splits[0], *parts]))
         if classifier is None:
-            folds = prepared(runner, (data.fold(*split) for split in splits))
-            classifier = tuned(classifier_with({}, seed), (), folds, runner)
-        draws = splits * repeats
-        rng = np.random.default_rng(seed)
-        parts = [_growing(data, train, unit, by, sizes, rng) for train, _ in draws]
-        tasks = _tasks(seeded(classifier, seed), data, draws, parts)
-        fits = runner.map("Fits", trial, prepared(runner, tasks), len(draws) * len(sizes))
+            classifier = tuned(classifier_with({}, seed), (), folds[0], seed)
+            folds = [fold.dense() for fold in folds]
+        # One writer may have written a single class, which is then all that can be answered.
+        tasks = [
+            (classifier if len(set(fold.y)) > 1 else DummyClassifier(), fold, fold.y, seed, False)
+            for fold in folds[1:]
+        ]
+        fits = runner.map("Fits", trial, tasks, len(tasks))
 
-    misread = [[wrong for wrong, _ in fits[k :: len(sizes)]] for k in range(len(sizes))]
-    table = pd.DataFrame([_error(wrong, draws, splits, data) for wrong in misread])
-    counts = np.mean([list(map(len, growing)) for growing in parts], axis=0)
+    misread = [[fit[0] for fit in fits[k :: len(sizes)]] for k in range(len(sizes))]
+    table = pd.DataFrame([error_of(wrong, draws, data.writers) for wrong in misread])
+    counts = np.reshape([len(train) for train, _ in parts], (-1, len(sizes))).mean(axis=0)
     table.insert(0, "digits", counts.round().astype(int))
     if by == "writers":
         table["writers"] = sizes
-    by_fold = [
-        [np.mean(wrong[k :: len(splits)], axis=0) for k in range(len(splits))] for wrong in misread
-    ]
-    finding = _finding(by_fold, sizes, data.noun if by == "digits" else by, splits, data)
-    return LearningCurve(table, by, f"in {len(splits)} folds of {data}", finding)
+    finding = _finding(misread, sizes, data.noun if by == "digits" else by, draws, data)
+    return LearningCurve(table, by, f"in {len(splits)} folds of {data.in_words(splits)}", finding)
 
 
 def _sizes(asked: Any, data: Data, most: int, by: str) -> list[int]:
@@ -146,7 +128,7 @@ def _sizes(asked: Any, data: Data, most: int, by: str) -> list[int]:
                 f"sizes, in {by} that each fold leaves,", size, least=1, most=most, whole=True
             )
         return sorted(set(sizes))
-    rarest = np.unique(data.y, return_counts=True)[1].min() / len(data.y)
+    rarest = np.unique(data.y[data.chosen], return_counts=True)[1].min() / len(data.chosen)
     least = min(1 if by == "writers" else _FEWEST / rarest, most)
     return sorted({size for k in range(_SIZES) if (size := round(most / 2**k)) >= least})
 
@@ -162,48 +144,14 @@ def _growing(
     return [train[np.isin(unit[train], order[:size])] for size in sizes]
 
 
-def _tasks(
-    classifier: Any, data: Data, draws: Sequence[Split], parts: list[list[np.ndarray]]
-) -> Iterator[tuple]:
-    for (_, test), growing in zip(draws, parts, strict=True):
-        for train in growing:
-            # One writer may have written a single class, which is then all that can be answered.
-            model = clone(classifier) if len(set(data.y[train])) > 1 else DummyClassifier()
-            writers = None if data.writers is None else data.writers[train]
-            yield model, data.fold(train, test), writers, False
-
-
-def _error(
-    misread: list[np.ndarray], draws: Sequence[Split], splits: Sequence[Split], data: Data
-) -> dict[str, float]:
-    """Count each digit once, however often it was read, and allow for what makes errors cluster.
-
-    That is the writer, or the luck of a fold's training digits, whichever matters more.
-    """
-    wrong, rows = np.concatenate(misread), np.concatenate([test for _, test in draws])
-    weight = 1 / np.bincount(rows)[rows]
-    fold = np.repeat(np.arange(len(draws)) % len(splits), list(map(len, misread)))
-    clusters = [fold] if data.writers is None else [fold, data.writers[rows]]
-    effect = max(
-        design_effect(np.bincount(cluster, wrong * weight), np.bincount(cluster, weight))
-        for cluster in clusters
-    )
-    low, high = error_interval(wrong @ weight, weight.sum(), effect=effect)
-    return {"error": wrong @ weight / weight.sum(), "low": float(low), "high": float(high)}
-
-
 def _finding(
-    misread: list[list[np.ndarray]],
-    sizes: list[int],
-    noun: str,
-    splits: Sequence[Split],
-    data: Data,
+    misread: Sequence[Misread], sizes: list[int], noun: str, splits: Sequence[Split], data: Data
 ) -> str:
     """Say whether the error was still falling. How far it would go on cannot be foretold."""
     if len(sizes) < 2 or len(splits) < 2:
         return "There is too little here to say whether more would help."
     earlier = int(np.abs(np.log(np.array(sizes[:-1]) * _LOOK_BACK / sizes[-1])).argmin())
-    fall, p_value = paired_test(misread[earlier], misread[-1], splits, data.writers)
+    fall, p_value, *_ = paired_test(misread[earlier], misread[-1], splits, data.writers)
     change = (
         f"From {sizes[earlier]:,} to {sizes[-1]:,} {noun} the error "
         f"{'fell' if fall >= 0 else 'rose'} by {100 * abs(fall):.2f} points (p = {p_value:.2g})"

@@ -10,13 +10,13 @@ from itertools import product
 from typing import Any, Self
 
 import numpy as np
-from joblib import hash as fingerprint
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.model_selection import check_cv
 
-from .._parallel import Runner
-from ..membership import rbf_gamma
+from ..membership import as_membership, rbf_gamma
 from ._data import Fold
+from ._splitting import InnerSplitter
+from ._wrong_labels import dense
 
 # The default grid. Many wrong labels want the smallest C, and clean digits a large one.
 COSTS = (0.25, 1.0, 4.0, 16.0, 64.0)
@@ -41,7 +41,7 @@ class WarmSearch(ClassifierMixin, BaseEstimator):
         self, X: Any, y: np.ndarray, memberships: Callable[[np.ndarray], np.ndarray] | None = None
     ) -> Self:
         """Search and refit. `memberships` gives ready-made μ for some training rows."""
-        X, settings, scores = np.asarray(X), settings_of(self.grid), []
+        X, settings, scores = dense(X), settings_of(self.grid), []
 
         def ready(rows: np.ndarray) -> dict[str, np.ndarray]:
             return {} if memberships is None else {"memberships": memberships(rows)}
@@ -58,7 +58,7 @@ class WarmSearch(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Any) -> np.ndarray:
         """Return the best estimator's classes."""
-        return self.best_estimator_.predict(self.scaled(np.asarray(X)))
+        return self.best_estimator_.predict(self.scaled(dense(X)))
 
     def scaled(self, X: np.ndarray) -> np.ndarray:
         """Return rows as the estimator takes them."""
@@ -70,7 +70,7 @@ class WarmSearch(ClassifierMixin, BaseEstimator):
 
 def gammas(X: Any) -> list[float]:
     """Return the default grid's values of gamma."""
-    return [width * rbf_gamma("scale", np.asarray(X)) for width in _WIDTHS]
+    return [width * rbf_gamma("scale", dense(X)) for width in _WIDTHS]
 
 
 def largest_nu(y: np.ndarray) -> float:
@@ -79,15 +79,13 @@ def largest_nu(y: np.ndarray) -> float:
     return 2 * sizes.min() / (sizes.min() + sizes.max())
 
 
-def tuned(classifier: Any, fixed: Collection[str], folds: Sequence[Fold], runner: Runner) -> Any:
-    """Return a classifier with the C and gamma that do best on the folds, unless `fixed`."""
-    grid = {"gamma": gammas(folds[0].X), "C": COSTS}
-    settings = settings_of({name: grid[name] for name in grid if name not in fixed})
-    if len(settings) == 1:
+def tuned(classifier: Any, fixed: Collection[str], fold: Fold, seed: int) -> Any:
+    """Return a classifier with the C and gamma that suit a training part, unless `fixed`."""
+    grid = {"gamma": gammas(fold.X), "C": COSTS}
+    if not (grid := {name: grid[name] for name in grid if name not in fixed}):
         return classifier
-    tasks = ((classifier, settings, fold) for fold in folds)
-    scores = runner.map("C and gamma", accuracies, tasks, len(folds))
-    return clone(classifier).set_params(**best_of(settings, scores)[0])
+    search = WarmSearch(classifier, grid, InnerSplitter(5, fold.groups, seed))
+    return clone(search.fit(fold.X, fold.y).best_estimator_)
 
 
 def settings_of(grid: Mapping[str, Sequence[Any]]) -> list[Setting]:
@@ -122,10 +120,13 @@ def fit_in_turn(
     if "warm_start" in base:
         base["warm_start"] = True
     for setting in settings:
-        model.set_params(**base | setting)
-        if (membership := getattr(model, "membership", None)) is not None:
-            if (key := fingerprint(membership)) not in memberships:
+        model.set_params(**clone(base | setting, safe=False))  # so that no value is changed
+        given = ready
+        if (membership := as_membership(getattr(model, "membership", None))) is not None:
+            key = tuple(id(setting[name]) for name in setting if name.startswith("membership"))
+            if key not in memberships:
                 memberships[key] = clone(membership).fit(X, y).memberships_
-            yield model.set_params(membership=None).fit(X, y, memberships=memberships[key])
-        else:
-            yield model.fit(X, y, **ready)
+            given = {"memberships": memberships[key]}
+        if "membership" in base:
+            model.set_params(membership=None)
+        yield model.fit(X, y, **given)

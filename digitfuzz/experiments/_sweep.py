@@ -1,8 +1,8 @@
 """Moving one parameter of the classifier, while the folds and all other settings stay."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, product
 from numbers import Real
 from typing import Any
 
@@ -10,84 +10,90 @@ import numpy as np
 import pandas as pd
 
 from .. import plotting
-from .._checks import InputError
+from .._checks import InputError, check_number
 from .._parallel import Runner
 from .._statistics import BandRequest, decision_values, in_band, set_band
 from ..analysis import classifier_with
 from ..svm import hyperplanes_of
-from ._data import Data, Fold, Split, experiment, listed, prepared
+from ._data import Data, Fold, experiment, listed, prepared
+from ._result import ERROR, UNTUNED, Result, noise_name, undecided
 from ._search import fit_in_turn, tuned
-from ._significance import LEVEL, holm, paired_test
+from ._significance import LEVEL, error_of, tests_of
+from ._wrong_labels import KINDS, check_noise
 
 _BAND = 0.05  # the share of digits that the band holds before anything is moved
 _COUNTS = ["digits", "errors", "in_band", "errors_in_band"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Sweep:
+class Sweep(Result):
     """What `sweep` found; see there."""
 
     table: pd.DataFrame
     folds: pd.DataFrame
+    changed: pd.DataFrame
+    untuned: bool
+    _tests: pd.DataFrame
+    """Whose first and second are places among the values."""
     _parameter: str
+    _setting: str
     _data: Data
     _outputs: list[pd.DataFrame]
-    """For each value, what the classifier said of each row that it had not seen."""
-    _finding: str
+    """For each row of the table, what the classifier said of each digit that it had not seen."""
 
-    def __repr__(self) -> str:
-        shown = self.table[["error", "band_share", "support_vectors", "C", "gamma"]]
-        formats = ["{:.2%}", "{:.1%}", "{:.0f}", "{:.3g}", "{:.3g}"]
-        shown = shown.set_axis(self._names())
-        text = shown.to_string(formatters=[one.format for one in formats])
-        return f"{self._parameter}, on {self._data}:\n{text}\n{self._finding}"
-
-    def plot(self, ax: Any = None) -> Any:
-        """Draw the error and the band's share against the parameter.
-
-        Parameters
-        ----------
-        ax : Axes, optional
-            Where to draw, in your own style.
-
-        Returns
-        -------
-        Figure
-        """
-        values = self.table.value.tolist()
-        x = values if all(isinstance(value, Real) for value in values) else self._names()
-        curves = {"Error": self.table.error, "In the band": self.table.band_share}
-        curves = {name: 100 * shares for name, shares in curves.items()}
-        label = f"% of the {self._data.noun}"
-        return plotting.plot_curves(x, curves, self._parameter, label, ax=ax)
-
-    def plot_galleries(self, figure: Any = None) -> Any:
+    def plot_galleries(self, figure: Any = None, *, ids: bool = True) -> Any:
         """Draw the digits in the fuzzy band at each value, side by side.
 
         Parameters
         ----------
-        figure : Figure or SubFigure, optional
-            Where to draw, in your own style.
+        figure, ids
+            As for `plot_gallery`.
 
         Returns
         -------
         Figure
         """
-        if self._data.picture is None:
+        if (picture := self._data.picture) is None:
             raise InputError("galleries need pictures, and this sweep was of X and y")
+        classes = np.unique(self._data.y[self._data.chosen])
         galleries = [
-            (
-                f"{self._parameter} = {name}",
-                plotting.Scored.of(outputs, np.unique(self._data.y), width, self._data.picture),
-            )
+            (f"{self._parameter} = {name}", plotting.Scored.of(outputs, classes, width, picture))
             for name, outputs, width in zip(
                 self._names(), self._outputs, self.table.zero_width, strict=True
             )
         ]
-        return plotting.plot_galleries(galleries, figure=figure)
+        return plotting.plot_galleries(galleries, ids=ids, figure=figure)
 
     def _names(self) -> list[str]:
-        return list(map(_name, self.table.value))
+        return [
+            _name(value) + f", {noise_name(share)}" * bool(share)
+            for value, share in zip(self.table.value, self.table.noise, strict=True)
+        ]
+
+    def _lines(self) -> Iterator[str]:
+        shown = self.table[["error", "low", "high", "band_share", "support_vectors", "C", "gamma"]]
+        formats = ["{:.2%}"] * 3 + ["{:.1%}", "{:.0f}", "{:.3g}", "{:.3g}"]
+        yield f"{self._parameter}, on {self._setting}:"
+        yield shown.set_axis(self._names()).to_string(formatters=[one.format for one in formats])
+        for share, found in self._tests[self._tests.p_value < LEVEL].groupby("noise"):
+            worse = sorted(set(found["first"].where(found.difference > 0, found["second"])))
+            names = ", ".join(_name(self.table.value[k]) for k in worse)
+            yield f"With {noise_name(share)}, the error is higher at {names} than at another value."
+        yield from undecided(self._tests)
+        yield from [UNTUNED] * self.untuned
+
+    def plot(self, ax: Any = None) -> Any:
+        table, label = self.table, ERROR
+        x = table.value if table.value.dtype != object else table.value.map(_name)
+        curves = pd.DataFrame({"name": table.noise.map(noise_name), "x": x})
+        curves = curves.join(100 * table[["error", "low", "high"]])
+        if table.noise.nunique() == 1:
+            band = curves[["x"]].assign(name="In the band", error=100 * table.band_share)
+            curves, label = (
+                pd.concat([curves.assign(name="Error"), band]),
+                f"% of {self._data.noun}",
+            )
+        return plotting.plot_curves(curves, self._parameter, label, ax=ax)
 
 
 def sweep(
@@ -98,6 +104,9 @@ def sweep(
     *,
     params: Mapping[str, Any] | None = None,
     tune: bool = False,
+    noise: float | Sequence[float] = 0.0,
+    noise_kind: str = "random",
+    repeats: int = 1,
     cv: Any = 5,
     features: Any = None,
     groups: Any = None,
@@ -108,15 +117,15 @@ def sweep(
 ) -> Sweep:
     """Move one parameter of the classifier or its membership, and hold everything else.
 
-    The classifier is that of `analyze`. First C and gamma are chosen on the folds, and the band
-    is set to hold 5% of the digits. Then only the parameter moves. Since the same folds choose
-    and score, the errors are a little low; `compare_classifiers` gives a fair one.
+    The classifier is that of `analyze`. At each level of noise, C and gamma are chosen within the
+    first training part, and the band is set to hold 5% of the digits. Then only the parameter
+    moves. That part's digits are scored in other folds, so the errors are a little low;
+    `compare_classifiers` gives a fair one.
 
     Parameters
     ----------
-    digits : Digits, anything that `load` takes, or X
-        Of digits, the training split is used, and copies count once.
-    pair : two labels, None for all classes, or the y of X
+    digits, pair, noise, noise_kind, features, groups, seed, jobs, scheduler, progress
+        As for `compare_classifiers`.
     parameter : str
         As for `set_params`, such as "vagueness", "membership" or "membership__lambda1".
     values : list
@@ -124,104 +133,126 @@ def sweep(
         Other parameters to fix, as for `analyze`. ``{"zero_width": None}`` is the paper's band.
     tune : bool, default=False
         Choose C and gamma again for each value, unless they are fixed or swept.
+    repeats : int, default=1
+        How often the folds are dealt, each time with other wrong labels.
     cv : int or scikit-learn splitter, default=5
         The folds; by writer where writers are known.
-    features : recipe's name, transformer or array, optional
-        As for `analyze`, and learnt anew from each training part. X is used as it is, unless
-        this is a transformer such as a scaler.
-    groups : array, optional
-        The writer of each row, if the digits do not say.
-    seed, jobs, scheduler, progress
-        As for `analyze`.
 
     Returns
     -------
     result
-        Its `table` has a row a value: value, error, band_share, support_vectors, C, gamma,
-        zero_width, margin_errors, fuzzy_width and training_error, and then the counts digits,
-        errors, in_band and errors_in_band. `folds` has the same for each fold. Print it for the
-        finding, or call ``plot(ax=None)`` or ``plot_galleries(figure=None)``.
+        Its `table` has a row a noise and value: value, noise, error, band_share, support_vectors,
+        C, gamma, zero_width, margin_errors, fuzzy_width, training_error, the counts over all folds
+        digits, errors, in_band and errors_in_band, and the error's 95% interval low and high.
+        `folds` has each fold's, and `changed` is as for `compare_classifiers`. Print it for the
+        finding, or call ``plot(ax=None)`` or ``plot_galleries()``.
     """
     values, params = listed("values", values), dict(params or {})
+    check_noise(shares := list(dict.fromkeys(listed("noise", noise))), noise_kind)
+    check_number("repeats", repeats, least=1, whole=True)
     for value in values:  # so that a fault costs no work
         classifier_with(params | {parameter: value}, seed)
     shared = digits, pair, features, groups, seed, jobs, scheduler, progress
-    with experiment(*shared) as (data, runner):
-        splits = data.splits(cv, seed)
-        parts = prepared(runner, (data.fold(*split) for split in splits))
-        tested = [pd.Series(data.ids[test], test) for _, test in splits]
-        base = tuned(classifier_with(params, seed), params, parts, runner)
-        held = {"C": base.C, "gamma": base.gamma} | params
-        if "zero_width" not in params and parameter != "zero_width":
-            start = pd.concat(_out_of_fold([base], parts, tested, runner, "The band")[0][0])
-            held["zero_width"] = _zero_width(start)
-        classifiers = [classifier_with(held | {parameter: value}, seed) for value in values]
-        if tune:
-            fixed = [*params, parameter]
-            classifiers = [tuned(one, fixed, parts, runner) for one in classifiers]
-        outputs, measures = _out_of_fold(classifiers, parts, tested, runner, parameter)
+    with experiment(*shared, noise_kind) as (data, runner):
+        splits = data.splits(cv, seed, repeats)
+        noisy = data.noisy_folds(splits, shares, noise_kind, seed)
+        parts, scores = prepared(runner, map(Fold.dense, noisy)), []
+        for start in range(0, len(parts), len(splits)):
+            level = parts[start : start + len(splits)]
+            scores += _at_one_level(level, parameter, values, params, tune, seed, runner)
 
-    folds = pd.concat(list(map(pd.DataFrame, measures)), keys=range(len(values)))
-    by_value = folds.groupby(level=0)
-    table = by_value.mean().assign(**by_value[_COUNTS].sum())
-    table = table.assign(error=table.errors / table.digits, band_share=table.in_band / table.digits)
-    named = pd.Series(values, dtype=None if all(isinstance(v, Real) for v in values) else object)
-    table.insert(0, "value", named)
-    folds = folds.rename_axis(["value", "fold"]).reset_index()
-    folds["value"] = named[folds.value].reset_index(drop=True)
-    finding = _finding(values, outputs, splits, data)
-    return Sweep(table, folds, parameter, data, list(map(pd.concat, outputs)), finding)
+    places = list(product(shares, range(len(values))))
+    misread = {
+        place: [output.misread.to_numpy() for output, _ in by_fold]
+        for place, by_fold in zip(places, scores, strict=True)
+    }
+    measures = [pd.DataFrame([measure for _, measure in by_fold]) for by_fold in scores]
+    folds = pd.concat(measures, keys=range(len(places)), names=[None, "fold"])
+    by_place = folds.groupby(level=0)
+    table = by_place.mean().assign(**by_place[_COUNTS].sum())
+    errors = pd.DataFrame(error_of(rows, splits, data.writers) for rows in misread.values())
+    table = table.assign(**errors, band_share=table.in_band / table.digits)
+    dtype = None if all(isinstance(value, Real) for value in values) else object
+    named = pd.DataFrame({"value": pd.Series(values * len(shares), dtype=dtype)})
+    named["noise"] = np.repeat(shares, len(values))
+    tested = np.concatenate([test for _, test in splits])
+    outputs = [pd.concat(output for output, _ in by_fold).set_axis(tested) for by_fold in scores]
+    setting = data.in_words(splits) + f", with labels made wrong {KINDS[noise_kind]}" * any(shares)
+    return Sweep(
+        named.join(table),
+        named.join(folds.reset_index("fold")).reset_index(drop=True),
+        data.changed(parts, shares),
+        parameter.startswith("membership") and len(values) > 1 and (not tune or "C" in params),
+        tests_of(misread, combinations(range(len(values)), 2), splits, data.writers),
+        parameter,
+        setting,
+        data,
+        [one.assign(id=data.ids[tested])[~one.index.duplicated()] for one in outputs],
+    )
 
 
-def _out_of_fold(
-    classifiers: list[Any], folds: list[Fold], ids: list[pd.Series], runner: Runner, title: str
-) -> tuple[list[Sequence[pd.DataFrame]], list[Sequence[dict]]]:
-    """Return the outputs and the measures of each classifier on each fold."""
-    tasks = ((classifiers, *both) for both in zip(folds, ids, strict=True))
-    by_fold = runner.map(title, _score, tasks, len(folds))
-    outputs, measures = zip(*by_fold, strict=True)
-    return list(zip(*outputs, strict=True)), list(zip(*measures, strict=True))
+def _at_one_level(
+    folds: list[Fold],
+    parameter: str,
+    values: list[Any],
+    params: dict[str, Any],
+    tune: bool,
+    seed: int,
+    runner: Runner,
+) -> list[Sequence[tuple[pd.DataFrame, dict]]]:
+    """Return the outputs and the measures of each value on each fold."""
+
+    def scored(title: str, classifier: Any, settings: list[dict]) -> list:
+        tasks = ((classifier, settings, fold) for fold in folds)
+        return list(zip(*runner.map(title, _score, tasks, len(folds)), strict=True))
+
+    with runner.step("C and gamma"):
+        base = tuned(classifier_with(params, seed), params, folds[0], seed)
+    if "zero_width" not in params and parameter != "zero_width":
+        start = pd.concat(output for output, _ in scored("The band", base, [{}])[0])
+        base.set_params(zero_width=_zero_width(start))
+    settings = [{parameter: value} for value in values]
+    if tune:
+        moved = (classifier_with(params | setting, seed) for setting in settings)
+        tasks = ((one, [*params, parameter], folds[0], seed) for one in moved)
+        chosen = runner.map("C and gamma", tuned, tasks, len(values))
+        settings = [{"C": c.C, "gamma": c.gamma} | s for c, s in zip(chosen, settings, strict=True)]
+    return scored(parameter, base, settings)
 
 
-def _score(
-    classifiers: list[Any], fold: Fold, ids: pd.Series
-) -> tuple[list[pd.DataFrame], list[dict]]:
-    settings = [one.get_params(deep=False) | {"warm_start": True} for one in classifiers]
-    outputs, measures = [], []
-    for model in fit_in_turn(classifiers[0], settings, fold.X, fold.y):
+def _score(classifier: Any, settings: list[dict], fold: Fold) -> list[tuple[pd.DataFrame, dict]]:
+    scores = []
+    for model in fit_in_turn(classifier, settings, fold.X, fold.y):
         misread = model.predict(fold.X_test) != fold.y_test
         codes = np.searchsorted(model.classes_, fold.y_test)
-        output = hyperplanes_of(model).outputs(np.asarray(fold.X_test), codes).labelled
+        output = hyperplanes_of(model).outputs(fold.X_test, codes).labelled
         width = model.margin_width if model.zero_width is None else model.zero_width
         inside = in_band(decision_values(output.centre, output.spread, width))
         columns = {
-            "id": ids.to_numpy(),
             "label": fold.y_test,
             "rival": model.classes_[output.rival],
             "centre": output.centre,
             "spread": output.spread,
             "misread": misread,
         }
-        outputs.append(pd.DataFrame(columns, index=ids.index))
         at_bound = (model.kinds_ == "margin-error").reshape(len(fold.y), -1).any(axis=1)
-        measures.append(
-            {
-                "error": misread.mean(),
-                "band_share": inside.mean(),
-                "support_vectors": len(model.support_),
-                "C": model.C,
-                "gamma": model.gamma_,
-                "zero_width": width,
-                "margin_errors": at_bound.sum(),
-                "fuzzy_width": model.fuzzy_width_,
-                "training_error": 1 - model.score(fold.X, fold.y),
-                "digits": len(ids),
-                "errors": misread.sum(),
-                "in_band": inside.sum(),
-                "errors_in_band": np.sum(misread & inside),
-            }
-        )
-    return outputs, measures
+        measures = {
+            "error": misread.mean(),
+            "band_share": inside.mean(),
+            "support_vectors": len(model.support_),
+            "C": model.C,
+            "gamma": model.gamma_,
+            "zero_width": width,
+            "margin_errors": at_bound.sum(),
+            "fuzzy_width": model.fuzzy_width_,
+            "training_error": 1 - model.score(fold.X, fold.y),
+            "digits": len(misread),
+            "errors": misread.sum(),
+            "in_band": inside.sum(),
+            "errors_in_band": np.sum(misread & inside),
+        }
+        scores.append((pd.DataFrame(columns), measures))
+    return scores
 
 
 def _zero_width(outputs: pd.DataFrame) -> float:
@@ -230,25 +261,7 @@ def _zero_width(outputs: pd.DataFrame) -> float:
     return set_band(BandRequest(_BAND), centre, spread, unused, misread, 1.0).zero_width
 
 
-def _finding(
-    values: list[Any], outputs: list[Sequence[pd.DataFrame]], splits: Sequence[Split], data: Data
-) -> str:
-    """Say which values err more than another, allowing for the number of comparisons."""
-    if len(values) < 2 or len(splits) < 2:
-        return "There is too little here to test."
-    misread = [[fold.misread.to_numpy() for fold in folds] for folds in outputs]
-    pairs = list(combinations(range(len(values)), 2))
-    tests = np.array([paired_test(misread[a], misread[b], splits, data.writers) for a, b in pairs])
-    worse = {
-        pair[int(difference < 0)]
-        for pair, difference, p_value in zip(pairs, tests[:, 0], holm(tests[:, 1]), strict=True)
-        if p_value < LEVEL
-    }
-    if not worse:
-        return f"These {len(splits)} folds show no difference in error beyond chance."
-    names = ", ".join(_name(values[k]) for k in sorted(worse))
-    return f"Beyond chance, the error is higher at {names} than at some other value."
-
-
 def _name(value: Any) -> str:
-    return f"{value:g}" if isinstance(value, float) else " ".join(str(value).split())
+    if isinstance(value, float):
+        return f"{value:g}"
+    return getattr(value, "__name__", None) or " ".join(str(value).split())

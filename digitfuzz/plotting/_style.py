@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from functools import wraps
+from io import BytesIO
 from typing import Any, ParamSpec
 
 import numpy as np
@@ -22,6 +23,7 @@ from matplotlib.figure import Figure, FigureBase
 from .._checks import InputError
 
 WIDTH, DPI = 7.0, 200  # a journal's full text width, in inches
+_SCREEN_DPI = 130
 # Okabe and Ito's palette, which colour-blind readers can tell apart. Dark and light alternate.
 PALETTE = ("#0072B2", "#E69F00", "#000000", "#56B4E9", "#D55E00", "#999999", "#009E73", "#CC79A7")
 BLUE, VERMILION = PALETTE[0], PALETTE[4]
@@ -135,3 +137,8 @@ class PlainFigure(Figure):
         """Save it, as `Figure.savefig` does."""
         with default_settings():
             super().savefig(*args, **kwargs)
+
+    def _repr_png_(self) -> bytes:
+        """Show it in a notebook, which knows matplotlib's figures only once pyplot is in use."""
+        self.savefig(file := BytesIO(), format="png", dpi=_SCREEN_DPI)
+        return file.getvalue()

@@ -1,14 +1,15 @@
-"""Count how often `compare_classifiers` finds a difference between two equal classifiers.
+"""Count how often `compare_classifiers` finds a difference, where there is none or one.
 
-The two are of one kind, and each sees its own half of the columns. The halves are drawn alike, so
-neither is better, though on any one collection one will be luckier.
+Two classifiers are of one kind, and each sees its own half of the columns. If the halves are drawn
+alike, neither is better, though on any one collection one will be luckier.
 """
 
 import argparse
 from typing import Any
 
 import numpy as np
-from scipy.stats import ttest_rel
+import pandas as pd
+from scipy import stats
 from sklearn.base import BaseEstimator, clone
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
@@ -17,6 +18,7 @@ from sklearn.tree import DecisionTreeClassifier
 from digitfuzz.experiments import compare_classifiers
 
 ROWS, COLUMNS = 200, 4
+WEAKER = 0.5  # the distance in the second half, as a share, where there is a difference
 # The classifier, the distance between the classes in each column, and the number of writers.
 CASES: dict[str, tuple[Any, float, int]] = {
     "naive Bayes": (GaussianNB(), 1.0, 0),
@@ -43,28 +45,39 @@ class OnHalf(BaseEstimator):
         return self.fitted_.predict(np.hsplit(X, 2)[self.half])
 
 
-def p_values(classifier: Any, distance: float, writers: int, seed: int) -> tuple[float, float]:
-    """Return our p-value and a plain paired t-test's, for one collection."""
+def p_values(classifier: Any, distance: float, writers: int, second: float, seed: int) -> dict:
+    """Return our p-value for one collection, and those of two other tests."""
     rng, y = np.random.default_rng(seed), np.arange(ROWS) % 2
-    X, groups = rng.normal(size=(ROWS, 2 * COLUMNS)) + distance * y[:, None], None
+    apart = distance * np.repeat([1, second], COLUMNS)
+    X, groups = rng.normal(size=(ROWS, 2 * COLUMNS)) + apart * y[:, None], None
     if writers:  # each has a way of their own with each class
         groups = rng.integers(writers, size=ROWS)
         X += rng.normal(0, 0.7, (writers, 2, 2 * COLUMNS))[groups, y]
     both = {f"half {half}": OnHalf(classifier, half) for half in (0, 1)}
     result = compare_classifiers(X, y, both, groups=groups, seed=seed, jobs=1)
-    errors = result.table.error.to_numpy()
-    return result.tests.p_value[0], ttest_rel(errors[::2], errors[1::2]).pvalue
+    gaps = np.diff(result.table.error.to_numpy().reshape(-1, 2)).ravel()
+    t = abs(gaps.mean()) / (stats.sem(gaps) + 1e-12)
+    corrected = t / np.sqrt(1 + len(gaps) / 4)  # each split trains on four times what it tests
+    return {
+        "ours": result.tests.p_value[0],
+        "Nadeau and Bengio's": 2 * stats.t.sf(corrected, min(len(gaps), writers or np.inf) - 1),
+        "a plain t-test": 2 * stats.t.sf(t, len(gaps) - 1),
+    }
 
 
 def main() -> None:
     """Print the share of collections with p < 0.05."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--collections", type=int, default=200)
+    parser.add_argument("--seed", type=int, default=0, help="of the first")
     args = parser.parse_args()
-    for name, case in CASES.items():
-        found = [p_values(*case, seed) for seed in range(args.collections)]
-        ours, plain = np.mean(np.less(found, 0.05), axis=0)
-        print(f"{name}: {ours:.1%}; a plain t-test, {plain:.1%}", flush=True)
+    seeds = range(args.seed, args.seed + args.collections)
+    for title, second in (("False findings", 1), ("True differences found", WEAKER)):
+        shares = {
+            name: pd.DataFrame(p_values(*case, second, seed) for seed in seeds).lt(0.05).mean()
+            for name, case in CASES.items()
+        }
+        print(title, pd.DataFrame(shares).to_string(float_format="{:.1%}".format), sep="\n")
 
 
 if __name__ == "__main__":
