@@ -82,7 +82,9 @@ def panels(rows: int, columns: int, height: float, **shared: Any) -> tuple[Figur
 
 def dot_plot(axes: Axes, table: pd.DataFrame, label: str, group: str, *measures: str) -> None:
     """Draw a row for each group, and in it each method's value and, if it is named, spread."""
-    plot_dots(table[[group, "method", *measures]], label, legend=False, ax=axes)
+    value, *spread = (table[measure] for measure in measures)
+    ends = {"low": value - spread[0], "high": value + spread[0]} if spread else {}
+    plot_dots(table[[group, "method"]].assign(value=value, **ends), label, ax=axes)
 
 
 def legend_below(figure: Figure, columns: int = 4) -> None:

@@ -54,7 +54,6 @@ MEMBERSHIPS: dict[str, Any] = {
     "none": None,
     "spheres": membership.SphereMembership(),
     "steep": membership.SphereMembership(lambda1=STEEP),
-    "constant": membership.ConstantMembership(),
     "agreement": membership.AgreementMembership(),
     "centre": membership.ClassCentreMembership(),
     "target": membership.KernelTargetMembership(),

@@ -1,23 +1,21 @@
 """Fig 7, Table 2 and Fig 8: two digits, 300 of each for training and 300 for testing.
 
-Repeats the paper's experiment over several splits, and with some training labels flipped. A last
-figure shows how each membership's error depends on C.
+Repeats the paper's experiment over several splits.
 """
 
 from argparse import Namespace
-from itertools import product
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from _experiment import dot_plot, launch, legend_below, options, panels, running, save
-from _rivals import MEMBERSHIPS, OURS, STEEP, chosen, search
+from _experiment import dot_plot, launch, options, panels, running, save
+from _rivals import OURS, chosen, search
 from matplotlib.figure import Figure
 from sklearn.model_selection import StratifiedKFold, train_test_split
 
-from digitfuzz import Digits, FuzzyHyperplaneSVC, analyze, load_sample
+from digitfuzz import Digits, analyze, load_sample
 from digitfuzz.experiments import compare_classifiers
-from digitfuzz.plotting import MARKERS, PALETTE, plot_galleries
+from digitfuzz.plotting import plot_galleries
 from digitfuzz.preprocessing import DigitNormalizer, GradientFeatures
 
 METHODS = {
@@ -26,18 +24,8 @@ METHODS = {
     "FSVM": ("FSVM", ["centre", "target", "neighbours"]),
     "WCS-FSVM": ("WCS-FSVM", ["affinity"]),
     "ours, no μ": (OURS, []),
-    "ours, constant μ": (OURS, ["constant"]),
     "ours, sphere μ": (OURS, ["spheres"]),
-    "ours, steep μ": (OURS, ["steep"]),
 }
-CURVES = {
-    "none": "no μ",
-    "steep's mean": "constant μ, the steep one's mean",
-    "spheres": "sphere μ, λ₁ = 0",
-    "steep": f"steep μ, λ₁ = {STEEP}",
-}
-COSTS = [0.03, 0.1, 0.3, 1, 3, 10, 30, 100]
-HELD: dict[str, Any] = {"gamma": 0.5, "vagueness": 0.1, "margin_width": 0.5}  # while C moves
 
 
 def compare_methods(X: np.ndarray, y: np.ndarray, splits: list, args: Namespace) -> Any:
@@ -47,51 +35,23 @@ def compare_methods(X: np.ndarray, y: np.ndarray, splits: list, args: Namespace)
         method: search(classifier, args.size, len(splits[0][0]), inner, memberships)
         for method, (classifier, memberships) in METHODS.items()
     }
-    trial: dict[str, Any] = {"noise": [0, 0.1, 0.2], "cv": splits, "keep_models": True}
-    return compare_classifiers(X, y, searches, **trial, **running(args))
+    return compare_classifiers(X, y, searches, cv=splits, keep_models=True, **running(args))
 
 
-def draw_table(results: pd.DataFrame) -> tuple[pd.DataFrame, Figure]:
-    """Return Table 2 and its picture."""
-    measures = results.groupby(["noise", "method"], sort=False)[["validation", "test", "support"]]
-    table = measures.agg(["mean", "std"])
-    table = table.set_axis(["_".join(name) for name in table.columns], axis=1).reset_index()
-    figure, grid = panels(1, 2, 3.6, sharey=True)
+def draw_table(table: pd.DataFrame) -> Figure:
+    """Draw each method's accuracy and size."""
+    figure, grid = panels(1, 2, 2, sharey=True)
     titles = {"test": "Test accuracy, %", "support": "Support vectors"}
     for axes, (measure, title) in zip(grid, titles.items(), strict=True):
-        label = f"{title} (± standard deviation of {results.split.nunique()} splits)"
-        dot_plot(axes, table, label, "noise", f"{measure}_mean", f"{measure}_std")
-    legend_below(figure)
-    return table, figure
-
-
-def errors_by_cost(X: np.ndarray, y: np.ndarray, splits: list, args: Namespace) -> pd.DataFrame:
-    """Return each membership's test error at each C, with nothing tuned."""
-    models: dict[Any, Any] = {
-        (CURVES[name], C): FuzzyHyperplaneSVC(C, membership=MEMBERSHIPS[name], **HELD)
-        for name, C in product(CURVES, COSTS)
-    }
-    fits = compare_classifiers(X, y, models, noise=[0, 0.1, 0.3], cv=splits, **running(args)).table
-    errors = pd.DataFrame(fits.classifier.tolist(), columns=["membership", "C"])
-    errors = errors.assign(flipped=(100 * fits.noise).round().astype(int), error=100 * fits.error)
-    groups = errors.groupby(["flipped", "membership", "C"], sort=False)
-    return groups.error.agg(error="mean", error_std="std").reset_index()
-
-
-def draw_errors(errors: pd.DataFrame) -> Figure:
-    """Draw error against C, with a panel for each share of flipped labels."""
-    figure, grid = panels(1, 3, 2.9, sharey=True)
-    for axes, (noise, panel) in zip(grid, errors.groupby("flipped"), strict=True):
-        for k, (name, curve) in enumerate(panel.groupby("membership", sort=False)):
-            style = {"marker": MARKERS[k], "color": PALETTE[k], "markersize": 3, "linewidth": 1}
-            axes.loglog(curve.C, curve.error, label=name, **style)
-        axes.set(title=f"{noise}% of training labels flipped", xlabel="C")
-        axes.set_yticks([0.5, 1, 2, 5, 10, 20])
-        axes.minorticks_off()
-        axes.xaxis.set_major_formatter("{x:g}")
-        axes.yaxis.set_major_formatter("{x:g}")
-    grid[0].set_ylabel("Test error, %")
-    legend_below(figure)
+        label = f"{title} (± standard deviation)"
+        dot_plot(
+            axes,
+            table.assign(name=table.method, method=""),
+            label,
+            "name",
+            measure,
+            f"{measure}_std",
+        )
     return figure
 
 
@@ -148,15 +108,12 @@ def main(argv: list[str] | None = None) -> None:
     ]
 
     save(args.out, f"fig7-samples{suffix}", draw_samples(digits, args.pair))
-    errors = errors_by_cost(X, y, splits, args)
-    save(args.out, f"error-by-cost{suffix}", errors, draw_errors(errors))
-    comparison = compare_methods(X, y, splits, args)
-    fits = chosen(comparison)
-    results = fits.assign(noise=fits.noise.map("{:.0%} flipped".format), split=fits.repeat)
-    results = results[["noise", "method", "split", "validation", "test", "support", "parameters"]]
-    save(args.out, f"table2-digits{suffix}", *draw_table(results))
-    save(args.out, f"table2-splits{suffix}", results)
-    save(args.out, f"table2-tests{suffix}", comparison.tests)
+    print(comparison := compare_methods(X, y, splits, args))
+    fits = chosen(comparison)[["method", "repeat", "validation", "test", "support", "parameters"]]
+    measures = fits.groupby("method", sort=False)[["validation", "test", "support"]]
+    table = measures.mean().join(measures.std(), rsuffix="_std").reset_index()
+    save(args.out, f"table2-digits{suffix}", table, draw_table(table))
+    save(args.out, f"table2-splits{suffix}", fits)
     params = comparison.models[list(METHODS).index("ours, sphere μ")].best_params_
     save(args.out, f"fig8-band{suffix}", *draw_bands(digits, splits[0], params, args))
 

@@ -62,13 +62,16 @@ def draw(table: pd.DataFrame) -> Figure:
     mean = 100 * by_point[["error", "difference"]].mean().fillna(0)
     # The pairs share no digit, so their intervals add as those of independent errors do.
     reach = 100 * by_point.apply(lambda p: np.linalg.norm(p.high - p.difference) / len(p))
-    mean = mean.assign(low=mean.difference - reach, high=mean.difference + reach, none=np.nan)
+    mean = mean.assign(low=mean.difference - reach, high=mean.difference + reach)
     mean = mean.reset_index().eval("noise = 100 * noise")
     figure, grid = panels(2, len(KINDS), 4.2, sharex=True)
     for (kind, title), above, below in zip(KINDS.items(), *np.split(grid, 2), strict=True):
-        own, first = mean[mean.kind.isin(["none", kind])].set_index(["classifier", "noise"]), above is grid[0]
-        errors, gains = own[["error", "none", "none"]], own[["difference", "low", "high"]]
-        plot_curves(errors.set_axis(range(3), axis=1).reset_index(), "", "Error, %" * first, ax=above)
+        own, first = (
+            mean[mean.kind.isin(["none", kind])].set_index(["classifier", "noise"]),
+            above is grid[0],
+        )
+        errors, gains = own[["error"]], own[["difference", "low", "high"]]
+        plot_curves(errors.reset_index(), "", "Error, %" * first, ax=above)
         label = "Less the SVC's, points\n(95% interval)" * first
         plot_curves(gains.reset_index(), "Wrong labels, %", label, ax=below)
         above.set_title(title)

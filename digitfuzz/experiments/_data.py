@@ -18,8 +18,8 @@ from .._checks import InputError, check_number
 from .._copies import find_copies
 from .._parallel import Runner, running
 from .._statistics import FEWEST_WRITERS, Folds, count_named, units
-from ..analysis import as_digits, find_readable, gather, interpret
-from ..datasets import load
+from ..analysis import as_digits, check_classes, find_readable, gather, interpret
+from ..datasets import labels_of, load
 from ..preprocessing import DEFAULT_RECIPE, Pictures
 from ._splitting import Split, missing_class, splits_by
 from ._wrong_labels import dense, plant_wrong_labels
@@ -201,22 +201,24 @@ def _of_digits(source: Any, pair: Any, features: Any, groups: Any, noise: str, j
     digits = as_digits(source)
     if groups is not None:
         digits = replace(digits, writers=_checked(groups, len(digits)).astype(str))
-    collection = gather(digits, None, pair, None)
-    classes, total = collection.classes, len(collection.digits)
+    if digits.labels is not None:
+        digits = digits.subset(digits.has_label)
+    labels_of(digits)
+    collection = gather(digits, None, pair)
+    classes, total = np.unique(labels_of(collection.digits)), len(collection.digits)
+    check_classes(collection.digits, np.flatnonzero(collection.digits.splits == "train"))
     if noise == "stray":
-        collection = gather(digits, None, None, None)
+        collection = gather(digits, None, None)
     extractor, given = interpret(DEFAULT_RECIPE if features is None else features, collection)
     digits = collection.digits
     pictures = Pictures.of(digits.images, extractor.framing, jobs)
-    train = find_readable(collection, pictures, find_copies(pictures, jobs)).training
-    kept, labels = train.rows[train.counted], np.asarray(digits.labels)
+    train = find_readable(digits, pictures, find_copies(pictures, jobs)).training
+    kept, labels = train.rows[train.counted], labels_of(digits)
 
     def describe(rows: np.ndarray, y: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
         if given is not None:
             return lambda rows: given[kept[rows]]
-        seen = labels.copy()
-        seen[kept[rows]] = y
-        fitted = extractor.fitted(replace(digits, labels=seen), pictures, kept[rows], jobs)
+        fitted = extractor.fitted(digits, pictures, kept[rows], y, jobs)
         return lambda rows: fitted.features(digits, pictures, kept[rows], jobs)
 
     def picture(row: int) -> np.ndarray:

@@ -42,17 +42,7 @@ class Sweep(Result):
     """For each row of the table, what the classifier said of each digit that it had not seen."""
 
     def plot_galleries(self, figure: Any = None, *, ids: bool = True) -> Any:
-        """Draw the digits in the fuzzy band at each value, side by side.
-
-        Parameters
-        ----------
-        figure, ids
-            As for `plot_gallery`.
-
-        Returns
-        -------
-        Figure
-        """
+        """Draw the band's digits at each value side by side, with `plot_gallery`'s options."""
         if (picture := self._data.picture) is None:
             raise InputError("galleries need pictures, and this sweep was of X and y")
         classes = np.unique(self._data.y[self._data.chosen])
@@ -83,17 +73,16 @@ class Sweep(Result):
         yield from [UNTUNED] * self.untuned
 
     def plot(self, ax: Any = None) -> Any:
-        table, label = self.table, ERROR
-        x = table.value if table.value.dtype != object else table.value.map(_name)
-        curves = pd.DataFrame({"name": table.noise.map(noise_name), "x": x})
-        curves = curves.join(100 * table[["error", "low", "high"]])
-        if table.noise.nunique() == 1:
-            band = curves[["x"]].assign(name="In the band", error=100 * table.band_share)
-            curves, label = (
-                pd.concat([curves.assign(name="Error"), band]),
-                f"% of {self._data.noun}",
-            )
-        return plotting.plot_curves(curves, self._parameter, label, ax=ax)
+        table, percent = self.table, 100 * self.table[["error", "low", "high"]]
+        if table.value.dtype == object or table.value.nunique() == 1:
+            dots = pd.DataFrame({"name": self._names(), "noise": table.noise}).join(percent)
+            return plotting.plot_dots(dots, ERROR, ax=ax)
+        curves = pd.DataFrame({"name": table.noise.map(noise_name), "x": table.value}).join(percent)
+        if table.noise.nunique() > 1:
+            return plotting.plot_curves(curves, self._parameter, ERROR, ax=ax)
+        band = curves[["x"]].assign(name="In the band", error=100 * table.band_share)
+        curves = pd.concat([curves.assign(name="Error"), band], ignore_index=True)
+        return plotting.plot_curves(curves, self._parameter, f"% of the {self._data.noun}", ax=ax)
 
 
 def sweep(

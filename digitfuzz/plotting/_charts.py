@@ -2,14 +2,14 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter
 
-from ._style import MARKERS, WIDTH, PlainFigure, colour, ink, styled, whole_figure
-from ._text import fit, literal
+from ._canvas import WIDTH
+from ._style import MARKERS, PlainFigure, colour, ink, literal, styled, whole_figure
+from ._text import fit
 
 _LOG_SPAN = 8  # positive values go on a logarithmic axis if the largest is so many times the least
 
@@ -18,35 +18,23 @@ _LOG_SPAN = 8  # positive values go on a logarithmic axis if the largest is so m
 def plot_curves(
     table: pd.DataFrame, x_label: str, y_label: str, *, ax: Axes | None = None
 ) -> Figure:
-    """Draw curves against numbers, or marks against names.
-
-    The table's columns are the series, x, y, and the ends of y's interval, which may be missing.
-    """
-    axes, series, x = ax or _column(2.5), table.iloc[:, 0], table.iloc[:, 1]
-    is_named, kinds = isinstance(x.iloc[0], str), list(series.unique())
-    places = pd.factorize(x)[0] if is_named else x.to_numpy(float)
-    for k, kind in enumerate(kinds):
-        own = np.flatnonzero(series == kind)
-        own = own[np.argsort(places[own])]
-        y, low, high = table.iloc[own, 2:].to_numpy(float).T
-        at = places[own] + is_named * 0.4 * ((k + 0.5) / len(kinds) - 0.5)
-        axes.plot(at, y, ls="none" if is_named else "-", lw=1, label=str(kind), **_series(k))
-        if is_named or len(own) == 1:
-            axes.vlines(at, low, high, color=colour(k), linewidth=0.7)
-        else:
-            axes.fill_between(at, low, high, color=colour(k), alpha=0.15, linewidth=0)
-    if is_named:
-        _name_ticks(axes.xaxis, [fit(name, 24) for name in x.unique()], rotation=20, ha="right")
-        axes.set_xlim(-0.5, places.max() + 0.5)
-    elif 0 < _LOG_SPAN * places.min() <= places.max():
-        log_axis(axes, places.max() / places.min())
+    """Draw curves from the columns series, x, y and, if there are any, y's interval's ends."""
+    axes, x = ax or _column(2.5), table.iloc[:, 1]
+    kinds = table.groupby(table.iloc[:, 0], sort=False)
+    for k, (kind, own) in enumerate(kinds):
+        at, y, *interval = own.sort_values(x.name).iloc[:, 1:].to_numpy(float).T
+        axes.plot(at, y, linewidth=1, label=fit(kind, 32), **_series(k))
+        if interval:
+            axes.fill_between(at, *interval, color=colour(k), alpha=0.15, linewidth=0)
+    if 0 < _LOG_SPAN * x.min() <= x.max():
+        log_axis(axes, x.max() / x.min())
     axes.xaxis.label.set(**literal(x_label))
     axes.yaxis.label.set(**literal(y_label))
     axes.set_ylim(bottom=0)
     if len(kinds) > 1:
-        key = axes.legend(axes.lines[-len(kinds) :], [""] * len(kinds))
-        for text, kind in zip(key.get_texts(), kinds, strict=True):
-            text.set(**literal(fit(kind, 32)))
+        lines = axes.lines[-len(kinds) :]
+        for text, line in zip(axes.legend(lines, [""] * len(lines)).texts, lines, strict=True):
+            text.set(**literal(str(line.get_label())))
     return whole_figure(axes)
 
 
@@ -66,7 +54,9 @@ def plot_dots(table: pd.DataFrame, x_label: str, *, ax: Axes | None = None) -> F
         axes.errorbar(values[own], y, xerr=spread, ls="", lw=0.7, label=kind, **_series(k))
     for k in range(0, len(rows), 2):
         axes.axhspan(k - 0.5, k + 0.5, color=ink(0.05), linewidth=0, zorder=0)
-    _name_ticks(axes.yaxis, [fit(name, 24) for name in rows])
+    axes.set_yticks(range(len(rows)), names := [fit(name, 32) for name in rows])
+    for label, name in zip(axes.get_yticklabels(), names, strict=False):  # a shared axis has none
+        label.set(**literal(name))
     axes.set_ylim(len(rows) - 0.5, -0.5)
     axes.xaxis.label.set(**literal(x_label))
     return whole_figure(axes)
@@ -86,9 +76,3 @@ def _column(height: float) -> Axes:
 
 def _series(k: int) -> dict[str, Any]:
     return {"color": colour(k), "marker": MARKERS[k % len(MARKERS)], "markersize": 3.5}
-
-
-def _name_ticks(axis: Any, names: list[str], **style: Any) -> None:
-    axis.set_ticks(range(len(names)), names)
-    for label, name in zip(axis.get_ticklabels(), names, strict=False):  # a shared axis has none
-        label.set(**literal(name, **style))

@@ -2,14 +2,13 @@
 
 import textwrap
 from dataclasses import dataclass
-from importlib.util import find_spec
-from pathlib import Path
 from typing import IO
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont, PngImagePlugin
+from PIL import Image, ImageDraw, PngImagePlugin
 
-from .._sheets import SKIP, Cell, CutSheet
+from .._sheets import SKIP, CutSheet
+from ._text import font
 
 # From Okabe and Ito's palette. Rows alternate, so that a digit in the wrong row stands out.
 _ROW_COLOURS = ("#0072B2", "#009E73")
@@ -47,42 +46,33 @@ def plot_cuts(sheet: CutSheet, grey: np.ndarray) -> Overview:
     origin = np.array([_MARGIN, round(1.3 * _TITLE * (len(title) + 0.6))])
     picture = Image.new("RGB", (width, page.height + origin[1]), "white")
     picture.paste(page, tuple(origin))
-    pen = _Pen(picture, round(np.clip(side * zoom / 4, 11, 32)))
+    draw, size = ImageDraw.Draw(picture), round(np.clip(side * zoom / 4, 11, 32))
     colour = _REFUSED if sheet.refusal else "black"
-    pen.draw.text((8, 6), "\n".join(title), colour, _font(_TITLE))
+    draw.text((8, 6), "\n".join(title), colour, font(_TITLE))
     for row, cells in enumerate(rows):
         colour = _REFUSED if sheet.refusal and row % 2 == 0 else _ROW_COLOURS[row % 2]
         middle = origin[1] + zoom * cells[0].corners[:, 1].mean()
-        pen.draw.text((_MARGIN - 6, middle), str(row + 1), colour, _font(16), anchor="rm")
+        draw.text((_MARGIN - 6, middle), str(row + 1), colour, font(16), anchor="rm")
         for column, cell in enumerate(cells):
             label = sheet.labels[row][column] if sheet.labels else ""
-            pen.cell(Cell(origin + zoom * cell.corners, cell.empty), label, colour)
+            _draw_cell(
+                draw, origin + zoom * cell.corners, SKIP if cell.empty else label, colour, size
+            )
     return Overview(picture)
 
 
-class _Pen:
-    """Draws cells. Each label is rendered once, as a sheet repeats it hundreds of times."""
-
-    def __init__(self, picture: Image.Image, size: int) -> None:
-        self.picture, self.draw, self.font = picture, ImageDraw.Draw(picture), _font(size)
-        self.tags: dict[tuple[str, str], Image.Image] = {}
-
-    def cell(self, cell: Cell, label: str, colour: str) -> None:
-        corners = [tuple(corner) for corner in cell.corners.round().astype(int).tolist()]
-        if cell.empty or label == SKIP:
-            self.draw.line([*corners, corners[0], corners[2]], _LEFT_OUT)
-            return
-        self.draw.line([*corners, corners[0]], colour, 2)
-        if label:
-            if (label, colour) not in self.tags:
-                self.tags[label, colour] = self._tag(label, colour)
-            self.picture.paste(self.tags[label, colour], (corners[0][0] - 2, corners[0][1] - 2))
-
-    def _tag(self, label: str, colour: str) -> Image.Image:
-        left, top, right, bottom = map(round, self.font.getbbox(label))
-        tag = Image.new("RGB", (right - left + 4, bottom - top + 4), colour)
-        ImageDraw.Draw(tag).text((2 - left, 2 - top), label, "white", self.font)
-        return tag
+def _draw_cell(
+    draw: ImageDraw.ImageDraw, corners: np.ndarray, label: str, colour: str, size: int
+) -> None:
+    points = [tuple(corner) for corner in corners.round().astype(int).tolist()]
+    if label == SKIP:
+        draw.line([*points, points[0], points[2]], _LEFT_OUT)
+        return
+    draw.line([*points, points[0]], colour, 2)
+    if label:
+        left, top, right, bottom = draw.textbbox(points[0], label, font(size), "lt")
+        draw.rectangle((left - 2, top - 2, right + 1, bottom + 1), colour)
+        draw.text(points[0], label, "white", font(size), "lt")
 
 
 def _faded(grey: np.ndarray, zoom: float) -> Image.Image:
@@ -92,10 +82,3 @@ def _faded(grey: np.ndarray, zoom: float) -> Image.Image:
     tones = np.asarray(page.resize((size[0], size[1]), Image.Resampling.BILINEAR), np.float32)
     tones = (tones - tones.max()) / (np.ptp(tones) or 1)
     return Image.fromarray((255 + 215 * tones).astype(np.uint8))
-
-
-def _font(size: int) -> ImageFont.FreeTypeFont:
-    """Return the figures' typeface, which has more scripts than Pillow's own."""
-    spec = find_spec("matplotlib")  # found without the time that importing it takes
-    assert spec is not None and spec.origin is not None
-    return ImageFont.truetype(Path(spec.origin).parent / "mpl-data/fonts/ttf/DejaVuSans.ttf", size)

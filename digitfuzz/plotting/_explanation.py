@@ -1,52 +1,32 @@
 """Why a pair is confused, in one figure."""
 
-import textwrap
 from collections.abc import Sequence
 
 import numpy as np
-from matplotlib.colors import to_rgb
-from matplotlib.figure import Figure, FigureBase
 
-from .._checks import InputError
 from .._statistics import in_band
-from ..analysis import Analysis, Direction, Explanation
+from ..analysis import Direction, Explanation, Run
 from ._canvas import HEADING, MARGIN, Canvas
 from ._galleries import is_misread, typical_first
-from ._style import colour, ink, styled
 from ._text import fit
 
 _MEAN, _SMALL, _GAP = 0.8, 0.48, 0.08  # inches: a mean's side, an example's, and between two
-_WORDS_X, _LINE, _LETTERS = 2.95, 0.125, 18.0  # where the findings begin; letters to the inch
+_WORDS_X = 2.95  # where the findings begin
 _ACROSS = 12  # examples in a row
 
 
-@styled
-def plot_explanation(why: Explanation, *, figure: FigureBase | None = None) -> Figure:
-    """Draw how a pair's doubtful digits differ from its clear ones, with real examples.
-
-    Parameters
-    ----------
-    why : Explanation
-        As `Analysis.explain` returns it.
-    figure : Figure or SubFigure, optional
-        Where to draw, in your own style and without the title and caption.
-
-    Returns
-    -------
-    Figure
-    """
-    if not isinstance(why, Explanation):
-        raise InputError(f"give what result.explain(a, b) returns; got {type(why).__name__}")
-    canvas, result, (first, second) = Canvas(figure), why.result, map(fit, why.pair)
+def draw_explanation(canvas: Canvas, why: Explanation) -> float:
+    """Lay out `plot_explanation`, and return the y below it."""
+    result, (first, second) = why.result, map(fit, why.pair)
     is_confused = any(len(side.doubtful) for side in why.directions)
     both = f"{first} and {second}"
     title = f"Why {both} are confused" if is_confused else f"{both} are not confused"
     caption = (
-        "The means are of digits set upright. In their difference, orange is ink that the doubtful "
-        "digits have more of, and blue is ink that they lack."
+        "The means are of digits set upright. In their difference, orange is ink that the digits "
+        "nearest to the other class have more of, and blue is ink that they lack."
     )
-    if not result.labelled:
-        caption += " There are no labels, so classes are readings."
+    if result.readable.label.isna().any():
+        caption += " A digit without a label counts as what it is read as."
     y = canvas.heading(title, caption)
     for side in why.directions:
         y = _draw_direction(canvas, y + 0.1, side)
@@ -55,33 +35,33 @@ def plot_explanation(why: Explanation, *, figure: FigureBase | None = None) -> F
         title += " (×: misread)"
     y = _draw_row(canvas, y + 0.1, title, result, why.examples.tolist())
     if canvas.is_own:
-        canvas.text(MARGIN, y + 0.1, "What would help", HEADING, weight="bold")
+        canvas.text(MARGIN, y + 0.1, "What would help", HEADING, bold=True)
         y = _draw_lines(canvas, MARGIN, y + 0.3, why.advice)
     for style in why.rare_styles:
         members = typical_first(result).query(f"style == {style} and verdict != 'mislabelled'")
         rows = members.index[:: max(len(members) // _ACROSS, 1)][:_ACROSS].tolist()
         title = f"Style {style}, a rare kind of {fit(result.spheres.label[style])}"
         y = _draw_row(canvas, y + 0.1, title, result, rows)
-    return canvas.finish(y)
+    return y
 
 
-def two_colours(signed: np.ndarray, base: np.ndarray | float = 1.0) -> np.ndarray:
+def two_colours(canvas: Canvas, signed: np.ndarray, base: np.ndarray | float = 1.0) -> np.ndarray:
     """Return RGB bytes: the first series' colour at 1, the second's at −1, and `base` grey at 0."""
-    tint = np.where(signed[..., None] > 0, to_rgb(colour(0)), to_rgb(colour(1)))
+    tint = np.where(signed[..., None] > 0, *canvas.colours)
     strength, grey = abs(signed)[..., None], np.asarray(base)[..., None]
     return np.rint(255 * (strength * tint + (1 - strength) * grey)).astype(np.uint8)
 
 
 def _draw_direction(canvas: Canvas, y: float, side: Direction) -> float:
-    canvas.text(MARGIN, y, f"{fit(side.label)} taken for {fit(side.rival)}", HEADING, weight="bold")
+    canvas.text(MARGIN, y, f"{fit(side.label)} taken for {fit(side.rival)}", HEADING, bold=True)
     y += 0.2
     if side.clear_mean is None or side.doubtful_mean is None:
         return _draw_lines(canvas, MARGIN, y, side.findings)
     lack = side.clear_mean - side.doubtful_mean
     pictures = {
         f"{len(side.clear):,} clear": 255 * (1 - side.clear_mean),
-        f"{len(side.doubtful):,} doubtful": 255 * (1 - side.doubtful_mean),
-        "difference": two_colours(lack / max(abs(lack).max(), 1e-9)),
+        f"{len(side.nearest):,} nearest": 255 * (1 - side.doubtful_mean),
+        "difference": two_colours(canvas, lack / max(abs(lack).max(), 1e-9)),
     }
     for k, (name, picture) in enumerate(pictures.items()):
         x = MARGIN + k * (_MEAN + _GAP)
@@ -92,17 +72,15 @@ def _draw_direction(canvas: Canvas, y: float, side: Direction) -> float:
 
 def _draw_lines(canvas: Canvas, x: float, y: float, sentences: Sequence[str]) -> float:
     for sentence in sentences:
-        lines = textwrap.wrap(sentence, int((canvas.width - x - MARGIN) * _LETTERS))
-        canvas.text(x, y, "\n".join(lines), 7)
-        y += _LINE * len(lines) + 0.02
+        y = canvas.note(y, sentence, x, faint=False) + 0.02
     return y
 
 
-def _draw_row(canvas: Canvas, y: float, title: str, result: Analysis, rows: list[int]) -> float:
-    canvas.text(MARGIN, y, title, HEADING, weight="bold")
+def _draw_row(canvas: Canvas, y: float, title: str, result: Run, rows: list[int]) -> float:
+    canvas.text(MARGIN, y, title, HEADING, bold=True)
     for k, digit in enumerate(result.samples.loc[rows].itertuples()):
         x, is_doubted = MARGIN + k * (_SMALL + _GAP), in_band(digit.decision)
         canvas.digit(x, y + 0.22, _SMALL, result.picture(digit.Index), is_misread(digit))
         caption = fit(result.assigned[digit.Index], 4) + ", band" * bool(is_doubted)
-        canvas.text(x + _SMALL / 2, y + _SMALL + 0.26, caption, 6, ha="center", color=ink())
+        canvas.text(x + _SMALL / 2, y + _SMALL + 0.26, caption, 6, ha="center", faint=True)
     return y + _SMALL + 0.38

@@ -14,10 +14,10 @@ from scipy.spatial.distance import cdist
 
 from .._checks import counted
 from .._statistics import in_band
-from ._canvas import Canvas, Frame, Thumbnail, Thumbnails
+from ._figure import Plot, Thumbnail, Thumbnails
 from ._scored import Scored, find_pair, scored
-from ._style import colour, inches, ink, styled, whole_figure
-from ._text import fit, literal
+from ._style import colour, inches, ink, literal, styled, whole_figure
+from ._text import fit
 
 _MARKERS = {"ambiguous": "o", "mislabelled": "X", "contradicted": "X", "outlier": "D"}
 # There may be tens of thousands of clear digits.
@@ -61,21 +61,8 @@ def plot_pair(
         If it has no `SphereMembership`, spheres are grown on the digits shown.
     pair : two labels, optional
         By default, the most confused.
-    digits : Digits, or anything that `load` takes
-        With a classifier: the labelled digits for it to read.
-    features : array, optional
-        With a classifier: what it takes, a row for each digit. By default, the pictures.
-    ax : Axes, optional
-        Where to draw, in your own style and without the title and caption.
-
-    Returns
-    -------
-    Figure
-
-    Raises
-    ------
-    ValueError
-        If they are not two of the classes.
+    digits, features, ax
+        As for `plot_gallery`.
     """
     source = scored(result, digits, features)
     pair = find_pair(source.classes, source.pairs[0] if pair is None else pair)
@@ -87,7 +74,7 @@ def plot_pair(
     )
     names = [fit(label, 10) for label in pair]
     if ax is None:
-        canvas, caption = Canvas(), _caption(dots, len(both) - len(dots))
+        canvas, caption = Plot(), _caption(dots, len(both) - len(dots))
         y = canvas.heading("{} against {}".format(*map(fit, pair)), caption) + 0.1
         ax = canvas.inset(_LEFT, y, _WIDTH, _HEIGHT)
         canvas.finish(y + _HEIGHT + 0.25).draw_without_rendering()  # which places the axes
@@ -195,7 +182,6 @@ def _draw_thumbnails(
     thumbnails, (width, height) = Thumbnails(), inch * min(_SIDE, 0.17 * size[1])
     for digit, (x, y) in zip(pictured.itertuples(), ends, strict=True):
         box = x - width / 2, y if y > 1 else y - height, width, height
-        frame = Frame(colour(digit.side), 1.0)
-        thumbnails.shown.append(Thumbnail(source.picture(digit.Index), *box, frame))
+        thumbnails.shown.append(Thumbnail(source.picture(digit.Index), *box, colour(digit.side), 1))
         axes.plot(x, y, marker=_MARKERS[digit.verdict], zorder=7, **_dot(digit.side, 0.8))
     axes.add_artist(thumbnails)

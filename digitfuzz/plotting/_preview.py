@@ -9,13 +9,14 @@ from PIL import Image
 from .._checks import check_number
 from ..datasets import Digits
 from ..preprocessing import DEFAULT_RECIPE, Ink, Survey, find_ink, frames_of
-from ._canvas import MARGIN, Canvas
-from ._style import BLUE, WIDTH, ink as text_colour, styled
+from ._canvas import BLUE, MARGIN, WIDTH
+from ._figure import Plot
+from ._style import styled
 from ._text import fit_id
 
 _COLUMNS = 5
 _SIDE, _ROW = 0.6, 1.02  # inches
-_PIXELS = 150  # a side, at which an original is drawn
+_PIXELS = 210  # a side, at which an original is drawn
 _LEAST_SURE = 3 / 8  # of the digits that are drawn, at most
 _VEIL = 0.35  # lightens the original, so that the ink stands out on the darkest photo
 
@@ -29,11 +30,6 @@ def plot_preview(digits: Digits, most: int = 40, *, figure: FigureBase | None = 
     most : int, default=40
         How many to draw.
     figure : Figure or SubFigure, optional
-        Where to draw, in your own style and without the title and caption.
-
-    Returns
-    -------
-    Figure
     """
     check_number("most", most, least=1, whole=True)
     return plot_survey(digits, Survey.of(digits.images, -1), most, figure=figure)
@@ -46,13 +42,13 @@ def plot_survey(
     """Draw `plot_preview`'s figure from a finished survey."""
     unsure = survey.least_sure(int(_LEAST_SURE * most))
     sample = _some_of_each_class(digits, unsure, most - len(unsure))
-    canvas = Canvas(figure)
+    canvas = Plot(figure)
     title = f"{len(sample) + len(unsure)} of {len(digits):,} digits: "
     title += "the ink that was kept, in blue, and normalised"
     y = canvas.heading(title) + 0.02
     for heading, rows in (("A sample", sample), ("Least sure of the ink", unsure)):
         if len(rows):
-            canvas.text(MARGIN, y, heading, 9, weight="bold")
+            canvas.text(MARGIN, y, heading, 9, bold=True)
             for k, row in enumerate(rows):
                 x = MARGIN + k % _COLUMNS * (WIDTH - 2 * MARGIN) / _COLUMNS
                 _draw(canvas, x, y + 0.22 + k // _COLUMNS * _ROW, digits, row)
@@ -67,22 +63,23 @@ def _some_of_each_class(digits: Digits, without: np.ndarray, most: int) -> np.nd
     return labels[first].sort_values(kind="stable").index.to_numpy()
 
 
-def _draw(canvas: Canvas, x: float, y: float, digits: Digits, row: int) -> None:
+def _draw(canvas: Plot, x: float, y: float, digits: Digits, row: int) -> None:
     image = digits.images[row]
     ink = find_ink(image)
     amiss = ink.cause if image.size else "unreadable"
     if image.size:
-        extent = (x, x + _SIDE, y + _SIDE, y)
-        canvas.axes.imshow(_overlaid(image, ink), extent=extent, aspect="auto", origin="upper")
+        canvas.digit(x, y, _SIDE, _overlaid(image, ink))
     normalised = frames_of([ink], DEFAULT_RECIPE)[0, 0]
     canvas.digit(x + _SIDE + 0.02, y, _SIDE, 255 - normalised, wrong=bool(amiss))
-    label = "" if digits.labels is None else f"label {digits.labels[row]}"
+    label = (
+        f"label {digits.labels[row]}" if digits.labels is not None and digits.has_label[row] else ""
+    )
     canvas.text(x, y + _SIDE + 0.03, ", ".join(filter(None, [label, amiss])), 7)
-    canvas.text(x, y + _SIDE + 0.15, fit_id(digits.ids[row], 28), 5.5, color=text_colour())
+    canvas.text(x, y + _SIDE + 0.15, fit_id(digits.ids[row], 28), 5.5, faint=True)
 
 
 def _overlaid(image: np.ndarray, ink: Ink) -> np.ndarray:
-    """Return a small copy of a picture on a white square, dark on light, with its ink in blue."""
+    """Return a small copy of a picture, dark on light, with its ink in blue."""
     scale = _PIXELS / max(image.shape)
 
     def resized(values: np.ndarray, height: int, width: int) -> np.ndarray:
@@ -101,5 +98,4 @@ def _overlaid(image: np.ndarray, ink: Ink) -> np.ndarray:
         tone = resized(ink.tone, *part.shape)
         part[:] = np.sqrt(tone / (tone.max() or 1))  # a hairline must still show
     colour = grey[..., None] + cover[..., None] * (to_rgb(BLUE) - grey[..., None])
-    margins = [((_PIXELS - side) // 2, (_PIXELS - side + 1) // 2) for side in grey.shape]
-    return np.pad(colour.clip(0, 1), [*margins, (0, 0)], constant_values=1)
+    return np.rint(255 * colour.clip(0, 1))

@@ -1,64 +1,89 @@
-"""The error that remains, plotted against the share reviewed."""
+"""The error that remains, against the share reviewed."""
 
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure, FigureBase
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from typing import TYPE_CHECKING, NamedTuple
 
-from .._checks import InputError
-from ..analysis import Analysis, Payoff, payoffs
-from ._style import WIDTH, PlainFigure, colour, ink, styled, whole_figure
+import numpy as np
 
+from ..analysis import Analysis, payoffs
+from ._canvas import MARGIN, PALETTE, WIDTH
+
+if TYPE_CHECKING:
+    from ._raster import Raster
+
+SHARE, ERROR, BAND = "Share of digits reviewed", "Error among the rest", "This run's band"
+LINES = ((1, 3.0), (0, 1.5), (2, 0.6))  # colours and widths: the band often lies under the margin
 _TITLES = {"train": "Training digits, read by models trained without them", "test": "Test digits"}
-_EDGES = {"left": 0.1, "right": 0.97, "bottom": 0.16, "top": 0.9, "wspace": 0.12}
+_LEFT, _TOP, _BOTTOM = 0.45, 0.55, 2.45  # inches
 
 
-@styled
-def plot_review(
-    result: Analysis, *, ax: Axes | None = None, figure: FigureBase | None = None
-) -> Figure:
-    """Plot the error that remains as digits are reviewed: by the list, the band or the margin.
+class Panel(NamedTuple):
+    """Some curves over the same shares."""
 
-    Parameters
-    ----------
-    result : Analysis
-    ax : Axes, optional
-        Where to draw one panel, in your own style: that of the test digits, if there are any.
-    figure : Figure or SubFigure, optional
-        Where to draw a panel for each split, in your own style.
-
-    Returns
-    -------
-    Figure
-    """
-    if not result.labelled:
-        raise InputError("this run has no labels, so it cannot tell how many errors a review finds")
-    curves = payoffs(result)
-    if ax:
-        panels, curves = [ax], curves[-1:]
-    else:
-        edges = None if figure else _EDGES
-        figure = figure or PlainFigure((WIDTH, 2.8))
-        panels = figure.subplots(1, len(curves), sharey=True, squeeze=False, gridspec_kw=edges)[0]
-    for payoff, axes in zip(curves, panels, strict=True):
-        _draw_curves(axes, payoff)
-        if isinstance(figure, PlainFigure) or len(curves) > 1:
-            axes.set_title(_TITLES[payoff.split], size="medium", y=1)
-    panels[0].set_ylim(0, max(panels[0].get_ylim()[1], 0.001))
-    panels[0].set_ylabel("Error among the rest")
-    panels[-1].legend(loc="upper right")
-    return whole_figure(panels[0])
+    title: str
+    shares: np.ndarray
+    curves: dict[str, np.ndarray]
+    band: float | None
 
 
-def _draw_curves(axes: Axes, payoff: Payoff) -> None:
-    # The band's curve often lies under the margin's, so it is broad and pale.
-    for name, errors, style in (
-        ("The list to check", payoff.listed, {"color": colour(0), "zorder": 3}),
-        ("Fuzzy band (needs no labels)", payoff.fuzzy, {"color": colour(1), "lw": 3, "alpha": 0.6}),
-        ("Margin alone", payoff.plain, {"color": ink(1), "lw": 0.8, "linestyle": "--"}),
-    ):
-        axes.step(payoff.shares, errors, where="post", label=name, **style)
-    axes.axvline(payoff.band, color=ink(), linestyle=":", label="This run's band")
-    axes.set(xlim=(0, payoff.reach), xlabel="Share of digits reviewed")
-    for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-        axis.set_major_formatter(PercentFormatter(1))
+def panels_of(result: Analysis) -> list[Panel]:
+    """Return the errors of each split or, where no label tells, those that the run expects."""
+    names = "Fuzzy band (needs no labels)", "The list to check", "Margin alone"
+    panels = []
+    for one in payoffs(result):
+        curves = dict(zip(names, (one.fuzzy, one.listed, one.plain), strict=True))
+        panels.append(Panel(_TITLES[one.split], one.shares, curves, one.band))
+    if panels:
+        return panels
+    wrong = np.sort(result.readable.p_best_wrong.fillna(1).to_numpy(float))
+    left = (wrong.cumsum() / np.arange(1, len(wrong) + 1))[::-1][: len(wrong) // 2 + 1]
+    title = "Expected, not measured: there are no labels"
+    if result.readable.best.isna().all():
+        title = "No digit has a best label yet, so all count as wrong"
+    return [Panel(title, np.arange(len(left)) / len(wrong), {"Most doubtful first": left}, None)]
+
+
+def draw_review(canvas: "Raster", result: Analysis) -> float:
+    """Draw the panels side by side, on one scale. Return the y below them."""
+    panels = panels_of(result)
+    errors = _ticks(max(curve.max() for panel in panels for curve in panel.curves.values()))
+    height = (_BOTTOM - _TOP) / errors[-1]
+    for k, (title, shares, curves, band) in enumerate(panels):
+        left, ticks = _LEFT + k * WIDTH / len(panels), _ticks(shares[-1])
+        right = left + WIDTH / len(panels) - _LEFT - 2 * MARGIN
+        width = (right - left) / ticks[-1]
+        canvas.text(left - 0.3, MARGIN, title)
+        canvas.text(left - 0.3, MARGIN + 0.17, ERROR, 7, faint=True)
+        canvas.text((left + right) / 2, _BOTTOM + 0.22, SHARE, 7, ha="center", faint=True)
+        for error in errors:
+            canvas.line([(x, _BOTTOM - height * error) for x in (left, right)], "#dddddd", 0.4)
+            canvas.text(
+                left - 0.04, _BOTTOM - height * error - 0.04, _percent(error), 7, ha="right"
+            )
+        for share in ticks:
+            canvas.text(left + width * share, _BOTTOM + 0.06, _percent(share), 7, ha="center")
+        if band is not None:
+            canvas.line([(left + width * band, y) for y in (_TOP, _BOTTOM)], "#999999", 0.6)
+            canvas.text(left + width * band + 0.04, _TOP + 0.03, BAND, 7, faint=True)
+        for j, ((name, curve), (colour, thick)) in enumerate(
+            zip(curves.items(), LINES, strict=False)
+        ):
+            steps = np.c_[
+                left + width * shares.repeat(2)[1:], _BOTTOM - height * curve.repeat(2)[:-1]
+            ]
+            canvas.line(steps, PALETTE[colour], thick)
+            x, y = _LEFT + 2.2 * j, _BOTTOM + 0.45
+            canvas.line([(x, y + 0.04), (x + 0.25, y + 0.04)], PALETTE[colour], thick)
+            canvas.text(x + 0.32, y, name, 7)
+    return _BOTTOM + 0.55
+
+
+def _ticks(most: float) -> np.ndarray:
+    """Return at most six round numbers, from 0 to `most` or just beyond."""
+    most = max(most, 0.001)
+    steps = np.array([1, 2, 5, 10]) * 10 ** np.floor(np.log10(most / 5))
+    step = steps[steps >= most / 5][0]
+    return step * np.arange(np.ceil(most / step - 0.02) + 1)
+
+
+def _percent(share: float) -> str:
+    return f"{100 * share:g}%"

@@ -50,7 +50,7 @@ class Scored:
         return cls(samples, classes, pairs, zero_width, picture)
 
 
-def scored(source: Any, digits: Any, features: Any) -> Scored:
+def scored(source: Any, digits: Any = None, features: Any = None) -> Scored:
     """Return the digits of an analysis, or have a fitted classifier read some."""
     if isinstance(source, Scored):
         return source
@@ -59,10 +59,17 @@ def scored(source: Any, digits: Any, features: Any) -> Scored:
     if digits is not None or features is not None:
         raise InputError("digits and features go with a classifier; an Analysis has its own")
     samples, summary = source.samples.assign(label=source.assigned), source.summary
-    verb = "labelled" if source.labelled else "read as"
     pairs = list(zip(source.pairs["first"], source.pairs["second"], strict=True))
-    zero_width = summary["settings"]["zero_width"]
-    return Scored(samples, np.array(summary["classes"]), pairs, zero_width, source.picture, verb)
+    classes, zero_width = np.array(summary["classes"]), summary["settings"]["zero_width"]
+    return Scored(samples, classes, pairs, zero_width, source.picture, verb_of(source))
+
+
+def verb_of(result: Analysis) -> str:
+    """Say how the digits came by their `assigned` classes."""
+    labels = result.readable.label
+    if labels.isin(result.summary["classes"]).all():
+        return "labelled"
+    return "read as" if labels.isna().all() else "taken as"
 
 
 def find_pair(classes: Any, pair: Sequence[Any]) -> tuple[Any, Any]:

@@ -9,9 +9,10 @@ from matplotlib.figure import Figure, FigureBase
 from .._checks import counted
 from ..analysis import ON_THE_SURFACE, Analysis
 from ..datasets import find_class
-from ._canvas import MARGIN, Canvas
+from ._canvas import MARGIN
+from ._figure import Plot
 from ._galleries import typical_first
-from ._style import colour, ink, styled
+from ._style import colour, styled
 from ._text import fit
 
 _EACH, _SIDE, _PITCH, _MOST_ROWS = 4, 0.34, 0.38, 120
@@ -35,16 +36,11 @@ def plot_spheres(
     label : optional
         One class; by default, all.
     figure : Figure or SubFigure, optional
-        Where to draw, in your own style and without the title and caption.
-
-    Returns
-    -------
-    Figure
     """
     classes = result.styles.label.unique().tolist()
     if label is not None:
         classes = [find_class(label, np.array(classes))]
-    canvas, y, ranked = Canvas(figure), MARGIN, typical_first(result)
+    canvas, y, ranked = Plot(figure), MARGIN, typical_first(result)
     most = max(_MOST_ROWS // len(classes), 2)
     for name in classes:
         digits = ranked[result.assigned[ranked.index] == name]
@@ -55,15 +51,15 @@ def plot_spheres(
 
 
 def _draw_class(
-    canvas: Canvas, top: float, result: Analysis, label: Any, digits: pd.DataFrame, most: int
+    canvas: Plot, top: float, result: Analysis, label: Any, digits: pd.DataFrame, most: int
 ) -> float:
     """Draw a row for each of a class's first few styles. Return the y below them."""
     members = digits[~digits.verdict.isin(_IN_NO_STYLE)]
     styles = result.styles[result.styles.sphere.isin(members["style"])]
     more = f" (the first {most} of {len(styles)})" if len(styles) > most else ""
-    canvas.text(MARGIN, top, f"Styles of {fit(label)}{more}", 10, weight="bold")
-    canvas.text(_TYPICAL_X, top + 0.17, "most typical", 7, color=ink())
-    canvas.text(_UNUSUAL_X, top + 0.17, "least typical", 7, color=ink())
+    canvas.text(MARGIN, top, f"Styles of {fit(label)}{more}", 10, bold=True)
+    canvas.text(_TYPICAL_X, top + 0.17, "most typical", 7, faint=True)
+    canvas.text(_UNUSUAL_X, top + 0.17, "least typical", 7, faint=True)
     axes = canvas.inset(5.45, top + 0.3, 1.4, 0.8)
     axes.stairs(*np.histogram(digits.membership.dropna(), 50, (0, 1)), color=colour(0), fill=True)
     axes.set_xlabel("Membership", size=6.5, labelpad=1)
@@ -74,7 +70,7 @@ def _draw_class(
         facts = f"{counted(style['size'], 'digit')}, {style['band_share']:.0%} in the band"
         against = f", against {fit(style['rival'], 8)}" if style["trouble"] >= 1 else ""
         canvas.text(MARGIN, y + 0.04, f"Style {style['sphere']}{against}", 7.5)
-        canvas.text(MARGIN, y + 0.18, facts, 6.5, color=ink())
+        canvas.text(MARGIN, y + 0.18, facts, 6.5, faint=True)
         own = members[members["style"] == style["sphere"]]
         unusual = own.iloc[_EACH:].dropna(subset="membership").index[-_EACH:]
         for x, rows in ((_TYPICAL_X, own.index[:_EACH]), (_UNUSUAL_X, unusual)):

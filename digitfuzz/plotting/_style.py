@@ -7,26 +7,24 @@ whole figure. One panel takes `ax`; several take `figure`, which may be a subfig
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
-from contextvars import ContextVar
 from functools import wraps
 from io import BytesIO
 from typing import Any, ParamSpec
 
 import numpy as np
-from matplotlib import rcParams, rcParamsDefault
+from matplotlib import rc_context, rcParams, rcParamsDefault
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure, FigureBase
+from matplotlib.font_manager import get_font
 
 from .._checks import InputError
+from ._canvas import DPI, PALETTE
+from ._text import font_with, spelt
 
-WIDTH, DPI = 7.0, 200  # a journal's full text width, in inches
 _SCREEN_DPI = 130
-# Okabe and Ito's palette, which colour-blind readers can tell apart. Dark and light alternate.
-PALETTE = ("#0072B2", "#E69F00", "#000000", "#56B4E9", "#D55E00", "#999999", "#009E73", "#CC79A7")
-BLUE, VERMILION = PALETTE[0], PALETTE[4]
 MARKERS = "os^DvPX*"  # one for each colour, so that colour is never the only cue
 
 _NOT_LOOKS = ("backend", "interactive")  # even reading the first would choose a backend
@@ -43,8 +41,7 @@ _DEFAULTS: dict[Any, Any] = {
     "pdf.fonttype": 42,
     "ps.fonttype": 42,
 }
-_settings = threading.Lock()
-_are_aside = ContextVar("are_aside", default=False)
+_settings = threading.RLock()
 _Arguments = ParamSpec("_Arguments")
 
 
@@ -78,6 +75,16 @@ def ink(strength: float = 0.6) -> tuple[float, float, float, float]:
     return to_rgba(rcParams["text.color"], strength)
 
 
+def literal(text: str, **style: Any) -> dict[str, Any]:
+    """Return the properties of a `Text` that shows exactly this. A $ in it stays a $."""
+    text = spelt(text)
+    files = {str(font_with(letter)) for letter in text if not letter.isascii()}
+    if files - {font_with("a")}:
+        style["weight"] = "normal"  # the other fonts may have no bold
+    families = [*rcParams["font.family"], *sorted(get_font(file).family_name for file in files)]
+    return style | {"text": text, "family": families, "parse_math": False, "usetex": False}
+
+
 def whole_figure(part: Axes | FigureBase) -> Figure:
     """Return the figure that can be saved."""
     return part.get_figure(root=True)  # type: ignore[return-value]
@@ -95,30 +102,10 @@ def inches(axes: Axes) -> np.ndarray:
 def default_settings() -> Iterator[None]:
     """Set the user's settings aside, around whatever makes or draws an artist.
 
-    Settings belong to the process, so threads take turns. Unlike `rc_context`, this touches
-    only those that differ, and so does not undo what another thread sets meanwhile.
+    Settings belong to the process, so threads take turns.
     """
-    if _are_aside.get():
+    with _settings, rc_context(_DEFAULTS):
         yield
-        return
-    with _settings:
-        token = _are_aside.set(True)
-        theirs = {key: rcParams[key] for key in _DEFAULTS if rcParams[key] != _DEFAULTS[key]}
-        try:
-            rcParams.update({key: _DEFAULTS[key] for key in theirs})
-            yield
-        finally:
-            _are_aside.reset(token)
-            rcParams.update(theirs)
-
-
-class _QuickPNG(FigureCanvasAgg):
-    def print_png(  # type: ignore[override]
-        self, file: Any, *, metadata: Any = None, pil_kwargs: Any = None, **_: Any
-    ) -> None:
-        """Compress lightly: a figure is mostly white, so its file hardly grows."""
-        options = {"compress_level": 1} | (pil_kwargs or {})
-        super().print_png(file, metadata=metadata, pil_kwargs=options)
 
 
 class PlainFigure(Figure):
@@ -126,7 +113,7 @@ class PlainFigure(Figure):
 
     def __init__(self, size: tuple[float, float], layout: Any = None) -> None:
         super().__init__(size, DPI, layout=layout)
-        _QuickPNG(self)
+        FigureCanvasAgg(self)
 
     def draw(self, renderer: RendererBase) -> None:
         """Draw it. Ticks and fonts are only settled now."""

@@ -1,22 +1,15 @@
 """Users' labels and ids, made fit to draw."""
 
 from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
-from matplotlib import get_data_path, rcParams
-from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
+from PIL import ImageFont
 
-FAMILY = "DejaVu Sans"  # comes with matplotlib
-
-
-def literal(text: str, **style: Any) -> dict[str, Any]:
-    """Return the properties of a `Text` that shows exactly this. A $ in it stays a $."""
-    text = _spelt(text)
-    fallbacks = sorted({str(_family_with(letter)) for letter in text if not letter.isascii()})
-    if set(fallbacks) - {FAMILY}:
-        style["weight"] = "normal"  # the other fonts may have no bold
-    families = [*rcParams["font.family"], *fallbacks]
-    return style | {"text": text, "family": families, "parse_math": False, "usetex": False}
+# matplotlib's typeface, found without the time that importing it takes.
+_OURS = str(Path(str(getattr(find_spec("matplotlib"), "origin", ""))).parent / "mpl-data/fonts/ttf")
+_PLAIN, _BOLD = f"{_OURS}/DejaVuSans.ttf", f"{_OURS}/DejaVuSans-Bold.ttf"
 
 
 def fit_id(id: str, width: int) -> str:
@@ -31,40 +24,42 @@ def fit_id(id: str, width: int) -> str:
 
 def fit(name: Any, width: int = 20) -> str:
     """Put a label or a name on one line of `width` characters. If it is longer, keep its end."""
-    text = _spelt(str(name).replace("\n", "\\n"))
+    text = spelt(str(name).replace("\n", "\\n"))
     return text if len(text) <= width else "…" + text[1 - width :]
 
 
-def _spelt(text: str) -> str:
+def spelt(text: str) -> str:
     r"""Spell out each character that no installed font has, as in \u4e09."""
     return "".join(
-        letter
-        if letter == "\n" or " " <= letter <= "~" or _family_with(letter)
-        else letter.encode("unicode_escape").decode()
+        letter if letter == "\n" or font_with(letter) else letter.encode("unicode_escape").decode()
         for letter in text
     )
 
 
 @cache
-def _family_with(character: str) -> str | None:
-    if not character.isprintable():
-        return None
-    installed = {
-        font.name
-        for font in fontManager.ttflist
-        # matplotlib's other fonts hold mathematical signs and placeholders.
-        if (font.weight, font.style) == (400, "normal")
-        and not font.fname.startswith(get_data_path())
-    }
-    families = [FAMILY, *sorted(installed)]
-    return next((family for family in families if ord(character) in _characters(family)), None)
+def font(size: float, file: str | None = _PLAIN, bold: bool = False) -> ImageFont.FreeTypeFont:
+    """Return a font for Pillow. Only our own is known to have a bold."""
+    return ImageFont.truetype(_BOLD if bold and file == _PLAIN else file or _PLAIN, size)
 
 
 @cache
-def _characters(family: str) -> frozenset[int]:
-    """Return what a family can draw; in bold too, for the one that headings are set in."""
-    weights = ("normal", "bold") if family == FAMILY else ("normal",)
-    fonts = (
-        get_font(findfont(FontProperties(family=[family], weight=weight))) for weight in weights
+def font_with(letter: str) -> str | None:
+    """Return the file of a font that has a character, if one is installed."""
+    if not letter.isprintable():
+        return None
+    if letter.isascii() or (_has(_PLAIN, letter) and _has(_BOLD, letter)):
+        return _PLAIN
+    from matplotlib.font_manager import fontManager, get_font
+
+    installed = sorted(
+        one.fname
+        for one in fontManager.ttflist
+        # matplotlib's other fonts hold mathematical signs and placeholders.
+        if (one.weight, one.style) == (400, "normal") and Path(_OURS) != Path(one.fname).parent
     )
-    return frozenset.intersection(*(frozenset(font.get_charmap()) for font in fonts))
+    return next((file for file in installed if get_font(file).get_char_index(ord(letter))), None)
+
+
+def _has(file: str, letter: str) -> bool:
+    """Say whether a font draws a character otherwise than one that does not exist."""
+    return bytes(font(12, file).getmask(letter)) != bytes(font(12, file).getmask("\U0010ffff"))
