@@ -1,4 +1,4 @@
-"""Under which noise does a membership beat a tuned SVC, and by how much?
+"""Find under which noise a membership beats a tuned SVC, and by how much.
 
 Tries four kinds of wrong label on three pairs of digits, with C and gamma tuned alike for all.
 """

@@ -3,15 +3,26 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from helpers import texts
 from hypothesis import given, strategies as st
 from matplotlib.figure import Figure
 from pandas.testing import assert_frame_equal
 from scipy import stats
+from scipy.sparse import csr_array
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.datasets import load_iris, make_blobs, make_classification
 from sklearn.dummy import DummyClassifier
-from sklearn.model_selection import GridSearchCV, GroupKFold, StratifiedKFold, cross_val_predict
+from sklearn.ensemble import StackingClassifier
+from sklearn.model_selection import (
+    GridSearchCV,
+    GroupKFold,
+    KFold,
+    StratifiedKFold,
+    cross_val_predict,
+)
 from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import NearestNeighbors
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import SVC
@@ -25,6 +36,7 @@ from digitfuzz.experiments import (
     sweep,
 )
 from digitfuzz.experiments._significance import holm, paired_test
+from digitfuzz.membership import ConstantMembership
 from digitfuzz.svm import ParametricMarginSVC, WithinClassScatterSVC
 
 X, y = make_classification(120, 5, n_redundant=0, flip_y=0.05, random_state=0)
@@ -68,7 +80,7 @@ def test_a_sweep_holds_all_else_unless_asked_to_tune_again():
     held = sweep(X, y, "gamma", [1e-3, 0.1, 30], **options)
     assert held.table.C.nunique() == held.table.zero_width.nunique() == 1
     assert list(held.table.gamma) == pytest.approx([1e-3, 0.1, 30]) and len(held.folds) == 18
-    assert "higher at" in str(held) and "30 than" in str(held)
+    assert "30 than" in str(held) and not held.untuned
     assert sweep(X, y, "gamma", [1e-3, 0.1, 30], tune=True, **options).table.C.nunique() > 1
 
 
@@ -81,6 +93,8 @@ def test_a_sweep_of_digits_starts_from_a_band_of_5_percent_and_draws_its_galleri
         {t.get_text().replace("\n", "") for t in axes.texts} & set(digits.ids) for axes in panels
     ]
     assert list(map(len, shown)) == list(result.table.in_band)
+    hidden = result.plot_galleries(ids=False)
+    assert not set(texts(hidden)) & set(digits.ids) and len(hidden.legends) == 1
     axes = Figure().subplots()
     assert result.plot(axes) is axes.figure
     assert list(axes.lines[1].get_ydata()) == list(100 * result.table.band_share[::-1])
@@ -136,13 +150,159 @@ def test_equal_classifiers_are_seldom_told_apart_though_a_plain_t_test_would():
 
 
 def test_the_test_by_hand_and_with_one_lucky_digit_or_few_writers():
-    splits, right = [(np.arange(80), np.arange(20))] * 4, [np.zeros(20, bool)] * 4
-    wrong = [np.arange(20) < n for n in (2, 6, 10, 14)]
-    t = 0.4 / np.sqrt(np.var([0.1, 0.3, 0.5, 0.7], ddof=1) * (1 / 4 + 20 / 80))
-    assert paired_test(wrong, right, splits, None) == pytest.approx((0.4, 2 * stats.t.sf(t, 3)))
-    assert paired_test(wrong, right, splits, np.arange(3))[1] == pytest.approx(2 * stats.t.sf(t, 2))
-    assert paired_test([np.arange(20) < 1] * 4, right, splits, None)[1] > 0.2
+    splits = [(None, test) for test in np.split(np.arange(80), 4)]
+    wrong, right = [np.arange(20) < n for n in (2, 6, 10, 14)], [np.zeros(20, bool)] * 4
+    luck, collection = np.var([0.1, 0.3, 0.5, 0.7], ddof=1) / 4, 1.5 * 32 / 80**2
+    t = stats.t((luck + collection) ** 2 / (luck**2 / 3 + collection**2 / 79))
+    error, test = np.sqrt(luck + collection), paired_test(wrong, right, splits, None)
+    assert test[:3] == pytest.approx((0.4, 2 * t.sf(0.4 / error), 0.4 - t.isf(0.025) * error))
+    assert paired_test(wrong, right, splits, np.arange(80) // 27).p_value > 2 * test.p_value
+    assert paired_test([np.arange(20) < 1] * 4, right, splits[:1] * 4, None).p_value > 0.2
     assert holm(np.array([0.04, 0.01, 0.03, 0.5])) == pytest.approx([0.09, 0.04, 0.09, 0.5])
+
+
+def test_a_plain_difference_is_found_or_put_down_to_too_few_splits(twos_and_sevens):
+    """At a high C, wrong labels are learnt, to a degree that varies much between splits."""
+    models = {
+        name: FuzzyHyperplaneSVC(30, gamma=0.5, membership=membership)
+        for name, membership in (("none", None), ("steep", SphereMembership(lambda1=-0.95)))
+    }
+    rows, labels = (part[:400] for part in twos_and_sevens)
+    two, five = (compare_classifiers(rows, labels, models, noise=0.3, repeats=n) for n in (2, 5))
+    assert two.tests.too_few_splits[0] == (two.tests.p_value[0] > 0.05)
+    assert five.tests.p_value[0] < 0.05 < five.tests.difference[0] and five.untuned
+    assert not five.tests.too_few_splits[0]
+    assert list(five.table.detection[:2] > 0.8) == [False, True]
+
+
+def test_only_untuned_memberships_are_warned_of():
+    def is_warned(*models):
+        return compare_classifiers(X, y, dict(enumerate(models)), repeats=1).untuned
+
+    fuzzy = FuzzyHyperplaneSVC(membership=ConstantMembership(lambda X, y: 0.5 + 0 * y))
+    assert is_warned(SVC(), make_pipeline(MinMaxScaler(), fuzzy))
+    assert not is_warned(SVC(), GridSearchCV(fuzzy, {"C": [1, 2]}, cv=2))
+    assert not is_warned(fuzzy, fuzzy) and not is_warned(SVC(), GaussianNB())
+
+
+class Keeps:
+    """A splitter of one's own, which holds out the first writer and notes what it was given."""
+
+    def split(self, X, y=None, groups=None):
+        assert list(groups) == [f"w{int(row) % 8}" for row in X[:, 0]]
+        yield np.flatnonzero(groups != groups[0]), np.flatnonzero(groups == groups[0])
+
+    def get_n_splits(self, X=None, y=None, groups=None):
+        return 1
+
+
+class Watchful(Spy):
+    """Fails if it is asked about a writer from whom it has learnt."""
+
+    def fit(self, X, y):
+        self.classes_ = np.unique(y)
+        return super().fit(X, y)
+
+    def predict(self, X):
+        assert not set(self.rows_ % 8) & set(X[:, 0] % 8)
+        return X[:, 1]
+
+    def decision_function(self, X):
+        return self.predict(X) - 0.5
+
+
+def searched(model, cv):
+    return GridSearchCV(model, {}, cv=cv, error_score="raise")
+
+
+@pytest.mark.parametrize("cv", [Keeps(), GroupKFold(2), 2, None], ids=str)
+@pytest.mark.parametrize(
+    "nest",
+    [
+        lambda cv: searched(Watchful(), cv),
+        lambda cv: make_pipeline(searched(Watchful(), cv)),
+        lambda cv: searched(CalibratedClassifierCV(Watchful(), cv=cv), cv),
+        lambda cv: StackingClassifier([("one", Watchful())], cv=GroupKFold(2)),
+    ],
+)
+def test_groups_reach_every_splitter(nest, cv):
+    rows, groups = np.c_[np.arange(120), y], [f"w{k % 8}" for k in range(120)]
+    result = compare_classifiers(rows, y, {"a": nest(cv)}, cv=Keeps(), groups=groups)
+    assert list(result.table.error) == [0] and "split by group" in str(result)
+
+
+def test_two_groups_reach_a_splitter_and_one_that_ignores_them_is_not_said_to_keep_them():
+    bayes, numbers = {"a": GaussianNB()}, np.arange(120)
+    assert len(compare_classifiers(X, y, bayes, cv=GroupKFold(2), groups=numbers % 2).table) == 2
+    assert "split by" not in str(compare_classifiers(X, y, bayes, cv=FOLDS, groups=numbers % 8))
+
+
+def test_splitters_that_shuffle_are_seeded():
+    def scores(seed):
+        search = {"a": make_pipeline(GridSearchCV(SVC(), {"C": [1]}, cv=KFold(shuffle=True)))}
+        outer = KFold(2, shuffle=True)
+        (model, _) = compare_classifiers(X, y, search, cv=outer, seed=seed, keep_models=True).models
+        return [model[-1].cv_results_[f"split{k}_test_score"][0] for k in range(5)]
+
+    assert scores(0) == scores(0) != scores(1)
+
+
+@pytest.mark.parametrize(
+    "run",
+    [
+        lambda X: compare_classifiers(X, y, repeats=1, noise=0.1, noise_kind="hard"),
+        lambda X: sweep(X, y, "C", [1], cv=2, params={"membership": None}),
+        lambda X: learning_curve(X, y, cv=2, sizes=[40]),
+    ],
+)
+def test_sparse_rows_give_what_dense_ones_do(run):
+    assert_frame_equal(run(csr_array(X[:, :3])).table, run(X[:, :3]).table)
+
+
+@pytest.mark.parametrize("kind", ["random", "machine", "stray"])
+def test_the_changed_labels_are_those_that_the_classifier_got(kind):
+    labels = np.arange(150) % 3
+    rows, options = np.c_[np.arange(150), labels], {"noise": [0, 0.1], "noise_kind": kind}
+    result = compare_classifiers(
+        (rows, labels), (0, 1), {"a": Spy()}, repeats=2, keep_models=True, **options
+    )
+    assert list(result.changed.noise) == [0.1] * 16 and not result.table.error.any()
+    for repeat, changed in result.changed.groupby("repeat"):
+        spy = result.models[2 + repeat]
+        assert list(changed.row) == list(np.flatnonzero(spy.y_ != labels[spy.rows_]))
+        assert list(changed.id.astype(int)) == list(spy.rows_[changed.row])
+        assert list(changed.given) == list(spy.y_[changed.row])
+        assert (changed.label == 2).all() == (kind == "stray") and 2 not in labels[spy.tested_]
+
+
+def test_strays_come_from_the_other_classes_of_digits(sample):
+    some, svc = sample.subset(slice(200)), {"svc": SVC()}
+    result = compare_classifiers(
+        some, (2, 7), svc, noise=0.2, noise_kind="stray", repeats=1, features="pixels"
+    )
+    truth = dict(zip(some.ids, some.labels, strict=True))
+    assert list(result.changed.label) == [truth[id] for id in result.changed.id]
+    assert len(result.changed) and not result.changed.label.isin([2, 7]).any()
+    assert f"of {len(some.select(2, 7))} digits," in str(result)
+
+
+def test_a_sweep_under_noise_scores_as_a_comparison_does():
+    def halved(X, y):
+        return np.full(len(y), 0.5)
+
+    fixed, noise = {"C": 30.0, "gamma": 1.0}, {"noise": [0, 0.3], "cv": 3}
+    result = sweep(X, y, "membership", [None, halved], params=fixed, repeats=2, **noise)
+    models = {k: FuzzyHyperplaneSVC(C, gamma=1.0) for k, C in enumerate([30, 15])}
+    other, table = compare_classifiers(X, y, models, repeats=6, **noise), result.table
+    assert_frame_equal(
+        table[["noise", "error", "low", "high"]], other.errors.iloc[:, 1:], atol=0.01
+    )
+    assert_frame_equal(result.changed, other.changed)
+    assert table.error[2] > table.error[0] and len(result.folds) == 24 and result.untuned
+    curves = other.plot().axes[0].lines
+    assert [list(line.get_xdata()) for line in curves] == [[0, 30]] * 2
+    assert list(curves[1].get_ydata()) == list(100 * other.errors.error[1::2])
+    assert "halved" in str(result) and "image/png" in result._repr_html_()
 
 
 def test_the_p_values_allow_for_the_number_of_comparisons():
@@ -150,11 +310,13 @@ def test_the_p_values_allow_for_the_number_of_comparisons():
     alone = compare_classifiers(X, y, two).tests.p_value[0]
     among = compare_classifiers(X, y, two | {"same": GaussianNB()}).tests.p_value[0]
     assert among == pytest.approx(3 * alone)
+    tests = compare_classifiers(X, y, two | {"same": GaussianNB()}, baseline="guess").tests
+    assert list(tests.second) == ["guess"] * 2 and tests.p_value[0] == pytest.approx(2 * alone)
 
 
 def test_the_default_rivals_on_two_classes_and_on_three(digits):
     two = compare_classifiers(digits, (4, 9), repeats=1, features="gradient")
-    assert len(two.table) == 6 and two.table.error.max() < 0.2 and "One split" in str(two)
+    assert len(two.table) == 6 and two.table.error.max() < 0.2 and two.tests.too_few_splits.all()
     assert len(compare_classifiers(*load_iris(return_X_y=True), repeats=1).table) == 3
 
 
@@ -195,6 +357,13 @@ def test_wrong_labels_go_to_look_alikes_or_lie_on_hard_rows():
         wrong = planted != labels
         assert wrong.sum() == 40 and (planted[wrong] == labels[wrong] ^ 1).all()
         assert (np.median(gap[wrong]) < 0.6) == is_near
+
+
+def test_a_weak_classifiers_wrong_labels_lie_together():
+    rows, labels = make_blobs(400, 2, centers=[[0, 0], [3, 0]], random_state=0)
+    nearest = NearestNeighbors(n_neighbors=1).fit(rows).kneighbors()[1].ravel()
+    wrong = plant_wrong_labels(labels, 0.2, "machine", np.random.default_rng(0), rows) != labels
+    assert wrong.sum() == 80 and wrong[nearest[wrong]].mean() > 0.6
 
 
 def test_a_learning_curve_says_whether_the_error_still_falls():
@@ -248,6 +417,8 @@ def test_the_warm_search_scores_as_scikit_learns_does(estimator, grid):
         (lambda: compare_classifiers(X, y, {"svc": SVC}), "an instance"),
         (lambda: compare_classifiers(X, y, noise=20), "a share such as"),
         (lambda: compare_classifiers(X, y, noise_kind="easy"), "noise_kind must be"),
+        (lambda: compare_classifiers(X, y, noise=0.1, noise_kind="stray"), "other classes"),
+        (lambda: compare_classifiers(X, y, baseline="svc"), "baseline must be"),
         (lambda: compare_classifiers(X, 0 * y), "two or more classes"),
         (lambda: compare_classifiers(X, y, groups=y * (1 + np.arange(120) % 3)), "nothing of"),
         (lambda: learning_curve(X, y, by="writers"), "three or more"),

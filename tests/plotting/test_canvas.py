@@ -2,7 +2,6 @@
 
 import base64
 import io
-import os
 import re
 import subprocess
 import sys
@@ -15,8 +14,10 @@ from helpers import texts
 from PIL import Image
 
 from digitfuzz import load, plotting
-from digitfuzz.plotting._canvas import Canvas
-from digitfuzz.plotting._style import DPI
+from digitfuzz.plotting._canvas import DPI
+from digitfuzz.plotting._figure import Plot
+from digitfuzz.plotting._raster import Raster
+from digitfuzz.plotting._review import draw_review
 
 THEIRS = {
     "image.origin": "lower",
@@ -41,7 +42,7 @@ def pixels(figure, **options):
 
 def corner():
     """A wide picture whose top left quarter is black, in the square from 1 to 2 inches."""
-    picture, canvas = np.full((10, 20), 200, np.uint8), Canvas()
+    picture, canvas = np.full((10, 20), 200, np.uint8), Plot()
     picture[:5, :10] = 0
     canvas.digit(1, 1, 1, picture)
     return canvas.finish(2)
@@ -63,9 +64,11 @@ def test_a_picture_has_its_size_and_resolution_in_svg():
 
 @pytest.mark.parametrize("suffix", ["png", "svg", "pdf"])
 def test_any_script_is_drawn_or_spelt_out_without_a_warning(suffix, caplog):
-    canvas = Canvas()
+    canvas, raster = Plot(), Raster()
     for text in ("二", "七", "٣ ७ 😀", "a\tb\udcff\U0010fffd"):
-        canvas.text(1, 0.2, text, weight="bold")
+        canvas.text(1, 0.2, text, bold=True)
+        raster.text(1, 0.2, text, bold=True, ha="center")
+    assert np.min(raster.finish(0.5)) == 0
     canvas.finish(0.5).savefig(io.BytesIO(), format=suffix)
     written = texts(canvas.axes.figure)
     assert written[0] in ("二", r"\u4e8c") and written[3] == r"a\tb\udcff\U0010fffd"
@@ -91,12 +94,41 @@ def test_the_users_settings_neither_leak_in_nor_change(awkward):
     assert [np.array_equal(*both) for both in zip(drawn, expected, strict=True)] == [True] * 6
 
 
-@pytest.mark.parametrize(("backend", "set_to"), [("foreign", "None"), ("svg", "svg")])
-def test_any_backend_may_be_named_in_the_environment(backend, set_to):
+def test_both_painters_put_the_same_ink_in_the_same_places(awkward, tmp_path):
+    result = awkward[1]
+    plotting.save_pictures(result, tmp_path)
+    why = result.explain(*result.pairs[["first", "second"]].iloc[0])
+    figures = {
+        "gallery": plotting.plot_gallery(result),
+        "explanation": plotting.plot_explanation(why),
+    }
+    for name, figure in figures.items():
+        theirs, ours = Image.fromarray(pixels(figure)), Image.open(tmp_path / f"{name}.png")
+        assert ours.size == pytest.approx(theirs.size, abs=1)
+        both = [np.ravel(one.convert("L").resize((70, 70), Image.BOX)) for one in (theirs, ours)]
+        assert np.corrcoef(both)[0, 1] > 0.97
+
+
+def test_the_painted_review_has_its_curve_at_the_right_height(awkward):
+    class Spy(Raster):
+        def line(self, points, colour, width):
+            lines.append(np.array(points))
+
+        def text(self, x, y, text, size=8, **style):
+            if style.get("ha") == "right":
+                scale.append(float(text[:-1]) / 100)
+
+    lines, scale = [], []
+    draw_review(Spy(), awkward[1])
+    heights = [line[0, 1] for line in lines[: len(scale)]]
+    first = np.interp(-max(lines, key=len)[0, 1], np.negative(heights), scale)
+    assert first == pytest.approx(awkward[1].summary["train"]["error"]) and first > 0
+
+
+def test_a_runs_pictures_need_no_matplotlib(awkward, tmp_path):
     code = (
-        "import digitfuzz.plotting, os, matplotlib as m;"
-        "print(os.environ['MPLBACKEND'], m.get_backend(auto_select=False))"
+        "import sys, pathlib, digitfuzz, digitfuzz.plotting as p;"
+        "p.save_pictures(digitfuzz.load_run(sys.argv[1]), pathlib.Path(sys.argv[2]));"
+        "sys.exit('matplotlib' in sys.modules)"
     )
-    environment = os.environ | {"MPLBACKEND": backend}
-    done = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True)
-    assert done.stdout.decode().split() == [backend, set_to], done.stderr
+    subprocess.run([sys.executable, "-c", code, awkward[2], tmp_path], check=True)

@@ -4,7 +4,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from helpers import ROOT, texts
+from helpers import QUICK, ROOT, texts
 from hypothesis import given, strategies as st
 from matplotlib import rc_context
 from matplotlib.figure import Figure
@@ -24,8 +24,9 @@ from digitfuzz.plotting import (
     plot_spheres,
     plot_style,
     plot_writer,
+    save_pictures,
 )
-from digitfuzz.plotting._canvas import Thumbnails
+from digitfuzz.plotting._figure import Thumbnails
 from digitfuzz.plotting._text import fit_id
 from digitfuzz.preprocessing import DigitNormalizer, GradientFeatures
 
@@ -103,7 +104,7 @@ def test_a_page_is_filled_and_never_overrun(result, n, prefix):
 
 
 def test_the_review_curve_passes_through_what_the_summary_reports(result):
-    share, error = plot_review(result).axes[0].lines[1].get_data()
+    share, error = plot_review(result).axes[0].lines[0].get_data()
     train = result.summary["train"]
     assert error[0] == train["error"]
     assert error[np.searchsorted(share, train["band_share"])] == train["error_outside_band"]
@@ -226,14 +227,39 @@ def test_a_digit_is_shown_with_its_true_neighbours_and_its_writer(planted):
     assert set(shown.writer[10:]) == {"w0"} and samples.id[row] not in shown.index
 
 
-def test_a_digit_has_its_chances_and_cause_and_no_bar_for_a_disowned_sphere(result):
+def test_a_digit_has_its_chances_and_cause(result):
     told = changed(result, p_wrong_label=0.83, p_misread=0.25, cause="clipped")
-    vars(told)["spheres"] = result.spheres.assign(disowned=result.spheres.sphere == 0)
     figure = plot_digit(told, told.samples.id[0])
     for fact in ("label is wrong: 83%", "reading is wrong: 25%", "picture: clipped"):
         assert fact in words(figure)
-    bars = sum(len(axes.patches) for axes in figure.axes[0].child_axes[2:])
-    assert bars == len(result.spheres) - 1
+
+
+def test_a_digit_is_shown_with_a_membership_of_ones_own(sample):
+    digits, values = sample.select(2, 7).subset(slice(60)), np.linspace(0.5, 1, 60)
+    params = QUICK | {"membership": lambda X, y: values[: len(y)]}
+    del params["membership__lambda1"]
+    figure = plot_digit(result := analyze(digits, params=params, reference=None), digits.ids[0])
+    assert list(figure.axes[0].child_axes[1].lines[0].get_xdata()) == [0.5, 0.5]
+    highest = np.flatnonzero(digits.labels == digits.labels[0])[:-6:-1]
+    assert ids(figure, result)[:5] == list(digits.ids[highest])
+
+
+@pytest.mark.parametrize("known", ["none", "half", "one class"])
+def test_everything_is_drawn_though_labels_are_missing(sample, known, tmp_path):
+    digits = replace(sample.select(2, 7).subset(slice(60)), writers=np.repeat(["a", "b"], 30))
+    kept = {"none": False, "half": np.arange(60) % 2, "one class": digits.labels == 2}[known]
+    labels = np.where(kept, digits.labels.astype(str), "")
+    result = analyze(
+        replace(digits, labels=labels if np.any(kept) else None), params=QUICK, review=0.2
+    )
+    save_pictures(result, tmp_path)
+    figures = [plot_gallery(result), plot_pair(result), plot_spheres(result)]
+    figures += [plot_digit(result, digits.ids[0]), plot_writer(result, "a")]
+    assert all(map(thumbnails, figures)) and not ids(plot_gallery(result, ids=False), result)
+    assert sorted(rows_drawn(figures[-1], result)) == list(range(30))
+    assert "labelled" not in " ".join(map(words, figures[:2])).lower().replace("mislabelled", "")
+    error = plot_review(result).axes[0].lines[0].get_ydata()[0]
+    assert known != "none" or error == pytest.approx(result.samples.p_best_wrong.mean())
 
 
 def test_styles_are_shown_without_strays(result):

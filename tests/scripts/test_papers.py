@@ -3,7 +3,7 @@
 import band
 import confused_digits
 import fuzzy_hyperplane
-import hard_labels
+import memberships
 import numpy as np
 import pandas as pd
 import parameter_effects
@@ -62,10 +62,8 @@ def test_table_1_is_the_same_on_dask(run, cluster):
 
 def test_table_2_for_another_pair(run):
     tables = run(confused_digits, "--pair", 3, 8, "--splits", 1, *QUICK)
-    assert len(tables["table2-digits-3-8"]) == 24 and len(tables["fig8-band-3-8"]) == 4
-    assert tables["table2-digits-3-8"].test_mean[:8].min() > 90
-    errors = tables["error-by-cost-3-8"].query("C == 100").groupby("flipped").error.mean()
-    assert errors[0] < 10 < errors[30]
+    assert len(tables["table2-digits-3-8"]) == 6 and len(tables["fig8-band-3-8"]) == 4
+    assert tables["table2-digits-3-8"].test.min() > 90
 
 
 def test_a_wider_fuzzy_zero_holds_more_and_changes_no_prediction(run):
@@ -105,9 +103,9 @@ def test_the_picture_of_the_band(run):
 
 
 def test_memberships_under_wrong_labels(run):
-    tables = run(hard_labels, *QUICK)
-    assert len(tables["hard-labels"]) == 12 and tables["hard-labels"].error.max() < 30
-    assert len(tables["hard-labels-tests"]) == 18
+    table = run(memberships, *QUICK)["memberships"].set_index(["kind", "classifier"])
+    assert len(table) == 25 and table.error["none"].max() < 0.1 < table.error["machine", "SVC"]
+    assert table.detection["random", "Neighbours' agreement"] > 0.8
 
 
 def test_users_tables_are_read_or_refused(tmp_path):
