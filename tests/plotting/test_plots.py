@@ -249,9 +249,8 @@ def test_everything_is_drawn_though_labels_are_missing(sample, known, tmp_path):
     digits = replace(sample.select(2, 7).subset(slice(60)), writers=np.repeat(["a", "b"], 30))
     kept = {"none": False, "half": np.arange(60) % 2, "one class": digits.labels == 2}[known]
     labels = np.where(kept, digits.labels.astype(str), "")
-    result = analyze(
-        replace(digits, labels=labels if np.any(kept) else None), params=QUICK, review=0.2
-    )
+    given = (labels, QUICK) if np.any(kept) else (None, None)
+    result = analyze(replace(digits, labels=given[0]), params=given[1], review=0.2)
     save_pictures(result, tmp_path)
     figures = [plot_gallery(result), plot_pair(result), plot_spheres(result)]
     figures += [plot_digit(result, digits.ids[0]), plot_writer(result, "a")]
