@@ -7,6 +7,7 @@ from ._files import (
 from ._folder import check_target as check_target, spare_folder as spare_folder
 from ._log import (
     append_decisions as append_decisions,
+    log_undos as log_undos,
     read_log as read_log,
     stored_decisions as stored_decisions,
     withdraw_decisions as withdraw_decisions,

@@ -53,7 +53,7 @@ def read_archive(folder: Path, readers: Mapping[int, Callable[[Arrays], T]]) -> 
         if header["version"] in readers:
             with open_current(folder, ARCHIVE) as file:
                 after = json.loads(_header(folder))  # which differs if a save came in between
-                found = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+                found = hashlib.file_digest(file, "sha256").hexdigest()
                 if (header := after if after["sha256"] == found else header)["sha256"] != found:
                     raise InputError(f"{ARCHIVE} does not match its checksum")
                 file.seek(0)

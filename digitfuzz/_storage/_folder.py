@@ -11,9 +11,10 @@ import shutil
 import warnings
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
+from io import BufferedReader
 from itertools import count
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 from .._checks import InputError
 from .._output import check_folder, drafting, locked, move_in
@@ -30,7 +31,7 @@ _USUAL = (  # what every run has had, from the first release on
 _INSPECTED = ("spheres", "pair-*", "digit-*", "writer-*", "style-*")
 
 
-def open_current(folder: Path, name: str) -> BinaryIO:
+def open_current(folder: Path, name: str) -> BufferedReader:
     """Open the run's header or archive, wherever a save has got to."""
     try:
         return (folder / _PENDING / name).open("rb")

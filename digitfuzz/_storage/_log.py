@@ -4,13 +4,24 @@ Rows are added by writing the longer file and renaming it into place. So it neve
 whatever stops a writer, and readers need no lock.
 """
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
 
 from .._checks import InputError
 from .._output import locked, write_file
-from ..datasets import LOG, as_decisions, dated, read_rows, reading, to_csv, unescape, withdrawals
+from ..datasets import (
+    LOG,
+    UNDO,
+    as_decisions,
+    dated,
+    read_rows,
+    reading,
+    to_csv,
+    unescape,
+    withdrawals,
+)
 
 _IDENTITY = ["id", "check", "author", "time"]
 
@@ -23,8 +34,10 @@ def stored_decisions(folder: Path) -> Path | None:
 
 def read_log(folder: Path) -> pd.DataFrame:
     """Return every row of a folder's log, whatever data it is about, and standing or not."""
-    if (path := stored_decisions(folder)) is None:
-        return as_decisions()
+    return _read(path) if (path := stored_decisions(folder)) else as_decisions()
+
+
+def _read(path: Path) -> pd.DataFrame:
     with reading(path):
         header, *rows = read_rows(path)
         table = pd.DataFrame(
@@ -61,6 +74,12 @@ def append_decisions(folder: Path, rows: pd.DataFrame) -> None:
 def log_lacking(folder: Path, decisions: pd.DataFrame) -> None:
     """Add those of some decisions that a folder's log lacks."""
     append_decisions(folder, _without(decisions, read_log(folder)))
+
+
+def log_undos(folder: Path, downloads: Iterable[Path]) -> None:
+    """Add what some downloads take back, of which the decisions that stand show no trace."""
+    for rows in map(_read, filter(_is_log, downloads)):
+        log_lacking(folder, rows[rows.correction == UNDO])
 
 
 def withdraw_decisions(folder: Path, keeping: pd.DataFrame) -> None:

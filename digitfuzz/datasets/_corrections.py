@@ -157,6 +157,11 @@ class _Reader:
                 if table.find(row) is None and (was_there or new.id in self._gone):
                     self._gone.add(new.id)
                     continue
+                if table.find(row) is None and new.correction.lower() == DROP:
+                    raise InputError(
+                        f"no digit has the id {new.id!r}; theirs are like {table.example!r}. "
+                        "If you have deleted it, delete this line too"
+                    )
                 new = new._replace(id=table.require(row))
                 if self._is_for_another_picture(new):
                     changed.append(_other_data(new.id))

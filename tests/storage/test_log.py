@@ -11,7 +11,7 @@ from helpers import ROOT
 from kills import forks, killed_at
 
 from digitfuzz import load
-from digitfuzz._storage import append_decisions, read_log, withdraw_decisions
+from digitfuzz._storage import append_decisions, log_undos, read_log, withdraw_decisions
 from digitfuzz._storage._log import log_lacking
 from digitfuzz.datasets import (
     answers_of,
@@ -111,3 +111,11 @@ def test_withdrawn_decisions_stay_in_the_log_and_can_be_given_again(tmp_path, sa
     assert read_corrections(log, digits, str)["id"].tolist() == ["train-1"]
     log_lacking(tmp_path, read_corrections([log, download], digits, str))
     assert answers(tmp_path) == {"train-0": "7", "train-1": "7"}
+
+
+def test_a_later_download_takes_back_what_an_earlier_one_gave(tmp_path):
+    first = answer(tmp_path, {"a": "drop", "b": "7"}, "Ann")
+    (later := tmp_path / "later.csv").write_text(to_csv(decide({"a": "undo"}, first, "Ann")))
+    (plain := tmp_path / "plain.csv").write_text("b,undo")
+    log_undos(tmp_path, [later, plain, later])
+    assert answers(tmp_path) == {"b": "7"} and len(read_log(tmp_path)) == 3
