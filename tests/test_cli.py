@@ -206,6 +206,14 @@ def test_help_loads_nothing_heavy():
     )
 
 
+def test_predicting_loads_neither_the_analysis_nor_its_libraries():
+    code = (
+        f"import sys; from digitfuzz._cli import main; main(['predict', '{DIGITS}/7/5473.png']); "
+        "print({'sklearn', 'matplotlib', 'digitfuzz.analysis._evidence'} & set(sys.modules))"
+    )
+    assert python(code).endswith("set()\n")
+
+
 def test_compiled_code_runs_where_nothing_can_be_cached():
     # Leaving numba only a cache locator that does not apply is a read-only install, even for root.
     code = (

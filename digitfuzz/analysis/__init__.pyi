@@ -14,6 +14,7 @@ from ._collection import (
     gather as gather,
 )
 from ._compare import Comparison as Comparison, compare_runs as compare_runs
+from ._evidence import Examined as Examined, examine as examine
 from ._explanation import Direction as Direction, Explanation as Explanation
 from ._features import (
     ARRAY as ARRAY,
@@ -32,6 +33,7 @@ from ._model import (
     text_column as text_column,
 )
 from ._payoff import Payoff as Payoff, payoffs as payoffs
+from ._pipeline import run_pipeline as run_pipeline
 from ._reference import Fit as Fit, Reference as Reference
 from ._result import Analysis as Analysis
 from ._run import Removed as Removed, Run as Run

@@ -20,6 +20,7 @@ from ..datasets import (
     list_classes,
     load,
     read_corrections,
+    spelt,
     with_test,
 )
 from ..preprocessing import Pictures
@@ -78,6 +79,12 @@ def as_digits(source: Any, fields: bool = False) -> Digits:
 def label_texts(digits: Digits) -> np.ndarray:
     """Return each label as text; "" where there is none."""
     return np.full(len(digits), "") if digits.labels is None else digits.labels.astype(str)
+
+
+def as_answers(labels: np.ndarray) -> np.ndarray:
+    """Spell labels as a corrections table does, where a class may be named "drop"."""
+    names, codes = np.unique(labels, return_inverse=True)
+    return np.array(list(map(spelt, names.tolist())), str)[codes]
 
 
 def gather(

@@ -1,4 +1,9 @@
-"""The kind of case that is one digit, with a label or without."""
+"""The kind of case that is one digit, with a label or without.
+
+`predict` loads this module too, so the work is reached through packages whose parts load lazily.
+"""
+
+from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
@@ -7,7 +12,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from .._belief import Belief, Evidence, believe
+from .. import _belief, analysis
 from .._checks import InputError
 from .._parallel import Runner
 from ..datasets import (
@@ -21,8 +26,7 @@ from ..datasets import (
     read_predictions,
 )
 from ._cases import Arrays, Beliefs, Cases
-from ._collection import FEWEST_DIGITS, Collection, Request, check_classes, label_texts
-from ._evidence import Examined, as_answers, examine
+from ._collection import FEWEST_DIGITS, Collection, Request, as_answers, check_classes, label_texts
 from ._model import class_column
 from ._run import Run
 
@@ -33,7 +37,7 @@ _LONGEST = 100  # characters in the name of a class
 class DigitCases(Cases):
     """Digits, and the evidence on those that have ink."""
 
-    evidence: Evidence | None
+    evidence: _belief.Evidence | None
     """None in a run of format 3 or earlier."""
     readable: np.ndarray
     """The cases to which its rows belong."""
@@ -63,37 +67,33 @@ class DigitCases(Cases):
     def examine(cls, collection: Collection, request: Request, runner: Runner) -> Self:
         """A review needs no classifier, so a class may be as small as it likes."""
         check_classes(collection.source, np.arange(len(collection.source)), fewest=0)
-        return cls._of(collection.source, examine(collection, request, runner))
+        return cls._of(collection.source, analysis.examine(collection, request, runner))
 
     @classmethod
     def analyse(cls, collection: Collection, request: Request, runner: Runner) -> tuple[Run, Self]:
         """Examine the digits, form the belief, and run the pipeline."""
-        # Here, so that opening a run or reviewing it does not wait for scikit-learn.
-        from ._pipeline import run_pipeline
-        from ._tuning import classifier_with
-
         # What the user gave is checked first, so that a fault in it costs no work.
-        classifier_with(request.params, request.seed)
+        analysis.classifier_with(request.params, request.seed)
         if request.predictions is not None:
             read_predictions(request.predictions, collection.loaded)
         # An answer may begin a class, which is then learnt once it has enough digits.
         source, fewest = collection.source, 0 if len(collection.decisions) else FEWEST_DIGITS
         check_classes(source, np.flatnonzero(source.splits == "train"), fewest)
-        examined = examine(collection, request, runner)
+        examined = analysis.examine(collection, request, runner)
         check_classes(source, examined.readable.training.rows, fewest)
 
         cases = cls._of(source, examined)
         collection = replace(collection, decisions=cases.accepted(collection.decisions))
         answers = cases.answers(collection.decisions)
         with runner.step("Labels"):
-            belief = believe(examined.evidence, answers[cases.readable])
+            belief = _belief.believe(examined.evidence, answers[cases.readable])
         labels = cases.summary(cases._of_all(belief, answers), collection)
         answers = answers[cases.readable]
-        run = run_pipeline(collection, examined, answers, belief, labels, request, runner)
+        run = analysis.run_pipeline(collection, examined, answers, belief, labels, request, runner)
         return run, replace(cases, table=run.samples)
 
     @classmethod
-    def _of(cls, source: Digits, examined: Examined) -> Self:
+    def _of(cls, source: Digits, examined: analysis.Examined) -> Self:
         checks = [check_code(examined.pictures.original(row)) for row in range(len(source))]
         labels, rows = as_answers(label_texts(source)), examined.readable.rows
         return cls(source.ids, labels, np.array(checks), pd.DataFrame(), examined.evidence, rows)
@@ -107,9 +107,9 @@ class DigitCases(Cases):
         """Weigh the evidence with some decisions."""
         assert self.evidence is not None
         answers = self.answers(decisions)
-        return self._of_all(believe(self.evidence, answers[self.readable]), answers)
+        return self._of_all(_belief.believe(self.evidence, answers[self.readable]), answers)
 
-    def _of_all(self, belief: Belief, answers: np.ndarray) -> Beliefs:
+    def _of_all(self, belief: _belief.Belief, answers: np.ndarray) -> Beliefs:
         """Add the digits without ink, of which only a label or an answer can say anything."""
         best = np.where(answers == "", self.labels, answers).astype(object)
         chances = np.full((2, len(best)), np.nan)
@@ -146,7 +146,8 @@ class DigitCases(Cases):
         if self.evidence is None:
             return {}
         parts = {
-            f"evidence.{one.name}": getattr(self.evidence, one.name) for one in fields(Evidence)
+            f"evidence.{one.name}": getattr(self.evidence, one.name)
+            for one in fields(_belief.Evidence)
         }
         return parts | {"evidence": self.readable}
 
@@ -156,9 +157,9 @@ class DigitCases(Cases):
         if "evidence" not in arrays:
             return cls(**common, evidence=None, readable=np.empty(0, int))
         parts: dict[str, Any] = {
-            one.name: arrays[f"evidence.{one.name}"] for one in fields(Evidence)
+            one.name: arrays[f"evidence.{one.name}"] for one in fields(_belief.Evidence)
         }
-        return cls(**common, evidence=Evidence(**parts), readable=arrays["evidence"])
+        return cls(**common, evidence=_belief.Evidence(**parts), readable=arrays["evidence"])
 
 
 KIND = DigitCases

@@ -10,9 +10,9 @@ from .._checks import InputError
 from .._copies import find_copies
 from .._parallel import Runner
 from .._statistics import Folds, assign_folds
-from ..datasets import Digits, spelt
+from ..datasets import Digits
 from ..preprocessing import DEFAULT_RECIPE, WHOLE, Pictures
-from ._collection import FEWEST_DIGITS, Collection, Readable, Request, find_readable
+from ._collection import FEWEST_DIGITS, Collection, Readable, Request, as_answers, find_readable
 from ._features import TRANSFORMER, FeatureExtractor, interpret, may_see_whole
 from ._model import Model, expects_neighbours, usual_causes
 from ._reference import Fit, Reference
@@ -110,12 +110,6 @@ def examine(collection: Collection, request: Request, runner: Runner) -> Examine
     )
 
 
-def as_answers(labels: np.ndarray) -> np.ndarray:
-    """Spell labels as a corrections table does, where a class may be named "drop"."""
-    names, codes = np.unique(labels, return_inverse=True)
-    return np.array(list(map(spelt, names.tolist())), str)[codes]
-
-
 def deal(collection: Collection, train: Readable, labels: np.ndarray, seed: int) -> Folds:
     """Deal the training digits into folds, unless they go with the cases that they came from."""
     if collection.folds is None:
@@ -155,8 +149,10 @@ def _has_labels_to_try(readable: Readable) -> bool:
 
 
 def _can_help(reference: Reference, readable: Readable) -> bool:
-    """Whether it can read the pictures, and knows the classes or has labels to fill in."""
+    """Whether it can read the pictures, and knows every class that they are labelled as."""
     if (readable.labels == "").all():
         return True
-    knows = set(readable.labels.tolist()) <= set(reference.model.classes.astype(str).tolist())
-    return reference.model.extractor.recipe is not None and (knows or "" in readable.labels)
+    knows = set(readable.labels.tolist()) - {""} <= set(
+        reference.model.classes.astype(str).tolist()
+    )
+    return reference.model.extractor.recipe is not None and knows

@@ -21,8 +21,16 @@ from ..membership import grade
 from ..preprocessing import Pictures
 from ..svm import hyperplanes_of
 from ._bulk import bulk_summary
-from ._collection import FEWEST_DIGITS, Collection, Readable, Request, find_readable, label_texts
-from ._evidence import Examined, Seen, as_answers, as_seen_by, deal
+from ._collection import (
+    FEWEST_DIGITS,
+    Collection,
+    Readable,
+    Request,
+    as_answers,
+    find_readable,
+    label_texts,
+)
+from ._evidence import Examined, Seen, as_seen_by, deal
 from ._features import TRANSFORMER, FeatureExtractor
 from ._model import Calibration, Model, Readings, outlier_scores, parameters_of
 from ._run import Removed, Run
@@ -263,11 +271,11 @@ def _train(
 
 
 def _lesson(best: np.ndarray, p_wrong: np.ndarray, train: Readable, classes: np.ndarray) -> Lesson:
-    """A class that the best labels all but empty keeps its given ones, with next to no weight."""
+    """A class that the best labels all but empty keeps its given ones, so that it can be learnt."""
     codes, given = _codes(best, classes), _codes(as_answers(train.labels), classes)
     sizes = np.bincount(codes[train.counted & (codes >= 0)], minlength=len(classes))
     is_kept = (given >= 0) & (sizes[given] < FEWEST_DIGITS) & (codes != given)
-    weights = np.where(is_kept, 0, 1 - np.nan_to_num(p_wrong)).clip(_LEAST_WEIGHT)
+    weights = np.where(is_kept, 1, 1 - np.nan_to_num(p_wrong)).clip(_LEAST_WEIGHT)
     return Lesson(np.where(is_kept, given, codes), weights)
 
 

@@ -9,8 +9,7 @@ from .._checks import InputError
 from .._statistics import decision_values
 from ..datasets import DROP, Digits, class_of
 from ..preprocessing import BLANK, CAUSES, SEVERAL
-from ._collection import Readable, label_texts
-from ._evidence import as_answers
+from ._collection import Readable, as_answers, label_texts
 from ._model import Model, Readings, class_column, text_column
 from ._summary import BulkSummary
 from ._verdicts import Believed, Judgement

@@ -12,8 +12,7 @@ from ..datasets import DROP
 from ..membership import nearest
 from ..preprocessing import map_rows
 from ..svm import ByRow
-from ._collection import Readable
-from ._evidence import as_answers
+from ._collection import Readable, as_answers
 from ._model import Model, Readings, is_doubtful, outlier_scores
 
 _NEIGHBOURS, _POOL = 4, 3000  # of each digit, and the training digits among which they are sought
@@ -63,6 +62,7 @@ def judge(
     hard_ink = ~has_label & model.is_hard(digits.causes)  # no label bears the reading out
     stray = stray | (best == DROP) | ((best == label) & (believed.p_wrong_label > 0.5))
     p_wrong_label = np.minimum(believed.p_wrong_label, np.where(best == label, 0.5, 1))
+    p_wrong_label[digits.reviewed] = 0
     verdicts = {
         "clear": digits.reviewed,
         "mislabelled": has_label & (best != label) & (best != DROP),
