@@ -5,8 +5,8 @@ BIN = $(VENV)/bin
 EDITABLE = --config-settings editable_mode=compat
 # The linter of the page's script. Only `make lint` needs Node.js.
 BIOME = npx --yes @biomejs/biome@2.6.11
-EXPERIMENTS = band sweep hard_labels fuzzy_hyperplane parameter_effects tabular_benchmarks \
-	confused_digits stock_trends vague_sigmoid
+EXPERIMENTS = band sweep memberships learning_from_belief fuzzy_hyperplane parameter_effects \
+	tabular_benchmarks confused_digits stock_trends vague_sigmoid
 
 .PHONY: demo test lint figures
 

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from . import plotting
 from ._parallel import one_thread
 from ._storage import read_run, write_run
 from .analysis import Analysis, Comparison, compare_runs, in_brief, words
@@ -21,23 +22,15 @@ def save_run(result: Analysis, folder: Path) -> None:
 
 
 def _draw(result: Analysis, folder: Path) -> None:
-    from . import plotting  # matplotlib is slow to import
-    from ._report import render_report
+    from ._report import render_report  # here, so that opening a run does not wait for it
 
     (folder / "report.html").write_text(render_report(result), "utf-8", "backslashreplace", "")
-    plotting.plot_gallery(result).savefig(folder / "gallery.png")
-    plotting.plot_review(result).savefig(folder / "review.png")
-    worst = result.pairs[["first", "second"]].iloc[0]
-    plotting.plot_explanation(result.explain(*worst)).savefig(folder / "explanation.png")
-    if "blame" in result.samples:
-        plotting.plot_mistakes(result).savefig(folder / "mistakes.png")
+    plotting.save_pictures(result, folder)
 
 
 def for_notebook(result: Analysis) -> str:
     """Return the findings and the gallery as HTML."""
-    from .plotting import plot_gallery
-
-    picture = base64.b64encode(plot_gallery(result)._repr_png_()).decode()
+    picture = base64.b64encode(plotting.plot_gallery(result)._repr_png_()).decode()
     lines = "<br>".join(html.escape(words(finding)) for finding in in_brief(result.findings))
     return f'<p>{lines}</p><img alt="The doubtful digits" src="data:image/png;base64,{picture}">'
 

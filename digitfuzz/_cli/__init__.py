@@ -16,6 +16,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run the command, and return its exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # a console may lack a label's letters
         sys.stdout.reconfigure(errors="backslashreplace")
+    os.environ["MPLBACKEND"] = "agg"  # a notebook passes on its own, which may not be installed
     args = parser().parse_args(argv)
     from .._checks import InputError  # here, so that --help does not wait for numpy
 

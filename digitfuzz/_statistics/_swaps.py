@@ -18,7 +18,7 @@ def find_swaps(
     label: np.ndarray, read: np.ndarray, writers: np.ndarray
 ) -> list[tuple[str, int, int]]:
     """Return each writer who seems to have swapped two classes, with those classes."""
-    if len(np.unique(writers)) < 2:
+    if len(np.unique(writers)) < 2 or len(np.unique(label)) < 2:
         return []
     k = max(label.max(), read.max()) + 1
     table = pd.DataFrame({"writer": writers, "label": label, "read": read})
