@@ -67,7 +67,7 @@ def _facts(digit: pd.Series) -> str:
     facts += [
         f"Chance that the {event} is wrong: {_percent(digit[column])}"
         for column, event in _CHANCES.items()
-        if pd.notna(digit[column])
+        if pd.notna(digit[column]) and (column != "p_best_wrong" or pd.notna(digit.best))
     ]
     if pd.notna(digit.cause):
         facts.append(f"Amiss with the picture: {digit.cause}")

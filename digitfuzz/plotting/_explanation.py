@@ -26,11 +26,11 @@ def draw_explanation(canvas: Canvas, why: Explanation) -> float:
         "nearest to the other class have more of, and blue is ink that they lack."
     )
     if result.readable.label.isna().any():
-        caption += " A digit without a label counts as what it is read as."
+        caption += " A digit without a label counts as its best label or reading."
     y = canvas.heading(title, caption)
     for side in why.directions:
         y = _draw_direction(canvas, y + 0.1, side)
-    title = f"From a clear {first}, through the band, to a clear {second}"
+    title = f"From {first}, through the band, to {second}"
     if any(map(is_misread, result.samples.loc[why.examples].itertuples())):
         title += " (×: misread)"
     y = _draw_row(canvas, y + 0.1, title, result, why.examples.tolist())

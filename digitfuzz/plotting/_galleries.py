@@ -141,9 +141,10 @@ def draw_gallery(
 def _band_caption(samples: pd.DataFrame, n: int, ids: bool) -> str:
     total = len(samples)
     if n:
-        return (
+        is_guess = "best" in samples and samples.best.isna().all()
+        return "No class is known yet, so these readings may well be wrong. " * int(is_guess) + (
             f"{n:,} of {total:,} digits, most doubtful first. {KEY[0]}{', then the id' * ids}. "
-            f"A cross: {KEY[1]}."
+            f"A cross marks a digit {KEY[1]}."
         )
     flagged = int(np.sum(samples.verdict != "clear"))
     rest = f"Flagged outside it: {counted(flagged, 'digit')}."

@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, FigureBase
 from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from .._checks import InputError, check_number, counted
 from ..analysis import Analysis, Explanation
@@ -27,7 +27,7 @@ from ._galleries import (
     is_misread,
     typical_first,
 )
-from ._review import BAND, ERROR, LINES, SHARE, panels_of
+from ._review import BAND, ERROR, LINES, SHARE, panels_of, percent
 from ._scored import scored, verb_of
 from ._style import PlainFigure, colour, ink, literal, styled, whole_figure
 from ._text import fit
@@ -153,11 +153,11 @@ def plot_review(
         axes.set(xlim=(0, shares[-1] or 1), xlabel=SHARE)
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-            axis.set_major_formatter(PercentFormatter(1))
+            axis.set_major_formatter(lambda share, _: percent(share))
         if is_own or len(panels) > 1:
             axes.set_title(title, size="medium")
     row[0].set(ylim=(0, max(row[0].get_ylim()[1], 0.001)), ylabel=ERROR)
-    row[-1].legend(loc="upper right")
+    row[-1].legend(loc="best")
     return whole_figure(row[0])
 
 

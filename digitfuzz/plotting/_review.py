@@ -29,14 +29,14 @@ def panels_of(result: Analysis) -> list[Panel]:
     """Return the errors of each split or, where no label tells, those that the run expects."""
     names = "Fuzzy band (needs no labels)", "The list to check", "Margin alone"
     panels = []
-    for one in payoffs(result):
+    for one in [] if result.summary["reference"] else payoffs(result):  # or another model read
         curves = dict(zip(names, (one.fuzzy, one.listed, one.plain), strict=True))
         panels.append(Panel(_TITLES[one.split], one.shares, curves, one.band))
     if panels:
         return panels
     wrong = np.sort(result.readable.p_best_wrong.fillna(1).to_numpy(float))
     left = (wrong.cumsum() / np.arange(1, len(wrong) + 1))[::-1][: len(wrong) // 2 + 1]
-    title = "Expected, not measured: there are no labels"
+    title = "Best labels, as the run expects: there are too few labels to measure by"
     if result.readable.best.isna().all():
         title = "No digit has a best label yet, so all count as wrong"
     return [Panel(title, np.arange(len(left)) / len(wrong), {"Most doubtful first": left}, None)]
@@ -56,14 +56,13 @@ def draw_review(canvas: "Raster", result: Analysis) -> float:
         canvas.text((left + right) / 2, _BOTTOM + 0.22, SHARE, 7, ha="center", faint=True)
         for error in errors:
             canvas.line([(x, _BOTTOM - height * error) for x in (left, right)], "#dddddd", 0.4)
-            canvas.text(
-                left - 0.04, _BOTTOM - height * error - 0.04, _percent(error), 7, ha="right"
-            )
+            canvas.text(left - 0.04, _BOTTOM - height * error - 0.04, percent(error), 7, ha="right")
         for share in ticks:
-            canvas.text(left + width * share, _BOTTOM + 0.06, _percent(share), 7, ha="center")
+            canvas.text(left + width * share, _BOTTOM + 0.06, percent(share), 7, ha="center")
         if band is not None:
             canvas.line([(left + width * band, y) for y in (_TOP, _BOTTOM)], "#999999", 0.6)
-            canvas.text(left + width * band + 0.04, _TOP + 0.03, BAND, 7, faint=True)
+            side = "left" if band < ticks[-1] / 2 else "right"
+            canvas.text(left + width * band, _TOP + 0.03, f" {BAND} ", 7, ha=side, faint=True)
         for j, ((name, curve), (colour, thick)) in enumerate(
             zip(curves.items(), LINES, strict=False)
         ):
@@ -85,5 +84,6 @@ def _ticks(most: float) -> np.ndarray:
     return step * np.arange(np.ceil(most / step - 0.02) + 1)
 
 
-def _percent(share: float) -> str:
+def percent(share: float) -> str:
+    """Label a tick."""
     return f"{100 * share:g}%"

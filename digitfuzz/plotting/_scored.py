@@ -66,10 +66,7 @@ def scored(source: Any, digits: Any = None, features: Any = None) -> Scored:
 
 def verb_of(result: Analysis) -> str:
     """Say how the digits came by their `assigned` classes."""
-    labels = result.readable.label
-    if labels.isin(result.summary["classes"]).all():
-        return "labelled"
-    return "read as" if labels.isna().all() else "taken as"
+    return "labelled" if result.readable.label.isin(result.summary["classes"]).all() else "taken as"
 
 
 def find_pair(classes: Any, pair: Sequence[Any]) -> tuple[Any, Any]:

@@ -1,23 +1,25 @@
-"""Print the processor time of each figure that a run saves: python benchmark_drawing.py RUN."""
+"""Print the processor time of a run's pictures, imports included: benchmark_drawing.py RUN."""
 
-import io
 import sys
 import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from digitfuzz import load_run, plotting
 
 
 def main() -> None:
-    """Time making each figure and saving it. The first also pays for importing matplotlib."""
+    """Time them as a run paints them, and then as matplotlib figures."""
     result = load_run(sys.argv[1])
     why = result.explain(*result.pairs[["first", "second"]].iloc[0])
-    plots = [("plot_gallery", result), ("plot_review", result), ("plot_explanation", why)]
-    for name, subject in 2 * plots:
+    with TemporaryDirectory() as folder:
         start = time.process_time()
-        figure = getattr(plotting, name)(subject)
-        made = time.process_time()
-        figure.savefig(io.BytesIO())
-        print(f"{name}: {made - start:.2f} s to make, {time.process_time() - made:.2f} s to save")
+        plotting.save_pictures(result, Path(folder))
+        painted = time.process_time()
+        figures = [plotting.plot_gallery(result), plotting.plot_review(result)]
+        for figure in [*figures, plotting.plot_explanation(why)]:
+            figure.savefig(Path(folder, "figure.png"), pil_kwargs={"compress_level": 1})
+        print(f"Pillow: {painted - start:.2f} s; matplotlib: {time.process_time() - painted:.2f} s")
 
 
 if __name__ == "__main__":
