@@ -206,7 +206,7 @@ def trial(estimator: Any, fold: Fold, truth: np.ndarray, seed: int, keep: bool) 
     model = last = fitted(estimator, fold.X, fold.y, fold.groups, seed)
     while hasattr(last, "best_estimator_") or hasattr(last, "steps"):
         last = last.best_estimator_ if hasattr(last, "best_estimator_") else last[-1]
-    mu, is_right = getattr(last, "memberships_", None), fold.y == truth
+    mu, is_right = getattr(last, "memberships_", ()), fold.y == truth
     can_detect = np.shape(mu) == truth.shape and not is_right.all()
     detection = roc_auc_score(is_right, mu) if can_detect else np.nan
     return model.predict(fold.X_test) != fold.y_test, detection, model if keep else None

@@ -71,7 +71,7 @@ class Data:
     def in_words(self, splits: Sequence[Split]) -> str:
         """Say how many rows there are, and how they were split."""
         text, writers = f"{len(self.chosen):,} {self.noun}", self.writers
-        if writers is not None and not any(np.isin(*map(writers.take, s)).any() for s in splits):
+        if writers is not None and not any({*writers[a]} & {*writers[b]} for a, b in splits):
             text += f", split by {'writer' if self.picture else 'group'}"
         if self.left_out:
             text += f" ({self.left_out:,} left out: test digits, copies or pictures without ink)"
@@ -201,9 +201,7 @@ def _of_digits(source: Any, pair: Any, features: Any, groups: Any, noise: str, j
     digits = as_digits(source)
     if groups is not None:
         digits = replace(digits, writers=_checked(groups, len(digits)).astype(str))
-    if digits.labels is not None:
-        digits = digits.subset(digits.has_label)
-    labels_of(digits)
+    labels_of(digits)  # which refuses digits without
     collection = gather(digits, None, pair)
     classes, total = np.unique(labels_of(collection.digits)), len(collection.digits)
     check_classes(collection.digits, np.flatnonzero(collection.digits.splits == "train"))

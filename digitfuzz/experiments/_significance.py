@@ -71,13 +71,11 @@ def paired_test(first: Misread, second: Misread, splits: Sequence[Split], writer
     weight = np.concatenate([np.full(len(gap), 1 / (J * len(gap))) for gap in gaps])
     parts = np.concatenate(gaps) * weight
     # Taken about zero, as if a coin decided each digit that only one of the two misreads.
-    collection, freedom = np.sum(np.bincount(rows, parts) ** 2) + 1e-18, len(set(rows)) - 1
+    collection, freedom = float(np.sum(np.bincount(rows, parts) ** 2)) + 1e-18, len(set(rows)) - 1
     if writers is not None and (hands := len(set(writers[rows]))) > 1:
         by_writer = np.bincount(writers[rows], parts - mean * weight)
-        collection, freedom = (
-            max(collection, by_writer @ by_writer * hands / (hands - 1)),
-            hands - 1,
-        )
+        collection = max(collection, float(by_writer @ by_writer) * hands / (hands - 1))
+        freedom = hands - 1
     collection, luck = _IN_TRAINING_TOO * collection, differences.var(ddof=1) / J
     endless = 2 * stdtr(freedom, -abs(mean) / np.sqrt(collection))
     variance = collection + luck

@@ -44,7 +44,7 @@ class InnerSplitter(BaseCrossValidator):
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[Split]:
         """Split as `cv` does. A number of folds is dealt by writer, if each class allows it."""
         y = np.asarray(y)
-        if groups is None and np.shape(self.groups) == y.shape[:1]:
+        if groups is None and self.groups is not None and len(self.groups) == len(y):
             groups = self.groups
         if not isinstance(self.cv, Integral):
             return iter(splits_by(self.cv, X, y, groups, self.seed))

@@ -90,17 +90,7 @@ class MultiSphereClustering(ClusterMixin, BaseEstimator):
         return self._spheres.distances(rows)
 
     def memberships(self, X: ArrayLike) -> np.ndarray:
-        """Return each row's membership of each sphere (eqs 31–32).
-
-        Parameters
-        ----------
-        X : array-like of shape (n_samples, n_features)
-
-        Returns
-        -------
-        ndarray of shape (n_samples, n_spheres_)
-            1 at the centre, ½ at the radius, and falling towards 0 outside.
-        """
+        """Return each row's membership of each sphere: 1 at its centre, ½ at its radius."""
         return grade(self.distances(X) / self.radii_, self.lambda1)
 
 

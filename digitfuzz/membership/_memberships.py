@@ -23,17 +23,7 @@ class Membership(BaseEstimator, ABC):
     _dtype: tuple[type, ...] = (np.float64,)
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Compute `memberships_`, one for each row.
-
-        Parameters
-        ----------
-        X : array-like of shape (n_samples, n_features)
-        y : array-like of shape (n_samples,)
-
-        Returns
-        -------
-        self
-        """
+        """Compute `memberships_`, one for each row of X, and return self."""
         rows, labels = validate_data(self, X, y, dtype=list(self._dtype))
         check_classification_targets(labels)
         self.classes_, codes = np.unique(labels, return_inverse=True)
@@ -344,10 +334,6 @@ def s_curve(changes: ArrayLike, low: float = 0.0, high: float | None = None) -> 
         Such as the next day's change of a price. The sign is ignored.
     low, high : float
         μ is 0 up to `low` and 1 from `high`, which is the median size by default.
-
-    Returns
-    -------
-    ndarray
 
     Examples
     --------
