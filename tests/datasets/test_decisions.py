@@ -87,3 +87,14 @@ def test_what_stands_depends_only_on_the_set_of_rows(seed):
     assert standing(log.sample(frac=1, random_state=seed), log).equals(stood)
     assert standing(stood).equals(stood) and standing(log, stood).equals(stood)
     assert standing(log, withdrawals(log)).empty
+
+
+def test_ones_own_later_decision_replaces_an_earlier_one_even_if_it_was_forgotten():
+    earlier = then(NONE, "Ann", "7").assign(time="2020-01-01T00:00:00.000Z")
+    assert said(then(earlier, "Ann", "4", knowing=NONE)) == [("Ann", "4")]
+
+
+def test_whoever_knows_what_stands_also_replaces_those_who_agreed_with_it():
+    earlier = then(NONE, "Ann", "7").assign(time="2020-01-01T00:00:00.000Z")
+    log = then(earlier, "Bo", "7", knowing=NONE)
+    assert said(then(log, "Cy", "4", knowing=standing(log))) == [("Cy", "4")]

@@ -96,7 +96,10 @@ def test_an_edit_made_after_an_interrupted_save_survives(run, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(Path, "replace", replace)
         save(run, "new")
-    assert b'"new"' in (run / "samples.csv").read_bytes()
+    finished = shutil.copytree(run, run.with_name("finished"))
+    with pytest.raises(KeyboardInterrupt), replacing(finished):
+        raise KeyboardInterrupt
+    assert all(b'"new"' in contents(finished)[name] for name in TEXTS)
     (run / "samples.csv").write_text("my notes")
     with pytest.raises(ValueError, match="--corrections"):
         save(run, "newer")
