@@ -10,7 +10,7 @@ from helpers import ROOT
 from kills import forks, killed_at
 from matplotlib import rc_context
 from matplotlib.figure import Figure
-from PIL import Image, PngImagePlugin
+from PIL import Image
 
 from digitfuzz._output import write_file
 from digitfuzz._storage import write_own, write_picture
@@ -62,10 +62,8 @@ def test_a_picture_is_replaced_until_it_is_edited(tmp_path, suffix):
     if suffix == "png":
         with Image.open(path) as image:
             assert image.size == (20, 20)
-            metadata = PngImagePlugin.PngInfo()
-            metadata.add_text("Creator", image.text["Creator"])
             image.putpixel((3, 3), (255, 0, 0, 255))
-            image.save(path, pnginfo=metadata)
+            image.save(path)
     else:
         path.write_bytes(path.read_bytes() + b"\n")
     with pytest.raises(ValueError, match="would be overwritten"):
