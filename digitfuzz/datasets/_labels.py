@@ -72,10 +72,6 @@ class Classes:
             raise InputError(f"there is no class {label_text(wanted)}; the classes are {self}")
         return label
 
-    def has_word(self, word: str) -> bool:
-        """Whether a class has this name, in any letter case."""
-        return word in map(str.lower, self._by_text)
-
 
 def find_class(wanted: Any, labels: np.ndarray) -> Any:
     """Return the label that `wanted` names, or raise an error that lists the classes."""

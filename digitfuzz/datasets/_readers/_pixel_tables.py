@@ -70,7 +70,7 @@ def read_frame(frame: pd.DataFrame, options: Options, split: str, name: str) -> 
     others = _text_columns(header, len(header), options)
     for i, (_, column) in enumerate(frame.items(), index.width):
         values[:, i] = pd.to_numeric(column, errors="coerce").to_numpy(float, na_value=np.nan)
-        if i in others or i == index.width:
+        if i in others or i <= index.width + 1:
             texts[i] = ["" if pd.isna(cell) else str(cell) for cell in column]
     places = [row.place for row in index.rows]
     return _digits(_PixelTable(header, places, values, texts, index.width), options, split, name)

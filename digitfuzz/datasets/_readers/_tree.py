@@ -13,7 +13,6 @@ from ..._output import lies_in
 from .._names import CHANGES_HEADER, split_named
 from .._pictures import is_picture
 
-
 _LITTER = {
     "__macosx",
     "thumbs.db",
