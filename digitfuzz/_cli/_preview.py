@@ -36,7 +36,7 @@ def run(args: Namespace) -> None:
     with Console(stderr=True).status("Finding the ink"):
         survey = Survey.of(digits.images, -1)
     for title, counts in survey.counts().items():
-        if counts:
+        if counts and not digits.of_fields:  # what is amiss in a digit is not so in a number
             print(f"{title}:", ", ".join(f"{kind} ({n:,})" for kind, n in counts.most_common()))
     if not digits.of_fields and np.mean(survey.causes == SEVERAL) > 0.5:
         print("Most pictures seem to hold several digits. For numbers, give analyze --fields.")
