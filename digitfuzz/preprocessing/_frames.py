@@ -1,6 +1,10 @@
-"""Frames: the ink at a common position, slant, size and stroke width, or the whole picture."""
+"""Frames: the ink at a common position, slant, size and stroke width, or the whole picture.
+
+Inks are treated many at a time, as a *stack*: float32 from 0 to 1, with paper all round each.
+"""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -22,18 +26,33 @@ _STEEPEST = 1.5  # a greater slant is a flat stroke, and shearing it upright wou
 
 
 class Moments(NamedTuple):
-    """Where ink lies, and how it spreads, in pixels."""
+    """Where each ink of a stack lies, and how it spreads, in pixels."""
 
-    y: float
-    x: float
-    slant: float
+    y: np.ndarray
+    x: np.ndarray
+    slant: np.ndarray
     """Pixels to the right for each pixel down."""
-    height: float
+    height: np.ndarray
     """The standard deviation downwards."""
-    width: float
+    width: np.ndarray
     """The standard deviation across, once the ink is sheared upright."""
-    stroke: float
-    """The width of its strokes."""
+
+    @classmethod
+    def of(cls, stack: np.ndarray) -> "Moments":
+        """Measure a stack. An ink of nothing is taken for one pixel in the corner."""
+        down, across = (np.vander(np.arange(side, dtype=float), 3, True) for side in stack.shape[1:])
+        sums = down.T @ (stack @ across)
+        means = sums / np.maximum(sums[:, :1, :1], 1e-30)
+        y, x = means[:, 1, 0], means[:, 0, 1]
+        # A pixel is a square, not a point: its own variance keeps a one-pixel line finite.
+        vy, vx = means[:, 2, 0] - y * y + 1 / 12, means[:, 0, 2] - x * x + 1 / 12
+        vxy = means[:, 1, 1] - x * y
+        slant = (vxy / vy).clip(-_STEEPEST, _STEEPEST)
+        return cls(y, x, slant, np.sqrt(vy), np.sqrt(vx - 2 * slant * vxy + slant * slant * vy))
+
+    @property
+    def extent(self) -> np.ndarray:
+        return _EXTENT * np.maximum(self.height, self.width)
 
 
 def whole_frame(picture: np.ndarray, is_light: bool) -> np.ndarray:
@@ -52,153 +71,126 @@ def stretched(values: np.ndarray, height: int = SIZE, width: int = SIZE) -> np.n
     return np.asarray(picture.resize((width, height), Image.Resampling.BILINEAR))
 
 
-@compiled
-def binary_frame(mask: np.ndarray, deslant: bool, out: np.ndarray) -> None:
-    """Draw binary ink into the zeroed square `out`."""
-    if not mask.any():
-        return
-    ink = mask.astype(np.float32)
-    at = _moments(ink)
-    change = _change_of_outline(at)
-    if abs(change) >= 0.5:
-        adjusted = _move_outline(ink, change, np.bool_(False))
-        if adjusted.any():
-            ink, at = adjusted, _moments(adjusted)
-    _draw(ink, at, deslant, True, _EXTENT, 1.0, out)
+def binary_frames(masks: Sequence[np.ndarray], deslant: bool, size: int) -> np.ndarray:
+    """Draw each mask in a square, with strokes of a usual width."""
+    stack = _with_usual_strokes(_stacked(masks), soft=False)
+    at = Moments.of(stack)
+    return _drawn(stack, _widened(at if deslant else _leaning(at)), _EXTENT, 1.0, size)
+
+
+def tone_frames(tones: Sequence[np.ndarray]) -> np.ndarray:
+    """Draw each ink in two frames: upright and widened, and as it leans."""
+    stack = _with_usual_strokes(_stacked(tones), soft=True)
+    at = Moments.of(stack)
+    blur = np.maximum(at.extent / _DETAIL, 1.0)
+    views = (_widened(at), _EXTENT), (_in_proportion(_leaning(at)), _LEANING_EXTENT)
+    return np.stack([_drawn(stack, view, extent, blur, SIZE) for view, extent in views], axis=1)
+
+
+def _stacked(inks: Sequence[np.ndarray]) -> np.ndarray:
+    stack = np.zeros((len(inks), *np.max([ink.shape for ink in inks], axis=0) + 2), np.float32)
+    for place, ink in zip(stack, inks, strict=True):
+        place[1 : ink.shape[0] + 1, 1 : ink.shape[1] + 1] = ink
+    return stack
+
+
+def _with_usual_strokes(stack: np.ndarray, soft: bool) -> np.ndarray:
+    """Dilate or erode each ink with a disc. A soft disc has a graded rim."""
+    flat, extent = stack.reshape(len(stack), -1), Moments.of(stack).extent
+    edges = sum(abs(flat[:, k:] - flat[:, :-k]).sum(1, float) for k in (1, stack.shape[2]))
+    # A stroke's area is half its width times its outline, which is π/4 of its pixel edges.
+    stroke = 2 * flat.sum(1, float) / np.maximum(edges * math.pi / 4, 1e-30)
+    wanted = stroke.clip(_THINNEST * extent, _BOLDEST * extent)
+    change = np.maximum((wanted - stroke) / 2, -stroke * _MOST_THINNING)
+
+    reach = int(abs(change).max()) + 1
+    stack = np.pad(stack, ((0, 0), (reach, reach), (reach, reach)))
+    dy, dx = np.mgrid[-reach : reach + 1, -reach : reach + 1].reshape(2, -1)
+    cover = np.minimum(abs(change)[:, None] + 1 - np.hypot(dy, dx), 1.0)
+    shares = (cover if soft else cover >= 0.5).astype(np.float32)
+    # Erosion is the dilation of the negative.
+    sign = np.where(change > 0, np.float32(1), np.float32(-1))[:, None]
+    signed = stack.reshape(len(stack), -1) * sign
+    moved = signed.copy()
+    _dilate(signed, dy * stack.shape[2] + dx, shares, moved)
+    is_erased = ~moved.any(axis=1)
+    moved[is_erased] = signed[is_erased]
+    return np.abs(moved, out=moved).reshape(stack.shape)
 
 
 @compiled
-def tone_frames(pixels: np.ndarray, shapes: np.ndarray, out: np.ndarray) -> None:
-    """Draw each ink into two zeroed squares. The inks lie end to end in `pixels`."""
-    start = 0
-    for n in range(len(shapes)):
-        height, width = shapes[n]
-        if height * width:
-            _two_views(pixels[start : start + height * width].reshape(height, width), out[n])
-        start += height * width
+def _dilate(inks: np.ndarray, offsets: np.ndarray, shares: np.ndarray, out: np.ndarray) -> None:
+    """Raise each pixel of `out` by its share of the way to each neighbour. Inks are flat rows."""
+    for n in range(len(inks)):
+        for k in range(len(offsets)):
+            offset, share = offsets[k], shares[n, k]
+            first = -offset if offset < 0 else 0
+            for step in range(inks.shape[1] - abs(offset) if share > 0 else 0):
+                # Unsigned indices need no test for a negative one, which lets the loop vectorise.
+                own, near = np.uintp(first + step), np.uintp(first + step + offset)
+                moved = inks[n, own] + share * (inks[n, near] - inks[n, own])
+                out[n, own] = moved if moved > out[n, own] else out[n, own]
 
 
-@compiled
-def _two_views(ink: np.ndarray, out: np.ndarray) -> None:
-    """Draw ink, from 0 to 1, upright and widened, and as it leans."""
-    at = _moments(ink)
-    change = _change_of_outline(at)
-    if change:
-        ink = _move_outline(ink, change, np.bool_(True))  # a literal would be compiled anew
-        at = _moments(ink)
-    blur = max(_EXTENT * max(at.height, at.width) / _DETAIL, 1.0)
-    for view in range(2):
-        is_first = view == 0
-        extent = _EXTENT if is_first else _LEANING_EXTENT
-        _draw(ink, at, is_first, is_first, extent, blur, out[view])
+def _leaning(at: Moments) -> Moments:
+    return at._replace(slant=0 * at.slant, width=np.hypot(at.width, at.slant * at.height))
 
 
-@compiled
-def _change_of_outline(at: Moments) -> float:
-    """How many pixels outwards the outline must move to give strokes a usual width."""
-    extent = _EXTENT * max(at.height, at.width)
-    wanted = min(max(at.stroke, _THINNEST * extent), _BOLDEST * extent)
-    return max((wanted - at.stroke) / 2, -at.stroke * _MOST_THINNING)
+def _in_proportion(at: Moments) -> Moments:
+    longer = np.maximum(at.height, at.width)
+    return at._replace(height=longer, width=longer)
 
 
-@compiled
-def _move_outline(ink: np.ndarray, by: float, soft: np.bool_) -> np.ndarray:
-    """Dilate ink with a disc, or erode it if `by` is negative. A soft disc has a graded rim."""
-    reach, sign = int(abs(by) + (1.0 if soft else 0.5)), np.float32(1 if by > 0 else -1)
-    height, width = ink.shape[0] + 2 * reach, ink.shape[1] + 2 * reach
-    source = np.zeros((height + 2 * reach, width + 2 * reach), np.float32)
-    out = np.zeros((height, width), np.float32)
-    for y in range(ink.shape[0]):
-        for x in range(ink.shape[1]):
-            source[y + 2 * reach, x + 2 * reach] = out[y + reach, x + reach] = ink[y, x]
-    for dy in range(2 * reach + 1):
-        for dx in range(2 * reach + 1):
-            cover = min(abs(by) + 1 - math.hypot(dy - reach, dx - reach), 1.0)
-            share = np.float32(cover if soft else 1.0 * (cover >= 0.5))
-            for y in range(height if share > 0 else 0):
-                for x in range(width):
-                    own, near = (
-                        source[y + reach, np.uintp(x + reach)],
-                        source[y + dy, np.uintp(x + dx)],
-                    )
-                    moved = own + share * (near - own)
-                    out[y, x] = moved if sign * moved > sign * out[y, x] else out[y, x]
+def _widened(at: Moments) -> Moments:
+    """Let an aspect ratio r become √sin(πr/2), so that a 1 stays narrower than a 0."""
+    shorter, longer = np.sort([at.height, at.width], axis=0)
+    across = shorter / np.sqrt(np.sin(math.pi / 2 * shorter / longer))
+    height, width = np.where(at.height >= at.width, [longer, across], [across, longer])
+    return at._replace(height=height, width=width)
+
+
+def _drawn(
+    stack: np.ndarray, at: Moments, extent: float, blur: np.ndarray | float, size: int
+) -> np.ndarray:
+    """Draw each ink in a square, which `extent` of its standard deviations fill.
+
+    Each pixel is the mean of its footprint, so that no thin stroke is missed, and of at least
+    `blur` pixels each way.
+    """
+    steps = np.array([at.height, at.width]) * extent / size
+    spans = np.maximum(steps, blur)
+    top, left = np.array([at.y, at.x - at.slant * at.y]) + 0.5 - (size - 1) / 2 * steps - spans / 2
+    out = np.zeros((len(stack), size, size), np.float32)
+    grids = np.column_stack([top, left, at.slant, *steps, *spans])
+    _resample(stack, grids, np.zeros(stack.shape[2] + 1, np.float32), np.empty_like(out[0, 0]), out)
     return out
 
 
 @compiled
-def _moments(ink: np.ndarray) -> Moments:
-    """Measure contiguous float32 ink, from 0 to 1, of which there must be some."""
-    height, width = ink.shape
-    area = sy = sx = syy = sxx = sxy = edges = 0.0
-    for y in range(height):
-        count = first = second = left = 0.0
-        for x in range(width):
-            tone, above = np.float64(ink[y, x]), (ink[y - 1, x] if y else 0.0)
-            count, first, second = count + tone, first + tone * x, second + tone * x * x
-            edges, left = edges + abs(tone - left) + abs(tone - above), tone
-        edges += left + (count if y == height - 1 else 0.0)
-        area, sy, syy = area + count, sy + count * y, syy + count * y * y
-        sx, sxx, sxy = sx + first, sxx + second, sxy + first * y
-    cy, cx = sy / area, sx / area
-    # A pixel is a square, not a point: its own variance keeps a one-pixel line finite.
-    vy, vx = syy / area - cy * cy + 1 / 12, sxx / area - cx * cx + 1 / 12
-    vxy = sxy / area - cx * cy
-    slant = min(max(vxy / vy, -_STEEPEST), _STEEPEST)
-    upright = vx - 2 * slant * vxy + slant * slant * vy
-    # A stroke's area is half its width times its outline, which is π/4 of its pixel edges.
-    stroke = 2 * area / (edges * math.pi / 4)
-    return Moments(cy, cx, slant, math.sqrt(vy), math.sqrt(upright), stroke)
-
-
-@compiled
-def _draw(
-    ink: np.ndarray,
-    at: Moments,
-    deslant: bool,
-    widen: bool,
-    extent: float,
-    blur: float,
-    out: np.ndarray,
+def _resample(
+    stack: np.ndarray, grids: np.ndarray, running: np.ndarray, line: np.ndarray, out: np.ndarray
 ) -> None:
-    """Draw ink into the zeroed square `out`, which `extent` standard deviations fill.
-
-    With `widen`, an aspect ratio r becomes √sin(πr/2), so that a 1 stays narrower than a 0.
-    Each pixel of `out` is the mean of its footprint, so that no thin stroke is missed, and of
-    at least `blur` pixels each way. Running sums along a row give that mean in two look-ups.
-    """
-    (rows, columns), size = ink.shape, len(out)
-    slant = at.slant if deslant else 0.0
-    width = at.width if deslant else math.hypot(at.width, at.slant * at.height)
-    longer, shorter = max(at.height, width), min(at.height, width)
-    step = across = extent * longer / size
-    if widen:
-        across = extent * shorter / size / math.sqrt(math.sin(math.pi / 2 * shorter / longer))
-    step_y, step_x = (step, across) if at.height >= width else (across, step)
-    half_x, half_y = max(step_x, blur) / 2, max(step_y, blur) / 2
-
-    running, line = np.empty(columns + 2, np.float32), np.empty(size, np.float32)
-    running[0], one = 0, np.uint32(1)
-    for y in range(rows):
-        for x in range(columns):
-            running[x + 1] = running[x] + ink[y, x]
-        running[columns + 1] = running[columns]
-        if not running[columns]:
-            continue
-        origin = at.x + 0.5 + slant * (y - at.y) - (size - 1) / 2 * step_x
-        for j in range(size):
-            start = min(max(origin + j * step_x - half_x, 0.0), float(columns))
-            end = min(max(origin + j * step_x + half_x, 0.0), float(columns))
-            a, b = np.uint32(start), np.uint32(end)
-            before = running[a] + (start - a) * (running[a + one] - running[a])
-            upto = running[b] + (end - b) * (running[b + one] - running[b])
-            line[j] = max(upto - before, 0.0) * (0.5 / half_x)
-        first = (y - half_y - at.y - 0.5) / step_y + (size - 1) / 2  # the first row to overlap y
-        for i in range(int(max(first, 0.0)), size):
-            middle = at.y + 0.5 + (i - (size - 1) / 2) * step_y
-            if middle - half_y >= y + 1:
-                break
-            overlap = min(middle + half_y, y + 1.0) - max(middle - half_y, float(y))
-            share = np.float32(max(overlap, 0.0) / (2 * half_y))
-            for j in range(size):
-                out[np.uintp(i), j] += share * line[j]
+    """Fill `out`. Running sums along a row give the mean of any stretch of it in two look-ups."""
+    last, one = stack.shape[2] - 1.0, np.uint32(1)
+    for n in range(len(stack)):
+        top, left, slant = grids[n, 0], grids[n, 1], grids[n, 2]
+        step_y, step_x, span_y, span_x = grids[n, 3], grids[n, 4], grids[n, 5], grids[n, 6]
+        for y in range(stack.shape[1]):
+            total = np.float32(0)
+            for x in range(stack.shape[2]):
+                total += stack[n, y, x]
+                running[np.uintp(x + 1)] = total
+            if not total:
+                continue
+            for j in range(len(line)):
+                start = left + slant * y + j * step_x
+                start, end = min(max(start, 0.0), last), min(max(start + span_x, 0.0), last)
+                a, b = np.uint32(start), np.uint32(end)
+                before = running[a] + (start - a) * (running[a + one] - running[a])
+                upto = running[b] + (end - b) * (running[b + one] - running[b])
+                line[j] = max(upto - before, 0.0) * (1 / span_x)
+            for i in range(len(line)):
+                upper = top + i * step_y
+                share = np.float32((min(upper + span_y, y + 1.0) - max(upper, y + 0.0)) / span_y)
+                for j in range(len(line) if share > 0 else 0):
+                    out[n, i, j] += share * line[j]

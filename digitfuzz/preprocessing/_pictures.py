@@ -20,7 +20,7 @@ from ._recipes import VIEWS, WHOLE, check_recipe, frames_of
 _SMALL_ON_PAGE = 0.4  # of the picture's longer side
 _SURROUNDINGS = 0.3  # of the digit's size, shown on each side of it in a close-up
 _WORTH_A_LOOK = 0.03  # of the marks, left out; less is only dust
-_ALIKE, _STACK = 16, 256  # after so many scans of one shape, so many are treated together
+_STACK = 256  # small pictures that are treated together
 _WORTH_THREADS = 200 * 200  # pixels; on smaller pictures, threads only queue for the interpreter
 
 
@@ -197,29 +197,30 @@ def with_inks(
     """
     images = X if isinstance(X, Sequence) else np.asarray(X)
 
-    def visit(rows: range) -> tuple[int, ...]:
-        read = ((row, _picture(images[row], row)) for row in rows)
+    def visit(rows: range) -> set[tuple[int, ...]]:
+        read, shapes = ((row, _picture(images[row], row)) for row in rows), set()
         for _, group in groupby(read, _stack_of):
             stack = dict(group)
             some = list(stack.values())
             work(list(stack), some, find_inks(some))
-        return some[-1].shape
+            shapes |= {image.shape for image in some}
+        return shapes
 
-    rows, shapes = range(len(images)), set()
-    for row in rows:
-        shapes.add(shape := visit(rows[row : row + 1]))
-        are_stacked = row == _ALIKE and len(shapes) == 1 and max(shape) <= SCAN_SIDE
-        if (are_stacked or math.prod(shape) > _WORTH_THREADS) and row + 2 < len(rows):
-            step = _STACK if are_stacked else 1
-            batches = (rows[start : start + step] for start in rows[row + 1 :: step])
-            Parallel(jobs, require="sharedmem")(map(delayed(visit), batches))
-            return
+    rows = range(len(images))
+    are_large = any(math.prod(shape) > _WORTH_THREADS for shape in visit(rows[:1]))
+    step = 1 if are_large else _STACK
+    shapes = visit(rows[1:step])
+    are_alike = len(shapes) == 1 and max(*shapes.pop()) <= SCAN_SIDE
+    batches = (rows[start : start + step] for start in rows[step::step])
+    Parallel(jobs if are_large or are_alike else 1, require="sharedmem")(
+        map(delayed(visit), batches)
+    )
 
 
-def _stack_of(numbered: tuple[int, np.ndarray]) -> object:
+def _stack_of(numbered: tuple[int, np.ndarray]) -> int | None:
     """Return what pictures share that may be held together. A large one is held alone."""
     row, image = numbered
-    return image.shape if max(image.shape) <= SCAN_SIDE else row
+    return None if max(image.shape) <= SCAN_SIDE else row
 
 
 def _picture(item: Any, row: int) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from .._checks import InputError
-from ._frames import SIZE, binary_frame, tone_frames
+from ._frames import SIZE, binary_frames, tone_frames
 from ._gradients import DIRECTIONS, GRID, gradients
 from ._ink._result import Ink
 
@@ -33,13 +33,10 @@ def check_recipe(name: str) -> None:
 
 def frames_of(inks: list[Ink], recipe: str) -> np.ndarray:
     """Return the views of each ink that a recipe describes, as bytes."""
-    frames = np.zeros((len(inks), VIEWS[recipe], SIZE, SIZE), np.float32)
     if recipe in ("tone", WHOLE):
-        pixels = np.concatenate([ink.tone for ink in inks], axis=None, dtype=np.float32)
-        tone_frames(pixels, np.array([ink.tone.shape for ink in inks]), frames)
+        frames = tone_frames([ink.tone for ink in inks])
     else:
-        for ink, views in zip(inks, frames, strict=True):
-            binary_frame(ink.binary(), True, views[0])
+        frames = binary_frames([ink.binary() for ink in inks], True, SIZE)[:, None]
     frames *= 255
     frames += 0.5
     return frames.astype(np.uint8)

@@ -10,7 +10,7 @@ from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .._checks import InputError, check_number
-from ._frames import binary_frame
+from ._frames import binary_frames
 from ._gradients import DIRECTIONS, gradients
 from ._ink._result import Ink
 from ._pictures import Pictures, with_inks
@@ -175,8 +175,7 @@ class DigitNormalizer(_PictureTransformer):
         out = np.zeros((len(X), self.size, self.size), np.float32)
 
         def normalise(rows: list[int], _: list[np.ndarray], inks: list[Ink]) -> None:
-            for row, ink in zip(rows, inks, strict=True):
-                binary_frame(ink.binary(), bool(self.deslant), out[row])
+            out[rows] = binary_frames([ink.binary() for ink in inks], self.deslant, self.size)
 
         with_inks(normalise, X, self.n_jobs)
         return np.minimum(out, 1, out=out).reshape(len(out), self.size**2)

@@ -17,9 +17,9 @@ _DOT, _SIGN = 0.1, 0.4  # a point or a minus: least area, in squares of the pen;
 _NEAR = 0.6  # of the digit's height
 
 
-def has_company(grey: np.ndarray, tone: np.ndarray, digit: Box) -> bool:
+def has_company(grey: np.ndarray, tone: np.ndarray, boxes: list[Box]) -> bool:
     """Whether a digit stands beside the tallest piece of the ink, or a point or a minus before it."""
-    core, bare = tone > _PEN, tone == 0
+    digit, core, bare = max(boxes, key=lambda box: box.height), tone > _PEN, tone == 0
     near = digit.grown(digit.size // 2, grey.shape).slices
     if not core.any() or not bare[near].any():
         return False

@@ -12,6 +12,7 @@ from PIL import Image
 
 from ._close_up import is_close_up, without_grain
 from ._clutter import has_box_edges, without_frame, without_lines
+from ._company import has_company
 from ._paper import Contrast, centrality, contrast_of
 from ._pieces import Box, Pieces
 from ._result import (
@@ -47,8 +48,9 @@ _WRITTEN, _WRITTEN_SHARE = 0.1, 0.05  # so much contrast, in so much of the midd
 
 
 def find_inks(images: Sequence[np.ndarray]) -> list[Ink]:
-    """Return `find_ink` of each of some pictures of one shape, sooner if they are plain scans."""
-    is_stack = len(images) > 1 and images[0].size and max(images[0].shape) <= SCAN_SIDE
+    """Return `find_ink` of each picture, sooner if they are plain scans of one shape."""
+    shape, *others = {image.shape for image in images}
+    is_stack = len(images) > 1 and not others and 0 < min(shape) <= max(shape) <= SCAN_SIDE
     plain = plain_inks(np.array(images, np.float32)) if is_stack else {}
     return [plain.get(k) or find_ink(image) for k, image in enumerate(images)]
 
@@ -86,12 +88,13 @@ def _photo_ink(image: np.ndarray) -> Ink:
         return BLANK_INK._replace(is_light=contrast.is_light, removed=contrast.removed)
     tone = _tone(contrast, strokes)
     box = Box.of(tone > 0).grown(1, tone.shape)
+    in_company = has_company(grey, tone, strokes.boxes)
     return Ink(
         tone[box.slices].copy(),
         box,
         partial(_binary, grey, contrast, strokes),
         contrast.is_light,
-        cause_of(grey, tone, strokes.boxes, strokes.doubt, strokes.has_rival),
+        cause_of(tone, strokes.boxes, strokes.doubt, in_company, strokes.has_rival),
         contrast.removed + strokes.removed,
         strokes.doubt,
     ).placed(factor, image.shape)

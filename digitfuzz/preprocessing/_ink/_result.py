@@ -5,8 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..._compile import compiled
-from ._company import has_company
 from ._pieces import Box
 
 BLANK = "blank"
@@ -81,7 +79,7 @@ BLANK_INK = NO_INK._replace(cause=BLANK)
 
 
 def cause_of(
-    grey: np.ndarray, tone: np.ndarray, boxes: list[Box], doubt: float, has_rival: bool = False
+    tone: np.ndarray, boxes: list[Box], doubt: float, in_company: bool, has_rival: bool = False
 ) -> str:
     """Return what is amiss with the ink of a whole picture, given the box round each piece."""
     (height, width), box = tone.shape, Box.around(boxes)
@@ -96,7 +94,7 @@ def cause_of(
     if (is_long or box.width == width > box.height / _ROOMY) and _has_line(tone[box.slices]):
         return LINE
     is_clipped = _is_clipped(tone, box, len(boxes))
-    is_mixed = doubt > _LEFT_OUT or len(boxes) > _MOST_PIECES or has_company(grey, tone, tallest)
+    is_mixed = doubt > _LEFT_OUT or len(boxes) > _MOST_PIECES or in_company
     if (is_field and (is_clipped or is_mixed)) or ((is_field or is_long) and busy > _BUSY_FIELD):
         return NUMBER
     if is_clipped:
@@ -107,8 +105,7 @@ def cause_of(
 def have_no_cause(tones: np.ndarray, bounds: np.ndarray) -> np.ndarray:
     """Return where `cause_of` surely finds nothing, for a stack of single pieces off the border."""
     top, bottom, left, right = bounds.T
-    strokes = np.diff(tones > _CORE, axis=2).sum(axis=2, dtype=np.int16) // 2
-    is_busy = np.sum(strokes >= _STROKES, axis=1) > _BUSY * (bottom - top)
+    is_busy = _busy_rows(tones) > _BUSY * (bottom - top)
     is_field = tones.shape[2] > FIELD * tones.shape[1]
     return ~(is_busy | is_field | (right - left > _LINE_LENGTH * (bottom - top)))
 
@@ -155,16 +152,11 @@ def _stand_apart(tallest: Box, other: Box) -> bool:
     return is_apart and _shared_height(other, tallest) >= _AS_TALL * tallest.height
 
 
-@compiled
-def _busy_rows(tone: np.ndarray) -> int:
-    """Count the rows that cross more strokes than a digit has side by side."""
-    busy = 0
-    for y in range(tone.shape[0]):
-        strokes = int(tone[y, 0] > _CORE)
-        for x in range(1, tone.shape[1]):
-            strokes += (tone[y, x] > _CORE) & (tone[y, x - 1] <= _CORE)
-        busy += strokes >= _STROKES
-    return busy
+def _busy_rows(tone: np.ndarray) -> np.ndarray:
+    """Count the rows that cross more strokes than a digit has side by side, in each picture."""
+    core = tone > _CORE
+    strokes = np.einsum("...x->...", (core[..., 1:] > core[..., :-1]).view(np.uint8)) + core[..., 0]
+    return (strokes >= _STROKES).sum(axis=-1)
 
 
 def _is_clipped(tone: np.ndarray, box: Box, pieces: int) -> bool:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._compile import compiled
+from ._company import has_company
 from ._pieces import Box, Pieces
 from ._result import BLANK_INK, SPECKS, UNDERLINE, Ink, cause_of, have_no_cause, underline_among
 
@@ -160,10 +161,9 @@ def _split(
     )
 
 
-@compiled
 def is_flat(dark: float, light: float) -> bool:
     """Whether two tones are too alike for one of them to be ink."""
-    return light - dark <= _ALIKE * max(abs(dark), abs(light))
+    return light - dark <= _ALIKE * np.maximum(abs(dark), abs(light))
 
 
 def scan_ink(grey: np.ndarray, tones: Tones) -> Ink:
@@ -187,7 +187,7 @@ def scan_ink(grey: np.ndarray, tones: Tones) -> Ink:
         boxes, removed, doubt = _weed(tone, pieces)
     box = Box.around(boxes).grown(1, grey.shape)
     binary = partial(_binary, grey, tones.threshold, is_light)
-    cause = cause_of(grey, tone, boxes, doubt)
+    cause = cause_of(tone, boxes, doubt, pieces.count > 1 and has_company(grey, tone, boxes))
     return Ink(tone[box.slices].copy(), box, binary, is_light, cause, removed, doubt)
 
 
@@ -197,9 +197,13 @@ def plain_inks(greys: np.ndarray) -> dict[int, Ink]:
     Nearly all the scans of a prepared data set are such: even paper, no line, and one piece of
     ink that keeps off the border. Their pieces are labelled in one call, not in one for each.
     """
-    tones = np.zeros(greys.shape, np.float32)
-    thresholds, are_light = np.zeros(len(greys)), np.zeros(len(greys), bool)
-    _plain_tones(greys, tones, thresholds, are_light)
+    each = [Tones.of(grey) for grey in greys]
+    split = Tones(*np.array(each).T[..., None, None])  # its fields hold a value for each scan
+    are_light = split.light_border == 0
+    is_plain = (split.is_even > split.may_be_lined) & (are_light | (split.light_border == 1))
+    with np.errstate(divide="ignore", invalid="ignore"):  # a flat scan has no tone
+        tones = tone_of(greys, split, are_light)
+    tones[(~is_plain | is_flat(split.dark, split.light)).ravel()] = 0
     marks = tones > _FAINTEST
     rows, columns = marks.max(axis=2), marks.max(axis=1)
     marks[rows[:, [0, -1]].any(axis=1) | columns[:, [0, -1]].any(axis=1)] = False
@@ -211,23 +215,10 @@ def plain_inks(greys: np.ndarray) -> dict[int, Ink]:
     bounds = np.reshape(sides, (4, -1)).T
     inks = {}
     for k in np.flatnonzero((counts == 1) & have_no_cause(tones, bounds)).tolist():
-        box, is_light = Box(*(bounds[k] + (-1, 1, -1, 1)).tolist()), bool(are_light[k])
-        binary = partial(_binary, greys[k], float(thresholds[k]), is_light)
+        box, is_light = Box(*(bounds[k] + (-1, 1, -1, 1)).tolist()), each[k].light_border == 0
+        binary = partial(_binary, greys[k], each[k].threshold, is_light)
         inks[k] = Ink(tones[k][box.slices].copy(), box, binary, is_light)
     return inks
-
-
-@compiled
-def _plain_tones(
-    greys: np.ndarray, out: np.ndarray, thresholds: np.ndarray, are_light: np.ndarray
-) -> None:
-    """Fill the three zeroed arrays, for the scans whose paper is even and holds the border."""
-    for k in range(len(greys)):
-        tones = Tones(*_split(greys[k], np.zeros((2, _LEVELS))))
-        is_plain = tones.is_even and not tones.may_be_lined and tones.light_border in (0.0, 1.0)
-        if is_plain and not is_flat(tones.dark, tones.light):
-            thresholds[k], are_light[k] = (tones.dark + tones.light) / 2, tones.light_border == 0
-            _scale(greys[k], tones, are_light[k], out[k])
 
 
 def _weed(tone: np.ndarray, pieces: Pieces) -> tuple[list[Box], tuple[str, ...], float]:
@@ -245,24 +236,11 @@ def _weed(tone: np.ndarray, pieces: Pieces) -> tuple[list[Box], tuple[str, ...],
 
 def tone_of(grey: np.ndarray, tones: Tones, is_light: bool) -> np.ndarray:
     """Scale a picture from 0, where the paper's grain ends, to 1 at the ink's mean."""
-    out = np.empty(grey.shape, np.float32)
-    _scale(grey, tones, is_light, out)
-    return out
-
-
-@compiled
-def _scale(grey: np.ndarray, tones: Tones, is_light: bool, out: np.ndarray) -> None:
-    if is_light:
-        ink, paper, extreme = tones.light, tones.dark, tones.darkest
-    else:
-        ink, paper, extreme = tones.dark, tones.light, tones.lightest
+    darkest, dark, light, lightest = tones[:4]
+    ink, paper, extreme = np.where(is_light, (light, dark, darkest), (dark, light, lightest))
     # Grain reaches as far towards the ink as it does away from it.
-    grain = min((paper - extreme) / (ink - paper), _ROUGHEST)
-    zero = paper + grain * (ink - paper)
-    scale = 1 / (ink - zero)
-    for y in range(grey.shape[0]):
-        for x in range(grey.shape[1]):
-            out[y, x] = min(max((grey[y, x] - zero) * scale, 0.0), 1.0)
+    zero = paper + np.minimum((paper - extreme) / (ink - paper), _ROUGHEST) * (ink - paper)
+    return ((grey - zero) * (1 / (ink - zero))).astype(np.float32).clip(0, 1)
 
 
 def _binary(grey: np.ndarray, threshold: float, is_light: bool) -> np.ndarray:
