@@ -1,23 +1,21 @@
 """Running independent tasks on threads or on Dask, with the same results wherever they run."""
 
-import sys
-import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import partial
 from pkgutil import resolve_name
 from typing import Any
 
 from joblib import Parallel, delayed, parallel_config
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
-from threadpoolctl import ThreadpoolController
 
 from . import __version__
 from ._checks import InputError, check_number
+from ._threads import one_thread
 
 # What a task imports. The scheduler unpickles tasks too.
 _NEEDED = ("digitfuzz", "numba", "numpy", "pandas", "scipy", "sklearn")
@@ -71,49 +69,6 @@ def running(jobs: int, scheduler: str | None, show: bool) -> Iterator[Runner]:
         except BaseException:
             progress.console.quiet |= not progress.console.is_terminal  # the error is enough
             raise
-
-
-class _BlasLimit:
-    """Holds BLAS at one thread while anybody is inside.
-
-    The setting belongs to the whole process. If each caller put back what it had found, the
-    later of two that overlap would put back 1.
-    """
-
-    def __init__(self) -> None:
-        self._lock, self._inside = threading.Lock(), 0
-        self._found: dict[str, tuple[Any, int]] = {}
-
-    def __enter__(self) -> None:
-        with self._lock:
-            for library in _libraries("blas", len(sys.modules)).lib_controllers:
-                self._found.setdefault(library.filepath, (library, library.num_threads))
-                library.set_num_threads(1)
-            self._inside += 1
-
-    def __exit__(self, *_: object) -> None:
-        with self._lock:
-            self._inside -= 1
-            while self._found and not self._inside:
-                library, threads = self._found.popitem()[1]
-                library.set_num_threads(threads)
-
-
-_blas_limit = _BlasLimit()
-
-
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """Keep BLAS and OpenMP to one thread, where our own threads already fill the cores."""
-    # OpenMP's setting belongs to the calling thread, so callers cannot disturb each other's.
-    with _libraries("openmp", len(sys.modules)).limit(limits=1), _blas_limit:
-        yield
-
-
-@lru_cache(2)
-def _libraries(api: str, n_modules: int) -> ThreadpoolController:
-    """Find the loaded libraries. That is slow, so it is repeated only after further imports."""
-    return ThreadpoolController().select(user_api=api)
 
 
 def _alone(function: Callable[..., Any], arguments: tuple, remote: bool) -> Any:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from .._compile import compiled
+from .._threads import in_parts
 from ._kernels import Kernel, check_overflow, squared_norms
 
 _MOST_ROWS = 256  # at once; enough for BLAS, and soon back in Python for Ctrl-C
@@ -103,7 +104,11 @@ class _Ring:
         self._keep_popular(samples)
         slots = self._slot_of[samples]
         block = np.empty((len(samples), len(samples)), self._X.dtype)
-        _gather(self._rows, slots, samples, block)
+
+        def gather(part: slice) -> None:
+            _gather(self._rows, slots[part], samples, block[part])
+
+        in_parts(gather, len(samples), _MOST_ROWS)
         if (slots < 0).any():
             # A sample comes twice if both its variables do. Those without a row go first.
             keys, place = np.unique(samples - len(self._X) * (slots < 0), return_inverse=True)

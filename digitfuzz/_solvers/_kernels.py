@@ -7,10 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._checks import InputError
-from .._compile import compiled
+from .._threads import in_parts
 
 KERNELS = ("linear", "rbf", "poly", "sigmoid", "fuzzy_sigmoid")
-_BLOCK = 2**19  # entries of a kernel block in prediction: more would leave the processor's cache
+_TILE = 2**17  # kernel values that are computed together, and stay in the processor's cache
+_NARROWEST = 256  # rows or columns of a tile: BLAS is slow on fewer
 
 
 @dataclass(frozen=True)
@@ -35,22 +36,34 @@ class Kernel:
         if callable(self.form):
             out[:] = self.form(X, Y)
             return out
-        np.matmul(X, Y.T, out=out)
-        if self.form == "linear":
-            return out
+
+        def fill(part: slice) -> None:
+            self._fill(X, Y[part], None if norms is None else norms[part], out[:, part])
+
+        in_parts(fill, len(Y), _tile_side(len(X)))
+        return out
+
+    def _fill(
+        self, X: np.ndarray, Y: np.ndarray, norms: np.ndarray | None, out: np.ndarray
+    ) -> None:
+        values = X @ Y.T
         if self.form == "rbf":
-            _exponents(
-                out,
-                squared_norms(X),
-                squared_norms(Y) if norms is None else norms,
-                float(self.gamma),
-            )
-            return np.exp(out, out=out)
-        out *= self.gamma
-        out += self.coef0
-        if self.form == "poly":
-            return np.power(out, self.degree, out=out)
-        return np.tanh(out, out=out) if self.form == "sigmoid" else sigmoid_like(out)
+            values -= (squared_norms(Y) if norms is None else norms) / 2
+            values -= squared_norms(X)[:, None] / 2
+            values *= 2 * self.gamma
+            # Below e^-80 the result would be a denormal number, which is slow and is 0 to us.
+            np.exp(values.clip(-80, 0, out=values), out=out)
+        elif self.form == "linear":
+            out[:] = values
+        elif self.form == "poly":
+            np.power(self.gamma * values + self.coef0, self.degree, out=out)
+        else:
+            squash = np.tanh if self.form == "sigmoid" else sigmoid_like
+            out[:] = squash(self.gamma * values + self.coef0)
+
+
+def _tile_side(other: int) -> int:
+    return max(_TILE // max(other, 1), _NARROWEST)
 
 
 def sigmoid_like(z: np.ndarray) -> np.ndarray:
@@ -66,10 +79,11 @@ def expand(kernel: Kernel, X: np.ndarray, vectors: np.ndarray, weights: np.ndarr
     vectors, weights = vectors.astype(dtype, copy=False), weights.astype(dtype, copy=False)
     norms = squared_norms(vectors)
     result = np.empty((len(X), *weights.shape[1:]))
-    step = max(1, _BLOCK // max(len(vectors), X.shape[1]))
-    for i in range(0, len(X), step):
-        block = kernel(X[i : i + step].astype(dtype, copy=False), vectors, norms)
-        result[i : i + step] = block @ weights
+
+    def fill(part: slice) -> None:
+        result[part] = kernel(X[part].astype(dtype, copy=False), vectors, norms) @ weights
+
+    in_parts(fill, len(X), _tile_side(max(vectors.shape)))
     return result
 
 
@@ -88,12 +102,3 @@ def check_overflow(total: float) -> None:
 def squared_norms(X: np.ndarray) -> np.ndarray:
     """Return each row's squared length."""
     return np.vecdot(X, X)
-
-
-@compiled
-def _exponents(dots: np.ndarray, left: np.ndarray, right: np.ndarray, gamma: float) -> None:
-    """Turn dot products into −gamma·distance², in place and in one pass."""
-    for i in range(dots.shape[0]):
-        for j in range(dots.shape[1]):
-            # Below e^-80 the result would be a denormal number, which is slow and is 0 to us.
-            dots[i, j] = max(gamma * min(2.0 * dots[i, j] - left[i] - right[j], 0.0), -80.0)

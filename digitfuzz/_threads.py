@@ -1,0 +1,71 @@
+"""Sharing the cores between BLAS's threads and our own."""
+
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import Any
+
+from threadpoolctl import ThreadpoolController
+
+
+def in_parts(work: Callable[[slice], object], length: int, most: int) -> None:
+    """Call `work` with slices of at most `most`, on as many threads as BLAS may use now.
+
+    BLAS would share out only the products, and leave the other cores idle for the rest. The
+    slices do not depend on the threads, so neither does the result.
+    """
+    count = -(-length // most)
+    parts = [slice(length * k // count, length * (k + 1) // count) for k in range(count)]
+    libraries = _libraries("blas", len(sys.modules)).lib_controllers if count > 1 else []
+    if (threads := max((library.num_threads for library in libraries), default=1)) > 1:
+        with _blas_limit, ThreadPoolExecutor(threads) as pool:
+            list(pool.map(work, parts))
+    else:
+        for part in parts:
+            work(part)
+
+
+class _BlasLimit:
+    """Holds BLAS at one thread while anybody is inside.
+
+    The setting belongs to the whole process. If each caller put back what it had found, the
+    later of two that overlap would put back 1.
+    """
+
+    def __init__(self) -> None:
+        self._lock, self._inside = threading.Lock(), 0
+        self._found: dict[str, tuple[Any, int]] = {}
+
+    def __enter__(self) -> None:
+        with self._lock:
+            for library in _libraries("blas", len(sys.modules)).lib_controllers:
+                self._found.setdefault(library.filepath, (library, library.num_threads))
+                library.set_num_threads(1)
+            self._inside += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._inside -= 1
+            while self._found and not self._inside:
+                library, threads = self._found.popitem()[1]
+                library.set_num_threads(threads)
+
+
+_blas_limit = _BlasLimit()
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Keep BLAS and OpenMP to one thread, where our own threads already fill the cores."""
+    # OpenMP's setting belongs to the calling thread, so callers cannot disturb each other's.
+    with _libraries("openmp", len(sys.modules)).limit(limits=1), _blas_limit:
+        yield
+
+
+@lru_cache(2)
+def _libraries(api: str, n_modules: int) -> ThreadpoolController:
+    """Find the loaded libraries. That is slow, so it is repeated only after further imports."""
+    return ThreadpoolController().select(user_api=api)
