@@ -5,11 +5,14 @@ on an upgrade. So a loop may use no function or constant from another file of ou
 tests/solvers/test_compile.py holds.
 """
 
+import sys
 import threading
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import cache, update_wrapper
+from itertools import count
 from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar, cast
@@ -22,6 +25,10 @@ F = TypeVar("F", bound=Callable[..., Any])
 _OPTIONS = {"nogil": True, "error_model": "numpy"}
 _FASTMATH = ("contract", "reassoc", "nsz")
 
+# Starting numba takes as long as Python takes for about so many small pieces of work.
+_MOST_INTERPRETED = 20
+
+_interpreted, _is_interpreting = count(), ContextVar("is_interpreting", default=False)
 _preparing = threading.Lock()
 _to_tell: list[Callable[[], object]] = []
 _uncached: set[str] = set()  # the modules whose machine code could not be read or written
@@ -46,6 +53,17 @@ def on_compiling(callback: Callable[[], object]) -> Iterator[None]:
             _to_tell.remove(callback)
 
 
+@contextmanager
+def interpreting(is_small: bool) -> Iterator[None]:
+    """Leave the loops of a small piece of work to Python, unless numba has been started."""
+    is_quicker = is_small and "numba" not in sys.modules and next(_interpreted) < _MOST_INTERPRETED
+    token = _is_interpreting.set(is_quicker)
+    try:
+        yield
+    finally:
+        _is_interpreting.reset(token)
+
+
 class _Loop:
     """Stands for a numba function, both to Python and to other compiled functions."""
 
@@ -55,6 +73,8 @@ class _Loop:
         self._function = function
 
     def __call__(self, *arguments: Any, **options: Any) -> Any:
+        if _is_interpreting.get():
+            return self._function(*arguments, **options)
         dispatcher = self.dispatcher()
         try:
             return dispatcher(*arguments, **options)

@@ -14,14 +14,14 @@ however plain, leave a mark somewhere, which neither a wide margin nor a shared 
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
-from joblib import Parallel, delayed
 from PIL import Image
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from ._threads import on_threads
 from .preprocessing import Pictures
 
 _COARSE = 8  # frequencies a side in the search: few enough for resizing to leave them alone
@@ -218,9 +218,7 @@ def _near_pairs(
     """
     points = _directions(spectra)
     partitions = [groups, shapes] if np.ptp(shapes) else [groups]
-    found = Parallel(jobs, require="sharedmem")(
-        delayed(_search)(points, partitions, seed) for seed in range(_TREES)
-    )
+    found = on_threads(partial(_search, points, partitions), range(_TREES), jobs)
     partners, likeness = map(np.array, zip(*found, strict=True))
     best = np.take_along_axis(partners, likeness.argmax(axis=0)[None], axis=0)[0]
     level, rows = np.nonzero(likeness.max(axis=0) > _LEAST_COSINE)

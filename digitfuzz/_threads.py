@@ -1,14 +1,23 @@
-"""Sharing the cores between BLAS's threads and our own."""
+"""Threads within one process: our own, and how they share the cores with BLAS's."""
 
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
 
 from threadpoolctl import ThreadpoolController
+
+
+def on_threads(work: Callable[[Any], Any], items: Sequence[Any], jobs: int | None) -> list[Any]:
+    """Return `work` of each item, in order. It is done here even under Dask."""
+    if len(items) <= 1:
+        return [work(item) for item in items]
+    from joblib import Parallel, delayed  # slow to import
+
+    return Parallel(jobs, require="sharedmem")(map(delayed(work), items))
 
 
 def in_parts(work: Callable[[slice], object], length: int, most: int) -> None:

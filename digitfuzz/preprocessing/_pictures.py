@@ -8,9 +8,10 @@ from itertools import groupby
 from typing import Any
 
 import numpy as np
-from joblib import Parallel, delayed
 
 from .._checks import InputError
+from .._compile import interpreting
+from .._threads import on_threads
 from ..datasets import thumbnail
 from ._frames import SIZE, stretched, whole_frame
 from ._ink._find import SCAN_SIDE, find_ink, find_inks
@@ -202,7 +203,8 @@ def with_inks(
         for _, group in groupby(read, _stack_of):
             stack = dict(group)
             some = list(stack.values())
-            work(list(stack), some, find_inks(some))
+            with interpreting(len(images) == 1 and max(some[0].shape) <= SCAN_SIDE):
+                work(list(stack), some, find_inks(some))
             shapes |= {image.shape for image in some}
         return shapes
 
@@ -211,10 +213,8 @@ def with_inks(
     step = 1 if are_large else _STACK
     shapes = visit(rows[1:step])
     are_alike = len(shapes) == 1 and max(*shapes.pop()) <= SCAN_SIDE
-    batches = (rows[start : start + step] for start in rows[step::step])
-    Parallel(jobs if are_large or are_alike else 1, require="sharedmem")(
-        map(delayed(visit), batches)
-    )
+    batches = [rows[start : start + step] for start in rows[step::step]]
+    on_threads(visit, batches, jobs if are_large or are_alike else 1)
 
 
 def _stack_of(numbered: tuple[int, np.ndarray]) -> int | None:

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
-from joblib import Parallel, delayed
 
 from .._checks import InputError
+from .._compile import interpreting
+from .._threads import on_threads
 from ._frames import SIZE, binary_frames, tone_frames
 from ._gradients import DIRECTIONS, GRID, gradients
 from ._ink._result import Ink
@@ -71,15 +72,15 @@ class Recipe:
         """Return a row of float32 features, none negative, for each digit's frames."""
         if self.name == "pixels":
             return frames.reshape(len(frames), SIZE * SIZE) / np.float32(255)
-        if self.name == "gradient":
-            return map_rows(gradients, frames[:, 0], jobs)
+        with interpreting(len(frames) == 1):
+            if self.name == "gradient":
+                return map_rows(gradients, frames[:, 0], jobs)
+            return map_rows(self._project, frames, jobs)
+
+    def _project(self, frames: np.ndarray) -> np.ndarray:
         # In float32, the order of BLAS's sums, and so a row's features, would follow the batch.
-        projection, offset = self.learnt["projection"].astype(float), self.learnt["offset"]
-
-        def project(some: np.ndarray) -> np.ndarray:
-            return np.maximum(self._describe(some) @ projection + offset, 0).astype(np.float32)
-
-        return map_rows(project, frames, jobs)
+        scores = self._describe(frames) @ self.learnt["projection"].astype(float)
+        return np.maximum(scores + self.learnt["offset"], 0).astype(np.float32)
 
     def _describe(self, frames: np.ndarray) -> np.ndarray:
         """Describe all of each digit's views in one row, of unit length."""
@@ -94,10 +95,8 @@ def map_rows(
     work: Callable[[np.ndarray], np.ndarray], rows: np.ndarray, jobs: int | None
 ) -> np.ndarray:
     """Apply `work` to batches of rows, and join the results."""
-    if len(rows) <= _ROWS:
-        return work(rows)
-    batches = (rows[start : start + _ROWS] for start in range(0, len(rows), _ROWS))
-    return np.concatenate(Parallel(jobs, require="sharedmem")(map(delayed(work), batches)))
+    batches = [rows[start : start + _ROWS] for start in range(0, max(len(rows), 1), _ROWS)]
+    return np.concatenate(on_threads(work, batches, jobs))
 
 
 def _both_views(frames: np.ndarray) -> np.ndarray:

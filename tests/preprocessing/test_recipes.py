@@ -1,5 +1,10 @@
+import pickle
+import subprocess
+import sys
+
 import numpy as np
 import pytest
+from helpers import ROOT
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import pdist
 from sklearn.decomposition import PCA
@@ -51,6 +56,22 @@ def test_a_row_depends_on_neither_batch_nor_jobs(digits, name):
     X = recipe.features(frames, 2)
     assert_array_equal(recipe.features(frames[270:271], 1), X[270:271])
     assert X.min() >= 0 and recipe.features(frames[:0], 1).shape == (0, X.shape[1])
+
+
+@pytest.mark.parametrize("name", ["tone", "gradient"])
+def test_single_scans_need_no_numba_and_get_the_same_features(digits, name):
+    scans = [*digits.images[:2], np.pad(digits.images[2], 4)]
+    code = (
+        "import pickle, sys; from digitfuzz.preprocessing import Pictures; "
+        "recipe, scans = pickle.load(sys.stdin.buffer); "
+        "X = [recipe.features(Pictures.of([s], recipe.name, 1).frames, 1)[0] for s in scans]; "
+        "pickle.dump((X, 'numba' in sys.modules), sys.stdout.buffer)"
+    )
+    recipe = Recipe.fit(name, Pictures.of(digits.images[:50], name, 1).frames, 1)
+    given = pickle.dumps((recipe, scans))
+    X, has_numba = pickle.loads(subprocess.check_output([sys.executable, "-c", code], input=given, cwd=ROOT))
+    assert not has_numba
+    assert_allclose(X, recipe.features(Pictures.of(scans, name, 1).frames, 1), atol=1e-5)
 
 
 def test_an_unknown_recipe_is_refused_with_the_names():

@@ -1,7 +1,7 @@
 """Ink on even paper, where the picture holds little else: two tones, and which is the ink."""
 
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -101,10 +101,10 @@ def _split(
         only = np.float64(low)
         return only, only, only, only, True, 0.0, False
 
-    scale, total, counted = (_LEVELS - 1.0) / (high - low), 0.0, 0
+    scale, total, counted = (_LEVELS - 1) / np.float64(high - low), 0.0, 0
     for y in range(height):
         for x in range(width):
-            above = grey[y, x] - low
+            above = np.float64(grey[y, x] - low)
             if above > 0:  # most pixels of a scan share the lowest bin, and would queue for it
                 level = int(above * scale + 0.5)
                 bins[0, level] += 1
@@ -161,7 +161,7 @@ def _split(
     )
 
 
-def is_flat(dark: float, light: float) -> bool:
+def is_flat(dark: Any, light: Any) -> Any:
     """Whether two tones are too alike for one of them to be ink."""
     return light - dark <= _ALIKE * np.maximum(abs(dark), abs(light))
 
