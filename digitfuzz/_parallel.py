@@ -7,15 +7,14 @@ from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
 from pkgutil import resolve_name
-from typing import Any
-
-from joblib import Parallel, delayed, parallel_config
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+from typing import TYPE_CHECKING, Any
 
 from . import __version__
 from ._checks import InputError, check_number
 from ._threads import one_thread
+
+if TYPE_CHECKING:  # joblib and rich are imported when tasks run, so that `predict` does not wait
+    from rich.progress import Progress
 
 # What a task imports. The scheduler unpickles tasks too.
 _NEEDED = ("digitfuzz", "numba", "numpy", "pandas", "scipy", "sklearn")
@@ -26,13 +25,15 @@ class Runner:
     """Where tasks run, and where their progress is shown."""
 
     jobs: int
-    progress: Progress
+    progress: "Progress"
     remote: bool
 
     def map(
         self, title: str, function: Callable[..., Any], tasks: Iterable[tuple], total: int
     ) -> list[Any]:
         """Return `function(*task)` for each task, in order."""
+        from joblib import Parallel, delayed
+
         as_they_come = partial(Parallel, self.jobs, return_as="generator", batch_size=1)
         try:  # "prefer" leaves the choice to an enclosing parallel_config, such as Dask's
             parallel = as_they_come(prefer="threads")
@@ -54,6 +55,9 @@ class Runner:
 @contextmanager
 def running(jobs: int, scheduler: str | None, show: bool) -> Iterator[Runner]:
     """Provide a runner for this machine's threads, or for the workers of a Dask scheduler."""
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+
     if jobs != -1:
         check_number("jobs, unless it is -1,", jobs, least=1, whole=True)
     columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
@@ -87,6 +91,8 @@ def _cluster(scheduler: str | None) -> Iterator[None]:
     if scheduler is None:
         yield
         return
+    from joblib import parallel_config
+
     try:
         import dask
         from distributed import Client

@@ -1,11 +1,17 @@
 import sys
+import threading
 
+import numpy as np
 import pytest
 import scipy.linalg  # noqa: F401 (its BLAS is to be limited too)
 from distributed import Client
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.metrics.pairwise import rbf_kernel
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from digitfuzz._parallel import running
+from digitfuzz._solvers import Kernel, expand
+from digitfuzz._threads import in_parts
 
 
 def blas_threads():
@@ -23,6 +29,31 @@ def test_overlapping_runs_hold_blas_at_one_thread_and_then_give_it_back():
         during = [blas_threads(), *runner.map("", blas_threads, [()] * 4, 4)]
         second.__exit__(None, None, None)
         assert during == [{1}] * 5 and blas_threads() == {2}
+
+
+@pytest.mark.parametrize("allowed", [1, 2])
+def test_parts_take_the_threads_that_blas_is_allowed_and_no_more(allowed):
+    meeting, seen = threading.Barrier(allowed, timeout=30), []
+
+    def work(part):
+        meeting.wait()
+        seen.append((part.start, part.stop, threading.get_ident(), *blas_threads()))
+
+    with threadpool_limits(allowed):
+        in_parts(work, 10, 3)
+        assert blas_threads() == {allowed}
+    starts, stops, threads, inside = zip(*sorted(seen), strict=True)
+    assert (starts, stops) == ((0, 2, 5, 7), (2, 5, 7, 10))
+    assert len(set(threads)) == allowed and set(inside) == {1}
+
+
+def test_kernel_values_in_many_tiles_are_right_on_any_number_of_threads():
+    X, found = np.random.default_rng(0).random((900, 8)), []
+    for allowed in (1, 2):
+        with threadpool_limits(allowed):
+            found.append(np.c_[Kernel()(X, X), expand(Kernel(), X, X, X)])
+    assert_array_equal(*found)
+    assert_allclose(found[0], rbf_kernel(X, gamma=1) @ np.c_[np.eye(900), X])
 
 
 @pytest.mark.parametrize(

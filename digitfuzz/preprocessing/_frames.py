@@ -40,7 +40,9 @@ class Moments(NamedTuple):
     @classmethod
     def of(cls, stack: np.ndarray) -> "Moments":
         """Measure a stack. An ink of nothing is taken for one pixel in the corner."""
-        down, across = (np.vander(np.arange(side, dtype=float), 3, True) for side in stack.shape[1:])
+        down, across = (
+            np.vander(np.arange(side, dtype=float), 3, True) for side in stack.shape[1:]
+        )
         sums = down.T @ (stack @ across)
         means = sums / np.maximum(sums[:, :1, :1], 1e-30)
         y, x = means[:, 1, 0], means[:, 0, 1]

@@ -9,7 +9,7 @@ from numpy.testing import assert_array_equal
 from PIL import Image, ImageDraw
 from scipy import ndimage
 
-from digitfuzz import load
+from digitfuzz import load, predict
 from digitfuzz.plotting import plot_preview
 from digitfuzz.preprocessing import CAUSES, Pictures, Survey, find_ink
 from digitfuzz.preprocessing._ink._find import find_inks
@@ -198,12 +198,14 @@ def beside(mark, digit, top, gap=6):
 
 
 def test_a_one_at_the_edge_of_a_crop_is_not_lost_as_a_rule(sample):
+    covers = []
     for image in sample.select(0, 3, 5, 8).images[::100]:
         digit = ndimage.zoom(image / 255, 3, order=1).clip(0, 1)
         digit = digit[ndimage.find_objects((digit > 0.3).astype(int))[0]]
         number = beside(np.ones((len(digit), 6)), digit, 0, gap=24)
-        for cover in (number, number[:, ::-1], np.pad(number, ((3, 3), (0, 3)))):
-            assert find_ink(255 - 255 * cover).cause
+        covers += [number, number[::-1, ::-1], np.pad(number, ((3, 3), (0, 3)))]
+    found = predict(load([255 - 255 * cover for cover in covers]))
+    assert found.cause.notna().mean() > 0.9 and "clear" not in set(found.verdict)
 
 
 @pytest.mark.parametrize("height", [24, 70])

@@ -69,7 +69,9 @@ def test_single_scans_need_no_numba_and_get_the_same_features(digits, name):
     )
     recipe = Recipe.fit(name, Pictures.of(digits.images[:50], name, 1).frames, 1)
     given = pickle.dumps((recipe, scans))
-    X, has_numba = pickle.loads(subprocess.check_output([sys.executable, "-c", code], input=given, cwd=ROOT))
+    X, has_numba = pickle.loads(
+        subprocess.check_output([sys.executable, "-c", code], input=given, cwd=ROOT)
+    )
     assert not has_numba
     assert_allclose(X, recipe.features(Pictures.of(scans, name, 1).frames, 1), atol=1e-5)
 

@@ -18,7 +18,7 @@ _NEAR = 0.6  # of the digit's height
 
 
 def has_company(grey: np.ndarray, tone: np.ndarray, boxes: list[Box]) -> bool:
-    """Whether a digit stands beside the tallest piece of the ink, or a point or a minus before it."""
+    """Whether a digit stands beside the ink's tallest piece, or a point or a minus before it."""
     digit, core, bare = max(boxes, key=lambda box: box.height), tone > _PEN, tone == 0
     near = digit.grown(digit.size // 2, grey.shape).slices
     if not core.any() or not bare[near].any():
