@@ -30,8 +30,8 @@ class Payoff(NamedTuple):
 
 
 def payoffs(result: Run) -> list[Payoff]:
-    """Return the curves of each split that has readable digits. Without labels there are none."""
-    if not result.labelled:
+    """Return the curves of each split that has readable digits. They need labels, and a model of them."""
+    if not result.labelled or result.summary["reference"]:
         return []
     splits = [split for split in ("train", "test") if len(_labelled(result, split))]
     return [_payoff(result, split) for split in splits]

@@ -172,6 +172,8 @@ def _reason(digit: Any) -> str:
         return f"{digit.reason}{amiss}"
     if not digit.best:
         return f"read as {predicted}, by a reader that does not know such digits{amiss}"
+    if class_of(digit.best) not in (label, predicted):
+        return f"read as {predicted}, but more like those labelled {class_of(digit.best)}{amiss}"
     if predicted != label and digit.decision == 0:
         return f"read as {predicted}, though the model may have misread it{amiss}"
     if digit.decision == 1:

@@ -58,7 +58,8 @@ def judge(
     best, label = believed.best, as_answers(digits.labels)
     has_label, is_known = label != "", best != ""
     outlying = outlier_scores(model.calibration.scale, readings, digits.causes)
-    in_doubt = ~is_known | (believed.p_best_wrong > IN_DOUBT)
+    predicted = as_answers(model.classes.astype(str))[readings.outputs.predicted.own]
+    in_doubt = (best != predicted) | (believed.p_best_wrong > IN_DOUBT)
     hard_ink = ~has_label & model.is_hard(digits.causes)  # no label bears the reading out
     stray = stray | (best == DROP) | ((best == label) & (believed.p_wrong_label > 0.5))
     p_wrong_label = np.minimum(believed.p_wrong_label, np.where(best == label, 0.5, 1))
@@ -70,9 +71,9 @@ def judge(
         "ambiguous": in_doubt | hard_ink | is_doubtful(readings.outputs, model.zero_width),
     }
 
-    column = pd.Index(believed_classes).get_indexer(as_answers(model.classes.astype(str)))
+    column = pd.Index(believed_classes).get_indexer(predicted)
     chances = np.c_[believed.p, np.zeros(len(best))]  # the last is for a class that it lacks
-    p_misread = 1 - chances[np.arange(len(best)), column[readings.outputs.predicted.own]]
+    p_misread = 1 - chances[np.arange(len(best)), column]
     p_misread = np.where(is_known, p_misread, model.calibration.p_misread(readings, outlying))
 
     # Likely wrong labels lie above ½, and all else below; oddness alone reaches ¼.

@@ -30,6 +30,14 @@ def words(finding: Finding, run: str = "RUN") -> str:
                 f"These digits are hard for {n['name']}: it expects to misread "
                 f"{n['expected_error']:.0%} or more."
             )
+        case "unfamiliar fields":
+            return "This writing is unlike what the reader knows, so type some values to teach it."
+        case "fields read":
+            return (
+                f"Of {n['read']:,} {'test' if n['split'] == 'test' else 'training'} fields, each "
+                f"read without its value, {n['read'] - n['errors']:,} have the typed digits, and "
+                f"{n['read'] - n['exact_errors']:,} the same marks too."
+            )
         case "test differs":
             return "The test digits are unlike the training digits, and harder to read."
         case "disputed":
