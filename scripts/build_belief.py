@@ -8,6 +8,7 @@ questions of the weights that are being replaced. No figure in the manual comes 
 
 import argparse
 import json
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,22 +17,23 @@ import numpy as np
 from build_reader import BUNDLED, distort
 from joblib import Memory
 from scipy import linalg
+from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
 
 from digitfuzz import load
-from digitfuzz._belief import Evidence, believe
-from digitfuzz._belief._known import DROP, Known, numbered
+from digitfuzz._belief import Count, Evidence, believe
+from digitfuzz._belief._evidence import numbered
+from digitfuzz._belief._known import DROP, Known
 from digitfuzz._belief._rounds import infer
 from digitfuzz._belief._weights import DEFAULTS, Round, Weights, chances, default_weights, fit_shift
 from digitfuzz._storage import read_reference
 from digitfuzz.preprocessing import Pictures, Recipe
 
-SIZES = 50, 150, 150, 400, 400, 1000, 1500, 2000, 2000, 3000, 5000
-FAULTS = (
-    ["none"] * 5 + ["program"] * 4 + ["random", "random", "look-alike", "hard", "part", "class"]
-)
+SIZES = 50, 150, 150, 300, 400, 600, 1000, 1000, 1500, 2000, 2000, 4000
+FAULTS = {"none": 6, "program": 4, "random": 3, "hard": 2, "look-alike": 1, "one class": 2}
 ROWS = 160  # of each collection that are fitted to, the telling ones more often
-PENALTY = 30.0  # on the slopes, for facts in units of their deviation
+MISSED = 0.05  # of the collections, whose count may lie outside its interval
+PENALTY = 15.0  # on the slopes, for facts in units of their deviation
 
 
 @dataclass(frozen=True)
@@ -129,76 +131,84 @@ def gather(mnist_folder: Path, continental_folder: Path) -> dict[str, Source]:
     }
 
 
-def program(X: np.ndarray, y: np.ndarray, rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Return the scores that a weak classifier gives some rows, taught by a few others."""
-    taught = np.setdiff1d(rng.permutation(len(X))[: rng.choice([80, 200, 500, 900])], rows[:0])
-    X = (X - X.mean(axis=0)) / np.sqrt(X.var(axis=0).sum())
-    kernel = X[np.r_[taught, rows]] @ X[taught].T
-    if rng.random() < 0.5:
-        kernel = np.exp(
-            2 * kernel - np.vecdot(X, X)[np.r_[taught, rows], None] - np.vecdot(X, X)[taught]
-        )
-    inverse = linalg.inv(kernel[: len(taught)] + rng.choice([0.1, 1]) * np.eye(len(taught)))
-    weights = inverse @ (targets := np.eye(10)[y[taught]] - 0.1)
-    scores = np.zeros((len(X), 10))
-    scores[rows] = kernel[len(taught) :] @ weights
-    scores[taught] = targets - weights / inverse.diagonal()[:, None]
-    return scores[rows]
+def programs(source: Source, rng: np.random.Generator) -> list[np.ndarray]:
+    """Return the scores of some classifiers, from weak to strong. No digit informs its own."""
+    found, targets = [], np.eye(10)[source.truth] - 0.1
+    views = [source.pixels] * 8 + [source.X[:, :10], source.X[:, :20], source.X, source.X]
+    for X, size in zip(
+        views, [80, 120, 200, 200, 300, 500, 500, 800] + [400, 400, 80, 800], strict=True
+    ):
+        taught = rng.permutation(len(X))[:size]
+        X = (X - X.mean(axis=0)) / np.sqrt(X.var(axis=0).sum())
+        kernel = X @ X[taught].T if len(found) % 2 == 0 else rbf_kernel(X, X[taught], gamma=0.5)
+        inverse = linalg.inv(kernel[taught] + rng.choice([0.1, 1]) * np.eye(size))
+        found.append(kernel @ (weights := inverse @ targets[taught]))
+        found[-1][taught] = targets[taught] - weights / inverse.diagonal()[:, None]
+    return found
 
 
 def spoil(
-    source: Source, rows: np.ndarray, classes: np.ndarray, rng: np.random.Generator
+    truth: np.ndarray, classes: np.ndarray, scores: list[np.ndarray], rng: np.random.Generator
 ) -> np.ndarray:
-    """Return labels for some rows, with one kind of fault or none."""
-    truth, fault = source.truth[rows], rng.choice(FAULTS)
-    rate = np.exp(rng.uniform(np.log(0.01), np.log(0.25)))
-    chosen = rng.random(len(rows)) < rate
-    seen = source.pixels if rng.random() < 0.75 else source.X[:, : rng.choice([10, 20, 160])]
-    scores = program(seen, source.truth, rows, rng) - 9 * ~np.isin(np.arange(10), classes)
-    others = np.where(np.arange(10) == truth[:, None], -9, scores)
-    margins, rivals = (
-        scores[np.arange(len(rows)), truth] - others.max(axis=1),
-        others.argmax(axis=1),
-    )
-    if fault == "program":
-        return np.where(rng.random(len(rows)) < rng.choice([0.4, 1, 1]), scores.argmax(1), truth)
-    if fault == "random":
-        return np.where(chosen, rng.choice(classes, len(rows)), truth)
-    if fault == "look-alike":
-        return np.where(chosen, rivals, truth)
-    if fault == "hard":
-        scores = program(source.X, source.truth, rows, rng) - 9 * ~np.isin(np.arange(10), classes)
-        others = np.where(np.arange(10) == truth[:, None], -9, scores)
-        margins = scores[np.arange(len(rows)), truth] - others.max(axis=1)
-        return np.where(margins < np.quantile(margins, rate / 2), others.argmax(axis=1), truth)
-    if fault in ("part", "class"):
-        a, b = rng.permutation(classes)[:2]
-        share = rng.uniform(0.1, 0.4) if fault == "part" else rng.uniform(0.4, 0.7)
-        return np.where((truth == a) & (rng.random(len(rows)) < share), b, truth)
-    return truth
+    """Return labels with one kind of fault, or none. `scores` are those of the programs."""
+    fault = rng.choice(np.repeat(list(FAULTS), list(FAULTS.values())))
+    rate, toss = np.exp(rng.uniform(np.log(0.01), np.log(0.25))), rng.random(len(truth))
+    score = scores[-1 if fault == "hard" else rng.integers(len(scores))]
+    score = score - 9 * ~np.isin(np.arange(10), classes)
+    others = np.where(np.arange(10) == truth[:, None], -9, score)
+    margins = score[np.arange(len(truth)), truth] - others.max(axis=1)
+    wrong, label = {
+        "none": (False, truth),
+        "program": (toss < rng.choice([0.4, 1, 1]), score.argmax(axis=1)),
+        "random": (toss < rate, rng.choice(classes, len(truth))),
+        "look-alike": (toss < rate, others.argmax(axis=1)),
+        "hard": (margins < np.quantile(margins, rate / 2), others.argmax(axis=1)),
+        "one class": ((truth == classes[0]) & (toss < rng.uniform(0.1, 0.6)), classes[1]),
+    }[fault]
+    labels = np.where(wrong, label, truth)
+    return np.where(np.isin(labels, classes), labels, rng.choice(classes, len(truth))).astype(str)
 
 
-def collection(sources: list[Source], rng: np.random.Generator) -> tuple[Evidence, np.ndarray]:
+def collection(
+    source: Source, scores: list[np.ndarray], rng: np.random.Generator
+) -> tuple[Evidence, np.ndarray]:
     """Draw a collection, and return it with its true labels."""
-    source = sources[rng.choice([0, 0, *range(len(sources))])]
-    classes = rng.permutation(10)[: rng.choice([2, 4, 9, 9, 10, 10, 10, 10, 10, 10])]
-    shares = np.zeros(10)
+    classes, shares = rng.permutation(10)[: rng.choice([2, 2, 4, 9, 9, *[10] * 6])], np.zeros(10)
     shares[classes] = np.geomspace(1, rng.choice([1, 1, 1, 0.3, 0.02]), len(classes))
-    if rng.random() < 0.4:  # strays
+    if rng.random() < 0.35:  # strays
         shares[shares == 0] = rng.uniform(0.005, 0.08) * shares.sum() / max(10 - len(classes), 1)
     kept = np.flatnonzero(rng.random(len(source.truth)) < shares[source.truth])
     rows = rng.permutation(kept)[: rng.choice(SIZES)]
-    truth, given = source.truth[rows], spoil(source, rows, classes, rng)
-    given = np.where(np.isin(given, classes), given, rng.choice(classes, len(rows))).astype(str)
-    given[rng.random(len(rows)) >= rng.choice([0, 0, 0, 0.05, 0.4, 0.8, 0.8, *[1] * 7])] = ""
-    has_reference = source.references and rng.random() < 0.6
+    X, truth, is_test = source.X[rows], source.truth[rows], np.zeros(len(rows), bool)
+    given = spoil(truth, classes, [score[rows] for score in scores], rng)
+    given[rng.random(len(rows)) >= rng.choice([0, 0, 0, 0.05, 0.4, 0.8, 0.8, *[1] * 8])] = ""
+    theirs = rng.choice(source.references) if source.references and rng.random() < 0.6 else None
+    reference = None if theirs is None else theirs[rows]
+
+    twist = rng.random()
+    if twist < 0.05 and theirs is not None and reference is not None:
+        # One class is written in a way that the reference takes for another.
+        own, other = truth == classes[0], theirs[source.truth == classes[1]]
+        reference[own] = 0.7 * rng.choice(other, own.sum())
+    elif twist < 0.15 and theirs is None and np.all(given != ""):
+        # The features can hardly tell the classes apart, so the labels are all that there is.
+        X = X + X[rng.permutation(len(X))] * rng.uniform(0.7, 4)
+        given = np.where(np.isin(truth, classes), truth.astype(str), given)
+    elif twist > 0.88 and np.any(given != ""):
+        # A test split comes from elsewhere: some of its features point the other way.
+        is_test, change = rng.random(len(X)) < 0.3, rng.uniform(0, 0.5)
+        turned = np.outer(is_test, rng.random(X.shape[1]) < change)
+        X = np.where(turned, 2 * X.mean(axis=0) - X, X)
+        if reference is not None:
+            reference[is_test] += (
+                1.5 * change * (rng.permuted(reference, axis=1) - reference)[is_test]
+            )
     evidence = Evidence.of(
-        source.X[rows],
+        X,
         given,
-        reference=source.references[rng.integers(len(source.references))][rows]
-        if has_reference
-        else None,
+        reference=reference,
         reference_classes=list("0123456789"),
+        is_test=is_test,
         ink_in_doubt=source.ink_in_doubt[rows],
     )
     return evidence, np.where(np.isin(truth, classes), truth.astype(str), DROP)
@@ -207,19 +217,17 @@ def collection(sources: list[Source], rng: np.random.Generator) -> tuple[Evidenc
 def review(evidence: Evidence, truth: np.ndarray, rng: np.random.Generator) -> Iterator[Trial]:
     """Yield a collection at some points of a review, by a reviewer who sometimes slips."""
     answers, slips = np.full(len(truth), "", "U4"), rng.choice([0, 0, 0.02])
-    for n in (10, 10, 20, 30, 50, 100)[: rng.integers(3, 7)]:
-        if 3 * (np.sum(answers != "") + n) > len(truth):
+    changes_only = np.all(evidence.given != "") and rng.random() < 0.2
+    for n in (rng.choice([5, 10, 20]), 20, 30, 40, 80, 150)[: rng.integers(3, 7)]:
+        if 2 * (np.sum(answers != "") + n) > len(truth):
             return
-        rows = (
-            believe(evidence, answers).ask(n)
-            if DEFAULTS.exists()
-            else rng.permutation(len(truth))[:n]
-        )
-        answers = answers.copy()
-        answers[rows] = np.where(
-            rng.random(len(rows)) < slips, rng.choice(truth, len(rows)), truth[rows]
-        )
-        if rng.random() < 0.7:
+        is_check = n > 40 and rng.random() < 0.25
+        rows = rng.permutation(len(truth))[:n] if is_check else believe(evidence, answers).ask(n)
+        rows = rows[truth[rows] != evidence.given[rows]] if changes_only else rows
+        answers, slipped = answers.copy(), rows[rng.random(len(rows)) < slips]
+        answers[rows] = truth[rows]
+        answers[slipped] = rng.choice(truth, len(slipped))
+        if rng.random() < 0.8:
             yield Trial(evidence, answers, truth)
 
 
@@ -274,6 +282,7 @@ def fit(rounds: list[tuple[Round, np.ndarray, np.ndarray]], rng: np.random.Gener
         high,
         np.c_[lines[:, 0] - slopes @ mean, slopes].astype(np.float32),
         spread,
+        np.zeros(2),
     )
 
 
@@ -316,24 +325,45 @@ def newton(
 def fit_all(trials: list[Trial], rng: np.random.Generator) -> dict[str, Weights]:
     """Take all trials through the rounds together, and fit each round when they come to it."""
     weights: dict[str, Weights] = {}
-    running = []
-    for trial in trials:
-        evidence = trial.evidence
-        known = Known.of(evidence, evidence.given, trial.answers, ~evidence.is_test)
-        running.append(
-            (infer(known, weights), numbered(trial.truth, known.classes), trial.answers == "")
-        )
-    at = [next(rounds, None) for rounds, _, _ in running]
+    needs = defaultdict(list)
+
+    def run(trial: Trial) -> Iterator[tuple[Round, np.ndarray, np.ndarray]]:
+        evidence, free = trial.evidence, trial.answers == ""
+        known = Known.of(evidence, evidence.given, trial.answers, np.ones_like(free))
+        rounds, truth, name = infer(known, weights), numbered(trial.truth, known.classes), ""
+        try:
+            while True:
+                name = (round := next(rounds)).name
+                yield round, truth, free
+        except StopIteration as end:
+            if name:
+                needs[name].append(leeway_needed(end.value.p[free, :-1], truth[free]))
+
+    running = list(map(run, trials))
+    at = [next(one, None) for one in running]
     for stage in ("given", "taught", "answers", "all"):
-        for name in sorted({round.name for round in at if round and round.name.startswith(stage)}):
-            here = [i for i, round in enumerate(at) if round and round.name == name]
+        for name in sorted({one[0].name for one in at if one and one[0].name.startswith(stage)}):
+            here = {i: one for i, one in enumerate(at) if one and one[0].name == name}
             # Until answers are scores, they only shift the weights, whose start is fitted without.
-            used = [i for i in here if stage in ("answers", "all") or running[i][2].all()]
-            weights[name] = fit([(at[i], *running[i][1:]) for i in used], rng)  # type: ignore[misc]
-            print(f"{name}: {len(used)} collections", flush=True)
+            used = [one for one in here.values() if stage in ("answers", "all") or one[2].all()]
+            weights[name] = fit(used, rng)
             for i in here:
-                at[i] = next(running[i][0], None)
+                at[i] = next(running[i], None)
+            if needs[name]:
+                leeway = np.quantile(needs[name], [MISSED / 2, 1 - MISSED / 2])
+                weights[name] = replace(weights[name], leeway=leeway)
+            print(f"{name}: {len(used)} collections, leeway {weights[name].leeway}", flush=True)
     return weights
+
+
+def leeway_needed(p: np.ndarray, truth: np.ndarray) -> float:
+    """Return the least shift of the log-odds at which the interval holds the wrong best labels."""
+    doubt, wrong = (1 - p.max(axis=1)).clip(0), np.sum(p.argmax(axis=1) != truth)
+    for shift in np.arange(0, 5, 0.1):
+        count = Count.of(doubt, (-shift, shift))
+        if count.low <= wrong <= count.high:
+            break
+    return shift * np.sign(wrong - count.estimate)
 
 
 def write(weights: dict[str, Weights], path: Path) -> None:
@@ -361,11 +391,12 @@ def main(argv: list[str] | None = None) -> None:
     args = parser.parse_args(argv)
     sources = Memory(args.cache, verbose=0).cache(gather)(args.mnist, args.continental)
     rng, trials = np.random.default_rng(0), []
+    pool = [(source, programs(source, rng)) for source in sources.values()]
     for _ in range(args.collections):
-        evidence, truth = collection(list(sources.values()), rng)
+        evidence, truth = collection(*pool[rng.choice([0, 0, *range(len(pool))])], rng)
         trials.append(Trial(evidence, np.full(len(truth), ""), truth))
         is_cold = not (np.any(evidence.given != "") or evidence.reference.size)
-        if is_cold or rng.random() < 0.15:
+        if is_cold or rng.random() < 0.12:
             trials += review(evidence, truth, rng)
     write(fit_all(trials, rng), args.out)
 

@@ -4,7 +4,8 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import gammaincinv
+from numpy.typing import ArrayLike
+from scipy.special import expit, gammaincinv, logit
 
 _TAILS = 0.025, 0.975
 
@@ -18,15 +19,15 @@ class Count:
     high: int
 
     @classmethod
-    def of(cls, chances: np.ndarray, shared: float = 0.5) -> "Count":
+    def of(cls, chances: np.ndarray, leeway: ArrayLike = (-0.5, 0.5)) -> "Count":
         """Count events that have these chances.
 
-        The chances come from one model, so they err together: by the share `shared` of the doubt
-        that they admit to.
+        The chances come from one model, so they err together. `leeway` says by how much their
+        log-odds may all be off, downwards and upwards; it may have a row for each.
         """
-        chances = np.asarray(chances, float)
-        mean, doubt = chances.sum() + 1e-6, chances @ (1 - chances) + 1e-6
-        scale = (2 * doubt + (shared * doubt) ** 2) / mean
-        low, high = scale * gammaincinv(mean / scale, _TAILS)
-        high = min(math.ceil(max(high, mean) - 1e-3), np.count_nonzero(chances))
-        return cls(round(mean), min(math.floor(low + 1e-3), round(mean)), int(high))
+        ends = expit(logit(np.asarray(chances, float))[:, None] + leeway)
+        mean, variance = ends.sum(axis=0) + 1e-9, np.sum(ends * (1 - ends), axis=0) + 1e-12
+        low, high = variance / mean * gammaincinv(mean**2 / variance, _TAILS)
+        estimate, possible = round(float(np.sum(chances))), int(np.count_nonzero(chances))
+        high = min(math.ceil(max(high, mean[1])), possible)
+        return cls(estimate, min(math.floor(low + 1e-3), estimate), max(high, estimate))

@@ -80,11 +80,22 @@ class Evidence:
         )
 
     @cached_property
+    def is_counted(self) -> np.ndarray:
+        """Whether a digit is the one that stands for its copies."""
+        return self.representative == np.arange(len(self.points))
+
+    @cached_property
     def graph(self) -> Graph:
         """Built when first needed, and not stored."""
-        return Graph.of(self.points, self.neighbours, self.teachers)
+        return Graph.of(self.points, self.neighbours, self.teachers, self.typical)
 
     @cached_property
     def ridge(self) -> Ridge:
         """Built when first needed, and not stored."""
         return Ridge.of(self.points, self.teachers)
+
+
+def numbered(names: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """Return the place of each name among the sorted classes, or −1."""
+    places = np.searchsorted(classes, names)
+    return np.where((np.append(classes, "")[places] == names) & (names != ""), places, -1)

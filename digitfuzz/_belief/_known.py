@@ -4,17 +4,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ._evidence import Evidence
-from ._neighbours import squared_distances
+from ._evidence import Evidence, numbered
+from ._neighbours import nearest
 from ._swaps import unswapped
 
 DROP = "drop"
 _SURE = 0.5  # of a typical winning score of the reference; it misreads very few such digits
+# It takes more contradictions than slips give, on this share of the digits, to depose it.
+_AGAINST, _DEPOSED = 3, 0.25
+_FEW = 20  # digits; a smaller test split is taken to be mostly like the training split
 
 
 @dataclass(frozen=True)
 class Known:
-    """Labels, answers and the reference's scores, on one list of numbered classes; −1 is none."""
+    """Classes are numbered, with −1 for none. A last column is for any that nobody has named."""
 
     evidence: Evidence
     classes: np.ndarray
@@ -24,69 +27,86 @@ class Known:
     """Those that teach, each on the row that stands for its copies."""
     reference: np.ndarray
     has_reference: np.ndarray
+    is_new: np.ndarray
+    """For each column, whether it is unknown to the labels and to the reference."""
+    is_challenged: bool
+    """Whether an answer has contradicted a sure reading, or named a class of its own."""
 
     @classmethod
     def of(
         cls, evidence: Evidence, given: np.ndarray, answers: np.ndarray, judged: np.ndarray
     ) -> "Known":
-        """Find the classes of the `judged` rows, and whether the reference counts."""
-        answers = _lessons(evidence, answers)
-        theirs, scores = evidence.reference_classes, evidence.reference
-        unseen = ~np.isnan(scores).any(axis=1) & bool(len(theirs))
-        read = np.append(theirs, "")[scores.argmax(axis=1) if len(theirs) else [0] * len(given)]
-        sure = unseen & judged & (scores.max(axis=1, initial=0) > _SURE)
-        unseen &= _is_borne_out(read[sure], given[sure], answers[sure])
-        read_alone = read[unseen & judged & (given == "")]
-        classes = np.unique(np.r_[[""], given, answers, read_alone])[1:]
-        label, answer, reading = (numbered(one, classes) for one in (given, answers, read))
-        unseen &= (given == "") | np.isin(given, theirs)
+        """Find the classes of the `judged` rows, and for which digits the reference counts."""
+        answers, theirs = _lessons(evidence, answers), evidence.reference_classes
+        scores = np.c_[evidence.reference, np.full(len(given), -1, np.float32)]
+        winner = np.nan_to_num(scores, nan=-9).argmax(axis=1)
+        read, counts = np.append(theirs, "")[winner], winner < len(theirs)
+        sure = ~evidence.is_test & (scores[np.arange(len(given)), winner] > _SURE)
+        labels = unswapped(evidence, given, answers, read)
+        if not _is_borne_out(winner[sure], read[sure], labels[sure], answers[sure]):
+            labels, counts = (
+                unswapped(evidence, given, answers, np.full_like(read, "")),
+                np.zeros_like(counts),
+            )
+        counts &= (given == "") | np.isin(given, theirs)
 
-        reference, columns = (
-            np.zeros((len(given), len(classes) + 1), np.float32),
-            numbered(theirs, classes),
+        named = np.unique(np.r_[[""], given, read[counts & judged & (given == "")]])[1:]
+        classes = np.union1d(named, answers[answers != ""])
+        label, answer, columns = (numbered(one, classes) for one in (labels, answers, theirs))
+        # Its best score among the classes that we lack stands for all that it does not know.
+        others = scores[:, np.append(columns < 0, True)].max(axis=1)
+        reference = np.repeat(others[:, None], len(classes) + 1, axis=1)
+        reference[:, columns[columns >= 0]] = evidence.reference[:, columns >= 0]
+        reference[~counts] = 0
+        is_new, told = np.append(~np.isin(classes, named), True), (answer >= 0) & (answers != DROP)
+        is_challenged = np.any(told & (is_new[answer] | sure & (answers != read)))
+        return cls(evidence, classes, label, answer, reference, counts, is_new, bool(is_challenged))
+
+    def is_like(self, other: "Known", rows: np.ndarray) -> bool:
+        """Whether the two must give the same chances for some rows."""
+        same = ("classes", "answer", "is_new")
+        return (
+            all(np.array_equal(getattr(self, name), getattr(other, name)) for name in same)
+            and np.array_equal(self.has_reference[rows], other.has_reference[rows])
+            and self.has_reference.any() == other.has_reference.any()
+            and np.any(self.label >= 0) == np.any(other.label >= 0)
         )
-        reference[:, columns[columns >= 0]] = scores[:, columns >= 0]
-        reference[:, -1] = scores[:, columns < 0].max(axis=1, initial=-1)
-        reference[~unseen] = 0
-        label = unswapped(evidence, label, answer, np.where(unseen, reading, -1), len(classes))
-        return cls(evidence, classes, label, answer, reference, unseen)
 
     def one_hot(self, codes: np.ndarray) -> np.ndarray:
         """Return a row for each code, of zeros for −1."""
-        return np.eye(len(self.classes) + 1, dtype=np.float32)[codes] * (codes >= 0)[:, None]
+        k = len(self.classes) + 1
+        return np.eye(k + 1, k, dtype=np.float32)[codes]
 
     def mean(self, values: np.ndarray, where: np.ndarray | bool = True) -> np.ndarray:
         """Give each digit the mean over its split, so that test digits tell nothing of the rest."""
-        split = self.evidence.is_test.astype(int)
-        where = where & (self.evidence.representative == np.arange(len(split)))
-        sums, counts = np.bincount(split, values * where, 2), np.bincount(split, where, 2)
-        overall = sums[0] / max(counts[0], 1)  # which a small test split leans on
-        return np.array([overall, (sums[1] + 20 * overall) / (counts[1] + 20)], np.float32)[split]
+        is_test, where = self.evidence.is_test, where & self.evidence.is_counted
+        train, test = values[where & ~is_test], values[where & is_test]
+        usual = train.sum() / max(len(train), 1)
+        return np.where(is_test, (test.sum() + _FEW * usual) / (len(test) + _FEW), usual)
 
 
-def numbered(names: np.ndarray, classes: np.ndarray) -> np.ndarray:
-    """Return the place of each name among the sorted classes, or −1."""
-    places = np.searchsorted(classes, names)
-    return np.where((np.append(classes, "")[places] == names) & (names != ""), places, -1)
-
-
-def _is_borne_out(read: np.ndarray, given: np.ndarray, answers: np.ndarray) -> bool:
-    """Whether answers, or else labels, agree with most of the reference's sure readings."""
-    for told, benefit in ((answers, 2), (given, 0)):
-        known = (told != "") & (told != DROP) & np.isin(told, read)
-        if abs(lead := np.sum(np.where(read == told, 1, -1)[known])) > benefit:
-            return bool(lead > 0)
+def _is_borne_out(
+    winner: np.ndarray, read: np.ndarray, labels: np.ndarray, answers: np.ndarray
+) -> bool:
+    """Let answers, or else labels, judge the reference's sure readings, class by class."""
+    shares = np.bincount(winner) / max(len(winner), 1)
+    for told in (answers, labels):
+        votes = np.where(read == told, 1, -1) * ((told != "") & (told != DROP))
+        verdicts = np.bincount(winner, votes, len(shares))
+        against, behind = shares[verdicts < 0].sum(), shares[verdicts > 0].sum()
+        if max(against, behind) > _DEPOSED and abs(votes).sum() >= _AGAINST:
+            return bool(against <= behind or np.sum(votes < 0) < _AGAINST)
     return True
 
 
 def _lessons(evidence: Evidence, answers: np.ndarray) -> np.ndarray:
-    """Return the answers that teach. People drop ordinary digits too, so one drop alone does not."""
+    """Return the answers that teach.
+
+    People drop ordinary digits too, so a drop does only if the nearest other answer is one.
+    """
     lessons = np.full_like(answers, "")
     lessons[evidence.representative[answers != ""]] = answers[answers != ""]
-    rows = np.flatnonzero(lessons != "")
-    for some in np.array_split(drops := rows[lessons[rows] == DROP], len(drops) // 256 + 1):
-        if len(some):
-            gaps = squared_distances(evidence.points[some], evidence.points[rows])
-            nearest = rows[np.where(rows == some[:, None], np.inf, gaps).argmin(axis=1)]
-            lessons[some[~np.isin(nearest, drops) | (nearest == some)]] = ""
+    rows, drops = np.flatnonzero(lessons != ""), np.flatnonzero(lessons == DROP)
+    pairs = lessons[rows[nearest(evidence.points[drops], evidence.points[rows], 2)]]
+    lessons[drops[np.sum(pairs == DROP, axis=1) < 2]] = ""
     return lessons

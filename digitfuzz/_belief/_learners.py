@@ -11,14 +11,14 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import linalg, sparse
 
-from ._neighbours import squared_distances
+from ._neighbours import nearest, squared_distances
 
 _FALL = 3.0  # of a link's log weight, from no distance to that of the farthest neighbour
-_NEAR = 0.85, 12  # the share of a label that each step passes on, and the steps
-_FAR = 0.95, 30  # answers are few, so they must go further
+_NEAR = 0.95, 8  # the share of a label that each step passes on, and the steps
+_FAR = 0.97, 24  # answers are few, so they must go further
 _CELLS = 200_000  # digits × classes × folds that answers are spread over, if two folds allow
-_GAMMA, _RIDGE = 1.0, 0.03  # for points with a variance of 1
-_LANDMARKS = 400, 800  # of the most digits, and of few
+_GAMMA, _RIDGE = 0.4, 0.04  # for points with a variance of 1
+_LANDMARKS = 450, 1000  # of the most digits, and of few
 _KERNEL_VALUES = 16_000_000  # which decide between those
 _MOST_ANSWERS = 1500  # that are regressed on exactly
 
@@ -28,13 +28,17 @@ class Graph:
     """Links between neighbours. All digits listen along them, and only teachers speak."""
 
     links: sparse.csr_array
+    order: np.ndarray
+    """The digit of each of its rows. Neighbours lie together, which suits the processor's cache."""
     echo: np.ndarray
     """How much of a digit's own label comes back to it in two steps."""
     isolation: np.ndarray
     """The log of its squared distance to its neighbours, less that of a typical digit."""
 
     @classmethod
-    def of(cls, points: np.ndarray, neighbours: np.ndarray, teachers: np.ndarray) -> "Graph":
+    def of(
+        cls, points: np.ndarray, neighbours: np.ndarray, teachers: np.ndarray, typical: np.ndarray
+    ) -> "Graph":
         """Weigh the links, and normalise them by the roots of their ends' degrees."""
         n, k = neighbours.shape
         squares = np.full((n, k), 1e-6, np.float32)
@@ -51,7 +55,8 @@ class Graph:
         links = sparse.csr_array(links.multiply(scale[:, None]).multiply(scale), dtype=np.float32)
         isolation = np.log(squares.sum(axis=1) + 1e-6)
         isolation -= np.median(isolation[teachers])
-        return cls(links, links.multiply(links.T).sum(axis=1), isolation)
+        order = np.argsort(nearest(points, points[typical], 1)[:, 0], kind="stable")
+        return cls(links[order][:, order], order, links.multiply(links.T).sum(axis=1), isolation)
 
     def spread(self, labels: np.ndarray) -> np.ndarray:
         """Return how much of each class reaches each digit from the others' labels."""
@@ -70,17 +75,19 @@ class Graph:
         return reached @ np.eye(k, dtype=np.float32)[used % k]
 
     def reach(self, rows: np.ndarray) -> np.ndarray:
-        """Return how much of the answers on some rows reaches each digit, for its degree."""
+        """Return how much of the answers on some rows reaches each digit."""
         seeds = np.bincount(rows, minlength=len(self.echo)).astype(np.float32)
-        return self._walk(seeds, *_FAR) / (self.links.sum(axis=1) ** 2 + 1e-6)
+        return self._walk(seeds, *_FAR)
 
     def _walk(self, seeds: np.ndarray, passed_on: float, steps: int) -> np.ndarray:
+        seeds = seeds[self.order]
         reached = self.links @ seeds
         for _ in range(steps - 1):
             reached *= passed_on
             reached += seeds
             reached = self.links @ reached
-        return reached
+        seeds[self.order] = reached
+        return seeds
 
 
 @dataclass(frozen=True)

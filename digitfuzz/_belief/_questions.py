@@ -5,37 +5,36 @@ import numpy as np
 from ._evidence import Evidence
 from ._neighbours import squared_distances
 
-_CHOICE = 4  # times as many doubtful digits as are asked for, among which unlike ones are picked
+_BATCH, _CHOICE = 10, 40  # each batch is picked from among so many of the most doubtful
 _UNREACHED = 5  # every fifth question
 
 
-def choose(evidence: Evidence, doubt: np.ndarray, answered: np.ndarray, n: int) -> np.ndarray:
-    """Return up to n rows without an answer, one of each group of copies; the most useful first."""
-    free = ~np.isin(evidence.representative, evidence.representative[answered])
-    free &= evidence.representative == np.arange(len(free))
-    reach = np.zeros(len(free))
-    if answered.any():
-        rows = np.flatnonzero(answered)
-        reach = evidence.graph.reach(evidence.representative[rows])
+def choose(
+    evidence: Evidence, doubt: np.ndarray, answered: np.ndarray, is_cold: bool, n: int
+) -> np.ndarray:
+    """Return up to n rows without an answer, one of each group of copies, the most useful first.
+
+    At a cold start, the typical digit of each cluster comes before all others.
+    """
+    own, points = evidence.representative, evidence.points
+    free = evidence.is_counted & ~np.isin(own, own[answered])
+    reach, by_doubt = evidence.graph.reach(own[answered]), np.argsort(-doubt, kind="stable")
     chosen: list[int] = []
-    by_doubt, gaps = np.argsort(-doubt, kind="stable"), np.full(len(free), np.inf)
-    while len(chosen) < n and free.any():
-        if len(chosen) % 10 == 0:
-            pool = by_doubt[free[by_doubt]][: 10 * _CHOICE]
+    for turn in range(min(n, free.sum())):
+        if turn % _BATCH == 0:
+            pool = by_doubt[free[by_doubt]][:_CHOICE]
             gaps = np.full(len(pool), np.inf)
-        typical = evidence.typical[free[evidence.typical]]
-        if len(typical) and doubt.mean() > 0.15:
+        typical, teachers = (rows[free[rows]] for rows in (evidence.typical, evidence.teachers))
+        if is_cold and len(typical):
             row = typical[reach[typical].argmin()]
-        elif len(chosen) % _UNREACHED == _UNREACHED - 1:
-            rows = typical if len(typical) else np.flatnonzero(free & ~evidence.is_test)
-            rows = rows if len(rows) else np.flatnonzero(free)
+            reach += evidence.graph.reach(row[None])
+        elif turn % _UNREACHED == _UNREACHED - 1 and len(teachers) and turn < _CHOICE:
+            rows = typical if len(typical) and not answered.any() else teachers
             row = rows[reach[rows].argmin()]
-            reach = reach + evidence.graph.reach(np.array([row]))
+            reach += evidence.graph.reach(row[None])
         else:
             row = pool[np.where(free[pool], gaps, -1).argmax()]
-        gaps = np.minimum(
-            gaps, squared_distances(evidence.points[pool], evidence.points[[row]])[:, 0]
-        )
+        gaps = np.minimum(gaps, squared_distances(points[pool], points[[row]])[:, 0])
         free[row] = False
         chosen.append(row)
     return np.array(chosen, int)

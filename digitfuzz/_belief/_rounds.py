@@ -12,7 +12,7 @@ last column of every score stands for any class that nobody has named.
 """
 
 from collections.abc import Generator
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -24,77 +24,92 @@ Named = dict[str, np.ndarray]
 T = TypeVar("T")
 Rounds = Generator[Round, None, T]  # each is yielded before it is weighed, so that it can be fitted
 _FLOOR = 0.003  # of what reaches a typical digit, which every class is taken to have
+_FEW = 10  # answers
 _RARE = 0.003  # shares below this all count as none
 
 
-def infer(known: Known, weights: dict[str, Weights]) -> Rounds[tuple[np.ndarray, np.ndarray]]:
-    """Return the chances of each class, and those that owe nothing to a digit's own answer."""
-    evidence, label = known.evidence, known.one_hot(known.label)
+class Inferred(NamedTuple):
+    """The chances of each digit's classes, and the leeway of the round that gave them."""
+
+    p: np.ndarray
+    leeway: np.ndarray
+
+
+def infer(known: Known, weights: dict[str, Weights]) -> Rounds[Inferred]:
+    """Go through the rounds for which there is evidence."""
+    evidence, label, told = known.evidence, known.one_hot(known.label), known.one_hot(known.answer)
     (n, k), own = label.shape, evidence.representative
     rows, labelled = np.flatnonzero(known.answer >= 0), known.label >= 0
-    informed = np.full(n, known.has_reference.any() or labelled.any())
-    always = {"unnamed": np.broadcast_to(np.arange(k) == k - 1, label.shape)}
+    everyone, is_warm = np.ones(n, bool), known.has_reference.any() or labelled.any()
+    p, leeway = np.full((n, k), 1 / k, np.float32), np.zeros((n, 2))
     context = {
         "ink in doubt": evidence.ink_in_doubt,
         "isolation": evidence.graph.isolation[own],
+        "mean isolation": known.mean(evidence.graph.isolation),
+        "classes": np.full(n, np.log(k)),
         "digits a class": np.full(n, np.log(len(evidence.teachers) / max(k - 1, 1))),
     }
 
-    def weigh(situations: Named, scores: Named, facts: Named, answered: np.ndarray) -> Rounds:
+    def weigh(stage: str, answered: np.ndarray) -> Rounds[np.ndarray]:
         log_odds = np.zeros((n, k), np.float32)
-        for name, where in situations.items():
+        for situation, where in situations.items():
             if where.any():
-                yield (round := Round(name, where, scores | always, context | facts))
-                some = answered[where[answered]]
-                log_odds[where] = weights[name].log_odds(round, some, known.answer[some])[where]
+                yield (round := Round(f"{stage}, {situation}", where, scores, context | facts))
+                fitted, some = weights[round.name], answered[where[answered]]
+                log_odds[where] = fitted.log_odds(round, some, known.answer[some])
+                leeway[where] = fitted.leeway
         return chances(log_odds)
 
-    p, scores, facts = np.full((n, k), 1 / k, np.float32), {}, {}
-    if informed.any():
-        scores = {"reference": known.reference}
+    if is_warm:
+        scores = {"reference": known.reference, "unnamed": np.broadcast_to(known.is_new, (n, k))}
         facts = _sureness(known, "reference", known.reference, known.has_reference)
-        situations = {"reference": informed}
+        situations = {"reference": everyone}
         if labelled.any():
             scores |= {"label": label} | _learn(known, label, "given")
             facts |= {"labelled": labelled, "share labelled": known.mean(labelled)}
             facts |= _dissent(known, "reference", known.reference, known.has_reference)
+            facts["class unknown"] = _unknown_class(known, label)
             for name in ("given graph", "given ridge"):
                 facts |= _sureness(known, name, scores[name]) | _dissent(known, name, scores[name])
             situations = {"both": known.has_reference, "labels": ~known.has_reference}
-        p = yield from weigh(_of("given", situations), scores, facts, rows)
+        p = yield from weigh("given", rows)
 
         scores |= _learn(known, p, "taught")
         facts |= _sureness(known, "taught ridge", scores["taught ridge"])
         if labelled.any():
             scores["table"] = _table(known, p, label)
             facts |= _dissent(known, "taught ridge", scores["taught ridge"])
-        p = yield from weigh(_of("taught", situations), scores, facts, rows)
+        p = yield from weigh("taught", rows)
     if not len(rows):
-        return p, p
+        return Inferred(_sparing_doubtful_ink(known, p, label), leeway)
 
-    told, situations = known.one_hot(known.answer), {"warm": informed, "cold": ~informed}
-    reached = evidence.graph.spread_answers(rows, told[rows])
+    situations = {"warm" if is_warm else "cold": everyone}
+    reached, others = evidence.graph.spread_answers(rows, told[rows]), told.sum(axis=0) - told[own]
     scores = {
         "so far": np.log(p),
         "label": label,
         "answers graph": np.log(_shares(known, reached))[own],
         "answers ridge": regress_answers(evidence.points, rows, told[rows])[own],
-        "answered": np.broadcast_to(np.log(told.sum(axis=0) + 0.5), label.shape),
+        "answered": np.log(others + 0.5),
+        "unnamed": known.is_new & (others == 0),
+        "new": known.is_new & (others > 0),
     }
     reach = np.log(reached.sum(axis=1) + 1e-9)
-    facts = {
+    facts = _sureness(known, "answers graph", scores["answers graph"]) | {
         "answers": np.full(n, np.log(len(rows) / max(k - 1, 1))),
         "reach": (reach - np.median(reach[evidence.teachers]))[own],
         "doubt": _log_share(known, 1 - p.max(axis=1)),
-    } | _sureness(known, "answers graph", scores["answers graph"])
-    apart = yield from weigh(_of("answers", situations), scores, facts, rows)
+    }
+    apart = yield from weigh("answers", rows)
 
     scores |= {"apart": np.log(apart)} | _learn(known, with_answers(apart, told), "all")
-    facts |= {"doubt apart": _log_share(known, 1 - apart.max(axis=1))}
     facts |= _sureness(known, "all ridge", scores["all ridge"])
-    p = yield from weigh(_of("all", situations), scores, facts, rows[:0])
-    p[told.any(axis=1)[own]] = apart[told.any(axis=1)[own]]
-    return with_answers(p, told[own]), apart
+    facts["doubt apart"] = _log_share(known, 1 - apart.max(axis=1))
+    p = yield from weigh("all", rows[:0])
+    # An answer comes back from the neighbours that it taught, and so is judged by the round before.
+    is_first = (told[own] * scores["unnamed"]).any(axis=1, keepdims=True)
+    p = np.where(known.answer[own, None] < 0, p, with_answers(apart, told[own]))
+    return Inferred(_sparing_doubtful_ink(known, np.where(is_first, told[own], p), label), leeway)
 
 
 def with_answers(p: np.ndarray, told: np.ndarray) -> np.ndarray:
@@ -102,8 +117,15 @@ def with_answers(p: np.ndarray, told: np.ndarray) -> np.ndarray:
     return chances(np.log(p) + told * np.float32(np.log((p.shape[1] - 1) / SLIP)))
 
 
-def _of(round: str, situations: Named) -> Named:
-    return {f"{round}, {name}": where for name, where in situations.items()}
+def _sparing_doubtful_ink(known: Known, p: np.ndarray, label: np.ndarray) -> np.ndarray:
+    """Keep the label of a picture whose ink is in doubt, until there are answers to go by.
+
+    A rule or a neighbour's stroke can make every reader sure of the same wrong class.
+    """
+    spared = known.evidence.ink_in_doubt & (known.label >= 0)
+    spared &= (known.answer[known.evidence.representative] < 0) & (np.sum(known.answer >= 0) < _FEW)
+    kept = np.minimum(0.499 / (1 - np.vecdot(p, label) + 1e-9), 1)[:, None]
+    return np.where(spared[:, None], kept * p + (1 - kept) * label, p)
 
 
 def _learn(known: Known, targets: np.ndarray, name: str) -> Named:
@@ -129,7 +151,7 @@ def _shares(known: Known, reached: np.ndarray) -> np.ndarray:
 def _table(known: Known, p: np.ndarray, label: np.ndarray) -> np.ndarray:
     """Return the log of how often the other digits of each class have a digit's label."""
     evidence, k = known.evidence, label.shape[1]
-    counted = (evidence.representative == np.arange(len(p))) & (known.label >= 0)
+    counted = evidence.is_counted & (known.label >= 0)
     p, table = p * counted[:, None], np.zeros_like(p)
     for split in (~evidence.is_test, evidence.is_test):
         counts = label[split].T @ p[split]
@@ -137,6 +159,13 @@ def _table(known: Known, p: np.ndarray, label: np.ndarray) -> np.ndarray:
         others = (counts[known.label[split]] - p[split]).clip(0) + slips + 5 * label[split]
         table[split] = np.log(others / (counts.sum(axis=0) + k * slips + 5))
     return table * (known.label >= 0)[:, None]
+
+
+def _unknown_class(known: Known, label: np.ndarray) -> np.ndarray:
+    """Return about 1 where the reference reads next to none of a label's digits as labelled."""
+    counted = known.has_reference & known.evidence.is_counted & ~known.evidence.is_test
+    differs = counted & (known.reference.argmax(axis=1) != known.label)
+    return label @ (label[differs].sum(axis=0) / (label[counted].sum(axis=0) + 1)) ** 3
 
 
 def _sureness(

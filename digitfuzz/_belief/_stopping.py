@@ -12,7 +12,9 @@ import numpy as np
 
 from ._count import Count
 
-_AIM = 0.5  # of the target: the estimate is only good to within a factor of about two
+# Of the target. The estimate is only good to within a factor of about two, and doubtful cases mend
+# more than drawn ones do, so it pays to go on until a draw will probably pass.
+_AIM = 0.35
 _DRAWN = (
     1.5  # over the target. A draw of that size meets a fault of twice the target 19 times in 20
 )

@@ -9,40 +9,37 @@ import numpy as np
 from scipy import linalg
 from scipy.special import bdtrc
 
-from ._evidence import Evidence
+from ._evidence import Evidence, numbered
 
 _FALSE_ALARM = 0.01  # the chance of naming anybody, where misreadings have nothing to do with them
-_FOLDS = 10
+_FEWEST_WRITERS = 3  # of two who disagree, either may be right
+_FOLDS, _TAUGHT = 10, 6000  # of writers; and digits that are plenty for a linear classifier
 
 
 def unswapped(
-    evidence: Evidence, label: np.ndarray, answer: np.ndarray, read: np.ndarray, k: int
+    evidence: Evidence, given: np.ndarray, answers: np.ndarray, reading: np.ndarray
 ) -> np.ndarray:
-    """Return the labels with every swap undone. All are numbered classes, with −1 for none.
+    """Return the labels with every swap undone. `reading` is the reference's, or ""."""
+    classes = np.unique(np.append(given, ""))[1:]
+    if (k := len(classes)) < 2:
+        return given
+    label, answer, read = (numbered(one, classes) for one in (given, answers, reading))
+    counted = (label >= 0) & evidence.is_counted
 
-    `read` is the reference's reading.
-    """
-    label = label.copy()
-    counted = (label >= 0) & (evidence.representative == np.arange(len(label)))
-
-    def undo(groups: np.ndarray, read: np.ndarray, most: int | None = None) -> bool:
-        read = np.where(answer >= 0, answer, read)
+    def undo(groups: np.ndarray, read: np.ndarray) -> None:
         rows = counted & (groups >= 0) & (read >= 0)
-        found = False
-        for group, a, b in _find(groups[rows], label[rows], read[rows], k)[:most]:
+        for group, a, b in _find(groups[rows], label[rows], read[rows], k):
             swapped = (groups == group) & ((label == a) | (label == b))
             if np.sum(swapped & (answer == label)) <= np.sum(swapped & (answer == a + b - label)):
-                label[swapped], found = a + b - label[swapped], True
-        return found
+                label[swapped] = a + b - label[swapped]
 
     for split in filter(np.any, (~evidence.is_test, evidence.is_test)):
         undo(split - 1, read)
-        writers = np.where(split, evidence.writers, -1)
-        if writers.max() > 0:
+        if (writers := np.where(split, evidence.writers, -1)).max() >= 0:
             undo(writers, read)
-            if np.mean(read[split] < 0) > 0.1 and evidence.writers.max() > 1:
+            if len(np.unique(evidence.writers[evidence.teachers])) >= _FEWEST_WRITERS:
                 undo(writers, _read_by_other_writers(evidence, label, k))
-    return label
+    return np.append(classes, "")[label]
 
 
 def _find(groups: np.ndarray, label: np.ndarray, read: np.ndarray, k: int) -> list[list[int]]:
@@ -63,7 +60,7 @@ def _find(groups: np.ndarray, label: np.ndarray, read: np.ndarray, k: int) -> li
 def _read_by_other_writers(evidence: Evidence, label: np.ndarray, k: int) -> np.ndarray:
     """Read by a linear classifier, which is too stiff to learn a writer's own naming."""
     fold, read = evidence.writers % _FOLDS, np.full(len(label), -1)
-    taught = evidence.teachers[label[evidence.teachers] >= 0][:6000]
+    taught = evidence.teachers[label[evidence.teachers] >= 0][:_TAUGHT]
     X, Y = np.c_[evidence.points[taught], np.ones(len(taught))], np.eye(k)[label[taught]]
     gram, moments = X.T @ X + np.eye(X.shape[1]), X.T @ Y
     for one in np.unique(fold):

@@ -41,20 +41,21 @@ class Weights:
     """A row for each score: its intercept, and its slope in each fact."""
     spread: np.ndarray
     """The covariance of the shifts that single collections call for."""
+    leeway: np.ndarray
+    """How far the log-odds of a collection's doubts may all be off, if this round is its last."""
 
     def log_odds(self, round: Round, rows: np.ndarray, answers: np.ndarray) -> np.ndarray:
         """Add up the scores, with weights that are shifted to suit the answers on some rows."""
-        facts = np.array([round.context[name] for name in self.context], np.float32).T
-        weights = self.lines[:, 1:] @ facts.clip(self.low, self.high).T + self.lines[:, :1]
+        facts = np.array([round.context[name] for name in self.context], np.float32)
+        facts = facts.clip(self.low[:, None], self.high[:, None], out=facts)
+        weights = self.lines[:, 1:] @ facts + self.lines[:, :1]
         scores = [round.scores[name] for name in self.scores]
         if len(rows):
             seen = np.stack([score[rows] for score in scores], axis=2).astype(float)
             start = np.vecdot(seen, weights.T[rows, None])
             weights += fit_shift(seen, start, answers, self.spread)[:, None]
-        total = np.zeros_like(scores[0], np.float32)
-        for weight, score in zip(weights, scores, strict=True):
-            total += weight[:, None] * score
-        return total
+        where = slice(None) if round.where.all() else round.where
+        return sum(w[where, None] * score[where] for w, score in zip(weights, scores, strict=True))
 
 
 @cache

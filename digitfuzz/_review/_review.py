@@ -59,13 +59,20 @@ class _State:
         return (self.answers == "") & ~np.isnan(self.beliefs.p_best_wrong)
 
     @cached_property
+    def contradicted(self) -> np.ndarray:
+        """The places of answers that all else contradicts. Each is asked once more, and stands."""
+        places = np.flatnonzero((self.answers != "") & (self.beliefs.p_best_wrong > 0))
+        twice = self.decisions["id"][self.decisions.replaces != ""]
+        return places[~pd.Index(self.cases.ids[places]).isin(twice)]
+
+    @cached_property
     def step(self) -> Step:
         drawn = self.decisions[(self.decisions.draw != "") & (self.decisions.best != "")]
         answers = drawn["id"].map(pd.Series(self.answers, self.cases.ids))
         draws, missed = drawn.draw.to_numpy(int), (answers != drawn.best).to_numpy(bool)
         cases = int(np.sum(~np.isnan(self.beliefs.p_best_wrong)))
         step = next_step(self.beliefs.left, cases, self.target, draws, missed)
-        if self.disputed:
+        if self.disputed or len(self.contradicted):
             return replace(step, action="ask")
         if not self.is_open.any():
             return replace(step, action="done", remaining=0)
@@ -83,18 +90,12 @@ class _State:
         """Return why each of the next cases is asked, by its place."""
         if len(self.drawn):
             return pd.Series("check", self.drawn[:n])
-        index = pd.Index(self.cases.ids)
-        # An answer that all else contradicts is asked for once more, and then stands.
-        twice = index.get_indexer(self.decisions["id"][self.decisions.replaces != ""])
-        asked = self.beliefs.ask(n + len(twice))
-        asked = asked[~np.isin(asked, twice)]
-        asked = asked if len(asked) else np.flatnonzero(self.is_open)[:n]
-        why = pd.concat(
-            [
-                pd.Series("dispute", index.get_indexer(list(self.disputed)), object),
-                pd.Series(np.where(self.answers[asked] == "", "doubt", "contradicted"), asked),
-            ]
-        )
+        disputed = np.flatnonzero(np.isin(self.cases.ids, list(self.disputed)))
+        asked = self.beliefs.ask(n)
+        if not len(asked := asked[self.is_open[asked]]):  # only copies of answered cases are left
+            asked = np.flatnonzero(self.is_open)[:n]
+        reasons = {"dispute": disputed, "contradicted": self.contradicted, "doubt": asked}
+        why = pd.concat([pd.Series(name, places, object) for name, places in reasons.items()])
         return why[~why.index.duplicated()].head(n)
 
 

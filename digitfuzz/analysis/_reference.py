@@ -11,6 +11,7 @@ from .._checks import InputError
 from .._parallel import Runner
 from .._statistics import decision_values, is_harder
 from ..datasets import Digits
+from ..membership import nearest
 from ..svm import PairOutput
 from ._model import (
     Model,
@@ -29,6 +30,11 @@ _SAME_DIGIT = 0.02
 # The share that it expects to misread. Other scripts and letters came to more, and Western digits
 # without clutter to under half of it.
 _FOREIGN = 0.25
+# Another script may have several digits that look Western, and are read with confidence. It shows
+# in the others: groups of look-alikes that are all read with under this much of a typical margin.
+# Those were at least a fifth of the batch, and at most a tenth of Western digits.
+_STRANGE, _MOST_STRANGE = 0.35, 0.15
+_GROUP, _GROUPS = 10, 20  # digits at most in a group, and groups at least in a batch
 _SAMPLE = 1000  # digits, which are plenty to tell whether it fits
 _AT_ONCE = 2560  # digits in one task
 
@@ -85,20 +91,29 @@ class Reference:
         return cls(model, summary["settings"], name, summary["train"]["error"] or 0.0)
 
     def fit_to(self, readings: Readings, causes: np.ndarray) -> Fit:
-        """Say whether a batch is like the digits that it knows."""
-        calibration = self.model.calibration
-        outlying = outlier_scores(calibration.scale, readings, causes)
-        p_misread = calibration.p_misread(readings, outlying)
-        expected = float(p_misread.mean())
-        is_unlike = is_harder(p_misread, self.error)
-        fit = ("foreign" if expected > _FOREIGN else "unlike") if is_unlike else "familiar"
-        return Fit(self.name, fit, expected, self.error)
+        """As `fit_to_features`, by its expected error alone."""
+        outlying = outlier_scores(self.model.calibration.scale, readings, causes)
+        return self._fit(self.model.calibration.p_misread(readings, outlying), 0)
 
     def fit_to_features(self, X: np.ndarray, causes: np.ndarray) -> Fit:
-        """As `fit_to`, by an even sample of rows of its own features."""
-        some = slice(None, None, len(X) // _SAMPLE + 1)
-        readings = read_features(self.model.hyperplanes, self.model.styles, X[some])
-        return self.fit_to(readings, causes[some])
+        """Say whether a batch is like the digits that it knows, by rows of its own features."""
+        model, some = self.model, slice(None, None, len(X) // _SAMPLE + 1)
+        X, scale = X[some], model.calibration.scale
+        readings = read_features(model.hyperplanes, model.styles, X)
+        outlying = outlier_scores(scale, readings, causes[some])
+        p_misread = model.calibration.p_misread(readings, outlying)
+        rows, margins = np.arange(len(X)), readings.outputs.predicted.centre / scale.margin
+        others = nearest(X, rows, rows, min(max(len(X) // _GROUPS, 2), _GROUP) - 1)
+        strange = np.mean(margins[np.c_[rows, others]].mean(axis=1) < _STRANGE)
+        return self._fit(p_misread, float(strange))
+
+    def _fit(self, p_misread: np.ndarray, strange: float) -> Fit:
+        expected = float(p_misread.mean())
+        is_far = expected > _FOREIGN or strange > _MOST_STRANGE
+        fit = (
+            ("foreign" if is_far else "unlike") if is_harder(p_misread, self.error) else "familiar"
+        )
+        return Fit(self.name, fit, expected, self.error)
 
     def predict(self, digits: Digits, features: Any = None) -> Prediction:
         """Return a row for each picture. In a batch that is far from its own, none is clear."""
@@ -110,7 +125,7 @@ class Reference:
         pictures = model.pictures(digits, -1)
         rows, X = np.flatnonzero(pictures.has_ink()), model.features(digits, pictures, features, -1)
         readings, causes = read_features(model.hyperplanes, model.styles, X), pictures.causes[rows]
-        read, fit = readings.outputs.predicted, self.fit_to(readings, causes) if len(X) else None
+        read, fit = readings.outputs.predicted, self.fit_to_features(X, causes) if len(X) else None
         outlying = outlier_scores(model.calibration.scale, readings, causes)
         doubtful = is_doubtful(readings.outputs, model.zero_width) | model.is_hard(causes)
         doubtful |= fit is not None and fit.is_far

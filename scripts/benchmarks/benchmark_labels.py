@@ -1,8 +1,7 @@
-"""Spoil labels in several ways, and see how many are counted and found, beside cleanlab.
+"""Spoil labels in several ways, and see how many are counted, found and mended, beside cleanlab.
 
-Each collection is analysed by its own model alone and with the ready reader's second opinion, and
-each of those again after a spot check of 100 true answers. Needs the `bench` extra, and about a
-quarter of an hour.
+Each collection is analysed with the ready reader and without a reference. The second is then
+reviewed with 100 true answers. Needs the `bench` extra, and about two minutes for each source.
 """
 
 import argparse
@@ -14,8 +13,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from _trials import draw, mislabel, svc_probabilities
-from cleanlab.filter import find_label_issues
-from matplotlib.figure import Figure
 from sklearn.decomposition import PCA
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
@@ -23,7 +20,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
-from digitfuzz import Analysis, Digits, analyze, load
+from digitfuzz import Analysis, Digits, Review, analyze, load
 from digitfuzz.preprocessing import DigitNormalizer, ToneFeatures
 
 WEAKER = (
@@ -34,125 +31,137 @@ WEAKER = (
 ANSWERS, SMALL = 100, 150
 
 
+def source(path: Path) -> Digits:
+    """Return its test split if that is large, since MNIST's training digits taught the reader."""
+    digits = load(path)
+    test = digits.subset(digits.splits == "test")
+    digits = test if len(test) >= 5000 else digits
+    return replace(digits, splits=np.full(len(digits), "train"))
+
+
+def pixels_of(digits: Digits) -> np.ndarray:
+    """Return the normalised pictures as rows."""
+    return DigitNormalizer().transform(digits.images).reshape(len(digits), -1).astype(np.float32)
+
+
+def by_program(pixels: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Return the labels of a logistic regression that learnt from just too few to get 90% right."""
+    by_class = [rng.permutation(np.flatnonzero(y == label)) for label in np.unique(y)]
+    for each in (48, 32, 24, 16, 12, 9, 7, 5, 4, 3, 2, 1):
+        taught = np.concatenate([rows[:each] for rows in by_class])
+        program = LogisticRegression(C=0.05, max_iter=300).fit(pixels[taught], y[taught])
+        if np.mean((labels := program.predict(pixels)) != y) > 0.11:
+            break
+    return labels
+
+
 def spoilt(truth: Digits, rng: np.random.Generator) -> Iterator[tuple[str, Any]]:
-    """Yield each kind of fault with its labels."""
+    """Yield each kind of fault with its labels. The first two are for any source."""
     y = np.asarray(truth.labels)
     yield "clean", y
+    if len(truth) > SMALL:
+        yield "program", by_program(pixels := pixels_of(truth), y, rng)
     yield "random", mislabel(truth, 0.05, "random", rng).labels
-    if len(truth) <= SMALL:
-        return
-    pixels = DigitNormalizer().transform(truth.images).reshape(len(y), -1).astype(np.float32)
-    folds = StratifiedKFold(2, shuffle=True, random_state=0)
-    for classifier in WEAKER:
-        yield "machine", cross_val_predict(classifier, pixels, y, cv=folds)
-    hardest = analyze(truth, reference=None).readable.nsmallest(len(y) // 25, "centre")
-    yield "hardest", hardest.rival.reindex(range(len(y))).fillna(pd.Series(y)).to_numpy(int)
-    yield "half a class", np.where((y == 4) & (rng.random(len(y)) < 0.5), 9, y)
+    if len(truth) > SMALL:
+        folds = StratifiedKFold(2, shuffle=True, random_state=0)
+        for classifier in WEAKER:
+            yield "weaker", cross_val_predict(classifier, pixels, y, cv=folds)
+        hardest = analyze(truth, reference=None, jobs=1).readable.nsmallest(len(y) // 25, "centre")
+        yield "hardest", hardest.rival.reindex(range(len(y))).fillna(pd.Series(y)).to_numpy(int)
+        yield "half a class", np.where((y == 4) & (rng.random(len(y)) < 0.5), 9, y)
+        yield "swapped", np.select([y == 3, y == 8], [8, 3], y)
 
 
-def counts(result: Analysis, truth: Digits) -> dict[str, int]:
-    """Return what the run says of its wrong labels, beside the facts."""
-    samples = result.samples
+def counts(result: Analysis, truth: Digits, others: Digits) -> dict[str, Any]:
+    """Return what a run says of its labels, beside the facts; and its error on other digits."""
+    samples, summary = result.samples, result.summary
     wrong, accused = samples.label != truth.labels, samples.verdict == "mislabelled"
+    read = result.predict(others).predicted if len(others) else pd.Series()
     return {
-        "wrong": wrong.sum(),
-        "contradicted": result.summary["contradicted"],
-        **result.summary["wrong_labels"],
         "accused": accused.sum(),
         "rightly": (accused & wrong).sum(),
-        "in top k": wrong[result.readable.nlargest(wrong.sum(), "suspicion").index].sum(),
+        "left": (samples.best != truth.labels).sum(),
+        **{f"{end} left": count for end, count in summary["left"].items()},
+        **{f"{end} wrong": count for end, count in (summary["wrong_labels"] or {}).items()},
+        "band": summary["train"]["band_share"],
+        "error": np.mean((read != others.labels).fillna(True)) if len(others) else np.nan,
     }
 
 
-def trial(
-    truth: Digits, digits: Digits, reference: str | None, seed: int
-) -> Iterator[tuple[str, Analysis]]:
-    """Yield a run, and then the run after its spot check, each with its evidence in words."""
-    evidence = "second opinion" if reference else "own model"
-    yield evidence, (result := analyze(digits, reference=reference, seed=seed))
-    if len(digits) > SMALL:
-        table, classes = result.spot_check(ANSWERS), pd.Series(truth.labels, truth.ids)
-        answers = table.assign(correction=table.id.map(classes))
-        again = analyze(digits, corrections=answers, reference=reference, seed=seed)
-        yield f"{evidence}, spot check", again
+def reviewed(result: Analysis, truth: Digits, given: np.ndarray) -> dict[str, Any]:
+    """Return the same after a review, in which an answered label counts as found."""
+    review, classes = Review(result), dict(zip(truth.ids, np.asarray(truth.labels), strict=True))
+    for _ in range(ANSWERS // 10):
+        review.answer({id: classes[id] for id in review.ask(10).id})
+    best = review.labels.best
+    return {
+        "accused": (best != given).sum(),
+        "rightly": ((best != given) & (given != truth.labels)).sum(),
+        "left": (best != truth.labels).sum(),
+        **{f"{end} left": count for end, count in review.left.items()},
+    }
 
 
-def peer(truth: Digits, digits: Digits, X: np.ndarray) -> dict[str, int]:
+def peer(truth: Digits, given: np.ndarray, X: np.ndarray) -> dict[str, Any]:
     """Return cleanlab's counts."""
-    codes = np.unique(np.asarray(digits.labels), return_inverse=True)[1]
+    from cleanlab.filter import find_label_issues  # here, for those who import `source`
+
+    codes = np.unique(given, return_inverse=True)[1]
     accused = find_label_issues(codes, svc_probabilities(X, codes), n_jobs=1)
-    wrong = np.asarray(digits.labels != truth.labels)
-    return {"wrong": wrong.sum(), "accused": accused.sum(), "rightly": (accused & wrong).sum()}
+    return {"accused": accused.sum(), "rightly": (accused & (given != truth.labels)).sum()}
 
 
-def reliability(chances: pd.DataFrame) -> Figure:
-    """Plot how often each stated chance of a wrong label came true, by the evidence at hand."""
-    figure = Figure((7.4, 3.4), 200, layout="constrained")
-    edges = [0, 0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99, 1]
-    panels = {"Moved at random": ["random"], "Wrong on hard digits": ["machine", "hardest"]}
-    for axes, (title, faults) in zip(figure.subplots(1, 2), panels.items(), strict=True):
-        axes.plot([0, 1], [0, 1], ":", color="grey", label="perfect")
-        groups = chances[chances.fault.isin(faults)].groupby("evidence")
-        for (evidence, rows), marker in zip(groups, "os^D", strict=False):
-            bins = rows.groupby(pd.cut(rows.p, edges, include_lowest=True), observed=True)
-            shown = bins[["p", "wrong"]].mean()[bins.size() >= 10]
-            axes.plot(shown.p, shown.wrong, marker=marker, markersize=4, label=evidence)
-        axes.set(title=title, xlabel="Stated p_wrong_label", ylabel="Share that was wrong")
-    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=3)
-    return figure
+def trials(whole: Digits, size: int, in_full: bool, seed: int) -> Iterator[dict[str, Any]]:
+    """Yield a row for each fault and each kind of evidence."""
+    rng = np.random.default_rng(seed)
+    truth = draw(whole, min(size, len(whole) * 3 // 4), rng)
+    others = draw(whole.subset(~np.isin(whole.ids, truth.ids)), 1000, rng)
+    X = ToneFeatures().fit_transform(truth.images) if in_full else np.empty(0)
+    for fault, given in spoilt(truth, rng):
+        case = {"digits": len(truth), "fault": fault, "wrong": np.sum(given != truth.labels)}
+        unseen = others if fault == "program" else others.subset(slice(0))
+        for evidence, reference in (("default", "auto"), ("no reference", None)):
+            result = analyze(replace(truth, labels=given), reference=reference, seed=seed, jobs=1)
+            yield case | {"evidence": evidence} | counts(result, truth, unseen)
+        if size > SMALL and fault != "swapped":
+            yield case | {"evidence": "no reference, reviewed"} | reviewed(result, truth, given)
+        if not in_full and fault == "program":
+            return
+        if in_full and fault != "swapped":
+            yield case | {"evidence": "cleanlab"} | peer(truth, given, X)
 
 
 def totals(table: pd.DataFrame) -> pd.DataFrame:
-    """Pool the trials of each fault and kind of evidence."""
+    """Pool the trials of each fault and kind of evidence, and count the intervals that held."""
     table = table.assign(
-        trials=1,
-        holds=table.wrong.between(table.low, table.high),
-        narrow=table.high < 2 * table.contradicted + 10,
-        off=(abs(table.estimate - table.wrong) / table.wrong).where(table.wrong >= 50),
+        runs=1,
+        left_held=table.left.between(table["low left"], table["high left"]),
+        wrong_held=table.wrong.between(table["low wrong"], table["high wrong"]),
     )
-    groups = table.groupby([table.digits <= SMALL, "fault", "evidence"], sort=False)
-    summed = ["trials", "wrong", "estimate", "accused", "rightly", "in top k", "holds", "narrow"]
-    return groups[summed].sum().astype(int).join(groups.off.median().round(2))
+    groups = table.groupby(["group", "fault", "evidence"], sort=False)
+    summed = ["runs", "digits", "wrong", "accused", "rightly", "left", "left_held", "wrong_held"]
+    return groups[summed].sum().astype(int).join(groups[["band", "error"]].mean().round(3))
 
 
 def main(argv: list[str] | None = None) -> None:
     """Write a row for each run, and print the totals."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--mnist", type=Path, help="the folder of its IDX files")
-    parser.add_argument("--usps", type=Path)
-    parser.add_argument("--writers", type=Path, help="a folder a writer, and in it each class")
-    parser.add_argument("--cells", type=Path, help="cells cut from forms, a folder for each class")
+    parser.add_argument("data", nargs="*", type=Path, help="Western digits, for all faults")
+    parser.add_argument("--also", nargs="*", type=Path, default=[], help="any, for two faults")
     parser.add_argument("--digits", type=int, default=2000, help="at most, of each source")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--out", type=Path, default=Path("figures"))
     args = parser.parse_args(argv)
-    # The ready reader learnt from the writers and from MNIST's training digits.
-    sources = {
-        "MNIST": (args.mnist, None, "test", (None, "auto")),
-        "USPS": (args.usps, None, "train", (None, "auto")),
-        "writers": (args.writers, "{writer}/{label}/*", "train", (None,)),
-        "cells": (args.cells, None, "train", (None, "auto")),
-    }
-    rng, rows, chances = np.random.default_rng(args.seed), [], []
-    for name, (path, pattern, split, references) in sources.items():
-        for size in (args.digits, SMALL, SMALL) if path else ():
-            truth = draw(load(path, pattern=pattern).select(split=split), size, rng)
-            truth = replace(truth, splits=np.full(len(truth), "train"))
-            X = ToneFeatures().fit_transform(truth.images)
-            for fault, labels in spoilt(truth, rng):
-                digits = replace(truth, labels=labels)
-                case = {"data": name, "digits": len(truth), "fault": fault}
-                rows.append(case | {"evidence": "cleanlab"} | peer(truth, digits, X))
-                for reference in references:
-                    for evidence, result in trial(truth, digits, reference, args.seed):
-                        rows.append(case | {"evidence": evidence} | counts(result, truth))
-                        wrong = result.samples.label != truth.labels
-                        each = pd.DataFrame({"p": result.samples.p_wrong_label, "wrong": wrong})
-                        chances.append(each.assign(fault=fault, evidence=evidence))
-                        print(*rows[-1].values(), flush=True)
+    rows = []
+    for path in args.data + args.also:
+        whole, in_full = source(path), path in args.data
+        for turn, size in enumerate([args.digits, SMALL, SMALL] if in_full else [args.digits]):
+            group = "small" if turn else "large" if in_full else path.stem
+            for row in trials(whole, size, in_full, args.seed + turn):
+                rows.append({"data": path.stem, "group": group} | row)
+                print(*rows[-1].values(), flush=True)
     args.out.mkdir(parents=True, exist_ok=True)
-    pd.DataFrame(rows).to_csv(args.out / "wrong-labels.csv", index=False, float_format="%.0f")
-    reliability(pd.concat(chances)).savefig(args.out / "reliability.png")
+    pd.DataFrame(rows).to_csv(args.out / "wrong-labels.csv", index=False, float_format="%.4g")
     print(totals(pd.DataFrame(rows)).to_string())
 
 
