@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFont
 
 from digitfuzz import load
 from digitfuzz.preprocessing import find_ink
@@ -39,6 +39,11 @@ def compose(
             height = round(HEIGHT * rng.uniform(0.9, 1.15))
             width = min(round(digit.width * height / digit.height) + 1, 2 * HEIGHT)
             ink = np.asarray(digit.resize((width, height), Image.Resampling.BILINEAR))
+        elif sign not in "-,.":  # in a font that the reader has never seen
+            font = ImageFont.load_default(round(HEIGHT * rng.uniform(1.2, 1.5)))
+            mark = Image.new("L", (round(font.getlength(sign)) + 1, ROWS - 4))
+            ImageDraw.Draw(mark).text((0, (ROWS + HEIGHT) // 2 - 3), sign, 255, font, "ls")
+            ink = np.asarray(mark)
         else:
             mark = Image.new("F", (14 if sign == "-" else 8, HEIGHT + 6))
             ends = {"-": [2, 15, 11, 14], ",": [5, 24, 2, 29], ".": [3, 25, 5, 25]}[sign]

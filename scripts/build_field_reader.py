@@ -1,34 +1,73 @@
-"""Train the network from which every reader of fields starts, on fields that are composed here.
+"""Train the ready reader's network, on fields that are composed here.
 
-    python scripts/build_field_reader.py MNIST
+    python scripts/build_field_reader.py MNIST WRITERS
 
-The digits are from MNIST's training set, thinned so that any pen can redraw them. It takes about
-twelve minutes and 9 GB. Twelve epochs, with more weight on the marks, read real fields worse.
+The digits are from MNIST's training set, the ten writers, some fonts and the curves below, thinned
+so that any pen can redraw them. It takes about a quarter of an hour and 6 GB.
+
+With --lines it trains the network that finds lines, from which the reader's starts. Stored runs
+depend on the one that is shipped, which was trained on MNIST's digits, points and dashes alone.
 """
 
 import argparse
 from itertools import pairwise
 from pathlib import Path
 
+import matplotlib
 import numpy as np
 from numpy.random import Generator
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFont
 from scipy import ndimage
+from scipy.interpolate import CubicSpline
 from scipy.special import expit, softmax
 from skimage.morphology import skeletonize
 
 from digitfuzz import load
-from digitfuzz._fields._lines import CHANGE, DIGITS, MARKS, NEAR
-from digitfuzz._fields._network import Learner, forward
+from digitfuzz._fields._alignment import Numbers, Windows, sum_paths
+from digitfuzz._fields._lines import CHANGE, NEAR
+from digitfuzz._fields._network import DIGITS, Layers, Learner, forward, shipped
+from digitfuzz._fields._values import KINDS
 from digitfuzz._fields._windows import DIGIT, FEATURES, STEP, Line, ink_of, windows
+from digitfuzz.preprocessing import find_ink
 
-OUT = Path(__file__).parents[1] / "digitfuzz/_fields/start.npz"
-POINT, MINUS = 10, 11
+OUT = Path(__file__).parents[1] / "digitfuzz/_fields"
 HIDDEN = (256, 128)
 SERIF = np.array([0.22, 0])
-ERRORS = (1, 1.3, 5, 5)  # each field is seen as a reader sees it, and as the search for lines does
+SHAPES = "0123456789" + KINDS  # the last kind is any other mark
+OTHERS = "AEFHKMNRWXYacdefhkmnprtuwxy?#&*$£€¥½¼¾°'\"~^"  # none that is like a digit
+FONTS = ("DejaVuSans", "DejaVuSerif-Italic", "DejaVuSansMono", "STIXGeneral", "STIXGeneralItalic")
+# Joined-up and older hands, which the scanned digits lack. A stroke is a curve through points xy.
+CURVES = (
+    "50 21 04 17 49 77 94 81 50 32, 60 21 05 29 68 94 70 41 53 92, 40 13 17 49 87 83 60",
+    "05 33 60|60 59, 08 44 70|70 69, 32 50|50 59|29 89, 14 42 60|60 56 59 78",
+    "33 12 30 60 82 65 28 09 07 27 58 79 98, 32 43 24 12 30 70 83 46 09|09 28 59 89 97, "
+    "11 40 71 64 19|19 48 99, 12 50 72 47 19 07 26 58 99, 10 80|80 09|09 99, "
+    "41 33 13 21 50 81 64 18|18 38 59 88",
+    "11 40 71 63 34|34 75 87 59 18, 10 80|80 34|34 74 87 49 08, 21 50 71 44|44 65 67 39 08 16",
+    "50 06|06 96|73 69, 20 13 15 45 74|80 69, 60 06|06 96|60 69, 40 33 06|06 36 66 95|64 49",
+    "30 24|24 53 85 78 39 08|30 90, 90 50 31 33 65 67 39 08, 40 33|33 65 67 39 18|41 70 90",
+    "70 32 06 29 68 76 45 17, 80 41 15 18 49 77 55 37 38",
+    "10 80|80 39|25 85, 02 10 31 61 80|80 54 39|25 84, 13 10|10 80|80 59, 01 20 41 80|80 45 29",
+    "71 40 21 33 66 68 39 17 35 63 90, 60 30 22 55 67 49 18 26 54 72 60",
+    "71 40 12 24 53 71|71 75 68 39 08, 71 40 12 14 44 71|80 59, 72 50 21 13 34 63 81|81 66 49 18",
+)
+MARK_CURVES = {
+    "%": "90 09|20 01 13 32 20|76 57 69 88 76, 90 09|11 12|87 88, 20 01 13 32 20 51 90|90 19|77 68",
+    "(": "60 33 36 69",
+    ")": "30 63 66 39",
+    "<": "92 05|05 98",
+    ">": "02 95|95 08",
+    "+": "05 95|52 58",
+    "=": "04 94|06 96, 15 84|17 86",
+}
+# How often a mark of each kind stands before a number, between two digits, and after it.
+BEFORE, BETWEEN, AFTER = (
+    {".": 0.03, "-": 0.1, "(": 0.025, "<": 0.02, ">": 0.02, "+": 0.02, "?": 0.05},
+    {".": 0.16, "-": 0.025, "/": 0.035, ":": 0.015, "+": 0.003, "?": 0.015},
+    {"-": 0.1, "/": 0.015, "%": 0.05, ")": 0.025, "=": 0.03, "?": 0.06},
+)
 
-Skeletons = list[list[np.ndarray]]  # by class
+Skeletons = dict[str, list[list[np.ndarray]]]  # by shape and source
 Row = tuple[Line, np.ndarray, np.ndarray]
 
 
@@ -58,44 +97,121 @@ def skeleton(image: np.ndarray, label: int, rng: Generator) -> np.ndarray:
     return points - (points.min(axis=0) + points.max(axis=0)) / 2
 
 
-def mark(kind: int, rng: Generator) -> np.ndarray:
-    """Return a minus, a point or a comma as points."""
-    if kind == MINUS:
-        half = rng.uniform([0.12, -0.05], [0.35, 0.03])
-        return stroke(-half, half) + np.array([0, rng.normal(0.05, 0.1)])
-    start = np.array([0, rng.uniform(0.3, 0.55) if rng.random() < 0.9 else rng.uniform(0, 0.3)])
-    if rng.random() < 0.5:
-        return start + rng.normal(0, rng.uniform(0.01, 0.03), (30, 2))
-    return stroke(start, start + rng.uniform([-0.14, 0.12], [0.03, 0.45]))
+def curve(strokes: str, rng: Generator) -> np.ndarray:
+    """Return one of some `CURVES` as points, never twice alike."""
+    moved = rng.normal(0, 0.4, (100, 2))  # by point, so that strokes still meet
+    parts = []
+    for one in rng.choice(strokes.split(", ")).split("|"):
+        at = np.array(one.split(), int)
+        spline = CubicSpline(range(len(at)), np.c_[at // 10, at % 10] + moved[at])
+        parts.append(spline(np.linspace(0, len(at) - 1, 80 + 25 * len(at))))
+    return (np.concatenate(parts) - 4.5) * [rng.uniform(0.05, 0.085), 0.11]
+
+
+def printed(sign: str, font: str) -> np.ndarray:
+    """Return a character's skeleton as points, at its size and height beside digits."""
+    path = Path(matplotlib.get_data_path(), "fonts/ttf", font + ".ttf")
+    canvas = Image.new("L", (160, 160))
+    ImageDraw.Draw(canvas).text((80, 113), sign, 255, ImageFont.truetype(path, 100), "ms")
+    return (np.argwhere(skeletonize(np.asarray(canvas) > 100))[:, ::-1] - 80) / 66
+
+
+def gather(mnist: str, writers: str, rng: Generator) -> Skeletons:
+    """Return the shapes that are drawn from. A source that is listed twice is twice as common."""
+    sample = load(mnist).select(split="train").subset(slice(20_000))
+    hands = load(writers, pattern="{writer}/{label}/*")
+    found: Skeletons = {"?": [[printed(sign, font) for sign in OTHERS for font in FONTS]]}
+    for k in range(10):
+        american = [skeleton(image, k, rng) for image in sample.select(k).images]
+        inks = (find_ink(image).tone for image in hands.select(k).images)
+        continental = [skeleton(squared(ink), -1, rng) for ink in inks]
+        drawn = [curve(CURVES[k], rng) for _ in range(1000)]
+        drawn += 30 * [printed(str(k), font) for font in FONTS]
+        found[str(k)] = [american, american, continental, drawn]
+    for sign, strokes in MARK_CURVES.items():
+        found[sign] = [[curve(strokes, rng) for _ in range(300)], [printed(sign, f) for f in FONTS]]
+    scribbles = (" ".join(map(str, rng.integers(100, size=12))) for _ in range(60))
+    found["?"][0] += [curve(one, rng) for one in scribbles]
+    return found
+
+
+def as_scanned(skeletons: Skeletons, mnist: str) -> Skeletons:
+    """Return the same shapes, but with digits that keep their own strokes and slant."""
+    sample = load(mnist).select(split="train").subset(slice(20_000, 32_000))
+
+    def core(image: np.ndarray) -> np.ndarray:
+        large = np.asarray(Image.fromarray(image).resize((84, 84), Image.Resampling.BICUBIC))
+        points = np.argwhere(large > 0.75 * large.max())[:, ::-1]
+        return (points - (points.min(axis=0) + points.max(axis=0)) / 2) / max(
+            np.ptp(points[:, 1]), 40
+        )
+
+    return skeletons | {str(k): [list(map(core, sample.select(k).images))] for k in range(10)}
+
+
+def squared(ink: np.ndarray) -> np.ndarray:
+    """Return ink in the middle of a square, as MNIST's is."""
+    margins = (round(1.3 * max(ink.shape)) - np.array(ink.shape)) // 2
+    return np.pad(np.float32(ink), margins[:, None])
+
+
+def shape(sign: str, skeletons: Skeletons, unruly: float, rng: Generator) -> np.ndarray:
+    """Return a digit or a mark as points."""
+    if sign == "-":
+        half = rng.uniform([0.1, -0.05], [0.4, 0.03])
+        return stroke(-half, half) + np.array([0, rng.normal(0.05, 0.12)])
+    if sign == "/":
+        half = rng.uniform(0.55, 0.85) * np.array([rng.uniform(0.15, 0.6), -1])
+        return stroke(-half, 0 * half, half) + np.array([0, rng.normal(0.03, 0.06)])
+    dot = rng.normal(0, rng.uniform(0.01, 0.03), (30, 2))
+    if sign == ":":
+        return np.r_[dot + rng.normal([0, -0.15], 0.05), dot + rng.normal([0, 0.3], 0.05)]
+    if sign == ".":
+        at = np.array([0, rng.uniform(0.3, 0.55) if rng.random() < 0.9 else rng.uniform(0, 0.3)])
+        tail = rng.uniform([-0.16, 0.12], [0.03, 0.55])
+        return at + dot if rng.random() < 0.5 else stroke(at, at + tail)
+    source = skeletons[sign][rng.integers(len(skeletons[sign]))]
+    points = source[rng.integers(len(source))]
+    bend = np.sin(points @ rng.normal(0, 3, (2, 2)) + rng.uniform(0, 7, 2))
+    points = (points + 0.05 * bend) @ (np.eye(2) + rng.normal(0, 0.09, (2, 2)))
+    points[:, 0] += rng.normal(0, unruly) * points[:, 1]
+    if sign in "0%?" and rng.random() < 0.35:
+        points *= rng.uniform(0.55, 0.9)
+    if sign in "()" or (sign in "345679" and rng.random() < 0.15):  # a tail, or a 6's head
+        longer = rng.uniform(0.1, 0.45)
+        points[:, 1] += longer * (points[:, 1] + {"6": -0.5, "(": 0, ")": 0}.get(sign, 0.5))
+    return points + np.array([0, rng.normal(0, 0.06)])
 
 
 def write(skeletons: Skeletons, count: int, width: float, rng: Generator) -> tuple[np.ndarray, ...]:
     """Return the points of a number 1 high, and the kind and x of each thing in it."""
-    kinds = [MINUS] * (rng.random() < 0.12)
-    for _ in range(count):
-        kinds += [POINT] * (rng.random() < 0.17) + [int(rng.integers(10))]
-    kinds += [POINT] * (rng.random() < 0.15) + [MINUS] * (rng.random() < 0.15)
-    gap = rng.choice([0.03, 0.12, 0.25, 0.5, 0.9], p=[0.28, 0.32, 0.24, 0.11, 0.05])
+
+    def mark(often: dict[str, float]) -> str:
+        return rng.choice([*often, ""], p=[*often.values(), 1 - sum(often.values())])
+
+    text = mark(BEFORE) + "".join(
+        f"{mark(BETWEEN) * (k > 0)}{rng.integers(10)}" for k in range(count)
+    )
+    text += "." * (rng.random() < 0.12) + mark(AFTER)
+    gap = rng.choice([0.03, 0.12, 0.25, 0.5, 0.9], p=[0.3, 0.33, 0.23, 0.1, 0.04])
+    unruly, joined = rng.choice([0, 0.15], p=[0.75, 0.25]), rng.choice([0.03, 0.4], p=[0.8, 0.2])
     x, parts, places = 0.0, [], []
-    for kind in kinds:
-        if kind < 10:
-            points = skeletons[kind][rng.integers(len(skeletons[kind]))]
-            bend = np.sin(points @ rng.normal(0, 3, (2, 2)) + rng.uniform(0, 7, 2))
-            points = (points + 0.05 * bend) @ (np.eye(2) + rng.normal(0, 0.09, (2, 2)))
-            points *= rng.uniform(0.55, 0.9) if kind == 0 and rng.random() < 0.35 else 1
-            points += [0, rng.normal(0, 0.06)]
-        else:
-            points = mark(kind, rng)
-        points = points * [width, 1]
-        half = max(np.ptp(points[:, 0]) / 2, (0.14 if kind < 10 else 0.04) * width)
-        x += half + max(rng.normal(gap, 0.08), -0.1 if kind < 10 else 0.03) * width
+    for sign in text:
+        points, is_digit = shape(sign, skeletons, unruly, rng) * [width, 1], sign.isdigit()
+        if unruly and rng.random() < 0.4:  # a heavier stroke than its neighbours'
+            points = np.concatenate([points + move for move in rng.normal(0, 0.025, (4, 2))])
+        half = max(np.ptp(points[:, 0]) / 2, (0.14 if is_digit else 0.04) * width)
+        half *= rng.uniform(0.5, 1) if sign == "/" else 1
+        x += half + max(rng.normal(gap, 0.08), -0.12 if is_digit else 0) * width
         parts.append(points + np.array([x, 0]))
-        if kind < 10 and gap < 0.1 and len(parts) > 1 and rng.random() < 0.12:  # the pen stays down
+        if (
+            is_digit and gap < 0.2 and len(parts) > 1 and rng.random() < joined
+        ):  # the pen stays down
             last = parts[-2][parts[-2][:, 0].argmax()]
             parts.insert(-1, stroke(last, parts[-1][parts[-1][:, 1].argmin()]))
         places.append(x)
         x += half
-    return np.concatenate(parts), np.array(kinds), np.array(places)
+    return np.concatenate(parts), np.array(list(map(SHAPES.index, text))), np.array(places)
 
 
 def clutter(shape: tuple[int, ...], height: float, rng: Generator) -> np.ndarray:
@@ -105,10 +221,14 @@ def clutter(shape: tuple[int, ...], height: float, rng: Generator) -> np.ndarray
     draw = ImageDraw.Draw(canvas)
     if rng.random() < 0.25:
         tilt, tone = rng.normal(0, 0.5) * columns, rng.uniform(0.05, 0.4)
+        x = np.linspace(0, columns, 12)
+        wave = tilt * x / columns + rng.normal(0, 0.4) * height * np.sin(
+            x / height + 7 * rng.random()
+        )
         for y in np.arange(-abs(tilt), rows + abs(tilt), rng.uniform(0.1, 0.4) * height + 2):
-            draw.line([0, y, columns, y + tilt], tone)
+            draw.line(np.c_[x, y + wave].ravel().tolist(), tone)
     tone, thick = rng.uniform(0.3, 1.3), int(rng.integers(1, 4))
-    dash = rng.choice([columns, rng.uniform(0.1, 0.3) * height + 1])
+    dash = rng.choice([columns, rng.uniform(0.03, 0.25) * height + 1])
     for y in rng.uniform(0, rows, rng.choice(4, p=[0.45, 0.25, 0.2, 0.1])):
         tilt = rng.normal(0, 0.015)
         for x in np.arange(0, columns, 1.7 * dash):
@@ -138,11 +258,14 @@ def comb(shape: tuple[int, ...], line: Line, places: np.ndarray, rng: Generator)
     return np.asarray(canvas)
 
 
-def compose(skeletons: Skeletons, rng: Generator) -> tuple[np.ndarray, list[Row]]:
+def compose(
+    skeletons: Skeletons, rng: Generator, clean: bool = False
+) -> tuple[np.ndarray, list[Row]]:
     """Return a picture, and for each row of writing its line, kinds and places."""
     height, width = rng.uniform(15, 36), np.exp(rng.normal(-0.05, 0.25))
-    slant, slope = rng.normal(0.15, 0.25), rng.normal(0, 0.03)
-    rows = round(height * rng.choice([rng.uniform(1.15, 1.8), rng.uniform(1.8, 3.5)]))
+    slant, slope = rng.normal(0.2, 0.27), rng.normal(0, 0.03)
+    width, slant = (width**0.5, slant / 4) if clean else (width, slant)
+    rows = round(height * rng.choice([rng.uniform(1.05, 1.8), rng.uniform(1.8, 3.5)]))
     middles = [rows / 2 + rng.uniform(-0.35, 0.35) * (rows - height)]
     if rng.random() < 0.3:
         middles += [middles[0] + side * height * rng.uniform(1.1, 1.9) for side in (-1, 1)]
@@ -157,29 +280,29 @@ def compose(skeletons: Skeletons, rng: Generator) -> tuple[np.ndarray, list[Row]
         truth.append(
             (Line(middle, height, height * width, slant, slope), kinds, left + height * places)
         )
-    nib = max(height * np.exp(rng.normal(-2.55, 0.4)), 1)
-    pen = np.minimum(ndimage.gaussian_filter(pen, nib * rng.uniform(0.8, 1.2, 2)) * nib * 4.5, 1)
+    nib = max(height * np.exp(rng.normal(-2.62 - 0.4 * clean, 0.35)), 1)
+    pen = np.minimum(ndimage.gaussian_filter(pen, nib * rng.uniform(0.65, 1.3, 2)) * nib * 4.5, 1)
     pen = (pen ** rng.uniform(1, 2.5)).reshape(rows, 2, columns, 2).mean(axis=(1, 3))
     pressure = ndimage.gaussian_filter(rng.normal(0, rng.uniform(0, 4), pen.shape), 3)
     pen *= np.exp(pressure.clip(-1, 0.2)) * rng.uniform(0.3, 1)
     line, kinds, places = truth[0]
-    printed = np.maximum(
+    form = np.maximum(
         clutter(pen.shape, height, rng), comb(pen.shape, line, places[kinds < 10], rng)
     )
     if rng.random() < 0.05:
         pen, truth = 0 * pen, [(line, kinds[:0], places[:0]) for line, kinds, places in truth]
-    dark = ndimage.gaussian_filter(np.maximum(pen, printed), rng.uniform(0, 0.9))
+    dark = ndimage.gaussian_filter(np.maximum(pen, form * (not clean)), rng.uniform(0, 0.9))
     grain = ndimage.gaussian_filter(rng.normal(0, rng.uniform(0, 0.07), pen.shape), 0.6)
     return (220 - 170 * (dark + grain)).clip(0, 255).astype(np.uint8), truth
 
 
 def examples(
-    picture: np.ndarray, truth: list[Row], error: float, rng: Generator
+    picture: np.ndarray, truth: list[Row], error: float, rng: Generator, thin: float = 0.3
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return some windows of a line that misses the first true one by about `error`.
 
-    Their targets are a class (-1 for none), two marks, nearness and the four changes. NaN
-    stands where either answer would do.
+    Their targets are a class (-1 for none), each kind of mark, nearness and the four changes. NaN
+    stands where either answer would do. Of the windows that show nothing, the share `thin` is kept.
     """
     ink, true = ink_of(picture), truth[0][0]
     down, taller, wider, slant = rng.normal(0, error * np.array([0.07, 0.09, 0.1, 0.09]))
@@ -211,7 +334,10 @@ def examples(
 
     digit = within(to_digit.min(axis=1), 0.8, 1.5, off) * (kinds[to_digit.argmin(axis=1)] + 1) - 1
     marks = [
-        within(np.where(kinds == k, steps, np.inf).min(axis=1), 1, 2.5, off) for k in (POINT, MINUS)
+        within(np.where(kinds == k, steps, np.inf).min(axis=1), 1, 2.5, off)
+        if k in kinds
+        else 0 * x
+        for k in range(10, len(SHAPES))
     ]
     reach = np.maximum(np.abs(down) / 0.5, abs(taller) / 0.45)
     shown = 0.3 * true.height < true.middle < len(ink) - 0.3 * true.height
@@ -220,7 +346,7 @@ def examples(
         near[:, None] == 1, np.c_[down, np.tile([taller, wider, slant], (len(x), 1))], np.nan
     )
     targets = np.c_[digit, *marks, near, change]
-    kept = rng.random(len(x)) < np.where((digit >= 0) | (np.max(marks, axis=0) == 1), 1, 0.3)
+    kept = rng.random(len(x)) < np.where((digit >= 0) | (np.max(marks, axis=0) == 1), 1, thin)
     return windows(ink, line)[kept].astype(np.float16), targets[kept].astype(np.float32)
 
 
@@ -229,16 +355,21 @@ def gradient(scores: np.ndarray, targets: np.ndarray) -> np.ndarray:
     error = np.zeros_like(scores)
     chances = softmax(np.c_[scores[:, DIGITS], np.zeros(len(scores))], axis=1)[:, :10]
     error[:, DIGITS] = chances - (targets[:, :1] == np.arange(10)) + 0 * targets[:, :1]
-    error[:, MARKS] = expit(scores[:, MARKS]) - targets[:, 1:3]
-    error[:, NEAR] = 0.5 * (expit(scores[:, NEAR]) - targets[:, 3])
-    error[:, CHANGE] = 3 * (scores[:, CHANGE] - targets[:, 4:]).clip(-0.2, 0.2)
+    marks = targets[:, 1:-5]
+    if scores.shape[1] == len(SHAPES):
+        error[:, 10:] = expit(scores[:, 10:]) - marks
+    else:
+        error[:, 10:NEAR] = expit(scores[:, 10:NEAR]) - marks[:, :2]
+        error[:, NEAR] = 0.5 * (expit(scores[:, NEAR]) - targets[:, -5])
+        error[:, CHANGE] = 3 * (scores[:, CHANGE] - targets[:, -4:]).clip(-0.2, 0.2)
     return np.nan_to_num(error)
 
 
-def train(X: np.ndarray, targets: np.ndarray, epochs: int, rng: Generator) -> list[np.ndarray]:
-    """Return the layers."""
-    sizes = pairwise([FEATURES, *HIDDEN, CHANGE.stop])
-    learner = Learner([rng.normal(0, a**-0.5, (a + 1, b)) for a, b in sizes])
+def train(
+    layers: list[np.ndarray], X: np.ndarray, targets: np.ndarray, epochs: int, rng: Generator
+) -> list[np.ndarray]:
+    """Return the layers, trained."""
+    learner = Learner(layers)
     order = np.concatenate([rng.permutation(len(X)) for _ in range(epochs)])
     batches = np.array_split(order, len(order) // 512)
     for done, rows in enumerate(batches):
@@ -249,21 +380,53 @@ def train(X: np.ndarray, targets: np.ndarray, epochs: int, rng: Generator) -> li
     return learner.layers
 
 
+def polish(layers: Layers, fields: list[tuple[np.ndarray, list[Row]]], rng: Generator) -> Layers:
+    """Train on whole numbers, as a run does. Window by window, it loses or doubles too many digits."""
+    learner, numbers = Learner(layers), Numbers(np.ones((8, 10)), np.ones(9))
+    order = np.concatenate([rng.permutation(len(fields)) for _ in range(5)])
+    batches = np.array_split(order, len(order) // 16)
+    for done, rows in enumerate(batches):
+        X, targets = zip(*(examples(*fields[row], 0.9, rng, 1) for row in rows), strict=True)
+        outputs = forward(learner.layers, np.vstack(X, dtype=np.float32))
+        error, start = gradient(outputs[-1], np.vstack(targets)), 0
+        error[:, DIGITS] *= 0.1  # enough to keep each digit's score at its middle
+        for row, count in zip(rows, map(len, X), strict=True):
+            own, kinds = slice(start, start := start + count), fields[row][1][0][1]
+            seen = Windows(outputs[-1][own, DIGITS], np.zeros(count, int), np.ones(1))
+            written = sum_paths(seen, numbers.only(tuple(kinds[kinds < 10])))
+            error[own, DIGITS] += sum_paths(seen, numbers).shown - written.shown
+        learner.step(outputs, error, 6e-4 * min(1 - done / len(batches), done / 50))
+    return learner.layers
+
+
 def main() -> None:
     """Compose, train and save."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mnist")
-    parser.add_argument("--fields", type=int, default=45_000)
-    parser.add_argument("--epochs", type=int, default=5)
-    parser.add_argument("--out", type=Path, default=OUT)
+    parser.add_argument("writers")
+    parser.add_argument("--lines", action="store_true")
+    parser.add_argument("--fields", type=int, default=50_000)
+    parser.add_argument("--epochs", type=int, default=4)
     args, rng = parser.parse_args(), np.random.default_rng(0)
-    sample = load(args.mnist).select(split="train").subset(slice(40_000))
-    skeletons = [[skeleton(image, k, rng) for image in sample.select(k).images] for k in range(10)]
+    skeletons = gather(args.mnist, args.writers, rng)
+    if args.lines:  # each field is also seen from far off, as the search for lines sees it
+        name, errors, sizes = "lines", [1, 1.3, 5, 5], pairwise([FEATURES, *HIDDEN, CHANGE.stop])
+        layers = [rng.normal(0, a**-0.5, (a + 1, b)) for a, b in sizes]
+    else:
+        name, errors, (*layers, last) = "reader", [1, 1.4], shipped("lines")
+        unknown = np.zeros((len(last), len(SHAPES) - NEAR))
+        unknown[-1] = -6
+        layers.append(np.c_[last[:, :NEAR], unknown])
     fields = (compose(skeletons, rng) for _ in range(args.fields))
-    found = [examples(*field, error, rng) for field in fields for error in ERRORS]
+    found = (examples(*field, error, rng) for field in fields for error in errors)
     X, targets = map(np.concatenate, zip(*found, strict=True))
-    layers = train(X, targets, args.epochs, rng)
-    np.savez_compressed(args.out, *(layer.astype(np.float16) for layer in layers))
+    layers = train(layers, X, targets, args.epochs, rng)
+    if not args.lines:
+        scans = as_scanned(skeletons, args.mnist)
+        whole = [compose(skeletons, rng) for _ in range(10_000)]
+        whole += [compose(scans, rng, clean=True) for _ in range(4000)]
+        layers = list(polish(layers, whole, rng))
+    np.savez_compressed(OUT / f"{name}.npz", *(layer.astype(np.float16) for layer in layers))
 
 
 if __name__ == "__main__":

@@ -1,22 +1,22 @@
-from ._alignment import Numbers as Numbers
+from ._course import FOLDS as FOLDS, Course as Course, ease as ease
 from ._lines import Field as Field, prepare as prepare
-from ._reader import (
-    Reader as Reader,
-    Reading as Reading,
-    fit_reader as fit_reader,
-    read_fields as read_fields,
+from ._model import (
+    FieldModel as FieldModel,
+    predictions as predictions,
+    read_reader as read_reader,
+    reader_arrays as reader_arrays,
 )
+from ._reader import mean_reader as mean_reader
 from ._values import (
-    FIELD_CAUSES as FIELD_CAUSES,
+    BLANK as BLANK,
     MOST_DIGITS as MOST_DIGITS,
-    NOT_ALIGNED as NOT_ALIGNED,
-    Number as Number,
+    digits_of as digits_of,
     parse as parse,
 )
 from ._verdicts import (
     DOUBT as DOUBT,
-    FieldModel as FieldModel,
+    NOT_ALIGNED as NOT_ALIGNED,
     calibrate as calibrate,
-    judge_values as judge_values,
-    locate as locate,
+    judge as judge,
+    weigh as weigh,
 )

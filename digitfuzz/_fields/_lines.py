@@ -1,25 +1,23 @@
 """Finding the lines of writing in a field: windows vote on where the digits near them lie.
 
-The votes come from the starting network, which has seen only composed fields. So a field's
+The votes come from a network that has seen only composed fields. So a field's
 lines owe nothing to any typed value, and every fold can share them.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
 from itertools import chain, islice
 
 import numpy as np
 from scipy.special import expit
 
 from .._parallel import Runner
-from ._network import Layers, forward
+from ._network import forward, shipped
 from ._windows import Line, ink_of, shrink, windows
 
-# The starting network's scores: ten digits, two marks, whether a digit is near, and how the
+# The network's scores: ten digits, a point and a dash, whether a digit is near, and how the
 # line would have to change to fit it: its middle, log height, log width and slant.
-DIGITS, MARKS, NEAR, CHANGE = slice(0, 10), slice(10, 12), 12, slice(13, 17)
+NEAR, CHANGE = 12, slice(13, 17)
 # The heights at which the search starts, as shares of the picture's, and the lines at each.
 # A window can tell of digits that are 0.6 heights off, and 1.6 times as large or as small.
 _STARTS = ((0.7, 1), (0.38, 3), (0.2, 5))
@@ -37,13 +35,6 @@ class Field:
     lines: list[Line]
     votes: np.ndarray
     """Each line's share of them."""
-
-
-@cache
-def starting_network() -> Layers:
-    """Return the network that scripts/build_field_reader.py trained."""
-    with files(__package__).joinpath("start.npz").open("rb") as file, np.load(file) as stored:
-        return [layer.astype(np.float32) for layer in stored.values()]
 
 
 def prepare(images: Sequence[np.ndarray], runner: Runner) -> list[Field]:
@@ -91,7 +82,7 @@ def find_lines(picture: np.ndarray) -> Field:
 
 def _votes(ink: np.ndarray, line: Line, every: int) -> tuple[np.ndarray, np.ndarray]:
     """Return each window's weight, and its x, y, log height, log width and slant."""
-    scores = forward(starting_network(), windows(ink, line)[::every])[-1].astype(float)
+    scores = forward(shipped("lines"), windows(ink, line)[::every])[-1].astype(float)
     (x, y), (down, taller, wider, slant) = line.points(ink), scores[:, CHANGE].T
     votes = (
         x[::every],

@@ -1,11 +1,21 @@
 """A small neural network that scores windows, and the steps by which it learns."""
 
 from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
 
 import numpy as np
 
 Layers = Sequence[np.ndarray]
 """A matrix for each layer, whose last row is the bias."""
+DIGITS, MARKS = slice(0, 10), slice(10, None)  # of the reader's scores
+
+
+@cache
+def shipped(name: str) -> Layers:
+    """Return a network that scripts/build_field_reader.py trained: "lines" or "reader"."""
+    with files(__package__).joinpath(f"{name}.npz").open("rb") as file, np.load(file) as stored:
+        return [layer.astype(np.float32) for layer in stored.values()]
 
 
 def forward(layers: Layers, X: np.ndarray) -> list[np.ndarray]:

@@ -1,63 +1,63 @@
-"""What a typed value says, how two values differ, and how a reading is spelt."""
+"""What a typed value says, and how two values differ."""
 
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Iterable
 from typing import NamedTuple
 
 MOST_DIGITS = 24
-# What can be amiss with a field, besides its being blank.
-NOT_A_NUMBER, NOT_ALIGNED, ODD_MARK = "not a number", "not aligned", "unexpected mark"
-FIELD_CAUSES = (NOT_A_NUMBER, NOT_ALIGNED, ODD_MARK)
+BLANK = "blank"  # the value that claims a field to be so
 # A *slot* is where a mark may stand. Slot k lies between digits, with k of them to its right.
-LEADING_POINT, MINUS = 0, MOST_DIGITS + 1
-_MINUSES = "-\N{MINUS SIGN}\N{EN DASH}"
-_POINTS = (".", ",", "\N{ARABIC DECIMAL SEPARATOR}")
+LEADING_POINT, BEFORE, AFTER = 0, MOST_DIGITS + 1, MOST_DIGITS + 2
+KINDS = ".-/:%()<>+=?"  # of mark that the network tells apart; the last is any other
+_ALIKE = str.maketrans(",\N{ARABIC DECIMAL SEPARATOR}\N{MINUS SIGN}\N{EN DASH}\N{EM DASH}", "..---")
 _FAR_OFF = 1e-4  # the chance of any one wrong value that is more than a slip from the right one
+_MARK_SLIP = 0.1  # of a wrong value being one mark off
 
 
 class Number(NamedTuple):
-    """Two values say the same if they have the same digits, and marks in the same slots."""
+    """Two values say the same if they have the same digits, and like marks in the same slots."""
 
     digits: tuple[int, ...]
-    slots: frozenset[int] = frozenset()
+    marks: frozenset[tuple[int, str]] = frozenset()
 
 
 def parse(value: str) -> Number | None:
-    """Return None for text that is no number, such as "n/a". An empty value has no digits."""
+    """Return None for text that is no number, such as "n/a" or nothing. A blank has no digits."""
+    if value.casefold() == BLANK:
+        return Number(())
     digits = tuple(map(unicodedata.decimal, re.findall(r"\d", value)))
-    if any(map(str.isalpha, value)) or (value and not digits):
+    if not digits or any(map(str.isalpha, value)):
         return None
-    return Number(digits, frozenset(_marks(value)))
+    return Number(digits, frozenset((k, plain(mark)) for k, mark in marks_of(value).items()))
 
 
-def _marks(value: str) -> dict[int, str]:
-    """Return the mark in each slot. Spaces, currency signs and what trails change no value."""
-    lead, *between = re.split(r"\d", re.sub(r"\s", "", value))
-    marks = {slot: mark for slot, mark in enumerate(between[::-1]) if slot and mark}
-    if lead.endswith(_POINTS):
-        marks[LEADING_POINT] = lead[-1]
-    if set(lead) & set(_MINUSES):
-        marks[MINUS] = "-"
-    return marks
+def digits_of(value: str) -> tuple[int, ...]:
+    """Return a value's digits; none if it is no number."""
+    return (parse(value) or Number(())).digits
 
 
-def usual_marks(values: Iterable[str]) -> list[str]:
-    """Return the mark that is typed most often in each slot, or else in any."""
-    counts = Counter(item for value in values for item in _marks(value).items()).most_common()
-    other = next((mark for (slot, mark), _ in counts if slot != MINUS), ".")
-    usual = {MINUS: "-"} | dict(item for item, _ in reversed(counts))
-    return [usual.get(slot, other) for slot in range(MINUS + 1)]
+def marks_of(value: str) -> dict[int, str]:
+    """Return the mark in each slot of a number. Spaces and a last point change no value."""
+    before, *between, after = re.split(r"\d", re.sub(r"\s", "", value))
+    marks = dict(enumerate(between[::-1], 1)) | {BEFORE: before}
+    if plain(before).endswith("."):
+        marks |= {BEFORE: before[:-1], LEADING_POINT: before[-1]}
+    if plain(after) != ".":
+        marks[AFTER] = after
+    return {slot: mark for slot, mark in marks.items() if mark}
 
 
-def spell(number: Number, marks: list[str]) -> str:
-    """Write a number with the `usual_marks`."""
-    text, count = "", len(number.digits)
-    for place, digit in enumerate(number.digits):
-        before = [count - place] if place else [MINUS, LEADING_POINT]
-        text += "".join(marks[slot] for slot in before if slot in number.slots) + str(digit)
-    return text
+def plain(mark: str) -> str:
+    """Return a mark with a point for a comma, and a hyphen for any dash."""
+    return mark.translate(_ALIKE)
+
+
+def spell(digits: tuple[int, ...], marks: dict[int, str]) -> str:
+    """Write digits with the marks in their slots."""
+    text = marks.get(BEFORE, "")
+    for place, digit in enumerate(digits):
+        text += marks.get(len(digits) - place if place else LEADING_POINT, "") + str(digit)
+    return text + marks.get(AFTER, "")
 
 
 class Slip(NamedTuple):
@@ -73,7 +73,7 @@ def slip(typed: Number, read: Number) -> Slip:
     """Explain a difference. Each kind of slip is taken to be as common, at any place."""
     chance = 1 / (4 * max(len(read.digits), 1))
     if typed.digits == read.digits:
-        return Slip("a point or a sign differs", chance / 10)
+        return Slip("a point, a sign or another mark differs", _MARK_SLIP)
     ours, theirs = ("".join(map(str, number.digits)) for number in (typed, read))
     # There are three ways to drop a 0 from 1000, and as many to add one to 100.
     short, long = sorted((ours, theirs), key=len)

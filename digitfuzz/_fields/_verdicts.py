@@ -1,12 +1,10 @@
-"""From readings to chances and verdicts, for typed values and for new fields.
+"""From readings, typed values and answers to chances and verdicts.
 
 A reading differs from its value either because the reader erred or because the typist did. The
 reader errs less the surer it is, whereas the typist is taken to slip at one rate everywhere. So
-the two can be fitted together, from which readings agree.
+the two can be fitted together, from which readings agree. An answer shows each of them alone.
 """
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,211 +12,159 @@ import pandas as pd
 from scipy.optimize import minimize
 from scipy.special import expit, log_expit, logit
 
-from .._parallel import running
-from ..datasets import Digits
-from ..preprocessing import BLANK
-from ._lines import prepare
-from ._reader import Reader, Reading, read_fields
-from ._values import NOT_A_NUMBER, NOT_ALIGNED, ODD_MARK, Number, slip
+from ._values import BLANK, Number, digits_of, parse, slip
 
-# The chance of a misreading from which a field is not clear. Most clear fields lie far below it,
-# and the classifier must agree too.
-DOUBT = 0.15
-_ALIGNED = 0.02  # the least chance that a field has as many digits as its value
+# What can be amiss with a field, besides its being blank.
+NOT_A_NUMBER, NOT_ALIGNED, UNEXPLAINED = "not a number", "not aligned", "unexplained ink"
+UNFAMILIAR = "unfamiliar writing"
+DOUBT = 0.1  # the chance of a wrong number above which a field is not clear
 _ONE_SLIP = 1e-2  # that a wrong value is just what was misread: a number has some 100 slips
 _NATS = 8.0  # of evidence in a unit of margin, which puts fields on the scale of digits' margins
-# Before any evidence: the reader's own chances hold, and one value in fifty is wrong.
-_PRIOR, _PRIOR_SPREAD = np.array([1, 0, -4]), np.array([0.3, 1, 1.5])
+# A calibration has the slope and offset that correct the reader's log-odds, what unexplained ink
+# adds to them, and the log-odds of a wrong value. These hold until values or answers say more.
+_PRIOR, _PRIOR_SPREAD = np.array([0.7, -0.5, -1.5, -4]), np.array([0.3, 1, 1, 1.5])
+_STRANGE = np.array([0, -3, 0, 0])  # added for writing that is unlike the reader's own
 _MOST_DISPUTED = 1 / 3  # of the values; a reader that disputes more is often sure and wrong
-_TASK = 64  # fields
+_HALF_TRUSTED = 20  # answers on values that were read as typed, at which those have half the say
 
 
-@dataclass(frozen=True)
-class FieldModel:
-    """All that a run adds in order to read new fields."""
-
-    reader: Reader
-    calibration: np.ndarray
-    """The slope and offset that correct the reader's log-odds; the log-odds of a wrong value."""
-
-    def log_odds(self, readings: Sequence[Reading]) -> np.ndarray:
-        """Return the log-odds that each reading is right."""
-        return self.calibration[0] * _log_odds(readings) + self.calibration[1]
-
-    def predict(self, source: Digits, classify: Callable[[Digits], pd.DataFrame]) -> pd.DataFrame:
-        """Return a row for each field. `classify` gives a verdict on each of their digits."""
-        with running(-1, None, False) as runner:
-            fields = prepare(source.images, runner)
-            parts = [fields[start : start + _TASK] for start in range(0, len(fields), _TASK)]
-            tasks = ((self.reader, part, [None] * len(part)) for part in parts)
-            readings = [
-                one for part in runner.map("", read_fields, tasks, len(parts)) for one in part
-            ]
-        digits, places = locate(source, readings, [reading.number for reading in readings])
-        judged = classify(digits)
-        agrees = (judged.predicted == digits.labels).fillna(False) | (judged.verdict != "clear")
-        worst = _worst(
-            places.assign(verdict=judged.verdict.where(agrees, "ambiguous")), len(source)
-        )
-        p_misread = expit(-self.log_odds(readings))
-        causes = [_cause(reading, reading.number) for reading in readings]
-        table = pd.DataFrame({"id": source.ids, "predicted": [one.text for one in readings]})
-        table["verdict"] = _verdicts(causes, worst.verdict, p_misread > DOUBT)
-        table["p_misread"] = np.where(table.verdict == "unreadable", np.nan, p_misread.round(6))
-        table["doubtful"] = worst.place.where(table.verdict != "clear")
-        return table.assign(cause=_causes(source, causes))
-
-
-def calibrate(readings: Sequence[Reading], typed: Sequence[Number | None]) -> np.ndarray:
-    """Fit `FieldModel.calibration` to readings of fields that the reader did not learn from."""
-    pairs = [
-        (one, value) for one, value in zip(readings, typed, strict=True) if value and value.digits
-    ]
-    odds = _log_odds([one for one, _ in pairs])
-    agrees = np.array([one.number == value for one, value in pairs])
+def calibrate(
+    readings: pd.DataFrame, given: np.ndarray, answers: np.ndarray, is_strange: bool
+) -> np.ndarray:
+    """Fit a calibration to fields that their reader did not learn from."""
+    answered, typed = _has_digits(answers), _has_digits(given)
+    agrees, is_right = _same(readings.reading, given), _same(readings.reading, answers)
+    is_slip, prior = ~_same(given, answers), _PRIOR + is_strange * _STRANGE
 
     def loss(fit: np.ndarray) -> float:
-        both_right = log_expit(fit[0] * odds + fit[1]) + log_expit(-fit[2])
-        likelihood = np.where(agrees, both_right, np.log(1e-12 - np.expm1(both_right)))
-        return np.sum(((fit - _PRIOR) / _PRIOR_SPREAD) ** 2) / 2 - likelihood.sum()
+        right = _right(readings, fit)
+        both = log_expit(right) + log_expit(-fit[3])
+        likelihood = (
+            np.where(agrees, both, np.log(1e-12 - np.expm1(both)))[typed & (answers == "")].sum()
+            + log_expit(np.where(is_right, right, -right))[answered].sum()
+            + log_expit(np.where(is_slip, fit[3], -fit[3]))[answered & typed].sum()
+        )
+        return np.sum(((fit - prior) / _PRIOR_SPREAD) ** 2) / 2 - likelihood
 
-    return minimize(loss, _PRIOR, bounds=[(0.1, None), (None, None), (None, 0)]).x
-
-
-def locate(
-    source: Digits, readings: Sequence[Reading], numbers: Sequence[Number | None]
-) -> tuple[Digits, pd.DataFrame]:
-    """Return the digits of the aligned fields, and each one's field, place and box."""
-    pictures, found = [], []
-    for row, (reading, number) in enumerate(zip(readings, numbers, strict=True)):
-        if number and _cause(reading, number) in ("", ODD_MARK):
-            pictures += reading.pictures
-            located = zip(number.digits, reading.chances, reading.boxes.round(4), strict=True)
-            found += [(row, k, digit, p, *box) for k, (digit, p, box) in enumerate(located, 1)]
-    columns = ["row", "place", "label", "chance", "left", "top", "right", "bottom"]
-    places = pd.DataFrame(found, columns=columns).astype({"row": int, "place": int, "label": int})
-    rows = places.row.to_numpy()
-    digits = Digits(
-        np.array(pictures),
-        places.label.to_numpy(),
-        np.array([f"{id}#{k}" for id, k in zip(source.ids[rows], places.place, strict=True)], str),
-        source.splits[rows],
-        source=source.source,
-        notes=source.notes,
-        skipped=source.skipped,
-        notices=source.notices,
-        writers=None if source.writers is None else source.writers[rows],
-    )
-    return digits, places
+    return minimize(loss, prior, bounds=[(0.1, None), (None, None), (None, 0), (None, 0)]).x
 
 
-def judge_values(
-    model: FieldModel,
-    source: Digits,
-    readings: Sequence[Reading],
-    typed: Sequence[Number | None],
-    digits: pd.DataFrame,
-    reviewed: np.ndarray,
-    revise: Callable[[np.ndarray, np.ndarray], np.ndarray],
+def weigh(
+    readings: pd.DataFrame,
+    given: np.ndarray,
+    answers: np.ndarray,
+    calibration: np.ndarray,
+    is_strange: bool,
 ) -> pd.DataFrame:
-    """Return a row for each field.
+    """Return each field's best value, its chances and its margin."""
+    right, agrees = _right(readings, calibration), _same(readings.reading, given)
+    numbers, is_answered = list(map(parse, given)), answers != ""
+    is_number, is_blank = np.array([n is not None for n in numbers]), readings.reading == BLANK
+    pairs = zip(numbers, map(parse, readings.reading), strict=True)
+    mistyped = np.array([slip(typed or Number(()), read).chance for typed, read in pairs])
 
-    `digits` is what `locate` gave, with each digit's verdict. `revise` adds what a spot check has
-    shown to the chances of a wrong value, given their margins.
-    """
-    pairs, right = list(zip(readings, typed, strict=True)), model.log_odds(readings)
-    agrees = np.array([reading.number == value for reading, value in pairs])
-    slips = [slip(value or Number(()), reading.number) for reading, value in pairs]
     # The evidence for a value: its chance if it was typed rightly, over its chance if not.
-    log_typed = np.array([reading.log_typed for reading in readings]).clip(-100)
-    log_others = log_expit(-_log_odds(readings))
-    share = model.calibration[0] * np.minimum(log_typed - log_others, 0)
-    mistyped = np.log([one.chance for one in slips])
-    evidence = np.where(agrees, right - np.log(_ONE_SLIP), share - right - mistyped)
-    margins = np.clip(evidence / _NATS, -3, 3)
-    p_wrong = expit(model.calibration[2] - evidence)
-    if np.mean(~agrees[[bool(value and value.digits) for value in typed]]) > _MOST_DISPUTED:
+    others = log_expit(-_log_odds(readings))
+    share = calibration[0] * np.minimum(readings.log_typed.clip(-100).fillna(0) - others, 0)
+    evidence = np.where(agrees, right - np.log(_ONE_SLIP), share - right - np.log(mistyped))
+    p_wrong = expit(calibration[3] - evidence)
+    if np.sum(~agrees & is_number) > _MOST_DISPUTED * is_number.sum():
         p_wrong /= 2  # which keeps their order, and accuses none
-    p_wrong = revise(p_wrong, margins) * ~reviewed
-    causes, worst = [_cause(*pair) for pair in pairs], _worst(digits, len(source))
-    table = pd.DataFrame({"reading": [reading.text for reading in readings]})
-    verdicts = _verdicts(causes, worst.verdict, ~agrees | (expit(-right) > DOUBT))
-    judged = verdicts != "unreadable"
-    table["verdict"] = np.select(
-        [~judged, reviewed, p_wrong > 0.5], [verdicts, "clear", "mislabelled"], verdicts
+    # A typist who misreads the same hard digits as the reader is seen only in answers.
+    checked = agrees & _has_digits(answers)
+    shared = np.sum(checked & ~_same(given, answers)) / (checked.sum() + _HALF_TRUSTED)
+    p_wrong = np.where(agrees, np.maximum(p_wrong, shared), p_wrong)
+    p_wrong = np.where(is_number, p_wrong, expit(right) * ~is_blank)  # "n/a" for a plain number
+
+    is_read = (given == "") | (is_number & ~agrees & ~is_blank & (p_wrong > 0.5))
+    # A reading that is one slip from a wrong value is more likely right than it looks alone.
+    p_read = np.where(
+        given == "", expit(right), p_wrong * expit(right - np.log(_ONE_SLIP) * (mistyped > 1e-3))
+    )
+    p_best_wrong = np.where(is_read, 1 - p_read, p_wrong)
+    return pd.DataFrame(
+        {
+            "best": np.select([is_answered, is_read], [answers, readings.reading], given),
+            "p_best_wrong": p_best_wrong * ~is_answered,
+            "p_wrong_label": np.where(given == "", np.nan, p_wrong) * ~is_answered,
+            "p_misread": expit(-right),
+            "margin": np.clip(np.where(given == "", right, evidence) / _NATS, -3, 3),
+        }
+    )
+
+
+def judge(
+    readings: pd.DataFrame,
+    values: np.ndarray,
+    reviewed: np.ndarray,
+    chances: pd.DataFrame,
+    is_strange: bool,
+) -> pd.DataFrame:
+    """Return a row for each field, given its value after any answer, and what `weigh` made of it."""
+    is_typed, is_number = values != "", np.array([parse(value) is not None for value in values])
+    differs = is_typed & ~_same(readings.reading, values)
+    causes = {
+        BLANK: readings.reading == BLANK,
+        NOT_A_NUMBER: is_typed & ~is_number,
+        NOT_ALIGNED: ~readings.aligned,
+        UNEXPLAINED: readings.unexplained,
+        UNFAMILIAR: ~is_typed & is_strange,
+    }
+    cause = np.select(list(causes.values()), list(causes), "")
+    verdicts = {
+        "unreadable": np.isin(cause, [BLANK, NOT_A_NUMBER]),
+        "clear": reviewed | (~differs & (cause == "") & (chances.p_best_wrong <= DOUBT)),
+        "mislabelled": is_typed & (chances.best != values),
+    }
+    table = readings[["reading"]].assign(
+        verdict=np.select(list(verdicts.values()), list(verdicts), "ambiguous")
     )
     # Flatter than the chance, so that the surest cases keep their order when rounded.
-    table["suspicion"] = np.where(judged, expit(logit(p_wrong) / 4), ~agrees & ~reviewed).round(6)
-    facts = table.assign(
-        agrees=agrees,
-        slip=[one.words for one in slips],
-        cause=causes,
-        reviewed=reviewed,
-        place=worst.place,
-    )
-    table["reason"] = [
-        source.unreadable.get(id) or _reason(field)
-        for id, field in zip(source.ids, facts.itertuples(), strict=True)
-    ]
-    chances = {"p_wrong_label": p_wrong, "p_misread": expit(-right), "margin": margins}
-    table[list(chances)] = pd.DataFrame(chances).round(6)[judged]
-    table["doubtful"] = worst.place.where(table.verdict != "clear")
-    return table.assign(cause=_causes(source, causes))
+    p_wrong = chances.p_wrong_label.fillna(chances.p_best_wrong / 2).fillna(1)
+    table["suspicion"] = expit(logit(p_wrong) / 4).round(6)
+    facts = table.assign(value=values, differs=differs, cause=cause, reviewed=reviewed)
+    table["reason"] = list(map(_reason, facts.itertuples()))
+    table = table.join(chances.round(6))
+    doubtful = readings.doubtful.astype("Int64")
+    table["doubtful"] = doubtful.where((table.verdict != "clear") & (doubtful > 0))
+    table["cause"] = pd.Series(cause, dtype=str).where(cause != "")
+    return table
 
 
-def _log_odds(readings: Sequence[Reading]) -> np.ndarray:
-    log_chance = np.clip([reading.log_chance for reading in readings], -100, -1e-9)
+def _log_odds(readings: pd.DataFrame) -> np.ndarray:
+    log_chance = readings.log_chance.to_numpy().clip(-100, -1e-9)
     return log_chance - np.log(-np.expm1(log_chance))
 
 
-def _cause(reading: Reading, value: Number | None) -> str:
-    if not reading.number.digits:
-        return BLANK
-    if value is None:
-        return NOT_A_NUMBER
-    if reading.length_chance < _ALIGNED or not reading.pictures:
-        return NOT_ALIGNED
-    return ODD_MARK if reading.odd_mark else ""
+def _right(readings: pd.DataFrame, calibration: np.ndarray) -> np.ndarray:
+    """Return the log-odds that each reading is right."""
+    slope, offset, unexplained, _ = calibration
+    return slope * _log_odds(readings) + offset + unexplained * readings.unexplained.to_numpy()
 
 
-def _causes(source: Digits, causes: list[str]) -> pd.Series:
-    """A file that could not be read is not blank."""
-    column = pd.Series(causes, dtype=str)
-    return column.where((column != "") & ~np.isin(source.ids, list(source.unreadable)))
+def _has_digits(values: np.ndarray) -> np.ndarray:
+    return np.array([bool(digits_of(value)) for value in values], bool)
 
 
-def _worst(digits: pd.DataFrame, count: int) -> pd.DataFrame:
-    """Return, for each field, its digits' gravest verdict and the place of the most doubtful."""
-    doubt = 1 - digits.chance + DOUBT * (digits.verdict != "clear")
-    by_field = digits.assign(doubt=doubt).sort_values("doubt", kind="stable").groupby("row")
-    grade = digits.verdict.map({"clear": 0, "outlier": 2}).fillna(1).groupby(digits.row).max()
-    verdict = grade.reindex(range(count)).map({0: "clear", 2: "outlier"}).fillna("ambiguous")
-    return pd.DataFrame({"verdict": verdict, "place": by_field.place.last().astype("Int64")})
-
-
-def _verdicts(causes: list[str], of_digits: pd.Series, doubtful: np.ndarray) -> np.ndarray:
-    tests = [np.isin(causes, [BLANK, NOT_A_NUMBER]), of_digits != "clear"]
-    tests.append(doubtful | (np.array(causes) != ""))
-    return np.select(tests, ["unreadable", of_digits, "ambiguous"], "clear")
+def _same(ours: Any, theirs: Any) -> np.ndarray:
+    return np.array([parse(a) == parse(b) for a, b in zip(ours, theirs, strict=True)], bool)
 
 
 def _reason(field: Any) -> str:
     if field.cause == BLANK:
-        return (
-            "blank, as typed" if field.agrees else "blank: a value is typed, but no digit is seen"
-        )
+        return "a value is typed, but no digit is seen" if field.differs else "blank"
     if field.cause == NOT_A_NUMBER:
         return f"the value is not a number, so it is not learnt from; read as {field.reading}"
     if field.reviewed:
         return "confirmed in review"
-    if not field.agrees:
-        text = f"read as {field.reading}" + f": {field.slip}" * bool(field.slip)
-        text += ", though the reader may be what is wrong" * (field.verdict != "mislabelled")
-        return text + "; the value could not be aligned" * (field.cause == NOT_ALIGNED)
-    if field.cause == ODD_MARK:
-        return "read as typed, but a point or a sign may be written that is not typed"
-    if field.verdict == "outlier":
-        return "read as typed, but a digit is unlike any style of its class"
-    return (
-        f"clearly {field.reading}" if field.verdict == "clear" else "read as typed, but not surely"
-    )
+    if field.verdict == "clear":
+        return f"clearly {field.reading}"
+    text = f"read as {field.reading}"
+    if field.differs:
+        words = slip(parse(field.value), parse(field.reading)).words
+        text += f": {words}" * bool(words)
+        return text + ", though the reader may be what is wrong" * (field.verdict != "mislabelled")
+    return text + {
+        UNEXPLAINED: ", but that does not account for all the ink",
+        UNFAMILIAR: ", but this writing is unlike what the reader knows",
+    }.get(field.cause, ", but not surely")

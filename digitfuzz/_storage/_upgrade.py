@@ -187,7 +187,24 @@ def _from_3(old: Arrays) -> Step:
     return {
         "summary": summary,
         "samples": samples,
-        **({"fields": fields} if kind == "field" else {}),
+        **({"fields": fields, "field_model": lambda: _field_model(old)} if kind == "field" else {}),
         "taken_out": lambda: table_arrays("taken_out", taken_out()),
         "cases": cases,
     }
+
+
+def _field_model(old: Arrays) -> dict[str, str]:
+    """Format 3 had one mark a slot, the last being the sign, and none after the digits."""
+    (slopes, offsets), limits = old["model.fields.marks"].T, old["model.fields.odd_from"]
+    texts, marks = json.loads(old["model.fields.spelling"].item()), []
+    for slot, text in enumerate(texts):
+        kind = "-" if slot == len(texts) - 1 else "."
+        left_out = kind * bool(np.isinf(limits[slot]))
+        marks.append([["", "", 0, " " + left_out], [text, kind, offsets[slot], kind]])
+    model = {
+        "habits": [[*marks, [["", "", 0, " "]]], [*slopes, 1], 0],
+        "calibration": np.insert(old["model.fields.calibration"], 2, 0).tolist(),
+        "ease": 0.7,  # it was not kept; this is low for a run's own fields
+        "points_by": "lines",
+    }
+    return {"field_model": json.dumps(model)}

@@ -1,236 +1,358 @@
-"""The way in for numbers of several digits: locate their digits, and hand those to the pipeline."""
+"""The kind of case that is a number of several digits, with a typed value or without."""
 
-import warnings
-from collections.abc import Sequence
-from dataclasses import asdict, replace
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
+from .._belief import Count
 from .._checks import InputError
 from .._copies import find_copied_fields
 from .._fields import (
+    BLANK,
     DOUBT,
+    FOLDS,
     MOST_DIGITS,
     NOT_ALIGNED,
+    Course,
     Field,
     FieldModel,
-    Number,
-    Reader,
-    Reading,
     calibrate,
-    fit_reader,
-    judge_values,
-    locate,
+    digits_of,
+    ease,
+    judge,
+    mean_reader,
     parse,
+    predictions,
     prepare,
-    read_fields,
+    read_reader,
+    reader_arrays,
+    weigh,
 )
-from .._parallel import Runner
-from .._statistics import BandRequest, Count, Folds, assign_folds
+from .._parallel import Runner, running
+from .._statistics import BandRequest, Folds, assign_folds
 from ..datasets import (
+    DROP,
     Digits,
+    Layout,
     as_decisions,
     check_code,
-    labels_of,
-    list_classes,
     thumbnail,
     typed_values,
+    with_labels,
 )
-from ..preprocessing import CLIPPED, CROWDED, DEFAULT_RECIPE, WHOLE
-from ._collection import FEWEST_DIGITS, Collection
-from ._model import VERDICTS, text_column
-from ._pipeline import Request, removed_pictures, run_pipeline
-from ._result import Analysis
-from ._spot_check import Answers, field_answers
+from ..preprocessing import DEFAULT_RECIPE, WHOLE
+from ._cases import Arrays, Beliefs, Cases
+from ._collection import FEWEST_DIGITS, Collection, Request
+from ._digits import DigitCases
+from ._model import VERDICTS, Model, text_column
+from ._pipeline import taken_out
+from ._run import Run
+from ._samples import with_disputes
 
-FEWEST_FIELDS = 50  # with fewer, most classes have too few digits for spheres and folds
-_FOLDS = 5
-_TIMES_CONTRADICTED = 1.4  # in trials on digits, no more labels than this were wrong
 _BAND = (0.01, 0.5)  # the least and the most of the digits that it holds
+_A_LESSON = 200  # fields for each new answer that a lesson waits for, since it reads them all again
 _PLACE = ["place", "left", "top", "right", "bottom"]
 
 
-def run_fields(collection: Collection, request: Request, runner: Runner) -> Analysis:
-    """Analyse fields by their typed values."""
-    source, values = collection.digits, np.array(typed_values(collection.digits), object)
-    typed, is_train = list(map(parse, values)), source.splits == "train"
-    has_digits = np.array([bool(number and number.digits) for number in typed], bool)
-    _check(source, typed, np.sum(is_train & has_digits), request)
+@dataclass(frozen=True, eq=False, repr=False)
+class FieldCases(Cases):
+    """Fields, and the readers that have learnt them."""
 
-    # Each field is read, and its value aligned, by a reader that has not learnt from it.
-    fields = prepare(source.images, runner)
-    folds = _deal(source, fields, request.seed, runner)
-    learnt = is_train & has_digits & [bool(field.lines) for field in fields]
-    _check_count(source, learnt.sum())
-    reader, readings = _read(fields, values, learnt, folds, request.seed, runner)
-    model = FieldModel(
-        reader, calibrate(readings[learnt].tolist(), list(map(parse, values[learnt])))
-    )
+    pictures: Sequence[np.ndarray]
+    """Empty for a file that could not be read."""
+    course: Course | None
+    """None in a run of format 3."""
+    model: FieldModel | None = None
+    _latest: list[Course] = field(default_factory=list)
+    """The course as far as a review has taken it, so that the next round can go on from there."""
 
-    # The digits then take part like any others, in the folds of their fields.
-    digits, places = locate(source, readings.tolist(), typed)
-    _check_count(source, places.row[digits.splits == "train"].nunique(), "could be aligned")
-    kept = _of_common_classes(digits, folds.of[places.row])
-    digits, rows = digits.subset(kept), places.row[kept].to_numpy()
-    reviewed = pd.Index(source.ids).isin(collection.decisions["id"])
-    confirmed = as_decisions(pd.DataFrame({"id": digits.ids[reviewed[rows]], "correction": "keep"}))
-    located = Collection(digits, digits, confirmed, None, replace(folds, of=folds.of[rows]))
-    if request.features == "auto":  # these pictures are already upright, centred and of one size
-        request = replace(request, features=WHOLE)
-    if request.band == BandRequest(None, None, None):
-        # The reader vouches for each digit too, so the band need hold no more than it doubts.
-        review = np.mean(places.chance < 1 - DOUBT).clip(*_BAND)
-        request = replace(request, band=BandRequest(round(float(review), 3), None, None))
-    result = run_pipeline(located, request, runner)
+    noun, label_name, reading_name, table_name = "field", "value", "reading", "fields"
+    layout = Layout("fields", "fields.csv", "value", False)
 
-    places["verdict"] = result.samples.verdict.set_axis(places.index[kept])
-    table = pd.DataFrame({"id": source.ids, "split": source.splits, "value": values.astype(str)})
-    answers = field_answers(collection.decisions)
-    judged = judge_values(
-        model, source, readings.tolist(), typed, places, reviewed, answers.revised
-    )
-    table = table.join(judged)
-    table["check"] = list(map(check_code, source.images))
-    if source.writers is not None:
-        table["writer"] = text_column(source.writers)
-    boxes = places.loc[kept, _PLACE].reset_index(drop=True)
-    summary = {
-        "corrections": collection.corrected,
-        **_wrong_values(table[table.margin.notna() & ~reviewed], readings, answers),
-        "fields": {split: _summary(table, readings, split) for split in ("train", "test")},
-    }
-    # Cutting a digit out of its field clips it and leaves its neighbours' ends, as in training.
-    usual = tuple(sorted({*result._model.usual_causes, CLIPPED, CROWDED}))
-    return replace(
-        result,
-        samples=result.samples.assign(field=source.ids[rows]).join(boxes),
-        summary=result.summary | summary,
-        decisions=collection.decisions,
-        fields=table,
-        _model=replace(result._model, fields=model, usual_causes=usual),
-        _removed=removed_pictures(collection, DEFAULT_RECIPE, runner.jobs),
-        _field_pictures=[field.picture for field in fields],
-    )
+    @staticmethod
+    def spelling(source: Digits | None) -> Callable[[str], str]:
+        """A value stays as it is typed."""
 
+        def spell(text: str) -> str:
+            if (number := parse(text := text.strip())) is None:
+                raise InputError(
+                    f"{text!r} is not 'keep', and neither 'drop', 'blank' nor a number"
+                )
+            if len(number.digits) > MOST_DIGITS:
+                raise InputError(
+                    f"it has {len(number.digits):,} digits, and a field may have at most {MOST_DIGITS}"
+                )
+            return text if number.digits else BLANK
 
-def _check(source: Digits, typed: Sequence[Number | None], count: int, request: Request) -> None:
-    if source.labels is None:
-        raise InputError(
-            f"{source.source}: the fields have no values; give a table with the columns path and "
-            "value, or --pattern such as '{value}_*'. To read new fields, use predict"
+        return spell
+
+    @staticmethod
+    def meaning(label: str) -> Hashable:
+        """12,5 is 12.5."""
+        return parse(label) or label
+
+    @classmethod
+    def examine(cls, collection: Collection, request: Request, runner: Runner) -> Self:
+        """Teach the readers, and read each field."""
+        return cls._examined(collection, request.seed, runner)[0]
+
+    @classmethod
+    def _examined(cls, collection: Collection, seed: int, runner: Runner) -> tuple[Self, Folds]:
+        source = collection.source
+        labels = (
+            np.full(len(source), "") if source.labels is None else np.array(typed_values(source))
         )
-    is_name = isinstance(request.features, str) and not Path(request.features).suffix
-    if not (is_name or hasattr(request.features, "fit")) or request.predictions is not None:
-        raise InputError("predictions and arrays of features are by digit, and not for fields")
-    for id, number in zip(source.ids.tolist(), typed, strict=True):
-        if number and len(number.digits) > MOST_DIGITS:
-            raise InputError(
-                f"{source.source}: the value of {id!r} has {len(number.digits):,} digits, and a "
-                f"field may have at most {MOST_DIGITS}"
-            )
-    _check_count(source, count, "have a number as their value")
-
-
-def _check_count(source: Digits, count: int, what: str = "can be read") -> None:
-    if count < FEWEST_FIELDS:
-        raise InputError(
-            f"{source.source}: {count:,} training fields {what}, and at least {FEWEST_FIELDS} "
-            "are needed"
+        for id, value in zip(source.ids.tolist(), labels.tolist(), strict=True):
+            if (count := len(digits_of(value))) > MOST_DIGITS:
+                raise InputError(
+                    f"{source.source}: the value of {id!r} has {count:,} digits, and a field may "
+                    f"have at most {MOST_DIGITS}"
+                )
+        fields, checks = (
+            prepare(source.images, runner),
+            np.array(list(map(check_code, source.images))),
         )
+        cases = cls(
+            source.ids, labels, checks, pd.DataFrame(), [one.picture for one in fields], None
+        )
+        answers, folds = cases.answers(collection.decisions), _deal(source, fields, seed, runner)
+        course = Course.begin(
+            fields, folds.of, np.where(answers == "", labels, answers), seed, runner
+        )
+        return replace(cases, course=course), folds
+
+    @classmethod
+    def analyse(cls, collection: Collection, request: Request, runner: Runner) -> tuple[Run, Self]:
+        """Read the fields. Their digits then take part like any others, in the same folds."""
+        is_name = isinstance(request.features, str) and not Path(request.features).suffix
+        if not (is_name or hasattr(request.features, "fit")) or request.predictions is not None:
+            raise InputError("predictions and arrays of features are by digit, and not for fields")
+        if collection.pair is not None:
+            raise InputError("a pair of classes is for single digits, and not for fields")
+        cases, folds = cls._examined(collection, request.seed, runner)
+        collection = replace(collection, decisions=cases.accepted(collection.decisions))
+        source, answers = collection.source, cases.answers(collection.decisions)
+        values = np.where(answers == "", cases.labels, answers)
+        course, calibration, chances = cases._weigh(answers)
+
+        table = pd.DataFrame(
+            {"id": source.ids, "split": source.splits, "value": text_column(values)}
+        )
+        table = table.join(
+            judge(course.readings, values, answers != "", chances, course.is_strange)
+        )
+        table["reason"] = list(map(source.unreadable.get, table.id, table.reason))
+        table.loc[table.id.isin(list(source.unreadable)), ["reading", "cause"]] = None
+        table = table.assign(best=text_column(table.best.to_numpy(str)), check=cases.checks)
+        if source.writers is not None:
+            table["writer"] = text_column(source.writers)
+        kept = answers != DROP
+        rows = np.flatnonzero(kept & course.readings.aligned & (table.verdict != "unreadable"))
+        run = _analyse_digits(source, course, rows, answers != "", folds, request, runner)
+
+        summary: Any = run.summary | cases.summary(cases.believe(collection.decisions), collection)
+        table = with_disputes(table[kept].reset_index(drop=True), summary["disputed"])
+        summary |= {"kind": cls.noun, "labelled": bool((cases.labels != "").any())}
+        summary["fields"] = {
+            split: _score(table[table.split == split]) for split in ("train", "test")
+        }
+        summary["fields"]["unfamiliar"] = course.is_strange
+        assert course.habits is not None
+        model = FieldModel(
+            mean_reader(course.readers), course.habits, calibration, ease(course.readings)
+        )
+        run = replace(
+            run,
+            summary=summary,
+            decisions=collection.decisions,
+            removed=taken_out(collection, DEFAULT_RECIPE, runner.jobs),
+            _model=replace(run._model, finder=model),
+        )
+        return run, replace(cases, table=table, course=course, model=model, _latest=[])
+
+    @property
+    def has_evidence(self) -> bool:
+        """Whether `believe` can be called."""
+        return self.course is not None
+
+    def believe(self, decisions: pd.DataFrame) -> Beliefs:
+        """Weigh the readings with some decisions, from which the readers first go on learning."""
+        answers = self.answers(decisions)
+        chances = self._weigh(answers)[2]
+        doubt = chances.p_best_wrong[answers == ""].dropna()
+        order = doubt.sort_values(ascending=False, kind="stable").index.to_numpy()
+        return Beliefs(
+            chances.best.to_numpy(str),
+            chances.p_best_wrong.to_numpy(),
+            chances.p_wrong_label.to_numpy(),
+            Count.of(doubt.to_numpy()),
+            Count.of(chances.p_wrong_label.dropna().to_numpy()),
+            lambda n: order[:n],
+        )
+
+    def _weigh(self, answers: np.ndarray) -> tuple[Course, np.ndarray, pd.DataFrame]:
+        """Return the course after some answers, its calibration, and each field's chances."""
+        assert self.course is not None
+        values, course = np.where(answers == "", self.labels, answers), self.course
+        for latest in self._latest[:]:  # unless it has learnt an answer that was since taken back
+            if not np.any((latest.values != values) & (latest.values != self.course.values)):
+                course = latest
+        # Typed values are judged by the readers that they have; only the others gain by more.
+        is_due = np.sum(values != course.values) > len(values) // _A_LESSON
+        if is_due and (values == "").any():
+            with running(-1, None, False) as runner:
+                self._latest[:] = [course := course.told(values, runner)]
+        log_typed = course.readings.log_typed.where(course.values == self.labels)
+        readings = course.readings.assign(log_typed=log_typed)
+        calibration = calibrate(readings, self.labels, answers, course.is_strange)
+        chances = weigh(readings, self.labels, answers, calibration, course.is_strange)
+        is_damaged = np.array([not picture.size for picture in self.pictures])
+        chances.loc[is_damaged] = pd.DataFrame({"best": values})[is_damaged]
+        return course, calibration, chances
+
+    def picture(self, run: Run, row: int) -> np.ndarray:
+        """Return a field as bytes, dark on light and at most 96 high."""
+        return self.pictures[np.flatnonzero(self.ids == self.table.id[row])[0]]
+
+    def arrays(self) -> dict[str, Any]:
+        """Return the pictures, the reader of new fields, and those of the folds."""
+        assert self.model is not None
+        arrays = self.model.arrays() | {
+            "field_pictures.pixels": np.concatenate(self.pictures, axis=None),
+            "field_pictures.shapes": np.array([picture.shape for picture in self.pictures]),
+        }
+        if (course := self.course) is None:
+            return arrays
+        arrays |= {"course": course.folds, "course.values": course.values}
+        arrays |= {
+            f"course.{name}": np.array(one.tolist()) for name, one in course.readings.items()
+        }
+        for fold, reader in enumerate(course.readers):
+            arrays |= reader_arrays(f"course.{fold}", reader)
+        return arrays | {"course.columns": np.array(course.readings.columns, str)}
+
+    @classmethod
+    def restore(cls, arrays: Arrays, run: Run, **common: Any) -> Self:
+        """Undo `arrays`."""
+        shapes, course = arrays["field_pictures.shapes"], None
+        flat = np.split(arrays["field_pictures.pixels"], shapes.prod(axis=1).cumsum())[:-1]
+        pictures = list(map(np.reshape, flat, shapes))
+        if "course" in arrays:
+            readers = [read_reader(f"course.{fold}", arrays) for fold in range(FOLDS)]
+            columns = {name: arrays[f"course.{name}"] for name in arrays["course.columns"].tolist()}
+            scores: Any = run.summary.get("fields")
+            known = arrays["course.values"], pd.DataFrame(columns), scores["unfamiliar"]
+            course = Course(pictures, arrays["course"], run.seed, readers, *known)
+        return cls(**common, pictures=pictures, course=course, model=FieldModel.restore(arrays))
+
+    @staticmethod
+    def restore_finder(arrays: Arrays) -> FieldModel:
+        """Return the reader of new fields."""
+        return FieldModel.restore(arrays)
+
+    @staticmethod
+    def ready_model(reader: Model) -> Model:
+        """Return what reads fields without any run."""
+        return replace(reader, finder=_ReadyReader())
+
+
+class _ReadyReader:
+    """The shipped network, which teaches itself each batch that is large enough."""
+
+    def predict(self, source: Digits) -> pd.DataFrame:
+        none, source = (
+            np.full(len(source), ""),
+            replace(source, splits=np.full(len(source), "train")),
+        )
+        with running(-1, None, False) as runner:
+            fields = prepare(source.images, runner)
+            course = Course.begin(fields, _deal(source, fields, 0, runner).of, none, 0, runner)
+        calibration = calibrate(course.readings, none, none, course.is_strange)
+        return predictions(source, course.readings, calibration, course.is_strange)
 
 
 def _deal(source: Digits, fields: Sequence[Field], seed: int, runner: Runner) -> Folds:
-    """Deal fields into folds, whatever their values. Test fields come after the last fold."""
+    """Deal fields into folds, whatever their values. Test fields, which come last, get −1."""
     count = np.sum(source.splits == "train")
     with runner.step("Copies"):
         copies = find_copied_fields([thumbnail(one.picture) for one in fields[:count]], runner.jobs)
     writers = np.full(count, "") if source.writers is None else source.writers[:count]
     folds = assign_folds(np.zeros(count, int), copies, writers, seed)
-    of = folds.of % _FOLDS
-    return replace(folds, of=np.r_[of, np.full(len(fields) - count, of.max() + 1)])
+    return replace(folds, of=np.r_[folds.of % FOLDS, np.full(len(fields) - count, -1)])
 
 
-def _read(
-    fields: Sequence[Field],
-    values: np.ndarray,
-    learnt: np.ndarray,
+def _analyse_digits(
+    source: Digits,
+    course: Course,
+    rows: np.ndarray,
+    reviewed: np.ndarray,
     folds: Folds,
-    seed: int,
+    request: Request,
     runner: Runner,
-) -> tuple[Reader, np.ndarray]:
-    """Return the final reader, which reads the test fields, and every field's reading."""
-    count = folds.of[learnt].max() + 2
-    held = [np.flatnonzero(np.minimum(folds.of, count - 1) == fold) for fold in range(count)]
-    tasks = (
-        (fields, values, learnt & (folds.of != fold), held[fold], seed) for fold in range(count)
-    )
-    readers, by_fold = zip(*runner.map("Readers", _fit_and_read, tasks, count), strict=True)
-    readings = np.empty(len(fields), object)
-    readings[np.concatenate(held)] = [reading for some in by_fold for reading in some]
-    return readers[-1], readings
-
-
-def _fit_and_read(
-    fields: Sequence[Field], values: np.ndarray, learnt: np.ndarray, held: np.ndarray, seed: int
-) -> tuple[Reader, list[Reading]]:
-    reader = fit_reader(
-        [fields[row] for row in np.flatnonzero(learnt).tolist()], list(values[learnt]), seed
-    )
-    return reader, read_fields(
-        reader, [fields[row] for row in held], list(map(parse, values[held]))
-    )
-
-
-def _of_common_classes(digits: Digits, folds: np.ndarray) -> np.ndarray:
-    """Return the digits of the classes that every fold can learn. A month seldom holds a 9."""
-    train = pd.DataFrame({"label": digits.labels, "fold": folds})[digits.splits == "train"]
-    classes = train.groupby("label").fold.agg(["size", "nunique"])
+) -> Run:
+    """Cut out the digits of some fields, and analyse those."""
+    if not np.any(source.splits[rows] == "train"):
+        raise InputError(f"{source.source}: no digit was found in any field")
+    pictures, found = [], []
+    for row in rows:
+        placed, own, boxes = course.digits(row)
+        located = zip(placed.digits, placed.chances, boxes.round(4), strict=True)
+        found += [(row, str(digit), p, k, *box) for k, (digit, p, box) in enumerate(located, 1)]
+        pictures += own
+    places = pd.DataFrame(found, columns=["row", "label", "chance", *_PLACE])
+    rows = places.row.to_numpy()
+    # A digit that too few folds have cannot be learnt, and goes unlabelled. A month seldom holds a 9.
+    places = places.assign(fold=folds.of[rows], label=places.label.where(course.values[rows] != ""))
+    classes = places[places.fold >= 0].groupby("label").fold.agg(["size", "nunique"])
     common = classes.query(f"size >= {FEWEST_DIGITS} and nunique > 1").index
-    if not (kept := np.isin(labels_of(digits), common)).all():
-        rare = list_classes(labels_of(digits)[~kept].tolist())
-        warnings.warn(
-            f"the values hold too few of the digit {rare} "
-            "to analyse it, so no field that has one is called clear",
-            stacklevel=2,
-        )
-    return kept
+    labels = places.label.where(places.label.isin(common) & (len(common) > 1)).fillna("")
+    digits = Digits(
+        np.array(pictures),
+        None,
+        np.array([f"{id}#{k}" for id, k in zip(source.ids[rows], places.place, strict=True)]),
+        source.splits[rows],
+        source=source.source,
+        notes=source.notes,
+        skipped=source.skipped,
+        notices=source.notices,
+        writers=None if source.writers is None else source.writers[rows],
+    )
+    digits = with_labels(digits, labels.tolist())
+    confirmed = pd.DataFrame({"id": digits.ids, "correction": "keep", "was": labels})
+    decisions = as_decisions(confirmed[reviewed[rows] & (labels != "")])
+    if request.features == "auto" and len(common) > 1:  # they are upright, centred and of one size
+        request = replace(request, features=WHOLE)
+    if request.band == BandRequest():  # it need hold no more digits than the reader doubts
+        review = np.mean(places.chance < 1 - DOUBT).clip(*_BAND)
+        request = replace(request, band=BandRequest(round(float(review), 3)))
+    located = Collection(digits, decisions, None, replace(folds, of=folds.of[rows]))
+    run = DigitCases.analyse(located, request, runner)[0]
+    return replace(run, samples=run.samples.assign(field=source.ids[rows]).join(places[_PLACE]))
 
 
-def _wrong_values(unchecked: pd.DataFrame, readings: np.ndarray, answers: Answers) -> dict:
-    """Count the wrong values that nobody has checked: by a spot check, or else as a range."""
-    contradicted = sum(parse(v) != readings[row].number for row, v in unchecked.value.items())
-    if len(answers):
-        margins = unchecked.margin.to_numpy()
-        count = answers.curves(margins).count(margins)
-    else:
-        count = Count.of(unchecked.p_wrong_label.to_numpy())
-        high = max(count.high, round(_TIMES_CONTRADICTED * contradicted))
-        count = replace(count, high=min(high, len(unchecked)))
-    p_next = unchecked.nlargest(100, "suspicion").p_wrong_label.to_numpy()
-    return {
-        "wrong_labels": asdict(count),
-        "contradicted": contradicted,
-        "spot_check": answers.summary(p_next, count.estimate),
-    }
-
-
-def _summary(table: pd.DataFrame, readings: np.ndarray, split: str) -> dict[str, Any] | None:
-    part = table[table.split == split]
-    if part.empty:
+def _score(table: pd.DataFrame) -> dict[str, Any] | None:
+    """Compare the readings of one split with its values."""
+    if table.empty:
         return None
-    parsed = [(parse(value), readings[row]) for row, value in part.value.items()]
-    pairs = [(number, reading) for number, reading in parsed if number and number.digits]
-    errors = sum(number.digits != reading.number.digits for number, reading in pairs)
+    pairs = [
+        pair
+        for pair in zip(table.value.fillna(""), table.reading.fillna(""), strict=True)
+        if digits_of(pair[0])
+    ]
+    errors = sum(digits_of(value) != digits_of(reading) for value, reading in pairs)
     return {
-        "fields": len(part),
+        "fields": len(table),
         "read": len(pairs),
         "errors": errors,
-        "error": errors / max(len(pairs), 1),
-        "exact_errors": sum(number != reading.number for number, reading in pairs),
-        "untyped_marks": sum(bool(reading.left_out - number.slots) for number, reading in pairs),
-        "not_aligned": int(np.sum(part.cause == NOT_ALIGNED)),
-        "verdicts": {verdict: int(np.sum(part.verdict == verdict)) for verdict in VERDICTS},
+        "error": errors / len(pairs) if pairs else None,
+        "exact_errors": sum(parse(value) != parse(reading) for value, reading in pairs),
+        "not_aligned": int(np.sum(table.cause == NOT_ALIGNED)),
+        "verdicts": {verdict: int(np.sum(table.verdict == verdict)) for verdict in VERDICTS},
     }
+
+
+KIND = FieldCases

@@ -1,25 +1,35 @@
 """Measure the analysis of fields on a table with the columns path and value.
 
-reading   fields read rightly out of fold
-mistyped  average precision, with a tenth of the values mistyped
+reading   with all values: fields read rightly out of fold, and fields to check
+mistyped  the same, with a tenth of the values mistyped
+untyped   600 fields without any value, and then after 100 answers by a simulated reviewer
 new       a quarter of the fields is held out and predicted
-speed     time and memory, beside all of MNIST and with ten times the fields (Linux)
+marks     runs on composed numbers read others, with marks that they were not taught
 """
 
 import argparse
-import multiprocessing
 import re
-import resource
+import sys
 import time
 from collections.abc import Iterable
-from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from sklearn.metrics import average_precision_score
 
-from digitfuzz import Digits, analyze, load
+from digitfuzz import Digits, Review, analyze, load
 from digitfuzz.datasets import typed_values
+from digitfuzz.preprocessing import find_ink
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+from build_field_example import compose
+
+# By the form of a run's values, the forms that it then reads. A 9 is any digit.
+FORMS = {
+    "9999": "9999 99.99 99,99 -9999 9-9 99/9 99:99 99% (999) <999 999+ #999 99×9 [99] 99@ ±99",  # noqa: RUF001
+    "99.9": "99.9 9999 999 -99.9 99.9- 99/9 99-9 99.9%",
+}
 
 
 def digits_of(values: Iterable[str]) -> np.ndarray:
@@ -43,14 +53,15 @@ def mistype(value: str, rng: np.random.Generator) -> str:
 
 def reading(fields: Digits, scored: np.ndarray, args: argparse.Namespace) -> None:
     """Compare the readings with the values."""
-    report(pd.DataFrame(analyze(fields, fields=True, jobs=args.jobs).fields)[scored])
-
-
-def report(table: pd.DataFrame) -> None:
-    """Print how some rows of a run's fields were read."""
-    right, clear = digits_of(table.value) == digits_of(table.reading), table.verdict == "clear"
-    print(f"Read rightly: {right.mean():.1%}; exactly: {np.mean(table.value == table.reading):.1%}")
-    print(f"Clear: {clear.mean():.1%}; mislabelled: {np.sum(table.verdict == 'mislabelled')}")
+    start = time.process_time()
+    table = pd.DataFrame(analyze(fields, fields=True, jobs=args.jobs).fields)[scored]
+    right, exact = digits_of(table.value) == digits_of(table.reading), table.value == table.reading
+    print(f"Read rightly: {right.mean():.1%}; exactly: {exact.mean():.1%}")
+    print(
+        f"Not clear: {np.mean(table.verdict != 'clear'):.1%}; {table.verdict.value_counts().to_dict()}"
+    )
+    print(f"Best value in doubt: {np.mean(table.p_best_wrong > 0.1):.1%}")
+    print(f"CPU time: {time.process_time() - start:.0f} s")
 
 
 def mistyped(fields: Digits, scored: np.ndarray, args: argparse.Namespace) -> None:
@@ -61,70 +72,83 @@ def mistyped(fields: Digits, scored: np.ndarray, args: argparse.Namespace) -> No
     values = [mistype(value, rng) if is_wrong else value for value, is_wrong in pairs]
     result = analyze(load(list(fields.images), values), fields=True, jobs=args.jobs)
     table, planted = pd.DataFrame(result.fields)[scored], wrong[scored]
-    accused = table.verdict == "mislabelled"
     print(f"Average precision: {average_precision_score(planted, table.suspicion):.3f}")
-    print(
-        f"Of {planted.sum()} mistyped, {np.sum(accused & planted)} are in {accused.sum()} accused"
-    )
+    print(pd.crosstab(planted, table.verdict, rownames=["mistyped"]))
     print(f"In all, {wrong.sum()} are mistyped; the run says {result.summary['wrong_labels']}")
+
+
+def untyped(fields: Digits, scored: np.ndarray, args: argparse.Namespace) -> None:
+    """Read without values, and review."""
+    fields = fields.subset(np.flatnonzero(scored)[:600])
+    result = analyze(load(list(fields.images)), fields=True, jobs=args.jobs)
+    table, review = pd.DataFrame(result.fields), Review(result)
+    truth = pd.Series(typed_values(fields), table.id)
+    report(truth, table.reading, table.verdict == "clear")
+    print(f"The run expects to be wrong on {review.left}")
+    start = time.process_time()
+    for _ in range(10):
+        review.answer(truth[review.ask(10).id])
+    right = digits_of(truth) == digits_of(review.labels.best)
+    print(
+        f"After 100 answers: {right.mean():.1%} right; {np.sum(~right)} wrong, and it expects {review.left}"
+    )
+    print(f"CPU time of a round: {(time.process_time() - start) / 10:.1f} s")
 
 
 def new(fields: Digits, scored: np.ndarray, args: argparse.Namespace) -> None:
     """Predict fields that the run has not seen."""
     held = np.arange(len(fields)) % 4 == 1
-    result = analyze(fields.subset(~held), fields=True, jobs=args.jobs)
-    report(pd.DataFrame(result.fields)[scored[~held]])
-    table = result.predict(fields.subset(held)).assign(value=typed_values(fields.subset(held)))
-    clear = table[table.verdict == "clear"]
-    wrong = np.sum(digits_of(clear.value) != digits_of(clear.predicted))
-    right = np.mean(digits_of(table.value) == digits_of(table.predicted))
-    print(f"New fields: {len(table)}, {right:.1%} read rightly; {len(clear)} are clear")
-    print(f"Wrong among those: {wrong}; with separators: {np.sum(clear.value != clear.predicted)}")
+    table = analyze(fields.subset(~held), fields=True, jobs=args.jobs).predict(fields.subset(held))
+    report(pd.Series(typed_values(fields.subset(held))), table.predicted, table.verdict == "clear")
 
 
-def timed(path: str, times: int, jobs: int) -> tuple[float, float]:
-    """In a process of its own: return seconds and peak gigabytes. `times` is 0 for digits."""
-    data, rng = load(path), np.random.default_rng(0)
-    if times > 1:  # stretched at random, so that they are no copies
-        images = [stretched(image, rng) for _ in range(times) for image in data.images]
-        data = load(images, typed_values(data) * times)
-    start = time.perf_counter()
-    analyze(data, fields=bool(times), jobs=jobs)
-    return time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+def report(truth: pd.Series, readings: pd.Series, clear: pd.Series) -> None:
+    """Print how some fields were read without their values."""
+    wrong = digits_of(truth) != digits_of(readings)
+    inexact = truth.to_numpy() != readings.to_numpy()
+    print(f"Of {len(truth)}, {1 - wrong.mean():.1%} are read rightly, and {clear.sum()} are clear")
+    print(f"Wrong among those: {wrong[clear].sum()}; with their marks: {inexact[clear].sum()}")
 
 
-def stretched(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Return a picture that is widened in some places and narrowed in others."""
-    width = image.shape[1]
-    knots = np.r_[0, np.cumsum(rng.uniform(0.7, 1.3, 8))]
-    columns = np.interp(np.linspace(0, 8, width), range(9), knots / knots[-1] * (width - 1))
-    return image[:, columns.astype(int)]
+def marks(fields: Digits, scored: np.ndarray, args: argparse.Namespace) -> None:
+    """Compose fields from MNIST's test digits, 100 to learn from and 60 of each form to read."""
+    digits, rng = load(args.mnist).select(split="test"), np.random.default_rng(0)
+    images = [digits.select(k).images for k in range(10)]
 
+    def draw(k: int) -> np.ndarray:
+        return find_ink(images[k][int(rng.integers(len(images[k])))]).tone
 
-def speed(fields: Digits, scored: np.ndarray, args: argparse.Namespace) -> None:
-    """Time whole analyses, one after another."""
-    runs = {"MNIST": (args.mnist, 0), "fields": (args.table, 1), "ten times": (args.table, 10)}
-    spawn = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(1, spawn, max_tasks_per_child=1) as pool:
-        found = {name: pool.submit(timed, *run, args.jobs).result() for name, run in runs.items()}
-    table = pd.DataFrame(found, ["seconds", "gigabytes"]).T
-    print(table.assign(over_the_last=table.seconds / table.seconds.shift()).round(2))
+    def written(form: str, count: int) -> tuple[list[np.ndarray], list[str]]:
+        values = [re.sub("9", lambda _: str(rng.integers(10)), form) for _ in range(count)]
+        return [compose(value, draw, rng) for value in values], values
+
+    for taught, forms in FORMS.items():
+        result = analyze(load(*written(taught, 100)), fields=True, jobs=args.jobs)
+        for form in forms.split():
+            pictures, values = written(form, 60)
+            table = result.predict(load(pictures))
+            exact = table.predicted == [value.replace(",", ".") for value in values]
+            clear = table.verdict == "clear"
+            print(
+                f"After {taught}, {form:6}: {exact.sum():2} read exactly, {clear.sum():2} clear, "
+                f"{np.sum(clear & ~exact)} clear and wrong"
+            )
 
 
 def main() -> None:
     """Run the chosen parts."""
-    parts = {part.__name__: part for part in (reading, mistyped, new, speed)}
+    parts = {part.__name__: part for part in (reading, mistyped, untyped, new, marks)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("table")
-    parser.add_argument("--part", choices=parts, action="append", help="default: all but speed")
-    parser.add_argument("--mnist", help="a folder of IDX files, for the speed")
+    parser.add_argument("--part", choices=parts, action="append", help="default: all but marks")
+    parser.add_argument("--mnist", help="a folder of IDX files, for the marks")
     parser.add_argument("--jobs", type=int, default=-1)
     args = parser.parse_args()
-    if "speed" in (args.part or ()) and not args.mnist:
-        parser.error("the speed needs --mnist")
+    if "marks" in (args.part or ()) and not args.mnist:
+        parser.error("the marks need --mnist")
     fields = load(args.table)
     scored = np.arange(len(fields)) % 4 != 0  # settings were chosen on the others
-    for name in args.part or ("reading", "mistyped", "new"):
+    for name in args.part or ("reading", "mistyped", "untyped", "new"):
         parts[name](fields, scored, args)
 
 

@@ -8,7 +8,7 @@ from hypothesis import given, strategies as st
 
 from digitfuzz._fields._alignment import _GAPS, Numbers, Windows, sum_paths
 from digitfuzz._fields._network import Learner, forward
-from digitfuzz._fields._values import LEADING_POINT, MINUS, parse, slip, spell, usual_marks
+from digitfuzz._fields._values import AFTER, BEFORE, LEADING_POINT, marks_of, parse, slip, spell
 
 
 @pytest.fixture
@@ -70,31 +70,30 @@ def test_the_network_learns_what_no_single_layer_can():
 
 
 @pytest.mark.parametrize(
-    ("value", "digits", "slots"),
+    ("value", "digits", "marks"),
     [
-        ("007", (0, 0, 7), set()),
-        ("30.41", (3, 0, 4, 1), {2}),
-        ("30,41", (3, 0, 4, 1), {2}),
-        ("$1,234.5", (1, 2, 3, 4, 5), {4, 1}),
-        ("+12 500.-", (1, 2, 5, 0, 0), set()),
-        ("\N{MINUS SIGN}.5", (5,), {MINUS, LEADING_POINT}),
-        ("12-03", (1, 2, 0, 3), {2}),
-        ("\u06f1\u06f2\u066b\u06f5", (1, 2, 5), {1}),
-        ("", (), set()),
+        ("007", (0, 0, 7), {}),
+        ("30,41", (3, 0, 4, 1), {2: "."}),
+        ("$1,234.5", (1, 2, 3, 4, 5), {BEFORE: "$", 4: ".", 1: "."}),
+        ("12 500.", (1, 2, 5, 0, 0), {}),
+        ("\N{MINUS SIGN}.5", (5,), {BEFORE: "-", LEADING_POINT: "."}),
+        ("(1/2)", (1, 2), {BEFORE: "(", 1: "/", AFTER: ")"}),
+        ("\u06f1\u06f2\u066b\u06f5", (1, 2, 5), {1: "."}),
+        ("Blank", (), {}),
     ],
 )
-def test_what_a_value_says(value, digits, slots):
-    assert parse(value) == (digits, slots)
+def test_what_a_value_says(value, digits, marks):
+    assert parse(value) == (digits, set(marks.items()))
 
 
-@pytest.mark.parametrize("value", ["n/a", "?", "1e3", "12B"])
+@pytest.mark.parametrize("value", ["", "n/a", "?", "1e3", "12B"])
 def test_what_is_no_number(value):
     assert parse(value) is None
 
 
-@given(st.from_regex(r"-?\.?[0-9]([.,/]?[0-9]){0,10}", fullmatch=True))
-def test_a_reading_is_spelt_as_the_values_are(value):
-    assert spell(parse(value), usual_marks([value])) == value
+@given(st.from_regex(r"[-(<$]?\.?[0-9]([.,/:-]?[0-9]){0,10}[-%)½]?", fullmatch=True))
+def test_every_mark_is_kept_as_typed(value):
+    assert spell(parse(value).digits, marks_of(value)) == value
 
 
 @pytest.mark.parametrize(
@@ -104,7 +103,7 @@ def test_a_reading_is_spelt_as_the_values_are(value):
         ("134", "one 2 is written but not typed"),
         ("12234", "one 2 is typed but not written"),
         ("1324", "3 and 2 are transposed"),
-        ("12.34", "a point or a sign differs"),
+        ("12.34", "a point, a sign or another mark differs"),
         ("1994", ""),
     ],
 )

@@ -1,23 +1,38 @@
-"""Fields from end to end, on the bundled example."""
+"""Fields from end to end, with the default training."""
 
-from dataclasses import replace
+import re
 
 import numpy as np
 import pandas as pd
 import pytest
 from build_field_example import SLIPS, compose
-from distributed import Client
-from helpers import LITTLE_TRAINING, ROOT, analyze_fields, save_png
+from helpers import ROOT, analyze_fields, save_png
 
-from digitfuzz import analyze, compare, export, load, load_run
-from digitfuzz._cli import main
-from digitfuzz._fields import FieldModel, Reading, _reader, fit_reader, judge_values, parse
-from digitfuzz._fields._lines import find_lines
-from digitfuzz._fields._windows import shrink
+from digitfuzz import Review, analyze, compare, export, load, load_run, predict
+from digitfuzz._fields import Course, _course, digits_of, prepare
+from digitfuzz._fields._reader import Reader
+from digitfuzz._parallel import running
 from digitfuzz.datasets import typed_values
+from digitfuzz.preprocessing import find_ink
 
 EXAMPLE = ROOT / "data/fields/fields.csv"
 BLANK, NO_NUMBER, TOO_LONG, UNTYPED, LOST_POINT, COPY, ORIGINAL = 1, 2, 3, 4, 5, 6, 8
+WRONG_SIGN, SLASH, LESS, DAMAGED = 10, 11, 12, 13
+
+
+@pytest.fixture(scope="module")
+def write(sample):
+    """Compose fields of a form in which 9 is any digit. Return their pictures and values."""
+    inks = [[find_ink(image).tone for image in sample.select(k).images[:60]] for k in range(10)]
+
+    def write(form, count, change=np.asarray):
+        rng = np.random.default_rng(list(form.encode()))
+        values = [re.sub("9", lambda _: str(rng.integers(10)), form) for _ in range(count)]
+        return [
+            compose(v, lambda k: change(inks[k][rng.integers(60)]), rng) for v in values
+        ], values
+
+    return write
 
 
 @pytest.fixture(scope="module")
@@ -25,14 +40,17 @@ def fields(tmp_path_factory):
     """The example, with one of each kind of trouble."""
     example = load(EXAMPLE)
     images, values = list(example.images), typed_values(example)
-    images[BLANK], values[BLANK] = np.full((44, 100), 240, np.uint8), ""
+    images[BLANK], values[BLANK] = np.full((44, 100), 240, np.uint8), "blank"
     images[BLANK][38] = images[BLANK][:, 2] = 100
     values[NO_NUMBER], values[TOO_LONG], values[UNTYPED] = "n/a", "1234567890123", ""
     values[LOST_POINT] = values[LOST_POINT].replace(".", "")
+    values[SLASH] = values[SLASH].replace(".", "/")
+    values[WRONG_SIGN], values[LESS] = "-" + values[WRONG_SIGN], "<" + values[LESS]
     images[COPY], values[COPY] = images[ORIGINAL], values[ORIGINAL]
     table = tmp_path_factory.mktemp("fields") / "fields.csv"
     for row, image in enumerate(images):
         save_png(table.parent / f"{row}.png", image)
+    (table.parent / f"{DAMAGED}.png").write_bytes(b"no picture")
     paths = [f"{row}.png" for row in range(len(images))]
     pd.DataFrame({"path": paths, "value": values}).to_csv(table, index=False)
     return load(table)
@@ -43,181 +61,186 @@ def result(fields):
     return analyze_fields(fields)
 
 
-def write(sample, value, seed=0):
-    rng = np.random.default_rng(seed)
-    return compose(value, lambda k: sample.select(k).images[int(rng.integers(600))], rng)
+@pytest.fixture(scope="module")
+def untyped(write):
+    pictures, values = write("99.9", 60)
+    return analyze_fields(load(pictures)), values
 
 
 def test_fields_are_read_and_the_slips_come_first(result):
-    table = result.fields
-    assert np.mean(table.reading == table.value) > 0.7
-    assert table.suspicion[list(SLIPS)].min() > table.suspicion.quantile(0.85)
-    assert set(table.verdict[[*SLIPS, LOST_POINT]]) <= {"mislabelled", "ambiguous"}
-    assert table.verdict[7] == "mislabelled" and table.doubtful[7] == len(table.value[7]) - 1
-    assert "transposed" in table.reason[58] and table.doubtful[58] in (1, 2)
-    assert np.sum(table.verdict == "mislabelled") <= len(SLIPS) + 5
+    table, truth = result.fields, pd.read_csv(EXAMPLE, dtype=str).value
+    wrong = [*SLIPS, TOO_LONG, LOST_POINT, WRONG_SIGN, SLASH, LESS]
+    assert np.mean(table.reading == truth) > 0.85
+    assert set(table.suspicion.drop([NO_NUMBER, DAMAGED]).nlargest(len(wrong) + 2).index) >= set(
+        wrong
+    )
+    assert "clear" not in set(table.verdict[wrong]) and np.mean(table.verdict == "clear") > 0.75
+    accused = table[table.verdict == "mislabelled"]
+    assert {7, LOST_POINT, WRONG_SIGN} <= set(accused.index) <= set(wrong)
+    assert table.best[[LOST_POINT, WRONG_SIGN]].equals(truth[[LOST_POINT, WRONG_SIGN]])
+    assert (accused.best != accused.value).all() and table.doubtful[7] == len(table.value[7]) - 1
+    assert (
+        result.summary["wrong_labels"]["low"]
+        <= len(wrong)
+        <= result.summary["wrong_labels"]["high"]
+    )
 
 
 def test_what_cannot_be_aligned_is_reported_and_gives_no_digits(result):
-    odd = result.fields.loc[[BLANK, NO_NUMBER, TOO_LONG, UNTYPED]]
-    assert odd.cause.tolist() == ["blank", "not a number", "not aligned", "not aligned"]
-    assert odd.verdict.tolist()[:2] == ["unreadable"] * 2 and "clear" not in set(odd.verdict)
-    assert (odd.reading != "").tolist() == [False, True, True, True]
+    odd = result.fields.loc[[BLANK, NO_NUMBER, DAMAGED, TOO_LONG]]
+    assert odd.cause.fillna("").tolist() == ["blank", "not a number", "", "not aligned"]
+    assert odd.verdict.tolist()[:3] == ["unreadable"] * 3
+    assert odd.best[BLANK] == "blank" and odd.p_best_wrong[BLANK] < 0.1
     assert not result.samples.field.isin(odd.id).any()
 
 
+def test_an_empty_value_is_not_typed_yet(result):
+    field = result.fields.loc[UNTYPED]
+    assert field.best == typed_values(load(EXAMPLE))[UNTYPED] and field.verdict != "mislabelled"
+    assert result.samples.label[result.samples.field == field.id].isna().all()
+
+
 def test_digits_spell_their_values_from_left_to_right(result):
-    table = result.fields.set_index("id")
-    for id, own in result.samples.groupby("field"):
-        assert tuple(own.label) == parse(table.value[id]).digits
+    values = result.fields.set_index("id").value
+    for id, own in result.samples.dropna(subset="label").groupby("field"):
+        assert tuple(own.label) == digits_of(values[id])
         assert (own.right.to_numpy()[:-1] <= own.left.to_numpy()[1:] + 1e-3).all()
-        assert table.verdict[id] != "clear" or set(own.verdict) == {"clear"}
-    assert np.mean(result.samples.label == result.samples.predicted) > 0.85
+    assert (result.samples.label == result.samples.predicted).mean() > 0.85
 
 
-def test_a_field_is_read_without_its_value_and_a_review_ends_its_doubt(fields, result, tmp_path):
-    drawn = result.spot_check(12)
-    assert set(drawn.id) <= set(fields.ids) and set(drawn.was) <= {*result.fields.value, "blank"}
+@pytest.mark.filterwarnings("ignore:these fields are unlike")
+@pytest.mark.parametrize("form", ["9999", "99-9", "99/9", "99,9%", "(99,9)", "99,9-", "#99,9"])
+def test_what_a_run_was_not_taught_is_read_as_written_or_is_not_clear(result, write, form):
+    pictures, values = write(form, 12)
+    table = result.predict(load(pictures))
+    is_right = table.predicted == [value.replace(",", ".") for value in values]
+    assert (is_right | (table.verdict != "clear")).all()
+
+
+def test_taught_marks_are_read_and_habits_followed(write):
+    """Times are typed as written, and a point after the thousands is left out."""
+    (times, typed), (amounts, written) = write("99:99", 35), write("9.999", 35)
+    values = np.array(typed + [value.replace(".", "") for value in written])
+    with running(1, None, False) as runner:
+        course = Course.begin(
+            prepare(times + amounts, runner), np.arange(70) % 5, values, 0, runner
+        )
+    is_plain = (course.readings.reading == values) & ~course.readings.unexplained
+    assert is_plain[:35].mean() > 0.7 and is_plain[35:].mean() > 0.7
+
+
+def test_a_reader_knows_writing_that_is_unlike_its_own(result, write):
+    strange = load(write("99,9", 30, lambda ink: ink.T[::-1])[0])
+    for read in (result.predict, lambda some: predict(some, fields=True)):
+        with pytest.warns(UserWarning, match="unlike"):
+            assert "clear" not in set(read(strange).verdict)
+
+
+def test_fields_without_values_are_read(untyped, write):
+    (result, values), (pictures, few) = untyped, write("-9,9", 6)
+    is_right, is_clear = result.fields.best == values, result.fields.verdict == "clear"
+    assert is_right.mean() > 0.8 and is_clear.mean() > 0.4 and is_right[is_clear].mean() > 0.95
+    assert result.summary["left"]["low"] <= np.sum(~is_right) <= result.summary["left"]["high"]
+    read = predict(load(pictures), fields=True).predicted
+    assert np.sum(read == [value.replace(",", ".") for value in few]) >= 5
+
+
+def test_a_review_learns_from_answers_and_forgets_those_taken_back(untyped, tmp_path):
+    result, values = untyped
+    result.save(tmp_path)
+    review, truth = Review(tmp_path), pd.Series(values, result.fields.id)
+    before, asked = review.labels, review.ask(10).id
+    assert before.p_best_wrong.tolist() == pytest.approx(result.fields.p_best_wrong, abs=1e-5)
+    assert set(asked) == set(before.nlargest(10, "p_best_wrong").id)
+    review.answer(truth[asked])
+    after, rest = review.labels, ~before.id.isin(asked)
+    assert after.best[~rest].tolist() == truth[before.id[~rest]].tolist()
+    assert np.sum(after.best != values) <= np.sum(before.best != values)
+    assert not review._cases._latest[0].readings.equals(result.cases.course.readings)
+    review.undo(asked)
+    pd.testing.assert_frame_equal(review.labels, before)
+    with pytest.raises(ValueError, match="nor a number"):
+        review.answer({asked[0]: "twelve"})
+
+
+def test_answers_that_find_unseen_slips_raise_the_chances_of_the_rest(fields, result):
+    review, clear = Review(result), result.fields[result.fields.verdict == "clear"]
+    review.answer(dict(zip(clear.id[:10], "9" + clear.value[:10], strict=True)))
+    assert (
+        clear.p_best_wrong.median()
+        < 0.01
+        < 0.2
+        < review.labels.p_best_wrong[clear.index[10:]].min()
+    )
+
+
+def test_corrections_reach_the_next_run_and_the_export(fields, result, tmp_path):
     ids = fields.ids
-    answers = drawn[~drawn.id.isin(ids[[ORIGINAL, COPY, 58]])].assign(correction="keep")
-    respelt = answers.index[answers.was.str.contains(".", regex=False)][0]
-    answers.loc[respelt, "correction"] = answers.was[respelt].replace(".", ",")  # the same number
-    changes = {ids[ORIGINAL]: "007.50", ids[58]: "keep"}
-    again = analyze_fields(fields, corrections=[answers, changes])
-    assert again.summary["spot_check"]["answers"] == len(answers)
-    assert "spot check that found 0" in str(again)
-    before, after = (run.fields.loc[[ORIGINAL, COPY]] for run in (result, again))
-    assert after.value.tolist() == ["007.50", before.value[COPY]]
-    assert after.reading.equals(before.reading) and again.fields.verdict[58] == "clear"
-    assert after.verdict[ORIGINAL] == "clear" and after.margin[ORIGINAL] < 0
-    change = compare(result, again)
-    assert (change.only_before, change.only_after, change.verdicts.after.sum()) == (0, 0, 100)
-    assert "Both runs have 100 fields" in str(change) and ids[ORIGINAL] in set(change.changed.id)
-    assert change.errors.before["train"] == np.mean(result.fields.value != result.fields.reading)
-    export(fields, tmp_path / "clean", run=again)
-    assert typed_values(load(tmp_path / "clean/fields.csv")) == again.fields.value.tolist()
-
-
-def test_a_spot_check_that_finds_wrong_values_raises_the_chances_of_the_rest(fields, result):
-    drawn = result.spot_check(20).query("was != 'blank'")
-    answers = drawn.assign(correction=("9" + drawn.was).mask(drawn.index % 4 == 0, "keep"))
-    before, again = result.fields, analyze_fields(fields, corrections=answers)
-    plain = (before.verdict == "clear") & ~before.id.isin(drawn.id)
-    assert before.p_wrong_label[plain].max() < 0.01
-    assert again.fields.p_wrong_label[plain].median() > 0.05
-    assert again.summary["wrong_labels"]["low"] > result.summary["wrong_labels"]["estimate"]
-
-
-@pytest.mark.parametrize(("disputed", "accused"), [(3, 3), (4, 0)])
-def test_a_reader_that_disputes_very_many_values_accuses_none(fields, disputed, accused):
-    source, typed = fields.subset(slice(10)), [parse("13")] * disputed
-    typed += [parse("12")] * (10 - disputed)
-    sure = Reading(parse("12"), "12", -1e-6, frozenset(), False, -20, 1, np.ones(2), [None], None)
-    digits = pd.DataFrame({"row": range(10), "place": 1, "chance": 1.0, "verdict": "clear"})
-    model, reviewed = FieldModel(None, np.array([1, 0, -3])), np.zeros(10, bool)
-    table = judge_values(model, source, [sure] * 10, typed, digits, reviewed, lambda p, _: p)
-    assert np.sum(table.verdict == "mislabelled") == accused
-    assert table.suspicion[:disputed].min() > table.suspicion[disputed:].max()
+    changes = {ids[ORIGINAL]: "007.50", ids[58]: "keep", ids[UNTYPED]: "blank", ids[99]: "drop"}
+    again = analyze_fields(fields, corrections=changes)
+    table = again.fields
+    assert table.value[[ORIGINAL, UNTYPED]].tolist() == ["007.50", "blank"] and len(table) == 99
+    assert set(table.verdict[[ORIGINAL, 58]]) == {"clear"}
+    assert table.reading[ORIGINAL] == table.reading[COPY] == table.value[COPY]
+    assert ids[ORIGINAL] in set(compare(result, again).changed.id)
+    export(again, tmp_path / "clean", best=True)
+    exported = pd.read_csv(tmp_path / "clean/fields.csv", dtype=str, keep_default_na=False)
+    assert {"007.50", table.best[LOST_POINT]} <= set(exported.value)
 
 
 def test_no_reader_reads_a_field_that_it_learnt_from_or_a_copy_of_one(fields, monkeypatch):
-    read = []
+    learnt, read, lessons = {}, Reader.read, []
 
-    def fit(learnt, values, seed):
-        return {one.picture.tobytes() for one in learnt}
+    def learn(reader, fields, *_):
+        taught = reader._replace(layers=list(reader.layers))
+        seen = learnt.get(id(reader.layers), set()) | {one.picture.tobytes() for one in fields}
+        learnt[id(taught.layers)] = seen
+        lessons.append(taught)
+        return taught
 
-    def check(reader, held, typed):
-        assert len(reader) > 70 and reader.isdisjoint(one.picture.tobytes() for one in held)
-        read.extend(held)
-        if not held:  # the final reader, which has no test fields here
-            raise EOFError
-        return held
+    def check(reader, field, typed):
+        assert field.picture.tobytes() not in learnt[id(reader.layers)]
+        return read(reader, field, typed)
 
-    monkeypatch.setattr("digitfuzz.analysis._fields.fit_reader", fit)
-    monkeypatch.setattr("digitfuzz.analysis._fields.read_fields", check)
-    with pytest.raises(EOFError):
-        analyze_fields(fields)
-    assert len(read) == len(fields)
-
-
-def test_a_suspected_mark_keeps_a_new_field_from_being_clear(fields, result):
-    some, model = fields.subset(slice(10, 20)), result._model.fields
-    wary = replace(model.reader, odd_from=np.full_like(model.reader.odd_from, -np.inf))
-    table = replace(result._model, fields=replace(model, reader=wary)).predict(some)
-    assert "clear" in set(result.predict(some).verdict) - set(table.verdict)
-    assert set(table.cause) == {"unexpected mark"}
+    monkeypatch.setattr(Reader, "learn", learn)
+    monkeypatch.setattr(Reader, "read", check)
+    monkeypatch.setattr(_course, "_FEWEST", 5)
+    values = [value * (row % 3 > 0) for row, value in enumerate(typed_values(fields)[:30])]
+    Review(load(list(fields.images)[:13], values[:13]), fields=True)
+    assert len(lessons) > 5 and max(map(len, learnt.values())) > 6
 
 
-def test_the_folds_give_the_same_on_dask(fields, result, cluster):
-    with Client(cluster.scheduler_address, set_as_default=False) as client:
-        client.run(exec, f"import {_reader.__name__} as r; vars(r).update({LITTLE_TRAINING})")
-    there = analyze_fields(fields, scheduler=cluster.scheduler_address)
-    pd.testing.assert_frame_equal(there.fields, result.fields, atol=1e-3)
+def test_the_folds_give_the_same_on_dask(fields, cluster):
+    some = fields.subset(slice(20, 40))
+    here, there = analyze_fields(some), analyze_fields(some, scheduler=cluster.scheduler_address)
+    pd.testing.assert_frame_equal(there.fields, here.fields, atol=1e-3)
 
 
-def test_our_own_cutting_makes_no_new_digit_doubtful(fields, result):
-    """A digit's picture is clipped by its line, and shows the ends of its neighbours."""
-    cut = result.samples.cause.isin(["clipped", "other marks"])
-    was_clear = result.fields.verdict == "clear"
-    chosen = was_clear & result.fields.id.isin(result.samples.field[cut])
-    assert chosen.any() and "clear" in set(result.predict(fields.subset(chosen)).verdict)
-
-
-def test_a_stored_run_is_whole_and_reads_new_fields(result, sample, tmp_path):
+def test_a_stored_run_is_whole_and_reads_new_fields(result, write, tmp_path):
     result.save(tmp_path)
     stored = load_run(tmp_path)
     pd.testing.assert_frame_equal(stored.fields, result.fields)
     assert np.array_equal(stored.field_picture(9), result.field_picture(9))
-    written = pd.read_csv(tmp_path / "fields.csv", dtype=str, keep_default_na=False)
-    assert written.value.tolist() == result.fields.value.tolist()
-    image = write(sample, "30,57")
+    (image,), (value,) = write("99,99", 1)
     new = load([image, 255 - image, image.repeat(4, 0).repeat(4, 1), np.full((40, 90), 200)])
     table = stored.predict(new)
-    assert table.predicted.tolist() == ["30.57"] * 3 + [""] and table.cause[3] == "blank"
+    assert table.predicted.tolist() == [value.replace(",", ".")] * 3 + [""]
+    assert table.cause[3] == "blank"
     pd.testing.assert_frame_equal(table, result.predict(new))
     nothing = load([np.full((40, 90), 200), np.zeros((1, 1)), np.zeros((3, 200))])
     assert set(stored.predict(nothing).verdict) == {"unreadable"}
 
 
-def test_a_point_that_no_value_had_is_never_lost_in_silence(sample, monkeypatch):
-    monkeypatch.setattr(_reader, "_PASSES", 2)
-    values = [f"{number:04}" for number in np.random.default_rng(0).integers(10_000, size=40)]
-    plain = [find_lines(shrink(write(sample, value, k))) for k, value in enumerate(values)]
-    reader = fit_reader(plain, values, 0)
-    for seed in range(5):
-        reading = reader.read(find_lines(shrink(write(sample, "30,41", seed))), None)
-        assert "." in reading.text or reading.odd_mark
-    assert sum(reader.read(field, None).odd_mark for field in plain) <= 6
+def test_a_run_of_format_3_reads_the_same_numbers():
+    stored = ROOT / "tests/analysis/stored"
+    then = pd.read_csv(stored / "format-3-fields-predictions.csv", dtype={"predicted": str})
+    now = load_run(stored / "format-3-fields").predict(load(EXAMPLE).subset(slice(80, None)))
+    assert now.predicted.tolist() == then.predicted.tolist()
+    assert now.p_misread.tolist() == pytest.approx(then.p_misread, abs=1e-3)
 
 
-@pytest.mark.parametrize(
-    ("untyped", "least", "most"),
-    [
-        (np.full(200, -9.0), -2, -2),  # clean paper: a faint mark stands out
-        (np.linspace(-9, 1, 200), 0.7, 0.9),  # patterned paper: it must beat the pattern
-        (np.r_[np.full(192, -9.0), [8] * 8], 2, 2),  # a few slips hide no plain mark
-        (np.r_[np.full(150, -9.0), [8] * 50], np.inf, np.inf),  # left out by habit
-    ],
-)
-def test_the_score_from_which_an_unread_mark_is_suspected(untyped, least, most):
-    assert least <= _reader._odd_from(untyped, 200) <= most
-
-
-def test_a_gap_that_is_wider_than_the_others_speaks_for_a_point():
-    scores = _reader._point_scores(np.full(60, -3.0), np.array([5, 15, 28, 38]))
-    assert scores[0] == scores[2] == -3 < scores[1]
-    boxes = _reader._point_scores(np.full(60, -3.0), np.array([5, 25, 45]))
-    assert boxes.tolist() == [-3, -3]
-
-
-def test_refusals_come_at_once(fields, capsys, tmp_path):
-    with pytest.raises(ValueError, match="at least 50 are needed"):
-        analyze(fields.subset(slice(30)), fields=True)
+def test_refusals_come_at_once(fields):
     with pytest.raises(ValueError, match="25 digits, and a field may have at most 24"):
         analyze(fields, fields=True, corrections={"0.png": "1" * 25})
-    with pytest.raises(ValueError, match="have no values"):
-        analyze(list(fields.images), fields=True)
-    assert main(["analyze", str(EXAMPLE), "--out", str(tmp_path / "run")]) != 0
-    assert "--fields" in capsys.readouterr().err
-    assert main(["preview", str(EXAMPLE), "--out", str(tmp_path / "preview.png")]) == 0
-    assert "--fields" in capsys.readouterr().out
+    with pytest.raises(ValueError, match="no digit was found"):
+        analyze([np.full((40, 90), 200)] * 3, fields=True)
