@@ -84,6 +84,11 @@ def export(
     digits = as_digits(digits, fields)
     fields = fields or (run is None and digits.of_fields)
     kind = kind_of("field" if fields else "digit")
+    if run and len(run.decisions) and not np.isin(digits.ids, run.cases.ids).any():
+        raise InputError(
+            f"{digits.source}: none of these has an id of the run, such as "
+            f"{run.cases.ids[0].item()!r}, so its decisions are not about them"
+        )
     rounds = list(corrections) if isinstance(corrections, list | tuple) else [corrections]
     decisions = read_corrections([run and run.decisions, *rounds], digits, kind.spelling(digits))
     _refuse_disputes(decisions, kind.noun)

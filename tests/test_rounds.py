@@ -90,6 +90,11 @@ def test_a_folder_keeps_its_decisions_until_they_are_withdrawn(data):
     assert Path("run/decisions.csv").read_bytes().startswith(log)
 
 
+def test_a_runs_decisions_are_not_passed_over_for_other_data():
+    with pytest.raises(ValueError, match="not about them"):
+        export("data", "clean", run=ROOT / "tests/analysis/stored/format-3")
+
+
 def exported(folder):
     return pd.read_csv(f"{folder}/digits.csv", index_col="original_id", dtype=str)
 

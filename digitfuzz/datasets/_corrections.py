@@ -150,12 +150,14 @@ class _Reader:
             said = list(zip((row for row, _ in said), timed, strict=True))
         found: list[Decision] = []
         changed: list[str] = []
+        lost: list[str] = []
         first: dict[tuple[str, str, str], str] = {}
         for row, new in said:
             with at(row, len(table.names) or 2):
                 was_there = new.check and (is_stored or new.correction in (DROP, UNDO))
                 if table.find(row) is None and (was_there or new.id in self._gone):
                     self._gone.add(new.id)
+                    lost += [new.id] * (new.correction not in (DROP, UNDO))
                     continue
                 if table.find(row) is None and new.correction.lower() == DROP:
                     raise InputError(
@@ -164,18 +166,20 @@ class _Reader:
                     )
                 new = new._replace(id=table.require(row))
                 if self._is_for_another_picture(new):
-                    changed.append(_other_data(new.id))
+                    changed.append(new.id)
                     if not is_stored:
-                        raise InputError(changed[0])
+                        raise InputError(_other_data(new.id))
                     continue
                 found.append(new := self._spelt(new, is_stored))
                 word = first.setdefault((new.id, new.author, new.time), new.correction)
                 if word != new.correction and not is_stored:
                     raise InputError(f"{new.id!r} was already corrected to '{word}'")
-        if changed and not is_log:  # a folder, and so its log, may have served for other data
-            if not found:
-                raise InputError(changed[0])
-            _warn(f"{len(changed):,} decisions are left out, such as one of which {changed[0]}")
+        if not is_log:  # a folder, and so its log, may have served for other data
+            if changed and not found:
+                raise InputError(_other_data(changed[0]))
+            for ids, why in ((changed, "is now a different picture"), (lost, "is no longer there")):
+                if ids:
+                    _warn(f"{ids[0]!r} {why}, so its decision is left out (such: {len(ids):,})")
         if not explicit and not found and table.width > 2:
             raise InputError(
                 "its 'label' column changes nothing; name the column of new labels 'correction'"

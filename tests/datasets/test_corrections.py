@@ -293,7 +293,8 @@ def test_a_deleted_picture_does_not_block_the_decisions_on_the_others(digits, sa
     left = digits.subset([1, 2, 3])
     for source in (first, [first, path], saved(to_csv(first), name="download.csv")):
         assert decided(source, left) == {"train-1": "4", "train-2": "9"}
-    assert decided(first, digits.subset([2, 3])) == {"train-2": "9"}
+    with pytest.warns(UserWarning, match="'train-1' is no longer there"):
+        assert decided(first, digits.subset([2, 3])) == {"train-2": "9"}
 
 
 def test_stored_decisions_apply_only_to_their_pictures(digits, stack, saved):
