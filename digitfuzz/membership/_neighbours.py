@@ -1,7 +1,6 @@
 """Nearest neighbours by Euclidean distance, and what they say of a row's label."""
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from .._compile import compiled
 from .._solvers import squared_norms
@@ -20,7 +19,8 @@ def nearest(X: np.ndarray, asked: np.ndarray, pool: np.ndarray, k: int) -> np.nd
     half_norms, step = squared_norms(others) / 2, 2**21 // max(len(pool), 1) + 1
     for i in range(0, len(asked) if found.size else 0, step):
         rows = asked[i : i + step]
-        _smallest(X[rows] @ others.T, half_norms, rows, pool, found[i : i + step])
+        least = np.full((len(rows), found.shape[1]), np.inf)
+        _smallest(X[rows] @ others.T, half_norms, rows, pool, least, found[i : i + step])
     return found
 
 
@@ -37,6 +37,8 @@ def spread_labels(X: np.ndarray, codes: np.ndarray, k: int, alpha: float) -> np.
 
     Every class spreads the same amount, or a large one would drown a small one.
     """
+    from scipy.sparse import csr_array  # here, so that prediction does not wait
+
     rows = np.arange(len(X))
     near = nearest(X, rows, rows, k)
     squared = np.transpose([squared_norms(X - X[others]) for others in near.T]).astype(float)
@@ -59,12 +61,17 @@ def spread_labels(X: np.ndarray, codes: np.ndarray, k: int, alpha: float) -> np.
 
 @compiled
 def _smallest(
-    dots: np.ndarray, half_norms: np.ndarray, rows: np.ndarray, pool: np.ndarray, out: np.ndarray
+    dots: np.ndarray,
+    half_norms: np.ndarray,
+    rows: np.ndarray,
+    pool: np.ndarray,
+    least: np.ndarray,
+    out: np.ndarray,
 ) -> None:
     # Insertion into a short sorted list: nearly every candidate fails the first comparison.
     k = out.shape[1]
     for i in range(len(rows)):
-        best = np.full(k, np.inf)
+        best = least[i]
         for j in range(len(pool)):
             remoteness = half_norms[j] - dots[i, j]
             if remoteness < best[k - 1] and pool[j] != rows[i]:

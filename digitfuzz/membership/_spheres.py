@@ -17,7 +17,6 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from scipy.linalg import block_diag
 
 from .._checks import check_choice, check_number
 from .._solvers import Gram, Kernel, Solution, expand, solve_smo, sphere_dual, squared_norms
@@ -61,6 +60,8 @@ class Spheres:
     @classmethod
     def join(cls, parts: Sequence["Spheres"]) -> "Spheres":
         """Put spheres of one kernel side by side."""
+        from scipy.linalg import block_diag  # here, so that prediction does not wait
+
         return cls(
             parts[0].gamma,
             np.vstack([part.vectors for part in parts]),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import IO
 
 import numpy as np
-from PIL import Image, ImageDraw, PngImagePlugin
+from PIL import Image, ImageDraw
 
 from .._sheets import SKIP, CutSheet
 from ._text import font
@@ -26,12 +26,9 @@ class Overview:
 
     picture: Image.Image
 
-    def savefig(self, file: IO[bytes], format: str, metadata: dict[str, str]) -> None:
-        """Save it as a PNG."""
-        info = PngImagePlugin.PngInfo()
-        for name, text in metadata.items():
-            info.add_text(name, text)
-        self.picture.save(file, format, pnginfo=info, compress_level=1)
+    def savefig(self, file: IO[bytes], format: str) -> None:
+        """Save it, lightly compressed."""
+        self.picture.save(file, format, compress_level=1)
 
 
 def plot_cuts(sheet: CutSheet, grey: np.ndarray) -> Overview:

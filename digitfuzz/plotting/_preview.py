@@ -66,7 +66,8 @@ def _some_of_each_class(digits: Digits, without: np.ndarray, most: int) -> np.nd
 def _draw(canvas: Plot, x: float, y: float, digits: Digits, row: int) -> None:
     image = digits.images[row]
     ink = find_ink(image)
-    amiss = ink.cause if image.size else "unreadable"
+    cause = "" if digits.of_fields else ink.cause  # what is amiss in a digit is not so in a number
+    amiss = cause if image.size else "unreadable"
     if image.size:
         canvas.digit(x, y, _SIDE, _overlaid(image, ink))
     normalised = frames_of([ink], DEFAULT_RECIPE)[0, 0]
