@@ -1,4 +1,4 @@
-"""What a person does with the report, for the browser tests."""
+"""What a person does with the page, for the browser tests."""
 
 from urllib.parse import urlencode
 
@@ -49,8 +49,48 @@ def marks(page):
     return page.locator(".card .mark:visible").all_text_contents()
 
 
-def left(page):
-    return int(page.text_content(".progress").split()[0])
+def asked(page):
+    """Wait for a question, and return the page's rows of the cases on screen."""
+    page.wait_for_selector(".ask [data-row]")
+    return page.locator(".ask [data-row]").evaluate_all("all => all.map((one) => +one.dataset.row)")
+
+
+def confirm(page):
+    page.wait_for_selector(".confirm:enabled")
+    press(page, "Enter")
+
+
+def enter(page, text):
+    press(page, "l")
+    page.keyboard.insert_text(text)
+    press(page, "Enter")
+
+
+def saved(page):
+    page.wait_for_selector(".saved:text-is('Saved.')")
+
+
+def answer_all(page, truth):
+    """Review as a simulated person would, by keys alone, given the true label of each row.
+
+    Return how many single questions and how many screenfuls it took.
+    """
+    singles = screenfuls = 0
+    while not page.wait_for_selector(".ask :is([data-row], .finish)").get_attribute("class") == (
+        "panel finish"
+    ):
+        rows = asked(page)
+        if not page.locator(".cells").count():
+            enter(page, truth[rows[0]])
+            singles += 1
+            continue
+        shown = page.text_content(".ask h1 b")
+        wrong = [place for place, row in enumerate(rows) if truth[row] != shown]
+        for place in range(max(wrong, default=-1) + 1):
+            press(page, *["Space"] * (place in wrong), "ArrowRight")
+        confirm(page)
+        screenfuls += 1
+    return singles, screenfuls
 
 
 def corrections(path):
@@ -66,6 +106,6 @@ def download(page, path):
         press(page, "Escape")
     tab(page, "Finish")
     with page.expect_download() as started:
-        page.get_by_role("button", name="Download the corrections").click()
+        page.get_by_role("button", name="Download", exact=True).click()
     started.value.save_as(path)
     return path

@@ -104,7 +104,7 @@ def application(session: Session, token: str) -> Flask:
         changes = request.get_json(force=True)
         if not (isinstance(changes, list) and all(map(_is_change, changes))):
             abort(400, "Decisions are pairs of an id and a correction.")
-        return session.decide(changes)
+        return session.decide(list(map(tuple, changes)))
 
     @app.post("/corrections")
     def corrections() -> Any:

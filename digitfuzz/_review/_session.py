@@ -80,12 +80,12 @@ class Session:
         """Explain any pair of classes."""
         return explain_pair(self._result, first, second)
 
-    def decide(self, changes: Sequence[Sequence[str]]) -> dict[str, str]:
+    def decide(self, changes: Sequence[tuple[str, str]]) -> dict[str, str]:
         """Log some pairs of an id and a correction. Return the time of what then stands on each."""
         with self._lock:
             review, cases = self._review, self._result.cases
             for is_undo, some in groupby(changes, lambda change: change[1] == UNDO):
-                answers = {id: correction for id, correction in some}
+                answers = dict(some)
                 if is_undo:
                     review.undo(answers)
                     continue

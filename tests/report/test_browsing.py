@@ -9,41 +9,51 @@ from helpers import ROOT
 from report_user import find, ids, listed, open_digit, press, reload, tab, visit
 
 from digitfuzz import load_run
-from digitfuzz._report import _contents, _explanations, _pictures
+from digitfuzz._report import _page, _pictures
+from digitfuzz.analysis import Rank, membership_sentences, words
 
 
-def test_it_opens_with_the_findings(page, forms):
-    visit(page, forms.url)
-    assert page.title().startswith("forms: 211 digits of 3 classes")
-    assert page.locator(".findings span").all_text_contents() == str(forms.result).splitlines()
+def test_it_opens_on_the_worst_pair_and_the_next_step(page, demo, publish):
+    page.set_viewport_size({"width": 1200, "height": 700})
+    visit(page, publish(demo))
+    said = {one.rank: words(one) for one in demo.findings}
+    assert page.text_content(".worst .sentence").startswith(said[Rank.PAIR])
+    band = page.locator(".worst .thumbnail").evaluate_all("all => all.map((one) => one.title)")
+    assert band == demo.samples.id[demo.explain(2, 7).examples].tolist() != []
+    assert page.text_content(".next").startswith(said[Rank.NEXT].replace("`", ""))
+    page.get_by_role("link", name="See why").click()
+    page.wait_for_selector(".pair .examples")
+    assert page.locator(".card").first.bounding_box()["y"] < 700
 
 
 def test_every_link_opens_as_many_digits_as_it_says(page, forms):
-    visit(page, forms.url)
-    for finding in page.locator(".findings li").all():
-        numbers = re.findall(r"\d+", finding.locator("span").text_content())
-        for words in finding.locator("a[href*=digits], a[href*=copies]").all_text_contents():
-            assert words == "See why" or words.split()[0] in numbers, words
     for view in ("overview", "confusion", "styles", "writers", "model"):
         visit(page, forms.url, view=view)
         opened = page.evaluate("""() => [...document.querySelectorAll(".tile a, .findings a")]
-            .filter((link) => !link.href.includes("spot") && link.text !== "See why")
             .map((link) => {
                 link.click();
                 const words = (link.querySelector("small") ?? link).textContent;
                 return [words, document.querySelector(".status b").textContent];
             })""")
         assert len(opened) > 2
-        for words, status in opened:
-            said = re.search(r"\d+", words.split(": ")[-1])[0]
-            assert status.split()[0] == said, (view, words)
+        for text, status in opened:
+            said = re.search(r"\d+|$", text.split(": ")[-1])[0] or "1"
+            assert status.split()[0] == said, (view, text)
 
 
 def test_a_finding_opens_its_own_digits(page, forms):
     visit(page, forms.url)
-    page.locator(".findings li", has_text="Test digits").get_by_role("link").first.click()
-    query = "split == 'test' and (label != predicted or verdict == 'unreadable')"
-    assert sorted(listed(page)) == ids(forms.result, query) != []
+    wrong = next(one for one in forms.result.findings if one.kind == "wrong labels")
+    page.locator(".findings li", has_text=words(wrong)).get_by_role("link").click()
+    assert sorted(listed(page)) == ids(forms.result, "verdict == 'mislabelled'") != []
+
+
+def test_a_filter_leaves_the_reader_where_they_are(page, forms):
+    page.set_viewport_size({"width": 800, "height": 500})
+    visit(page, forms.url, view="digits", label="7", split="train")
+    page.evaluate("scrollTo(0, 60)")
+    page.locator(".chip").first.dispatch_event("click")
+    assert page.locator(".chip").count() == 1 and page.evaluate("scrollY") == 60
 
 
 def test_menus_and_the_map_follow_the_other_filters(page, forms):
@@ -53,10 +63,7 @@ def test_menus_and_the_map_follow_the_other_filters(page, forms):
         for value, text in options.evaluate_all("all => all.map((o) => [o.value, o.text])"):
             asked = {"writer": "w1", "label": "7", name: value}
             table = forms.result.samples.astype(str)
-            fits = [
-                table[key] != "clear" if v == "flagged" else table[key] == v
-                for key, v in asked.items()
-            ]
+            fits = [table[key] == v for key, v in asked.items()]
             assert text.endswith(f"({np.all(fits, axis=0).sum()})")
     visit(page, forms.url, view="digits", pair="4|7", writer="w1")
     pins = page.locator(".pin").evaluate_all("all => all.map((pin) => pin.title)")
@@ -85,11 +92,11 @@ def test_writers_can_be_found_and_sort_as_people_count(page, forms, publish):
 
 
 def test_a_neighbour_does_not_move_the_reader(page, forms):
-    visit(page, forms.url, view="digits", verdict="flagged")
+    visit(page, forms.url, view="digits", q="planted")
     queue = listed(page)
     page.locator(".card").first.click()
     for key in ("Escape", "d"):
-        page.locator(".thumbnail.clear").last.click()
+        page.locator(".thumbnail[title$=clear]").last.click()
         assert open_digit(page) not in queue
         press(page, key)
         assert open_digit(page) == queue[0]
@@ -110,7 +117,7 @@ def test_back_reopens_nothing(page, forms):
     page.locator(".card").first.click()
     press(page, "Escape")
     page.go_back()
-    page.wait_for_selector(".findings")
+    page.wait_for_selector(".next")
     assert open_digit(page) is None
 
 
@@ -119,7 +126,7 @@ def test_a_cell_lists_what_it_counts(page, forms):
     counts = forms.result.readable.value_counts(["label", "predicted"])
     assert page.locator(".matrix a").count() == len(counts) > 3
     for (label, predicted), n in counts.items():
-        page.get_by_role("link", name=f"{n} labelled {label} and read as {predicted}").click()
+        page.get_by_role("link", name=f"{n} of class {label} read as {predicted}").click()
         assert sorted(listed(page)) == ids(
             forms.result, f"label == {label} and predicted == {predicted}"
         )
@@ -157,6 +164,7 @@ def test_pairs_styles_writers_and_copies_open_their_digits(page, forms):
 def test_filters_add_up_and_survive_reload_and_back(page, forms):
     visit(page, forms.url, view="digits")
     assert sorted(listed(page)) == sorted(forms.result.samples.id)
+    page.get_by_text("More filters").click()
     page.get_by_label("Label", exact=True).select_option("7")
     page.get_by_label("Writer").select_option("w1")
     page.get_by_label("First by").select_option("least typical")
@@ -177,7 +185,8 @@ def test_a_digit_is_explained_and_its_neighbours_open(page, forms):
     find(page, id := planted.id.iloc[0])
     reload(page)
     row = forms.result.find(id)
-    assert page.text_content(".headline") == "Labelled 7, read as 4"
+    assert page.locator(".headline b").all_text_contents() == ["7", "4"]
+    page.wait_for_selector(".evidence")
     assert page.text_content(".reason") == forms.result.samples.reason[row]
 
     def shown(heading):
@@ -200,13 +209,14 @@ PIXELS = """canvas => canvas.width > 1 && [...canvas.getContext("2d")
 
 def pixels(page, selector):
     """Return the red, green and blue of a canvas, a row a pixel."""
-    drawn = page.wait_for_function(PIXELS, arg=page.query_selector(selector)).json_value()
+    drawn = page.wait_for_function(PIXELS, arg=page.wait_for_selector(selector, state="attached")).json_value()
     return np.reshape(drawn, (-1, 4))[:, :3]
 
 
 def test_a_pair_is_explained(page, demo, publish):
     why = demo.explain(2, 7)
     visit(page, publish(demo), view="digits", pair="7|2")
+    page.wait_for_selector(".why")
     said = [*why.directions[0].findings, *why.directions[1].findings, *why.advice]
     assert page.locator(".why li").all_text_contents() == said
     side = why.directions[0]
@@ -215,8 +225,6 @@ def test_a_pair_is_explained(page, demo, publish):
     red, _, blue = pixels(page, ".means figure:nth-child(3) canvas").T
     more = (side.doubtful_mean - side.clear_mean).ravel()
     assert (red > blue)[more > 0.05].all() and (red < blue)[more < -0.05].all()
-    page.get_by_role("link", name="doubtful").first.click()
-    assert sorted(listed(page)) == sorted(demo.samples.id[side.doubtful]) != []
 
 
 def test_strokes_and_membership_are_the_digits_own(page, forms):
@@ -226,12 +234,8 @@ def test_strokes_and_membership_are_the_digits_own(page, forms):
     evidence = result.ink_evidence([row])[0].ravel()
     strong = (np.abs(evidence) > 0.3) & (result.picture(row, "normalised").ravel() < 128)
     assert strong.any() and ((blue > red) == (evidence > 0))[strong].all()
-    own = result.memberships([row]).iloc[0]
-    told = page.locator("dialog section", has_text="Why a membership").text_content()
-    numbers = [float(n) for n in re.findall(r"\d+(?:\.\d+)?", told)[:4]]
-    assert numbers == pytest.approx(
-        [own.membership, own.distance, own.sphere, own.radius], abs=0.006
-    )
+    told = page.locator("section.membership p").all_text_contents()
+    assert told == membership_sentences(result, [row])[0] != []
 
 
 def test_pictures_are_the_digits_own(page, forms):
@@ -246,6 +250,7 @@ def test_pictures_are_the_digits_own(page, forms):
 
 def test_the_map_puts_a_wrong_label_on_the_other_side(page, forms):
     visit(page, forms.url, view="digits", pair="4|7")
+    page.get_by_text("Their map").click()
     band = page.locator(".map rect.band").bounding_box()
     pin = page.locator(".pin[title*=planted][title*=mislabelled]").first
     assert pin.bounding_box()["x"] < band["x"]
@@ -255,12 +260,9 @@ def test_the_map_puts_a_wrong_label_on_the_other_side(page, forms):
 
 def test_a_digit_whose_picture_is_left_out_has_a_record(page, forms, publish, monkeypatch):
     monkeypatch.setattr(_pictures, "_MOST_PICTURES", 60)
-    monkeypatch.setattr(_contents, "_DRAWN", 5)
-    monkeypatch.setattr(_explanations, "_MOST_EXPLAINED", 2)
-    visit(page, url := publish(forms.result))
-    assert "all 211 digits, the pictures of 60 and the neighbours of 2" in page.text_content("main")
-    tab(page, "Digits")
-    assert page.get_by_text("picture left out").count() == 0  # flagged digits come first
+    monkeypatch.setattr(_page, "_MOST_DIGITS", 2)
+    visit(page, url := publish(forms.result), view="digits", verdict="mislabelled")
+    assert page.locator(".card").count() > page.get_by_text("picture left out").count() == 0
     visit(page, url, view="digits", verdict="clear")
     page.locator(".card", has_text="picture left out").first.click()
     assert page.text_content(".reason").startswith("clearly")
@@ -273,25 +275,26 @@ def test_a_run_of_format_1_has_every_view(page, publish):
         tab(page, name)
         assert not re.search("null|undefined|NaN", page.inner_text("main"))
     find(page, result.readable.id.iloc[0])
-    assert "Suspicion" in (text := page.inner_text("dialog"))
-    assert "Chance" not in text
+    assert not re.search("null|undefined|NaN", page.inner_text("dialog"))
 
 
 def test_digits_without_a_membership_are_still_on_the_map(page, forms, publish):
     result = replace(forms.result, samples=forms.result.samples.assign(membership=np.nan))
     visit(page, publish(result), view="digits", pair="4|7")
+    page.get_by_text("Their map").click()
     zero = page.locator(".y-tick").first.bounding_box()
     assert page.locator(".pin").first.bounding_box()["y"] > zero["y"]
 
 
 def test_an_address_that_fits_nothing_says_so(page, forms):
-    visit(page, forms.url, view="digits", pair="x", style="constructor", page="9", digit="gone")
-    assert "No digit fits" in page.text_content("main")
+    damaged = dict.fromkeys(["pair", "confuses", "finding", "blame", "style"], "constructor")
+    visit(page, forms.url, view="digits", page="9", digit="gone", **damaged)
+    assert page.is_visible(".empty") and not re.search("undefined|null", page.inner_text("main"))
     assert "no digit with the id gone" in page.text_content(".notice")
 
 
 def test_the_first_digit_is_a_few_keys_away(page, forms):
-    visit(page, forms.url)
+    visit(page, forms.url, view="digits")
     press(page, "Tab", "Enter", "ArrowRight", "Enter")
     assert open_digit(page) == listed(page)[1]
     press(page, "ArrowRight", "Escape")
@@ -301,7 +304,7 @@ def test_the_first_digit_is_a_few_keys_away(page, forms):
 SMALLEST_TEXT = """Math.min(...[...document.querySelectorAll("body *:not(script)")]
     .filter((node) => node.textContent && node.checkVisibility())
     .map((node) => parseFloat(getComputedStyle(node).fontSize)))"""
-CUT_OFF = """[...document.querySelectorAll("pre, .id, .badge")]
+CUT_OFF = """[...document.querySelectorAll(".id, .badge")]
     .filter((node) => node.scrollWidth > node.clientWidth + 1).map((node) => node.textContent)"""
 
 

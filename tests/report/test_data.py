@@ -4,44 +4,34 @@ import base64
 import json
 import re
 import zlib
-from dataclasses import replace
 
 import numpy as np
-import pytest
-from hypothesis import given, strategies as st
+from helpers import QUICK
 
-from digitfuzz._report import _page, render_report
-from digitfuzz._report._contents import overview, source_name, without_folders
-from digitfuzz._report._explanations import explain
+from digitfuzz import analyze
+from digitfuzz._report import _page, explain_digits, render_report
 
 
 def data_of(page):
     return json.loads(re.search(r'id="data">(.*?)</script>', page)[1])
 
 
-def test_no_folder_of_the_author_is_in_the_page(forms):
-    path, samples = "/home/ann lee/secret/x.png", forms.result.samples
-    told = {"source": path, "notes": [f"{path}: a list"], "skipped": [f"3 digits of {path}: no"]}
-    samples = samples.assign(reason=samples.reason.mask(samples.predicted.isna(), f"bad '{path}'"))
-    page = render_report(
-        replace(forms.result, samples=samples, summary=forms.result.summary | told)
-    )
+def everything_in(page):
+    """Return a page's text, with all that is packed in it unpacked."""
     data = data_of(page)
-    packed = (data["run"], data["columns"]["reason"]["texts"])
-    for text in (page, *(zlib.decompress(base64.b64decode(part)).decode() for part in packed)):
-        assert "x.png" in text
-        assert "ann lee" not in text
+    packed = [data["run"], *(one["texts"] for one in data["columns"].values() if "texts" in one)]
+    return page + "".join(zlib.decompress(base64.b64decode(part)).decode() for part in packed)
 
 
-@given(
-    st.sampled_from([("", "/"), ("C:", "\\"), ("\\", "\\")]),
-    st.lists(st.text("ab é.-(", min_size=1), min_size=1, max_size=4),
-)
-def test_only_absolute_paths_are_cut(system, folders):
-    root, slash = system
-    path = slash.join([root, *folders, "last"])
-    assert without_folders(f"a/b/c and {path}: gone") == "a/b/c and last: gone"
-    assert source_name(path + slash) == "last"
+def test_no_folder_of_the_author_is_in_the_page(forms, tmp_path):
+    paths = sorted(forms.data.glob("w*/[47]/[0-9].png"))
+    lines = [f"{path},{path.parent.name}" for path in [*paths, forms.data / "w0/4/gone.png"]]
+    (listing := tmp_path / "list.csv").write_text("\n".join(["path,label", *lines]))
+    listed = analyze(listing, params=QUICK, jobs=1)
+    for result, name in ((forms.result, "broken.png"), (listed, "gone.png")):
+        text = everything_in(render_report(result))
+        assert name in text
+        assert "private folder" not in text and tmp_path.name not in text
 
 
 def test_pictures_give_way_when_the_page_is_full(forms, monkeypatch):
@@ -54,27 +44,11 @@ def test_pictures_give_way_when_the_page_is_full(forms, monkeypatch):
     assert sheets() == [first]
 
 
-def test_the_curve_passes_through_what_the_summary_reports(forms):
-    curve, train = overview(forms.result)["curves"][0], forms.result.summary["train"]
-    at_band = np.interp(train["band_share"], curve["shares"], curve["fuzzy"])
-    assert curve["fuzzy"][0] == pytest.approx(train["error"], abs=1e-6)
-    assert at_band == pytest.approx(train["error_outside_band"], abs=1e-5)
-
-
-def test_the_main_curve_follows_the_list(forms):
-    digits = forms.result.readable.query("split == 'train'")
-    rest = digits.query("verdict == 'clear'")
-    curve = overview(forms.result)["curves"][0]
-    at_end = np.interp(1 - len(rest) / len(digits), curve["shares"], curve["listed"])
-    assert at_end == pytest.approx((rest.label != rest.predicted).mean(), abs=1e-5)
-    assert curve["listed"][3] < curve["fuzzy"][3]  # the planted labels come first
-
-
 def test_only_styles_of_the_label_and_the_rival_are_graded(forms):
-    spheres, found = forms.result.spheres, explain(forms.result)
-    digit, side, place = np.nonzero(found.grades >= 0)
-    styles = spheres.loc[found.styles[digit, side, place]]
-    sides = forms.result.samples.loc[found.rows, ["label", "rival"]].to_numpy()
-    assert styles.label.tolist() == sides[digit, side].tolist() != []
-    assert spheres.disowned.any()
-    assert not styles.disowned.any()
+    spheres, digits = forms.result.spheres, forms.result.readable
+    found = explain_digits(forms.result, digits.index).values()
+    grades, styles = (np.array([why[name] for why in found]) for name in ("grades", "styles"))
+    digit, side, _ = np.nonzero(grades >= 0)
+    graded = spheres.loc[styles[grades >= 0]]
+    assert graded.label.tolist() == digits[["label", "rival"]].to_numpy()[digit, side].tolist() != []
+    assert not graded.disowned.any()

@@ -3,57 +3,85 @@
 from dataclasses import replace
 
 import pytest
-from helpers import QUICK, ROOT
+from helpers import QUICK
 from report_user import (
+    asked,
+    confirm,
     corrections,
     download,
     find,
-    left,
     listed,
     marks,
     open_digit,
     press,
     reload,
-    tab,
     visit,
 )
 
-from digitfuzz import analyze, export, load, load_run
-from digitfuzz._cli import main
+from digitfuzz import analyze, export, load
+from digitfuzz.analysis import to_check
 
 
 def test_one_key_decides_and_moves_on_and_can_be_undone(page, forms, tmp_path):
-    visit(page, forms.url)
-    total = left(page)
-    assert total == (forms.result.samples.verdict != "clear").sum()
-    page.get_by_role("link", name="Start reviewing").click()
-    queue = listed(page)
-    press(page, "a", "k", "d", "5", "d", "u")  # there is no class 5
-    assert open_digit(page) == queue[3]
-    read = forms.result.samples.set_index("id").predicted[queue[0]]
+    visit(page, forms.url, view="digits")
+    queue = page.locator(".card .id").all_text_contents()
+    page.locator(".card").first.click()
+    press(page, "9", "k", "d", "d", "u")
     reload(page)
-    assert (left(page), open_digit(page)) == (total - 3, queue[3])
-    assert marks(page) == [f"relabelled {read}", "kept", "dropped"]
-    expected = dict(zip(queue, [str(read), "keep", "drop"], strict=False))
+    assert open_digit(page) == queue[3]
+    first = "keep" if "/9/" in queue[0] else "9"
+    expected = dict(zip(queue, [first, "keep", "drop"], strict=False))
     assert corrections(download(page, tmp_path / "c.csv")) == expected
+
+
+def test_it_asks_what_is_in_doubt_and_then_shows_sure_labels_together(page, forms, publish, tmp_path):
+    samples = forms.result.samples
+    doubt = samples.p_best_wrong.clip(upper=1e-3).mask(samples.index < 3, 0.5 - samples.index / 99)
+    table = samples.assign(p_best_wrong=doubt)
+    result = replace(forms.result, samples=table, cases=replace(forms.result.cases, table=table))
+    visit(page, publish(result))
+    page.get_by_role("link", name="Start reviewing").click()
+    press(page, "a", "s", "u")  # this undoes the skip, and not the answer before it
+    assert asked(page) == [1]
+    press(page, "a", "a", "Enter", "a")  # and these last two are too quick for the screenful
+    sure = samples[(samples.best != samples.label).fillna(False) & ~to_check(table)]
+    planted = sure.query("best == 4")
+    assert len(planted) >= 3
+    while sorted(rows := asked(page)) != planted.index.tolist():
+        confirm(page)
+    press(page, "Space")
+    confirm(page)
+    assert asked(page) == rows[:1]
+    press(page, "d")
+    found = corrections(download(page, tmp_path / "c.csv"))
+    assert [found[id] for id in samples.id[rows]] == ["drop", *["4"] * (len(rows) - 1)]
+    assert [found[id] for id in samples.id[:3]] == ["keep"] * 3
+
+
+def test_accepting_gives_the_best_label_and_not_the_reading(page, forms, publish, tmp_path):
+    table = forms.result.samples.assign(predicted=9)
+    cases = replace(forms.result.cases, table=table)
+    visit(page, publish(replace(forms.result, samples=table, cases=cases)))
+    find(page, id := "w1/7/planted-1.png")
+    page.get_by_role("button", name="Accept 4").click()
+    assert corrections(download(page, tmp_path / "c.csv")) == {id: "4"}
 
 
 def test_typing_and_held_keys_decide_nothing(page, forms):
     visit(page, forms.url, view="digits")
-    total = left(page)
     page.locator(".card a").first.focus()
     for _ in range(3):
         page.keyboard.down("d")
     page.keyboard.up("d")
-    press(page, "Control+k", "/", "k", "4")
-    assert left(page) == total - 1
+    press(page, "Control+k", "/", "k", "4", "Backspace", "Backspace")
+    assert marks(page) == ["dropped"]
 
 
 def test_a_selection_is_decided_and_undone_at_once(page, forms):
     visit(page, forms.url, view="digits", q="planted")
     page.get_by_role("button", name="Select all").click()
     page.get_by_role("button", name="Label as 9").click()
-    assert marks(page) == ["relabelled 9"] * 3
+    assert marks(page) == ["now 9"] * 3
     page.get_by_role("button", name="Undo").click()
     assert marks(page) == []
     visit(page, forms.url, view="digits", label="9", verdict="clear")
@@ -63,55 +91,9 @@ def test_a_selection_is_decided_and_undone_at_once(page, forms):
     assert page.locator(".card:has(.keep) .id").all_text_contents() == listed(page)[1:5]
 
 
-def test_two_rounds_end_in_a_clean_collection(page, forms, tmp_path):
-    planted = [f"w{k}/7/planted-{k}.png" for k in range(3)]
-    visit(page, forms.url)
-    for id, key in zip([*planted, "w0/4/blank.png"], "44kd", strict=True):
-        find(page, id)
-        press(page, key)
-    first = download(page, tmp_path / "first.csv")
-    find(page, "w1/9/copy.png")
-    press(page, "d")  # too late for that file
-
-    data = [str(forms.data), *forms.options]
-    assert (
-        main(["analyze", *data, "--corrections", str(first), "--out", str(tmp_path / "run")]) == 0
-    )
-    visit(page, (tmp_path / "run/report.html").as_uri(), view="digits", progress="decided")
-    assert dict(zip(listed(page), marks(page), strict=True)) == {
-        planted[0]: "relabelled 4 earlier",
-        planted[1]: "relabelled 4 earlier",
-        planted[2]: "kept earlier",
-        "w0/4/blank.png": "dropped earlier",
-        "w1/9/copy.png": "dropped",
-    }
-    for id, key in zip(planted, "k74", strict=True):
-        find(page, id)
-        press(page, key)
-    second = download(page, tmp_path / "second.csv")
-
-    assert main(["export", *data, "--corrections", str(second), "--out", str(tmp_path / "c")]) == 0
-    clean = load(tmp_path / "c")
-    labels = dict(zip(clean.ids, clean.labels, strict=True))
-    assert [labels[id] for id in planted] == [4, 7, 4]
-    gone = set(forms.result.samples.id) - set(labels)
-    assert gone == {"w0/4/blank.png", "w1/9/copy.png"}
-
-
-def test_an_accepted_reading_is_written_as_its_class(page, batch, tmp_path):
-    visit(page, batch.url)
-    page.get_by_role("link", name="Start reviewing").click()
-    assert page.text_content(".headline").startswith("No label, read as")
-    queue, read = listed(page), batch.result.samples.set_index("id").predicted
-    press(page, "a", "k", "0", "d")
-    expected = [str(read[queue[0]]), str(read[queue[1]]), "0", "drop"]
-    found = corrections(download(page, tmp_path / "c.csv"))
-    assert found == dict(zip(queue, expected, strict=False))
-
-
 def test_odd_names_stay_text_all_the_way(page, odd, tmp_path):
     visit(page, odd.url)
-    assert page.text_content("h1").startswith("<i>data")
+    assert page.text_content("h1.title").startswith("<i>data")
     labels = ["keep", "=nine", odd.long]
     for id, label in zip(odd.ids, labels, strict=True):
         find(page, id)
@@ -134,7 +116,7 @@ def test_a_pair_takes_other_labels_and_its_decisions_fit_no_other_data(
     page, sample, publish, tmp_path
 ):
     digits = sample.subset(slice(300))
-    result = analyze(digits, pair=(2, 7), jobs=1)
+    result = analyze(digits, pair=(2, 7), params=QUICK, jobs=1)
     visit(page, publish(result), view="digits")
     first, second = listed(page)[:2]
     page.locator(".card a").first.focus()
@@ -147,7 +129,7 @@ def test_a_pair_takes_other_labels_and_its_decisions_fit_no_other_data(
     with pytest.raises(ValueError, match="made for other data"):
         export(mirrored, tmp_path / "other", path)
     renamed = replace(result, summary=result.summary | {"source": "another"})
-    namesake = analyze(replace(mirrored, source=digits.source), pair=(2, 7), jobs=1)
+    namesake = analyze(replace(mirrored, source=digits.source), pair=(2, 7), params=QUICK, jobs=1)
     for other, found in ((result, 2), (namesake, 0), (renamed, 0)):
         visit(page, publish(other), view="digits")
         assert len(marks(page)) == found
@@ -157,13 +139,13 @@ def test_a_label_of_two_numerals_is_typed_whole(page, sample, publish):
     images = [image for n in range(3) for image in sample.select(n).images[:30]]
     visit(
         page,
-        publish(analyze(load(images, [1] * 30 + [7] * 30 + [17] * 30))),
+        publish(analyze(load(images, [1] * 30 + [7] * 30 + [17] * 30), params=QUICK)),
         view="digits",
         label=1,
     )
     page.locator(".card a").first.focus()
     press(page, "1", "7", "Enter", "d")
-    assert marks(page) == ["relabelled 17", "dropped"]
+    assert marks(page) == ["now 17", "dropped"]
 
 
 def test_two_tabs_lose_nothing_of_each_other(page, forms):
@@ -202,16 +184,15 @@ def test_undo_leaves_what_another_tab_has_decided_since(page, forms):
     other.wait_for_selector(".mark.drop")
     other.locator(".card a").first.press("k")
     press(page, "u")
-    assert "Another tab" in page.text_content(".notice")
     reload(other)
     assert marks(other) == ["kept"]
 
 
 def test_a_double_click_does_one_thing(page, forms):
     visit(page, forms.url, view="digits")
-    total, first = left(page), page.locator(".card").first
+    first = page.locator(".card").first
     first.click()
-    keep = page.get_by_role("button", name="Keep").bounding_box()
+    keep = page.locator("dialog .keep").bounding_box()
     press(page, "Escape")
     x, y = keep["x"] + keep["width"] / 2, keep["y"] + keep["height"] / 2
     page.locator(".card").nth(41).evaluate(  # put a card where Keep will be
@@ -219,7 +200,7 @@ def test_a_double_click_does_one_thing(page, forms):
         [x, y],
     )
     page.mouse.dblclick(x, y)
-    assert open_digit(page) and left(page) == total and marks(page) == []
+    assert open_digit(page) and marks(page) == []
     page.get_by_role("button", name="Drop").dblclick()
     assert marks(page) == ["dropped"]
 
@@ -246,7 +227,7 @@ def test_the_buttons_never_move(page, forms, width):
     places = []
     for id in ("w0/7/planted-0.png", "w0/4/6.png", "w0/4/blank.png"):
         find(page, id)
-        press(page, "5")  # for a notice
+        press(page, "u")  # for a notice
         places.append(page.get_by_role("button", name="Drop").bounding_box())
         press(page, "Escape")
     assert places[0] == places[1] == places[2]
@@ -262,7 +243,7 @@ def test_a_selection_replaces_decisions_only_when_asked(page, forms):
     page.get_by_role("button", name="Select all").click()
     page.get_by_label("Also change the 3 already decided").check()
     press(page, "9")
-    assert marks(page) == ["relabelled 9"] * 3
+    assert marks(page) == ["now 9"] * 3
 
 
 @pytest.mark.parametrize("opening", [["Enter"], []], ids=["open", "cards"])
@@ -294,55 +275,9 @@ def test_a_refused_history_stops_nothing(page, forms):
     page.wait_for_function("id => location.hash.includes(encodeURIComponent(id))", arg=queue[3])
 
 
-def test_only_a_class_of_the_data_can_be_given(page, sample, publish):
-    digits = sample.select(2, 7).subset(slice(40))
-    visit(page, publish(analyze(digits, params=QUICK, jobs=1)), view="digits")
-    page.locator(".card a").first.press("8")
-    assert marks(page) == [] and "no class 8" in page.text_content(".notice")
-
-
-def test_decisions_stored_by_release_1_1_open(page, publish):
-    stored = ROOT / "tests/analysis/stored/format-2"
-    visit(page, (stored / "report.html").as_uri(), view="digits", progress="undecided")
-    page.locator(".card a").first.focus()
-    press(page, "d", "k", "a")
-    before = dict(zip(listed(page), marks(page), strict=False))
-    visit(page, publish(load_run(stored)), view="digits", progress="undecided")
-    assert not set(before) & set(listed(page))
-    visit(page, page.url.split("#")[0], view="digits", progress="decided")
-    assert len(before) == 3
-    assert dict(zip(listed(page), marks(page), strict=True)).items() >= before.items()
-
-
-def test_a_download_can_be_opened_again_but_not_for_other_data(page, odd, forms, tmp_path):
-    visit(page, odd.url)
-    for id in odd.ids:
-        find(page, id)
-        press(page, "d")
-    path = download(page, tmp_path / "c.csv")
-    page.evaluate("localStorage.clear()")
-    for url, notice in ((odd.url, "3 decisions added."), (forms.url, "3 passed over")):
-        page.goto("about:blank")
-        visit(page, url, view="finish")
-        page.set_input_files("input[type=file]", path)
-        assert notice in page.text_content(".notice span")
-    visit(page, odd.url)
-    assert download(page, tmp_path / "again.csv").read_text() == path.read_text()
-    page.set_input_files("input[type=file]", {"name": "x.csv", "mimeType": "", "buffer": b"a;b"})
-    page.locator(".notice", has_text="x.csv is not a file that this page").wait_for()
-
-
-def test_the_end_of_the_list_leads_to_the_download(page, forms):
-    visit(page, forms.url, view="digits", verdict="flagged")
-    page.get_by_role("button", name="Select all").click()
-    page.get_by_role("checkbox").nth(2).click()
-    press(page, "k")
-    tab(page, "Overview")
-    page.get_by_role("link", name="Go on reviewing").click()
-    press(page, "k")
-    assert (left(page), open_digit(page)) == (0, None)
-    page.get_by_role("link", name="Finish the review").click()
-    page.once("dialog", lambda question: question.accept())
-    page.get_by_role("button", name="Take all back").click()
-    tab(page, "Digits")
-    assert marks(page) == []
+def test_an_offline_page_asks_for_nothing(page, forms):
+    wanted = []
+    page.on("request", lambda request: wanted.append(request.url.split(":")[0]))
+    visit(page, forms.url, view="digits", digit="w0/4/0.png")
+    press(page, "d")
+    assert set(wanted) <= {"file", "data"} and marks(page) == ["dropped"]

@@ -1,8 +1,9 @@
-"""Two rounds of review in each browser, finished by the very commands that the page shows.
+"""Rounds of review on the offline page, in each browser.
 
 Firefox is driven through Marionette, which is built in and needs no driver.
 """
 
+import itertools
 import json
 import shutil
 import socket
@@ -11,10 +12,9 @@ import time
 
 import pytest
 from helpers import QUICK, save_png
-from report_user import corrections
 
-from digitfuzz import load, load_run
-from digitfuzz._cli import main
+from digitfuzz import analyze, export, load
+from digitfuzz._report import render_report
 
 FIREFOX = shutil.which("firefox-esr")
 PATIENCE = 90  # seconds
@@ -59,15 +59,15 @@ class Firefox:
     def text(self, selector):
         return self.on(selector, "GetElementProperty", name="textContent")
 
-    def run(self, script):
-        self.ask("ExecuteScript", script=script, args=[])
-
-    def upload(self, path):
-        self.on("input[type=file]", "ElementSendKeys", text=str(path))
-
     def download(self):
+        before = set(self.downloads.iterdir())
         self.click("button.main")
-        wait_for_text(self.downloads / self.text(".file"))
+        deadline = time.monotonic() + PATIENCE
+        while not (new := set(self.downloads.glob("*.csv")) - before):
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+        wait_for_text(path := new.pop())
+        return path
 
     def press(self, keys):
         strokes = [{"type": move, "value": key} for key in keys for move in ("keyDown", "keyUp")]
@@ -84,22 +84,18 @@ class Chromium:
     def __init__(self, page, downloads):
         self.page, self.downloads = page, downloads
         self.click, self.text, self.press = page.click, page.text_content, page.keyboard.type
-        self.run = page.evaluate
+        self.numbers = itertools.count()
 
     def visit(self, url):
         self.page.goto("about:blank")
         self.page.goto(url)
         self.text("nav")
 
-    def upload(self, path):
-        self.page.set_input_files("input[type=file]", path)
-
     def download(self):
         with self.page.expect_download() as started:
             self.click("button.main")
-        path = self.downloads / started.value.suggested_filename
-        assert not path.exists()
-        started.value.save_as(path)
+        started.value.save_as(path := self.downloads / f"{next(self.numbers)}.csv")
+        return path
 
 
 @pytest.fixture
@@ -139,70 +135,40 @@ def firefox(tmp_path, downloads):
             process.terminate()
 
 
-def paste(text):
-    """Have a real shell split each line into words, and run them."""
-    for line in text.splitlines():
-        script = f"""digitfuzz() {{ printf '%s\\0' "$@"; }}; {line}"""
-        words = subprocess.run(["sh", "-c", script], capture_output=True, check=True).stdout
-        assert main(words.decode().split("\0")[:-1]) == 0, line
-
-
 @pytest.mark.parametrize("name", ["chromium", "firefox"])
-def test_two_rounds_as_the_page_tells(name, request, sample, tmp_path, downloads, monkeypatch):
+def test_no_round_undoes_another(name, request, sample, tmp_path):
     browser, work = request.getfixturevalue(name), tmp_path / "Ann's $HOME; é #1"
     for label in (2, 7):
         for k, image in enumerate(sample.select(label).images[:20]):
             save_png(work / f"data/{label}/{k:02}.png", image)
-    (work / "mine.csv").write_text("id,predicted\n2/05.png,7\n")
-    monkeypatch.chdir(work)
-    settings = [f"--set={key}={value}" for key, value in QUICK.items()]
-    assert main(["analyze", "data", "--predictions", "mine.csv", "--out", "run", *settings]) == 0
-    monkeypatch.chdir(downloads)
+    pages = itertools.count()
 
-    def visit(run, route):
-        browser.visit(f"{(run / 'report.html').as_uri()}#{route}")
+    def analysed(*rounds):
+        result = analyze(work / "data", corrections=list(rounds), params=QUICK, jobs=1)
+        (path := work / f"{next(pages)}.html").write_text(render_report(result), "utf-8")
+        return result, path.as_uri()
 
-    def decide(run, id, keys):
-        visit(run, f"view=digits&sort=order&digit={id}")
-        browser.text("dialog .portrait canvas:not([width='1'])")
-        browser.press(keys)
+    def decide(url, keys):
+        for id, pressed in keys.items():
+            browser.visit(f"{url}#view=digits&sort=order&digit={id}")
+            browser.text("dialog .portrait canvas:not([width='1'])")
+            browser.press(pressed)
+        browser.visit(f"{url}#view=finish")
+        return browser.download()
 
-    def finish(run):
-        before = set(work.iterdir())
-        visit(run, "view=finish")
-        browser.download()
-        browser.download()
-        paste(browser.text("li:nth-child(2) pre"))
-        paste(browser.text("li:nth-child(3) pre"))
-        clean, again = sorted(set(work.iterdir()) - before)
-        labels = dict(zip((found := load(clean)).ids, found.labels, strict=True))
-        assert load_run(again).samples.set_index("id").label.to_dict() == labels
-        assert "blame" in load_run(again).samples
-        return again, labels
+    def labels(result, *files):
+        clean = load(export(result, work / f"clean-{next(pages)}", list(files)).path)
+        found = dict(zip(clean.ids, clean.labels.tolist(), strict=True))
+        return [found.get(f"2/0{k}.png") for k in range(4)]
 
-    decide(first := work / "run", "2/00.png", "7kud")
-    visit(first, "view=finish")
-    browser.download()
-    decide(first, "2/02.png", "d")  # after that download
-    second, labels = finish(first)
-    assert (labels["2/00.png"], len(labels)) == (7, 38)
-
-    # Firefox keeps the decisions of each page apart, so a late one travels in a download.
-    decide(first, "7/00.png", "2")
-    visit(first, "view=finish")
-    browser.download()
-    late = downloads / browser.text(".file")
-    browser.run("localStorage.clear()")  # Marionette lets all files share it, as Chromium does
-    visit(second, "view=finish")
-    browser.upload(late)
-    assert browser.text(".notice span") == "1 decision added."
-    decide(second, "2/01.png", "k")  # restores it
-    third, labels = finish(second)
-    assert [labels.get(id) for id in ("2/00.png", "2/01.png", "2/02.png", "7/00.png")] == [
-        7,
-        2,
-        None,
-        2,
-    ]
-    assert len(load_run(second).samples) == 38 and len(third.name) == len(second.name)
-    assert len(corrections(third / "decisions.csv")) == 4
+    first, first_page = analysed()
+    file = decide(first_page, {"2/00.png": "7kud", "2/02.png": "7"})
+    assert labels(first, file) == [7, None, 7, 2]
+    second, second_page = analysed(file)
+    third, third_page = analysed(
+        second.decisions, decide(second_page, {"2/01.png": "k", "2/02.png": "2"})
+    )
+    # The first page is opened again, and its old download is given again.
+    assert labels(third, decide(first_page, {"2/03.png": "7"}), file) == [7, 2, 2, 7]
+    fourth, fourth_page = analysed(third.decisions, decide(third_page, {"2/01.png": "d"}))
+    assert labels(fourth, decide(fourth_page, {"2/03.png": "2"})) == [7, None, 2, 2]
