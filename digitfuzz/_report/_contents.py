@@ -13,7 +13,7 @@ import pandas as pd
 
 from .._checks import counted
 from ..analysis import Analysis, Finding, Rank, to_check, words
-from ..datasets import spelt
+from ..datasets import DROP, class_of, spelt
 from ._packing import number_column, text_column
 
 _CLASS_COLUMNS = ("first", "second", "label", "rival")
@@ -47,9 +47,10 @@ def overview(result: Analysis) -> dict[str, Any]:
     """Return everything but the records, the pictures and the explanations."""
     summary, cases = result.summary, result.cases
     name = PureWindowsPath(summary["source"]).name.strip(".") or "digits"  # either kind of slash
-    # What a reader from elsewhere calls these digits is no reason to offer its names.
+    # A reader's classes are neither shown nor offered for digits that it does not know.
     is_foreign = (summary["reference"] or {}).get("fit") == "foreign"
-    choices = summary["source_classes"] or ([] if is_foreign else summary["classes"])
+    labels = {*cases.labels.tolist(), *cases.table.best.dropna().astype(str)} - {"", DROP}
+    choices = summary["source_classes"] if result.labelled else sorted(map(class_of, labels))
     return {
         "name": name,
         "title": f"{name}: {counted(len(cases.table), cases.noun)}",
