@@ -6,6 +6,7 @@ each request needs the token, a Host that is this machine, and no foreign Origin
 
 import logging
 import secrets
+import socket
 import tempfile
 from collections.abc import Callable
 from pathlib import Path, PureWindowsPath
@@ -33,16 +34,16 @@ def serve(session: Session, port: int, announce: Callable[[str], None]) -> None:
     token = secrets.token_urlsafe(24)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a page of pictures always queues
     try:
-        server: Any = waitress.create_server(
-            application(session, token),
-            host=HOST,
-            port=port,
-            threads=8,  # more than a browser's connections, so that none waits for another's work
-            max_request_body_size=_MOST_BYTES,
-        )
-    except OSError as error:
-        raise InputError(f"port {port}: {error.strerror}; give another --port, or none") from None
-    announce(f"http://{HOST}:{server.effective_port}/?token={token}")
+        listener = socket.create_server((HOST, port))
+    except (OSError, OverflowError) as error:
+        raise InputError(f"port {port} cannot be used ({error}); give another, or none") from None
+    server: Any = waitress.create_server(
+        application(session, token),
+        sockets=[listener],
+        threads=8,  # more than a browser's connections, so that none waits for another's work
+        max_request_body_size=_MOST_BYTES,
+    )
+    announce(f"http://{HOST}:{listener.getsockname()[1]}/?token={token}")
     server.run()
 
 

@@ -19,6 +19,7 @@ from .._report import (
     render_page,
     sheet_of,
 )
+from .._storage import log_undos
 from ..datasets import KEEP, UNDO, answers_of
 from ._review import Review
 
@@ -105,6 +106,8 @@ class Session:
             review.refresh()
             before = review.decisions
             review.add(list(files))
+            log_undos(self._folder, files)
+            review.refresh()
             new = len(review.decisions) - len(review.decisions.merge(before[["id", "time"]]))
             disputed = len(review.disputed)
         noun = self._result.cases.noun

@@ -17,14 +17,15 @@ from report_user import (
     visit,
 )
 
-from digitfuzz import Review, load, load_run
+from digitfuzz import load, load_run
 from digitfuzz._review import _review
 from digitfuzz._storage import read_log
 from digitfuzz.analysis import membership_sentences
+from digitfuzz.datasets import answers_of, standing as standing_in
 
 
 def standing(server):
-    return Review(server.folder).decisions.set_index("id").correction.to_dict()
+    return answers_of(standing_in(read_log(server.folder))).to_dict()
 
 
 def test_another_script_is_labelled_and_exported_by_keys_alone(page, batch, serve):
@@ -35,7 +36,7 @@ def test_another_script_is_labelled_and_exported_by_keys_alone(page, batch, serv
     singles, screenfuls = answer_all(page, batch.result.samples.id.map(batch.truth).tolist())
     assert singles < 100 and screenfuls >= 3
     page.get_by_role("button", name="Export").press("Enter")
-    page.wait_for_selector(".outcome:has-text('run-clean')")
+    assert "run-clean" in page.text_content(".outcome:not(:empty, :has-text('…'))")
     clean = load(server.folder.with_name("run-clean"))
     wrong = [id for id, label in zip(clean.ids, clean.labels, strict=True) if batch.truth[id] != label]
     assert len(clean) == 240 and len(wrong) <= 12
@@ -71,7 +72,7 @@ def test_keep_means_the_given_label_even_after_another_answer(page, forms, serve
         find(page, "w0/4/6.png")
         press(page, key, "Escape")
     saved(page)
-    assert standing(server) == {"w0/4/6.png": "keep"}
+    assert standing(server) == {"w0/4/6.png": "4"}
 
 
 @pytest.mark.parametrize("fault", ["full disk", "no answer"])
@@ -168,9 +169,12 @@ def test_any_digit_and_pair_is_explained_when_it_is_opened(page, forms, serve):
 
 
 @pytest.mark.parametrize(("width", "height"), [(390, 664), (750, 340)])
-def test_a_question_fits_a_phone_either_way_up(page, forms, serve, width, height):
+def test_a_question_fits_a_phone_either_way_up(page, batch, serve, width, height):
     page.set_viewport_size({"width": width, "height": height})
-    visit(page, serve(forms.run, target=1e-4).url)
+    visit(page, serve(batch.run).url)
+    for key in "0123456789":
+        asked(page)
+        press(page, key)
     page.wait_for_selector(".question canvas")
     for part in page.locator(".ask :is(button, input, canvas), .progress").all():
         box = part.bounding_box()

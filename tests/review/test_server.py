@@ -135,8 +135,9 @@ def test_a_dropped_file_is_read_as_the_option_reads_it(run):
 
 
 @forks
-@pytest.mark.parametrize("path", ["/decisions", "/analysis"])
-def test_a_kill_at_any_step_loses_no_answer(run, path, monkeypatch):
+@pytest.mark.parametrize(("path", "stride"), [("/decisions", 1), ("/analysis", 7)])
+def test_a_kill_at_any_step_loses_no_answer(run, path, stride, monkeypatch):
+    """tests/storage kills the saving of a run at every one of its many steps."""
     client = Client(run)
     client.decide(["2/0.png", "7"])
     again = client.session._review.analysis()
@@ -144,7 +145,7 @@ def test_a_kill_at_any_step_loses_no_answer(run, path, monkeypatch):
     monkeypatch.setattr("digitfuzz._runs._draw", lambda result, folder: None)
     before = standing(run)
     after = [*before, ["2/1.png", "drop", "ann"]] if path == "/decisions" else before
-    for point in count():
+    for point in count(0, stride):
         died = killed_at(point, lambda: client(path, "POST", json=[["2/1.png", "drop"]]))
         assert standing(run) in (before, after)
         if not died:
