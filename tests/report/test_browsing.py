@@ -295,10 +295,11 @@ def test_an_address_that_fits_nothing_says_so(page, forms):
 
 def test_the_first_digit_is_a_few_keys_away(page, forms):
     visit(page, forms.url, view="digits")
+    queue = page.locator(".card .id").all_text_contents()
     press(page, "Tab", "Enter", "ArrowRight", "Enter")
-    assert open_digit(page) == listed(page)[1]
+    assert open_digit(page) == queue[1]
     press(page, "ArrowRight", "Escape")
-    assert page.text_content(".card:focus-within .id") == listed(page)[2]
+    assert page.text_content(".card:focus-within .id") == queue[2]
 
 
 SMALLEST_TEXT = """Math.min(...[...document.querySelectorAll("body *:not(script)")]

@@ -62,7 +62,7 @@ def test_accepting_gives_the_best_label_and_not_the_reading(page, forms, publish
     table = forms.result.samples.assign(predicted=9)
     cases = replace(forms.result.cases, table=table)
     visit(page, publish(replace(forms.result, samples=table, cases=cases)))
-    find(page, id := "w1/7/planted-1.png")
+    find(page, id := table.query("label == 7 and best == 4").id.iloc[0])
     page.get_by_role("button", name="Accept 4").click()
     assert corrections(download(page, tmp_path / "c.csv")) == {id: "4"}
 

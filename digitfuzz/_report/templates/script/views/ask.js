@@ -97,8 +97,7 @@ function none() {
   }
   const isOver = () => state.questions.every(({ row }) => state.skipped.has(row));
   const skipped = () => state.questions.filter(({ row }) => state.skipped.has(row)).length;
-  // Only what changes its words redraws it, or an export's outcome would vanish.
-  const read = () => [skipped(), isOver(), state.belief?.action, state.belief?.isCurrent, state.unsaved > 0];
+  const read = () => [skipped(), isOver(), state.belief?.action, state.belief?.isCurrent];
   return live(h("div.ending"), read, (waiting, over) => [
     waiting > 0 && h("p.next", `You skipped ${plural(waiting, CASE)}. Drop what nobody could read.`, h("button", { onclick: askAgain }, "Ask them again")),
     over ? ending() : h("p.next", `No ${LABEL} that is surely wrong is left.`, h("a.button", { href: "#view=ask" }, "Go on with the review")),

@@ -48,7 +48,8 @@ export function keepChanges(changes) {
   const lines = changes.map(lineOf);
   outbox.push(lines);
   recent = recent.concat(lines);
-  update({ decisions: withLines(state.decisions, lines, state.author), unsaved: outbox.flat().length });
+  const belief = state.belief && { ...state.belief, isCurrent: false };
+  update({ decisions: withLines(state.decisions, lines, state.author), unsaved: outbox.flat().length, belief });
   send();
 }
 

@@ -27,7 +27,7 @@ export const nextStep = () => (state.belief?.action === "done" ? "Next: export t
 
 export function ending() {
   const { action, isCurrent } = state.belief ?? {};
-  if (!isCurrent || state.unsaved) return h("p.empty", "Working out what to ask…");
+  if (!isCurrent) return h("p.empty", "Working out what to ask…");
   if (action !== "done") return [h("h1", "Nothing is left to ask"), finish()];
   return [
     h("h1", "The target is reached"),
@@ -49,6 +49,10 @@ function task(selector, name, doing, path) {
   return [h("div.tools", button), outcome];
 }
 
+// Made once, so that what they say outlasts a visit to another view.
+const exporting = task("button.main", "Export", "Exporting…", "export");
+const analysing = task("button", "Bring them up to date", "Analysing again…", "analysis");
+
 export function finish() {
   const sure = surelyWrong().length;
   return [
@@ -56,12 +60,12 @@ export function finish() {
       h("h2", "The clean collection"),
       h("p", `A copy in which each ${CASE} has your answer, or else its best ${LABEL}. Your data is not changed. `,
         sure > 0 && link("a", { view: "ask", sure: "yes" }, `Look at the ${count(sure)} that this would change`)),
-      task("button.main", "Export", "Exporting…", "export"),
+      exporting,
     ),
     h("section.panel.finish",
       h("h2", "The findings and the gallery"),
       h("p", "They know only the answers that there were at the last analysis."),
-      task("button", "Bring them up to date", "Analysing again…", "analysis"),
+      analysing,
     ),
     h("section.panel.finish",
       h("h2", "A colleague's decisions"),
