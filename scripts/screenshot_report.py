@@ -1,4 +1,4 @@
-"""Photograph the report for the README. Needs the `test` extra, and chromium on the PATH."""
+"""Photograph the page for the manual. Needs the `test` extra, and chromium on the PATH."""
 
 import shutil
 import tempfile
@@ -12,7 +12,7 @@ ROOT = Path(__file__).parents[1]
 
 
 def main() -> None:
-    """File a 7 among the 1s, and open the most suspicious digit."""
+    """File a 7 among the 1s, and look at the Overview."""
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         data, run = (
             shutil.copytree(ROOT / "data/writers", Path(folder, "writers")),
@@ -21,10 +21,9 @@ def main() -> None:
         min(data.glob("writer-01/7/*")).rename(data / "writer-01/1/misfiled.png")
         analyze(load(data, pattern="{writer}/{label}/*")).save(run)
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1200, "height": 860}, offline=True)
+        page = browser.new_page(viewport={"width": 1100, "height": 680}, offline=True)
         page.goto((run / "report.html").as_uri())
-        page.get_by_role("link", name="Start reviewing").click()
-        page.mouse.move(0, 0)
+        page.wait_for_selector(".next")
         page.wait_for_function("() => !document.querySelector('canvas[width=\"1\"]')")
         page.screenshot(path=ROOT / "figures/report.png")
 

@@ -110,11 +110,11 @@ function copies(row) {
 function sameWriter(row) {
   const others = rowsWith("writer", digits.writer[row]).filter((other) => other !== row);
   return others.length > 0 &&
-    comparison(row, "By the same writer", (label) => typical(others.filter((other) => classOf(other) === label), EXAMPLES));
+    comparison(row, "By the same writer, by label", (label) => typical(others.filter((other) => classOf(other) === label), EXAMPLES));
 }
 
 const neighbours = (row, why) =>
-  comparison(row, "Most alike", (_, side) => [...new Set(why.neighbours[side])].filter((other) => other >= 0));
+  comparison(row, "Most alike, by label", (_, side) => [...new Set(why.neighbours[side])].filter((other) => other >= 0));
 
 function strokes(row) {
   const key = (colour, label) => h("span", h(`i.${colour}`), "speaks for ", named(label));

@@ -16,7 +16,7 @@ export function confusionView() {
     intro("Confusion", "Which classes are taken for which, by a model that had not seen the digit. A pair opens on why. ", BAND),
     h("div.columns.with-matrix",
       section("The most confused pairs", confused.length ? tiles(confused.map(pairTile)) : h("p", "No digit is known to be misread.")),
-      section("Classes against readings", matrix()),
+      section("Labels against readings", matrix()),
     ),
     confused.length < MOST_PAIRS && banded.length > 0 && section("Other pairs with doubtful digits", tiles(banded.map(bandTile))),
   ];
@@ -27,7 +27,7 @@ function matrix() {
   const worst = Math.max(1, ...confusion.map((counts, i) => Math.max(...counts.filter((_, j) => i !== j))));
   const heading = (scope, label) => h("th", { scope, title: label }, h("span", named(label)));
   const table = h("table.matrix",
-    h("caption", "Rows are classes, and columns what was read."),
+    h("caption", "Rows are labels, the mislabelled too. Columns are what was read."),
     h("tr", h("td"), classes.map((label) => heading("col", label))),
     classes.map((label, i) =>
       h("tr", heading("row", label), classes.map((predicted, j) => cell(label, predicted, confusion[i][j], worst)))),

@@ -19,7 +19,7 @@ export function overviewView() {
   return [
     h("h1.title", run.title),
     worst && h("section.panel.worst",
-      h("p.sentence", worst.text, " ", link("a", listOf({ pair: pairKey(...worst.pair) }), "See why")),
+      h("p.sentence", worst.text, " ", link("a", listOf({ pair: pairKey(...worst.pair), band: worst.rows.length > 0 && "yes" }), "See why")),
       pairBand(worst.pair, worst.band),
     ),
     live(h("div.next"), () => [state.questions, state.belief], nextPanel),
