@@ -104,7 +104,7 @@ def application(session: Session, token: str) -> Flask:
     def decisions() -> Any:
         changes = request.get_json(force=True)
         if not (isinstance(changes, list) and all(map(_is_change, changes))):
-            abort(400, "Decisions are pairs of an id and a correction.")
+            abort(400, "Each decision is an id, a correction and a time.")
         return session.decide(list(map(tuple, changes)))
 
     @app.post("/corrections")
@@ -132,4 +132,4 @@ def application(session: Session, token: str) -> Flask:
 
 
 def _is_change(change: Any) -> bool:
-    return isinstance(change, list) and [type(part) for part in change] == [str, str]
+    return isinstance(change, list) and [type(part) for part in change] == [str] * 3

@@ -20,10 +20,11 @@ from .._report import (
     sheet_of,
 )
 from .._storage import log_undos
-from ..datasets import KEEP, UNDO, answers_of
+from ..datasets import DROP, KEEP, UNDO, answers_of
 from ._review import Review
 
 _QUESTIONS = 30  # the page asks ten, and has the rest in hand while the next are chosen
+_Change = tuple[str, str, str]  # an id, its correction, and when the page made it
 
 
 class Session:
@@ -32,6 +33,7 @@ class Session:
     def __init__(self, folder: Path, target: float, author: str, export: Callable) -> None:
         self._folder, self._export = folder, export
         self._lock = threading.Lock()  # a review does one thing at a time; its run never changes
+        self._taken: set[_Change] = set()
         self._open(target, author)
 
     def _open(self, target: float, author: str) -> None:
@@ -81,23 +83,31 @@ class Session:
         """Explain any pair of classes."""
         return explain_pair(self._result, first, second)
 
-    def decide(self, changes: Sequence[tuple[str, str]]) -> dict[str, str]:
-        """Log some pairs of an id and a correction. Return the time of what then stands on each."""
+    def decide(self, changes: Sequence[_Change]) -> dict[str, str]:
+        """Log some changes. Return the time of the author's decision that then stands on each."""
         with self._lock:
-            review, cases = self._review, self._result.cases
-            for is_undo, some in groupby(changes, lambda change: change[1] == UNDO):
-                answers = dict(some)
+            review = self._review
+            # A page that is in doubt sends them again, and an undo must not be done twice.
+            new = [change for change in changes if change not in self._taken]
+            for is_undo, group in groupby(new, lambda change: change[1] == UNDO):
+                some = list(group)
+                answers = {id: correction for id, correction, _ in some}
                 if is_undo:
                     review.undo(answers)
-                    continue
-                # The page's "keep" is for the given label, and a review's for the latest answer.
-                stood = answers_of(review.decisions[review.decisions["id"].isin(list(answers))])
-                given = pd.Series(cases.labels, cases.ids)[stood.index]
-                back = given[(given != stood) & (given != "") & (stood != "drop")]
-                review.answer(answers | {id: back[id] for id in back.index if answers[id] == KEEP})
-            rows = review.decisions
-            rows = rows[rows["id"].isin([id for id, _ in changes]) & (rows.author == review.author)]
+                else:
+                    review.answer(answers | self._given_back(answers))
+                self._taken.update(some)
+            rows, ids = review.decisions, [id for id, *_ in changes]
+            rows = rows[rows["id"].isin(ids) & (rows.author == review.author)]
             return dict(zip(rows["id"], rows.time, strict=True))
+
+    def _given_back(self, answers: dict[str, str]) -> dict[str, str]:
+        """Spell out the page's "keep" where a review would keep an earlier answer instead."""
+        cases, decisions = self._result.cases, self._review.decisions
+        kept = [id for id, correction in answers.items() if correction == KEEP]
+        stood = answers_of(decisions[decisions["id"].isin(kept)])
+        given = pd.Series(cases.labels, cases.ids)[stood.index] if len(stood) else stood
+        return given[(given != stood) & (stood != DROP)].to_dict()
 
     def add(self, files: Sequence[Path]) -> str:
         """Take in corrections files, and say what came of them."""

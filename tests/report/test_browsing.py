@@ -209,7 +209,9 @@ PIXELS = """canvas => canvas.width > 1 && [...canvas.getContext("2d")
 
 def pixels(page, selector):
     """Return the red, green and blue of a canvas, a row a pixel."""
-    drawn = page.wait_for_function(PIXELS, arg=page.wait_for_selector(selector, state="attached")).json_value()
+    drawn = page.wait_for_function(
+        PIXELS, arg=page.wait_for_selector(selector, state="attached")
+    ).json_value()
     return np.reshape(drawn, (-1, 4))[:, :3]
 
 

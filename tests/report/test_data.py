@@ -50,5 +50,7 @@ def test_only_styles_of_the_label_and_the_rival_are_graded(forms):
     grades, styles = (np.array([why[name] for why in found]) for name in ("grades", "styles"))
     digit, side, _ = np.nonzero(grades >= 0)
     graded = spheres.loc[styles[grades >= 0]]
-    assert graded.label.tolist() == digits[["label", "rival"]].to_numpy()[digit, side].tolist() != []
+    assert (
+        graded.label.tolist() == digits[["label", "rival"]].to_numpy()[digit, side].tolist() != []
+    )
     assert not graded.disowned.any()

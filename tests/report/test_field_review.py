@@ -29,9 +29,7 @@ def test_a_field_is_shown_with_its_digit_marked_and_takes_a_value(page, numbers,
     digit = result.samples.query("place == 2").iloc[0]
     visit(page, url, view="digits", digit=digit.id)
     page.wait_for_selector(".whole-case canvas:not([width='1'])")
-    whole, box = (
-        page.locator(f".whole-case {part}").bounding_box() for part in ("canvas", ".box")
-    )
+    whole, box = (page.locator(f".whole-case {part}").bounding_box() for part in ("canvas", ".box"))
     assert (box["x"] - whole["x"]) / whole["width"] == pytest.approx(digit.left, abs=0.01)
     assert box["width"] / whole["width"] == pytest.approx(digit.right - digit.left, abs=0.01)
     enter(page, "-007.5")  # a decision on a digit is one on its field

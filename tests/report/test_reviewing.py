@@ -34,7 +34,9 @@ def test_one_key_decides_and_moves_on_and_can_be_undone(page, forms, tmp_path):
     assert corrections(download(page, tmp_path / "c.csv")) == expected
 
 
-def test_it_asks_what_is_in_doubt_and_then_shows_sure_labels_together(page, forms, publish, tmp_path):
+def test_it_asks_what_is_in_doubt_and_then_shows_sure_labels_together(
+    page, forms, publish, tmp_path
+):
     samples = forms.result.samples
     doubt = samples.p_best_wrong.clip(upper=1e-3).mask(samples.index < 3, 0.5 - samples.index / 99)
     table = samples.assign(p_best_wrong=doubt)

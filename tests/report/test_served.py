@@ -38,7 +38,9 @@ def test_another_script_is_labelled_and_exported_by_keys_alone(page, batch, serv
     page.get_by_role("button", name="Export").press("Enter")
     assert "run-clean" in page.text_content(".outcome:not(:empty, :has-text('…'))")
     clean = load(server.folder.with_name("run-clean"))
-    wrong = [id for id, label in zip(clean.ids, clean.labels, strict=True) if batch.truth[id] != label]
+    wrong = [
+        id for id, label in zip(clean.ids, clean.labels, strict=True) if batch.truth[id] != label
+    ]
     assert len(clean) == 240 and len(wrong) <= 12
     assert set(read_log(server.folder).author) == {"ann"}
 
@@ -112,7 +114,10 @@ def test_a_server_that_hangs_is_noticed_and_closing_the_tab_loses_nothing(page, 
         page.once("dialog", lambda question: question.accept())
         page.goto("about:blank")
     visit(page, server.url, view="digits", q="planted")
-    page.wait_for_function("() => dispatchEvent(new Event('focus')) && document.querySelectorAll('.mark.drop').length === 3", polling=100)
+    page.wait_for_function(
+        "() => dispatchEvent(new Event('focus')) && document.querySelectorAll('.mark.drop').length === 3",
+        polling=100,
+    )
     assert list(standing(server).values()) == ["drop"] * 3
 
 

@@ -24,6 +24,7 @@ from digitfuzz._cli import _review as command, main
 from digitfuzz._review import Session, _server
 
 SETTINGS = [f"--set={name}={value}" for name, value in QUICK.items()]
+TIMES = count()
 
 
 @pytest.fixture(scope="module")
@@ -52,7 +53,9 @@ class Client:
         return self.raw.open(path, method=method, query_string=query, **options)
 
     def decide(self, *changes, **options):
-        return self("/decisions", "POST", json=changes, **options)
+        return self(
+            "/decisions", "POST", json=[[*one, str(next(TIMES))] for one in changes], **options
+        )
 
 
 def standing(run):
@@ -61,17 +64,22 @@ def standing(run):
 
 def test_every_route_needs_the_token_this_host_and_no_other_origin(run):
     client = Client(run)
-    routes = [(path, "GET") for path in ("/", "/belief", "/picture/portrait/0", "/digit/0", "/pair")]
+    routes = [
+        (path, "GET") for path in ("/", "/belief", "/picture/portrait/0", "/digit/0", "/pair")
+    ]
     routes += [(path, "POST") for path in ("/decisions", "/corrections", "/export", "/analysis")]
     assert len(routes) == len(list(client.raw.application.url_map.iter_rules()))
     strangers = [
         *({"query": {"token": token}} for token in ("", "secre", "é")),
         {"headers": {"Host": "other.invalid"}},
-        *({"headers": {"Origin": one}} for one in ("http://other.invalid", "http://localhost:1", "null")),
+        *(
+            {"headers": {"Origin": one}}
+            for one in ("http://other.invalid", "http://localhost:1", "null")
+        ),
     ]
     for path, method in routes:
         for stranger in strangers:
-            refused = client(path, method, json=[["2/0.png", "drop"]], **stranger)
+            refused = client(path, method, json=[["2/0.png", "drop", ""]], **stranger)
             assert refused.status_code in (400, 403) and list(refused.json) == ["error"]
     assert standing(run) == [] and os.listdir(run.parent) == ["run"]
     tunnel = {"Host": "localhost:9000", "Origin": "http://localhost:9000"}
@@ -93,9 +101,9 @@ def test_a_picture_is_served_by_its_row_and_by_no_path(run):
     [
         b"{",
         b'{"2/0.png": "7"}',
-        b'[["2/0.png", 7]]',
-        b'[["2/0.png", "7"], ["no.png", "7"]]',
-        b'[["2/0.png", "7"], ["2/1.png", ""]]',
+        b'[["2/0.png", 7, ""]]',
+        b'[["2/0.png", "7", ""], ["no.png", "7", ""]]',
+        b'[["2/0.png", "7", ""], ["2/1.png", "", ""]]',
         b" " * 1001,
     ],
     ids=["no JSON", "no list", "no text", "unknown id", "no label", "too long"],
@@ -105,6 +113,14 @@ def test_a_bad_request_is_refused_and_changes_nothing(run, body, monkeypatch):
     refused = Client(run)("/decisions", "POST", data=body)
     assert refused.status_code == (413 if len(body) > 1000 else 400) and refused.json["error"]
     assert standing(run) == []
+
+
+def test_what_is_sent_twice_is_done_once(run):
+    client = Client(run)
+    changes = [["2/0.png", word, str(time)] for time, word in enumerate(["7", "drop", "undo"])]
+    for some in (changes[:1], changes[:2], changes[2:], changes[2:]):
+        assert client("/decisions", "POST", json=some).status_code == 200
+    assert standing(run) == [["2/0.png", "7", "ann"]]
 
 
 def test_two_servers_on_one_folder_share_their_answers_and_their_disputes(run):
@@ -146,7 +162,7 @@ def test_a_kill_at_any_step_loses_no_answer(run, path, stride, monkeypatch):
     before = standing(run)
     after = [*before, ["2/1.png", "drop", "ann"]] if path == "/decisions" else before
     for point in count(0, stride):
-        died = killed_at(point, lambda: client(path, "POST", json=[["2/1.png", "drop"]]))
+        died = killed_at(point, lambda: client(path, "POST", json=[["2/1.png", "drop", ""]]))
         assert standing(run) in (before, after)
         if not died:
             break
@@ -168,7 +184,7 @@ def test_the_command_prints_its_address_and_goes_on_after_a_kill(run):
                 address = urlsplit(server.stdout.readline().strip())
                 assert address.hostname == "127.0.0.1"
                 tokens.add(address.query)
-                body = json.dumps([[f"2/{k}.png", "7"]]).encode()
+                body = json.dumps([[f"2/{k}.png", "7", ""]]).encode()
                 opener.open(address._replace(path="/decisions").geturl(), body).close()
             finally:
                 server.send_signal(stop)

@@ -21,7 +21,7 @@ let recent = [];
 const written = new Map();
 let [isSending, isThinking, isStale] = [false, false, false];
 
-const body = (lines) => JSON.stringify(lines.map(({ id, correction }) => [id, correction]));
+const body = (lines) => JSON.stringify(lines.map(({ id, correction, time }) => [id, correction, time]));
 
 export function startKeeping() {
   update({ author: run.author, decisions: byRow(run.decisions) });
