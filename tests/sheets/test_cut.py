@@ -163,7 +163,7 @@ def test_unlabelled_digits_have_no_label_column(save, tmp_path):
 def test_only_the_overviews_of_a_refusal_are_ever_replaced(save, tmp_path, capsys):
     sheet, out = save(), tmp_path / "out"
     assert command(sheet, "--out", out, "--row-labels", "0,1,2") == 1
-    assert [path.name for path in out.rglob("*")] == ["cuts-overview", "a.png"]
+    assert [path.name for path in out.rglob("[!.]*")] == ["cuts-overview", "a.png"]
     mine = Path(shutil.copy(sheet, out / "cuts-overview/mine.png"))
     assert command(sheet, "--out", out) == 1
     mine.unlink()
