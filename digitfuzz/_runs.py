@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from . import plotting
-from ._parallel import one_thread
 from ._storage import read_run, write_run
+from ._threads import one_thread
 from .analysis import Analysis, Comparison, compare_runs, in_brief, words
 from .datasets import check_apart
 

@@ -35,6 +35,7 @@ LAYERS = [
     "__version__",
     "_checks",
     "_compile",
+    "_threads",
     "_output",
     "datasets",
     "preprocessing",

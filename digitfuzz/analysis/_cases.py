@@ -154,7 +154,10 @@ class Cases(ABC):
             elif run.removed.pictures is not None:
                 pictures[place] = run.removed.pictures.original(gone[place])
         table = self.table.reindex(columns=["split", "writer"]).reindex(rows)
-        splits, writers = table.split.fillna("train").to_numpy(str), table.writer.fillna("")
+        splits, writers = (
+            table.split.fillna("train").to_numpy(str),
+            table.writer.astype("string").fillna(""),
+        )
         digits = Digits(Images(pictures), None, self.ids, splits, writers=writers.to_numpy(str))
         return with_labels(digits, list(map(class_of, self.labels.tolist())))
 

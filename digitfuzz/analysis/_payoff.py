@@ -30,7 +30,7 @@ class Payoff(NamedTuple):
 
 
 def payoffs(result: Run) -> list[Payoff]:
-    """Return the curves of each split that has readable digits. They need labels, and a model of them."""
+    """Return the curves of each split that has readable digits. They need a model of labels."""
     if not result.labelled or result.summary["reference"]:
         return []
     splits = [split for split in ("train", "test") if len(_labelled(result, split))]

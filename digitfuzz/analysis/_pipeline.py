@@ -328,7 +328,7 @@ def _stand_in(examined: Examined, kept: _Kept, request: Request, runner: Runner)
         grade(reach, reference.settings.get("membership__lambda1", 0)),
         (np.zeros(len(readable), bool), np.zeros(len(readable))),
         reference.settings,
-        reference=asdict(examined.fit or reference.fit_to(readings, causes)),
+        reference=asdict(examined.fit or reference.fit_to_features(seen.X, causes)),
     )
 
 
