@@ -1,187 +1,187 @@
-"""Time the classifier beside LIBSVM and oneDAL, and the command beside an earlier commit.
+"""Time the command beside an earlier commit, and the classifier beside oneDAL and LIBSVM.
 
-The solver's part needs the `bench` extra. All get the same float32 features, gamma and tolerance
-and a cache of 2,000 MB. The peers' C is twice ours, which is the same problem when I_w = 0.
+Needs Linux, and the `bench` extra for the peers. Each piece of work has a process of its own. They
+take turns, since a shared machine's speed changes from one minute to the next. A ratio is the
+other's median time over ours, so above 1 we are the faster.
 """
 
 import argparse
-import multiprocessing
-import statistics
+import compileall
+import io
+import os
+import shutil
+import subprocess
+import sys
+import tarfile
 import tempfile
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from timeit import timeit
 from typing import Any
 
 import numpy as np
-from _whole_runs import (
-    ROOT,
-    Version,
-    against,
-    jitter,
-    save_idx,
-    save_many_classes,
-    save_pngs,
-    versions,
-)
+from scipy import ndimage
 
-from digitfuzz import FuzzyHyperplaneSVC, load
+from digitfuzz import load
 from digitfuzz.preprocessing import DigitNormalizer, GradientFeatures
 
-C, SHARED = 5.0, {"tol": 1e-3, "cache_size": 2000}
-ROUNDS = 3
+ROOT = Path(__file__).resolve().parents[2]
+DEMO = ("analyze", "--pair", 2, 7)
+
+# Each process reports its own peak, since ru_maxrss would start from this one's.
+PEAK = "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
+COMMAND = "from digitfuzz._cli import main; assert not main()"
+CLASSIFIER = """
+import sys, timeit
+import numpy as np
+{}
+model.set_params(gamma=1.0, tol=1e-3, cache_size=2000)
+X, y, flipped, many, X_test, y_test = np.load(sys.argv[1]).values()
+model.fit(X[::4], y[::4]).predict(many)  # loads whatever is loaded late
+if sys.argv[2] == "predict":
+    model.fit(X, y)
+    times = timeit.repeat(lambda: model.predict(many), number=1, repeat=41)
+else:
+    labels, repeat = (flipped, 1) if sys.argv[2] == "flipped" else (y, 3)
+    times = timeit.repeat(lambda: model.fit(X, labels), number=1, repeat=repeat)
+print(np.mean(model.predict(X_test) != y_test), np.median(times))
+"""
+# The peers' C is twice ours, which is the same problem when I_w = 0.
+OURS = "from digitfuzz import FuzzyHyperplaneSVC; model = FuzzyHyperplaneSVC(C=5)"
+ONEDAL = "from sklearnex.svm import SVC; model = SVC(C=10)"
+LIBSVM = "from sklearn.svm import SVC; model = SVC(C=10)"
+
+Cost = tuple[float, ...]
+"""Seconds and peak gigabytes; for a classifier, also its test error."""
 
 
-def ours(**changes: Any) -> FuzzyHyperplaneSVC:
-    """Return our classifier with the benchmark's settings."""
-    return FuzzyHyperplaneSVC(C, vagueness=0.1, margin_width=0.5, gamma=1.0).set_params(
-        **SHARED, **changes
-    )
+@dataclass(frozen=True)
+class Version:
+    """A copy of the package, with a folder of its own to work in."""
 
+    source: Path
+    folder: Path
 
-def seconds(work: Callable[[], Any], repeats: int) -> float:
-    """Return the median time, after a warm-up. Slow work is done only once."""
-    time.sleep(0.5)  # lets the previous library's threads stop spinning
-    times = [timeit(work, number=1)]
-    while len(times) <= repeats and sum(times) < 1:
-        times.append(timeit(work, number=1))
-    return statistics.median(times[1:] or times)
-
-
-def race(works: dict[str, Callable[[], Any]], repeats: int) -> str:
-    """Give the first one's time, and how many times as long the others take.
-
-    They take turns, since a shared machine's speed changes from one minute to the next.
-    """
-    rounds = np.array([[seconds(work, repeats) for work in works.values()] for _ in range(ROUNDS)])
-    ratios = np.median(rounds / rounds[:, :1], axis=0)
-    peers = [f"{who} {ratio:.2f}×" for who, ratio in zip(works, ratios, strict=True)][1:]
-    return ", ".join([f"{1000 * np.median(rounds[:, 0]):.1f} ms", *peers])
-
-
-def features(images: Any) -> np.ndarray:
-    """Normalise and describe."""
-    return GradientFeatures().transform(DigitNormalizer().transform(images))
-
-
-def fit_alone(path: Path) -> tuple[float, int, float]:
-    """In a process of its own: return seconds, support vectors and peak gigabytes (Linux)."""
-    with np.load(path) as data:
-        X, y = data["X"], data["y"]
-    model = ours()
-    model.fit(X[:600], y[:600])  # loads the compiled loops
-    taken = seconds(partial(model.fit, X, y), 3)
-    # ru_maxrss would carry over the parent's peak.
-    status = dict(line.split(":", 1) for line in Path("/proc/self/status").read_text().splitlines())
-    return taken, len(model.support_), int(status["VmHWM"].split()[0]) / 2**20
-
-
-def solver(args: argparse.Namespace) -> None:
-    """Time single fits and predictions."""
-    from sklearn.svm import SVC
-    from sklearnex.svm import SVC as IntelSVC
-
-    timed, rng = partial(race, repeats=args.repeats), np.random.default_rng(0)
-    digits = load(args.data)
-    train, test = (digits.select(*args.pair, split=split) for split in ("train", "test"))
-    y, y_test = (
-        np.asarray(part.labels) == np.max(np.asarray(train.labels)) for part in (train, test)
-    )
-    X, X_test = features(train.images), features(test.images)
-    P, P_test = (
-        (part.images > part.images.max() / 2).reshape(len(part), -1).astype(np.float32)
-        for part in (train, test)
-    )
-    print(
-        f"Normalise and describe {len(digits):,} digits: "
-        f"{seconds(partial(features, digits.images), 1):.2f} s"
-    )
-
-    many = features(digits.select(split="test").images)
-    cases: list[tuple[str, np.ndarray, np.ndarray, np.ndarray, dict[str, float]]] = [
-        ("gradient features", X, y, X_test, {}),
-        ("binary pixels", P, y, P_test, {"gamma": 1 / (P.shape[1] * P.var(dtype=float))}),
-        ("10% of labels flipped", X, y ^ (rng.permutation(len(y)) < len(y) // 10), X_test, {}),
-        ("v = 0.001", X, y, X_test, {"vagueness": 0.001}),
-    ]
-    for name, rows, labels, held_out, changes in cases:
-        model = ours(**changes)
-        models = {"ours": model} | {
-            peer: kind(C=2 * C, gamma=model.gamma, **SHARED)
-            for peer, kind in (("SVC", SVC), ("intelex", IntelSVC))
-        }
-        times = timed({who: partial(m.fit, rows, labels) for who, m in models.items()})
-        errors = ", ".join(f"{np.mean(m.predict(held_out) != y_test):.2%}" for m in models.values())
-        print(
-            f"Fit {len(rows):,}, {name}: {times}; test errors {errors}; "
-            f"{len(model.support_):,} support vectors"
+    def python(self, code: str, *arguments: Any) -> list[str]:
+        """Run code, and return the words that it prints, and then its peak in kilobytes."""
+        self.folder.mkdir(exist_ok=True)
+        paths = {"PYTHONPATH": str(self.source), "NUMBA_CACHE_DIR": str(self.folder / "compiled")}
+        done = subprocess.run(
+            [sys.executable, "-c", f"{code}\n{PEAK}", *map(str, arguments)],
+            cwd=self.folder,
+            env=os.environ | paths,
+            capture_output=True,
+            text=True,
         )
-        if name == "gradient features":
-            times = timed({who: partial(m.predict, many) for who, m in models.items()})
-            print(f"Predict {len(many):,}: {times}")
-    solvers = {name: ours(solver=name) for name in ("smo", "cvxopt")}
-    times = timed({name: partial(m.fit, X[:600], y[:600]) for name, m in solvers.items()})
-    print(f"Fit 600: {times}")
+        if done.returncode:
+            raise RuntimeError(done.stderr)
+        return done.stdout.split()
 
-    copies = np.vstack([X, *(features(jitter(train.images, rng)) for _ in range(9))])
-    found = []
-    with tempfile.TemporaryDirectory() as folder:
-        for rows in (X, copies):
-            np.savez(path := Path(folder, "data.npz"), X=rows, y=np.resize(y, len(rows)))
-            with multiprocessing.get_context("spawn").Pool(1) as pool:
-                found.append(pool.apply(fit_alone, (path,)))
-    (small, few, _), (large, more, memory) = found
-    print(
-        f"Fit {len(copies):,}: {large:.2f} s, {large / small:.1f}× the time with "
-        f"{more / few:.1f}× the support vectors; peak {memory:.2f} GB"
+    def command(self, *arguments: Any, out: str = "", first: bool = False) -> Cost:
+        """Run the command, into a new folder `out`. A first run has no compiled loops."""
+        for name in filter(None, [out, "compiled" * first]):
+            shutil.rmtree(self.folder / name, ignore_errors=True)
+        start = time.perf_counter()
+        peak = self.python(COMMAND, *arguments, *(["--out", out] if out else []))[-1]
+        return time.perf_counter() - start, int(peak) / 2**20
+
+    def classifier(self, model: str, data: Path, work: str) -> Cost:
+        """Time one piece of a classifier's work."""
+        error, seconds, peak = self.python(CLASSIFIER.format(model), data, work)[-3:]
+        return float(seconds), int(peak) / 2**20, float(error)
+
+
+def race(title: str, works: dict[str, Callable[[], Cost]], rounds: int) -> None:
+    """Print what each costs, and how many times as long as the first the others take."""
+    costs = np.median([[work() for work in works.values()] for _ in range(rounds)], axis=0)
+    print(title)
+    for name, (seconds, gigabytes, *error) in zip(works, costs, strict=True):
+        line = f"  {name:8} {seconds:7.3f} s {gigabytes:5.2f} GB {seconds / costs[0, 0]:6.2f}×"
+        print(line, *(f" test error {share:.2%}" for share in error), flush=True)
+
+
+def commands(mnist: Path, versions: dict[str, Version]) -> None:
+    """Time the command, from files to its last output."""
+
+    def each(*arguments: Any, **options: Any) -> dict[str, Callable[[], Cost]]:
+        return {name: partial(one.command, *arguments, **options) for name, one in versions.items()}
+
+    race("The first run after an install", each(*DEMO, out="demo", first=True), 2)
+    race("The demo", each(*DEMO, out="demo"), 3)
+    for warm_up in each("analyze", mnist, "--pair", 0, 1, out="all").values():
+        warm_up()  # scans of one shape may need further loops
+    race("All of MNIST", each("analyze", mnist, out="all"), 2)
+    race("Predict one picture", each("predict", "all", ROOT / "data/digits/7/5473.png"), 5)
+
+
+def classifiers(mnist: Path, versions: dict[str, Version]) -> None:
+    """Time fits and predictions of 2 against 7, on the same float32 gradient features."""
+    digits, now = load(mnist), versions["now"]
+    train, test = (digits.select(2, 7, split=split) for split in ("train", "test"))
+    X, X_test, many = (
+        GradientFeatures().transform(DigitNormalizer().transform(some.images))
+        for some in (train, test, digits.select(split="test"))
     )
+    y, y_test = (np.asarray(some.labels) == 7 for some in (train, test))
+    flipped = y ^ (np.random.default_rng(0).permutation(len(y)) < len(y) // 10)
+    np.savez(data := now.folder.parent / "features.npz", X, y, flipped, many, X_test, y_test)
+
+    ours = {name: partial(one.classifier, OURS, data) for name, one in versions.items()}
+    onedal = {"oneDAL": partial(now.classifier, ONEDAL, data)}
+    libsvm = {"LIBSVM": partial(now.classifier, LIBSVM, data)}
+    for title, work, runs, rounds in (
+        (f"Fit {len(X):,} rows", "fit", {"now": ours["now"]} | onedal | libsvm, 1),
+        (f"Predict {len(many):,} rows", "predict", ours | onedal, 3),
+        ("Fit with 10% of labels flipped", "flipped", ours | onedal, 3),
+    ):
+        race(title, {name: partial(run, work) for name, run in runs.items()}, rounds)
 
 
-def runs(args: argparse.Namespace) -> None:
-    """Time the command, from files to report."""
-    with versions(args.against) as both:
-        now, scratch = both[0], both[0].folder.parent
-        against("All digits", both, ROUNDS, "analyze", args.data.resolve(), "--out", "all")
-        against("Predict one picture", both, 5, "predict", "all", ROOT / "data/digits/7/5473.png")
-        against("The demo", both, 3, "analyze", "--pair", 2, 7)
-        against("The first run", both, 1, "analyze", "--pair", 2, 7, first=True)
-        save_many_classes(scratch / "classes")
-        against("100 classes of 6", both, 1, "analyze", scratch / "classes")
-        train = load(args.data).select(split="train")
-        save_pngs(train, scratch / "png")
-        save_idx(train.images, np.asarray(train.labels), scratch / "idx")
-        png, idx = (now.run("analyze", scratch / name) for name in ("png", "idx"))
-        print(
-            f"{len(train):,} PNGs: {png}; as IDX, {idx}: {png.seconds / idx.seconds:.2f}× as long"
-        )
-
-
-def growth(args: argparse.Namespace) -> None:
+def growth(mnist: Path, versions: dict[str, Version]) -> None:
     """Time the command on a tenth of the training digits, on all, and on ten jittered copies."""
-    train, rng = load(args.data).select(split="train"), np.random.default_rng(0)
+    train, rng, now = load(mnist).select(split="train"), np.random.default_rng(0), versions["now"]
     images = np.concatenate([train.images, *(jitter(train.images, rng) for _ in range(9))])
-    with tempfile.TemporaryDirectory() as name:
-        now = Version(ROOT, Path(name))
-        now.run("analyze", "--pair", 2, 7)
-        for n in (len(train) // 10, len(train), len(images)):
-            save_idx(images[:n], np.resize(np.asarray(train.labels), n), now.folder / str(n))
-            print(f"{n:,} digits: {now.run('analyze', n)}", flush=True)
+    now.command(*DEMO, out="demo")
+    for n in (len(train) // 10, len(train), len(images)):
+        path = now.folder / "digits.npz"
+        np.savez(path, images=images[:n], labels=np.resize(np.asarray(train.labels), n))
+        race(f"{n:,} digits", {"now": partial(now.command, "analyze", path, out="grown")}, 1)
+
+
+def jitter(images: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
+    """Return slightly turned, stretched and shifted copies."""
+    middle = (np.array(images.shape[1:]) - 1) / 2
+    maps = np.eye(2) + rng.normal(0, 0.06, (len(images), 2, 2))
+    return [
+        ndimage.affine_transform(image, m, middle - m @ middle + rng.uniform(-0.5, 0.5, 2), order=1)
+        for image, m in zip(images, maps, strict=True)
+    ]
 
 
 def main(argv: list[str] | None = None) -> None:
-    """Print a line for each piece of work."""
-    parts = {"solver": solver, "runs": runs, "growth": growth}
+    """Print the time, peak memory and ratio of each piece of work."""
+    parts = {part.__name__: part for part in (commands, classifiers, growth)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="MNIST, or other 8-bit digits with a test split")
-    parser.add_argument("--part", choices=parts, action="append", help="default: all")
-    parser.add_argument("--pair", nargs=2, default=[2, 7], metavar=("A", "B"))
-    parser.add_argument("--repeats", type=int, default=31)
-    parser.add_argument("--against", default="317259d", metavar="COMMIT", help="default: 1.1's")
+    parser.add_argument("mnist", type=Path, help="a folder of MNIST's IDX files")
+    parser.add_argument("--part", choices=parts, action="append", help="default: all but growth")
+    parser.add_argument("--against", default="50c6205", metavar="COMMIT", help="default: 1.2's")
     args = parser.parse_args(argv)
-    for part in args.part or parts:
-        parts[part](args)
+
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        archive = subprocess.check_output(["git", "archive", args.against, "digitfuzz"], cwd=ROOT)
+        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+            files.extractall(scratch / "source", filter="data")
+        versions = {
+            "now": Version(ROOT, scratch / "now"),
+            args.against: Version(scratch / "source", scratch / "then"),
+        }
+        for version in versions.values():
+            compileall.compile_dir(version.source / "digitfuzz", quiet=1)  # as an install does
+        for part in args.part or ["commands", "classifiers"]:
+            parts[part](args.mnist.resolve(), versions)
 
 
 if __name__ == "__main__":
