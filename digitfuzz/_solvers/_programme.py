@@ -48,9 +48,7 @@ class Programme:
 
     def by_sample(self, a: np.ndarray) -> np.ndarray:
         """Return the rows u and t."""
-        sums = np.zeros((2, len(self.K)))
-        _add_by_sample(a, self.group, sums)
-        return sums
+        return np.array([a, self.group * a]).reshape(2, -1, len(self.K)).sum(axis=1)
 
     def outputs(self, a: np.ndarray) -> np.ndarray:
         """Return the rows Ku and At, for a point or for the change from one to another."""
@@ -63,13 +61,24 @@ class Programme:
         return outputs
 
     def assess(self, a: np.ndarray, outputs: np.ndarray) -> "Point":
-        """Find how far a point is from optimal, given its `outputs`."""
-        score = np.empty(len(a))
-        data = self.linear, self.group, self.lower, self.upper
-        found = _assess(*data, float(self.coupling), float(self.budget), a, outputs, score)
-        point = Point(a, outputs, score, *found)
-        check_overflow(point.objective)
-        return point
+        """Find how far a point is from optimal, given its `outputs`.
+
+        Each threshold b ± d is the middle of the range that optimality leaves it. Unlike the
+        paper's eqs 23–24, this needs no free variable.
+        """
+        score, data = np.empty(len(a)), (self.linear, self.group, self.lower, self.upper)
+        floor_minus, floor, ceiling, ceiling_plus, spent, objective = _assess(
+            *data, float(self.coupling), a, outputs, score
+        )
+        check_overflow(objective)
+        slack = float(self.budget - spent)
+        slack = 0.0 if slack < 1e-10 * abs(self.budget) else slack  # mere rounding
+        if slack > 0:  # d = 0
+            floor_minus, ceiling_plus = floor, ceiling
+        minus, plus = _middle(floor_minus, ceiling), _middle(floor, ceiling_plus)
+        b, d = (plus + minus) / 2, max(plus - minus, 0.0) / 2
+        violation = max(floor_minus - ceiling, floor - ceiling_plus)
+        return Point(a, outputs, score, b, d, violation, slack, objective)
 
     def conclude(self, point: "Point", n_iter: int, tol: float) -> "Solution":
         """Turn a solver's last point into its solution."""
@@ -114,32 +123,17 @@ class Solution:
 
 
 @compiled
-def _add_by_sample(a: np.ndarray, group: np.ndarray, sums: np.ndarray) -> None:
-    n = sums.shape[1]
-    for first in range(0, len(a), n):
-        for j in range(n):
-            i = np.uintp(first + j)
-            sums[0, j] += a[i]
-            sums[1, j] += group[i] * a[i]
-
-
-@compiled
 def _assess(
     linear: np.ndarray,
     group: np.ndarray,
     lower: np.ndarray,
     upper: np.ndarray,
     coupling: float,
-    budget: float,
     a: np.ndarray,
     outputs: np.ndarray,
     score: np.ndarray,
-) -> tuple[float, float, float, float, float]:
-    """Write the scores, and return the numbers of a `Point`.
-
-    Each threshold b ± d is the middle of the range that optimality leaves it. Unlike the
-    paper's eqs 23–24, this needs no free variable.
-    """
+) -> tuple[float, float, float, float, float, float]:
+    """Write the scores. Return the four limits on b ± d, then Σt and the objective."""
     n, spent, objective = outputs.shape[1], 0.0, 0.0
     for first in range(0, len(a), n):
         for j in range(n):
@@ -147,7 +141,6 @@ def _assess(
             score[i] = linear[i] - outputs[0, j] - coupling * group[i] * outputs[1, j]
             spent += group[i] * a[i]
             objective += a[i] * (linear[i] + score[i]) / 2
-    slack = 0.0 if budget - spent < 1e-10 * abs(budget) else budget - spent  # mere rounding
 
     # The range of b − d starts at the floor of group −1, and that of b + d ends at the
     # ceiling of group +1. Since d ≥ 0, every variable limits their other ends.
@@ -160,14 +153,9 @@ def _assess(
         if (score[k] < ceiling_plus) & (a[k] > lower[k]) & ((group[k] > 0) | (score[k] < ceiling)):
             ceiling = score[k] if score[k] < ceiling else ceiling
             ceiling_plus = score[k] if group[k] > 0 else ceiling_plus
-    if slack > 0:  # d = 0
-        floor_minus, ceiling_plus = floor, ceiling
-    minus, plus = _middle(floor_minus, ceiling), _middle(floor, ceiling_plus)
-    violation = max(floor_minus - ceiling, floor - ceiling_plus)
-    return (plus + minus) / 2, max(plus - minus, 0.0) / 2, violation, slack, objective
+    return floor_minus, floor, ceiling, ceiling_plus, spent, objective
 
 
-@compiled
 def _middle(floor: float, ceiling: float) -> float:
     if floor == -np.inf:
         return ceiling
@@ -240,18 +228,8 @@ def _box(
     if warm is None:
         return lower, upper, np.zeros(len(sign))
     start = np.minimum(np.maximum(warm, lower), upper)
-    _balance(start)
+    positive, negative = np.maximum(start, 0).sum(), -np.minimum(start, 0).sum()
+    if max(positive, negative) > min(positive, negative) * _ROUNDING:
+        heavier = start > 0 if positive > negative else start < 0
+        start[heavier] *= min(positive, negative) / max(positive, negative)
     return lower, upper, start
-
-
-@compiled
-def _balance(a: np.ndarray) -> None:
-    """Scale down the positive or the negative entries, so that all sum to 0."""
-    positive, negative = 0.0, 0.0
-    for i in range(len(a)):
-        positive += a[i] if a[i] > 0 else 0.0
-        negative -= a[i] if a[i] < 0 else 0.0
-    for i in range(len(a)):
-        own, other = (positive, negative) if a[i] > 0 else (negative, positive)
-        if own > other * _ROUNDING:
-            a[i] *= other / own

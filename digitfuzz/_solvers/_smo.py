@@ -140,8 +140,10 @@ def _improve(
         coupling = 0.0
     a, part = point.a.copy(), point.a[variables]
     score = point.score[variables] - point.b  # near 0, where they keep the most digits
-    bounds = p.lower[variables], p.upper[variables]
-    steps = _smo(H, coupling, int(split), part, score, *bounds, point.slack, tol, int(max_steps))
+    lower, upper = p.lower[variables], p.upper[variables]
+    moves = (_RISES * (part < upper) + _FALLS * (part > lower)).astype(np.uint8)
+    problem = H, H.diagonal().copy(), moves, coupling, int(split), part, score, lower, upper
+    steps = _smo(*problem, point.slack, tol, int(max_steps))
     a[variables] = part
     return a, steps
 
@@ -172,7 +174,7 @@ def _choose(p: Programme, point: Point, wanted: int, seed: int) -> np.ndarray:
     chosen, keenest = np.empty(n, bool), np.full(4, -1)
     members, urges = np.empty((2, n), np.intp), np.empty((2, n))
     data = p.group, p.lower, p.upper, point.a, score, point.b, point.d
-    counts = _sort_out(*data, chosen, keenest, members, urges)
+    counts = _sort_out(*data, chosen, keenest, np.full(4, -np.inf), members, urges)
 
     largest = min(p.K.largest_block, _MOST_IN_BLOCK)
     newcomers = min(wanted, largest // 2)
@@ -205,16 +207,16 @@ def _sort_out(
     d: float,
     free: np.ndarray,
     keenest: np.ndarray,
+    top: np.ndarray,
     members: np.ndarray,
     urges: np.ndarray,
 ) -> tuple[int, int]:
     """Mark the free variables. List and count those that can only rise, and only fall.
 
-    `keenest` gets the variable of each group that most wants to rise, and to fall.
+    `keenest` gets the variable of each group that most wants to rise, and to fall, and `top`
+    how much.
     """
-    rising, falling, top = 0, 0, np.empty(4)
-    for k in range(4):
-        top[k] = -np.inf
+    rising = falling = 0
     for i in range(len(a)):
         excess, side = score[i] - b - d * group[i], int(group[i] > 0)
         can_rise, can_fall = a[i] < upper[i], a[i] > lower[i]
@@ -234,6 +236,8 @@ def _sort_out(
 @compiled
 def _smo(
     H: np.ndarray,
+    diagonal: np.ndarray,
+    moves: np.ndarray,
     coupling: float,
     split: int,
     a: np.ndarray,
@@ -244,16 +248,12 @@ def _smo(
     tol: float,
     max_steps: int,
 ) -> int:
-    """Improve `a` in place, and return the number of steps taken. `score` is overwritten.
+    """Improve `a` in place, and return the number of steps. `score` and `moves` keep up.
 
     The variables before `split` are in group −1, the others in group +1. The objective's
     curvature between two variables is H·(1 + coupling·g·g′).
     """
     n = len(a)
-    diagonal, moves = np.empty(n, H.dtype), np.empty(n, np.uint8)
-    for k in range(n):
-        diagonal[k] = H[k, k]
-        moves[k] = _RISES * (a[k] < upper[k]) + _FALLS * (a[k] > lower[k])
     within, across = 1 + coupling, 1 - coupling
     i, j, size = 0, 0, 0.0
     sides = range(int(split == 0), 2)  # the groups that have variables: 0 is −1, and 1 is +1
