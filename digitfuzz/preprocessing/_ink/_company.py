@@ -23,7 +23,7 @@ def has_company(grey: np.ndarray, tone: np.ndarray, boxes: list[Box]) -> bool:
     near = digit.grown(digit.size // 2, grey.shape).slices
     if not core.any() or not bare[near].any():
         return False
-    ink, paper = np.median(grey[core]), np.median(grey[near][bare[near]])
+    ink, paper = (np.sort(some)[len(some) // 2] for some in (grey[core], grey[near][bare[near]]))
     depth = (grey - paper) * np.sign(ink - paper)
     pieces = Pieces((depth > _JOINED * abs(ink - paper)) | ~bare)
     inked, pen = pieces.total(depth > _PEN * abs(ink - paper)), stroke_width(core)
