@@ -85,12 +85,19 @@ def _disputes(run: Run, cases: Cases) -> Iterator[Finding]:
         yield Finding("disputed", Rank.IN_BULK, numbers, rows, cases.table_name)
 
 
+def _looks_like(run: Run) -> pd.Series:
+    """Return each digit's reading or, if it is mislabelled, its best label."""
+    digits = run.samples
+    best = digits.best.where(digits.verdict == "mislabelled").astype(digits.predicted.dtype)
+    return best.fillna(digits.predicted)
+
+
 def _classes(run: Run) -> Iterator[Finding]:
     """Name the classes whose labels have gone astray as a whole, or in large part."""
-    digits, named = run.samples, set()
+    digits, read, named = run.samples, _looks_like(run), set()
 
     def taken(a: Any, b: Any) -> pd.Series:
-        return ((digits.label == a) & (digits.predicted == b)).fillna(False)
+        return ((digits.label == a) & (read == b)).fillna(False)
 
     def is_most(a: Any, b: Any) -> bool:
         return 2 * taken(a, b).sum() > (digits.label == a).sum()
@@ -107,12 +114,12 @@ def _classes(run: Run) -> Iterator[Finding]:
 
 
 def _writers(run: Run) -> Iterator[Finding]:
-    digits, writers = run.samples, run.writers
+    digits, read, writers = run.samples, _looks_like(run), run.writers
     if writers is None or not run.labelled:
         return
     for swap in run.summary["swaps"]:
-        both = digits.label.isin(swap["classes"]) & digits.predicted.isin(swap["classes"])
-        rows = _rows((digits.writer == swap["writer"]) & both & (digits.label != digits.predicted))
+        both = digits.label.isin(swap["classes"]) & read.isin(swap["classes"])
+        rows = _rows((digits.writer == swap["writer"]) & both & (digits.label != read))
         numbers = {"writer": swap["writer"], "count": len(rows)}
         yield Finding("swapped writer", Rank.IN_BULK, numbers, rows, pair=tuple(swap["classes"]))
     rate = writers.errors.sum() / max(writers.digits.sum(), 1)

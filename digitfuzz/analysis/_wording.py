@@ -100,12 +100,9 @@ def words(finding: Finding, run: str = "RUN") -> str:
         case "no pair":
             return "No two classes are often confused."
         case "worst pair":
-            if n["only"]:
-                lead = f"Of {n['of']:,} digits of {a} and {b},"
-            else:
-                lead = f"{a} and {b} are confused most:"
+            most = "" if n["only"] else ", the most confused pair"
             why = f" {n['why']}" if n["why"] else ""
-            return f"{lead} {_confused(n)}.{why}"
+            return f"Of {n['of']:,} digits of {a} and {b}{most}, {_confused(n)}.{why}"
         case "other pair":
             return f"Between {a} and {b}, {_confused(n)}."
         case "wrong labels":
@@ -173,9 +170,9 @@ def _range(n: Any) -> str:
 
 def _confused(n: Any) -> str:
     doubtful = f"{n['doubtful']:,} {_is(n['doubtful'])} doubtful"
-    return (
-        f"{n['misread']:,} {_is(n['misread'])} misread and {doubtful}" if n["misread"] else doubtful
-    )
+    if not n["misread"]:
+        return doubtful
+    return f"{n['misread']:,} {_is(n['misread'])} misread and {doubtful}"
 
 
 def _wrong_labels(n: Any) -> str:
