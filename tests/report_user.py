@@ -76,9 +76,7 @@ def answer_all(page, truth):
     Return how many single questions and how many screenfuls it took.
     """
     singles = screenfuls = 0
-    while not page.wait_for_selector(".ask :is([data-row], .finish)").get_attribute("class") == (
-        "panel finish"
-    ):
+    while page.wait_for_selector(".ask :is([data-row], .finish)").get_attribute("data-row"):
         rows = asked(page)
         if not page.locator(".cells").count():
             enter(page, truth[rows[0]])

@@ -114,9 +114,10 @@ def test_a_server_that_hangs_is_noticed_and_closing_the_tab_loses_nothing(page, 
         page.once("dialog", lambda question: question.accept())
         page.goto("about:blank")
     visit(page, server.url, view="digits", q="planted")
-    page.wait_for_function(
-        "() => dispatchEvent(new Event('focus')) && document.querySelectorAll('.mark.drop').length === 3",
-        polling=100,
+    page.wait_for_function(  # a page that gets the focus asks what is new
+        """() => dispatchEvent(new Event("focus"))
+            && document.querySelectorAll(".mark.drop").length === 3""",
+        polling=200,
     )
     assert list(standing(server).values()) == ["drop"] * 3
 

@@ -3,7 +3,6 @@
 import base64
 import io
 import json
-import os
 import shutil
 import signal
 import socket
@@ -81,7 +80,7 @@ def test_every_route_needs_the_token_this_host_and_no_other_origin(run):
         for stranger in strangers:
             refused = client(path, method, json=[["2/0.png", "drop", ""]], **stranger)
             assert refused.status_code in (400, 403) and list(refused.json) == ["error"]
-    assert standing(run) == [] and os.listdir(run.parent) == ["run"]
+    assert standing(run) == [] and list(run.parent.iterdir()) == [run]
     tunnel = {"Host": "localhost:9000", "Origin": "http://localhost:9000"}
     assert client.decide(["2/0.png", "drop"], headers=tunnel).status_code == 200
 
