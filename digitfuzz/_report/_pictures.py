@@ -18,7 +18,7 @@ _SHARP = 1280  # the first pictures stay whole; later ones are halved if larger 
 _CARD_SIDE = 80
 _EXTRA_SHARE = 0.1  # of the room, for each view other than the portrait
 _MOST_REMOVED = 1000
-_MOST_COLOURED = 20  # digits, since colouring one's strokes takes some 5 ms
+_MOST_COLOURED = 12  # digits, since colouring one's strokes takes some 5 ms
 _SHEET = 128  # pictures
 _EXAMPLES = 8  # of a style, and of a class by one writer
 _NOTHING = np.empty((0, 0), np.uint8)
@@ -29,13 +29,19 @@ def sheet_of(result: Analysis, row: int, view: str) -> str:
     cases = len(result.cases.table) + len(result.removed.decisions)
     if row >= (first_case(result) + cases if view == "portrait" else len(result.samples)):
         raise InputError(f"there is no such picture of row {row}")
-    return _sheet([_picture(result, view, row)])
+    return _sheet(_pictures(result, view, [row]))
+
+
+def _pictures(result: Analysis, view: str, rows: list[int]) -> list[np.ndarray]:
+    if view != "strokes":
+        return [_picture(result, view, row) for row in rows]
+    # The class that each stroke speaks for: white for the digit's own, and black for its rival.
+    if (evidence := result.ink_evidence(rows)) is None:
+        return [_NOTHING] * len(rows)
+    return list(16 * np.rint(7 * evidence + 8).astype(np.uint8))
 
 
 def _picture(result: Analysis, view: str, row: int) -> np.ndarray:
-    if view == "strokes":  # the class that each speaks for: white for its own, black for the rival
-        evidence = result.ink_evidence([row])
-        return _NOTHING if evidence is None else 16 * np.rint(7 * evidence[0] + 8).astype(np.uint8)
     if view != "portrait" or (case := row - first_case(result)) < 0:
         return result.picture(row, view)
     if (gone := case - len(result.cases.table)) < 0:
@@ -100,7 +106,7 @@ def _album(result: Analysis, total: int, view: str, rows: np.ndarray, room: floa
     """Pack the pictures of `rows`, out of `total`, in order until the room is used up."""
     rows, sheets = pd.unique(rows)[:_MOST_PICTURES], []
     for start in range(0, len(rows), _SHEET):
-        pictures = [_picture(result, view, row) for row in rows[start : start + _SHEET].tolist()]
+        pictures = _pictures(result, view, rows[start : start + _SHEET].tolist())
         sheet = _sheet(pictures if start < _SHARP else list(map(_halved, pictures)))
         if (room := room - len(sheet)) < 0:
             break

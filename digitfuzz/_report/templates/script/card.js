@@ -17,7 +17,7 @@ export function wholeId(row) {
 }
 
 /** What was decided about a case; hidden until something is. */
-export function mark(row) {
+function mark(row) {
   const node = h("span");
   return watch(node, () => [decisionsOn(row)[0]?.correction, isDisputed(row)], (correction, disputed) => {
     node.hidden = correction === undefined;

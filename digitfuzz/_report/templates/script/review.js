@@ -15,7 +15,7 @@ export function focusedRow() {
   return card && Number(card.dataset.row);
 }
 
-export const focusCard = (row) => document.querySelector(`.card[data-row="${row}"] a`)?.focus();
+const focusCard = (row) => document.querySelector(`.card[data-row="${row}"] a`)?.focus();
 
 /** Take the focus off the cards, so that one key too many decides nothing. */
 const leaveCards = () => document.querySelector(".listed")?.focus({ preventScroll: true });
