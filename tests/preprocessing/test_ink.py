@@ -68,6 +68,15 @@ def test_lines_are_removed_and_reported(lines, removed):
     assert removed in find_ink(picture).removed and not find_ink(picture).cause
 
 
+@pytest.mark.parametrize(
+    ("lines", "removed"), [(FRAME, "box edges"), ([(0, 101), (127, 102)], "an underline")]
+)
+def test_a_box_or_a_line_in_the_middle_of_a_photo_is_removed(lines, removed):
+    picture = photographed(np.pad(drawn(FOUR, lines, width=2), 70))
+    assert_finds(picture, np.pad(drawn(FOUR, width=2), 70))
+    assert removed in find_ink(picture).removed
+
+
 @pytest.mark.parametrize("light", [False, True])
 def test_a_small_clean_cell_loses_its_box(sample, light):
     digit = np.pad(framed(sample.select(3).subset(slice(1)))[0], 4)
@@ -132,7 +141,7 @@ def test_a_dark_dot_is_ink():
         (np.hstack([drawn(TWO)[:, :92], drawn(FOUR)[:, 36:]]), "several digits"),
         (np.hstack([drawn(TWO), drawn(FOUR)]), "several digits"),
         (drawn(TWO)[:, 56:], "clipped"),
-        (drawn(TWO, [(12, 64), (228, 64)], size=(260, 128)), "line left in"),
+        (drawn(TWO, [(12, 64), (228, 64)], size=(260, 128)), "perhaps a number"),
         (drawn(TWO), ""),
     ],
 )

@@ -22,7 +22,6 @@ _DOT_PIXELS = 12  # any digit looks like a blot in fewer
 _UNEVEN_PEN = 3  # the boldest part of a digit over its mean stroke, at most
 _FATTEST = 0.6  # a stroke's width over the digit's size; anything fatter is a blot
 _FILLS = 0.95  # of the picture's height or width
-_SLENDER = 2.5  # height over width of a cropped 1
 _GAP, _MOST_GAPS = 0.003, 8  # paper between a digit and the border: least share, and most pieces
 _BOLD = 0.3  # of the boldest stroke that survives taking out the paper
 _EVEN = 0.4  # of the step from paper to ink: the most that the paper's middle tones may vary
@@ -59,8 +58,6 @@ def is_close_up(grey: np.ndarray, tones: Tones, was_grainy: bool) -> bool:
         is_dot = is_dot and box.size >= _DOT_PIXELS and not box.touches_border(grey.shape)
         alone = not in_corner and between > _CLEAN and (spans > _FILLS or is_dot)
         return bool(alone and not _is_paper(grey, main, step))
-    if height > _SLENDER * width and box.height > _FILLS * height:
-        return True
     if in_corner and boldest > _UNEVEN_PEN * stroke_width(main):
         return False  # a shadow, with strokes or lines that run into it
     may_be_shadow = in_corner or (spans <= _FILLS and box.touches_border(grey.shape))

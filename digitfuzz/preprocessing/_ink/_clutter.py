@@ -125,7 +125,7 @@ def _box_edges(values: np.ndarray, least: float) -> list[Edge]:
     if not rest.any():
         return lines if ruled >= min(len(lines), 2) else []
     needed = 2 if len(lines) == 2 else 1  # a 7 has two such strokes, but hardly a digit has three
-    return lines if ruled >= needed and not _are_strokes(lines, rest) else []
+    return lines if ruled >= needed and not all(_is_stroke(line, rest) for line in lines) else []
 
 
 def _frame(values: np.ndarray, least: float) -> list[Edge]:
@@ -182,20 +182,9 @@ def _stands_apart(values: np.ndarray, lines: list[Edge], rest: np.ndarray) -> bo
     return all(_gap(line, rest) > 0 for line in lines)
 
 
-def _are_strokes(lines: list[Edge], rest: np.ndarray) -> bool:
-    """Whether lines are like a 7's bar: the rest starts at each, and reaches to the far side."""
-    facing = {(line.turns + 2) % 4: line for line in lines}
-    for line in lines:
-        turned = np.rot90(rest, line.turns)
-        overhangs = _overhangs(line, rest)
-        if _gap(line, rest) > _AT or (overhangs and line.is_level):
-            return False
-        far = facing.get(line.turns)
-        margin = max((far.first + far.width if far else line.first).max(), 0)
-        reaches = Box.of(turned).bottom + margin >= (1 - _REACHES) * len(turned)
-        if not reaches and (overhangs or len(lines) > 1):
-            return False
-    return True
+def _is_stroke(line: Edge, rest: np.ndarray) -> bool:
+    """Whether a line is like a 7's bar, from whose end the rest starts."""
+    return _gap(line, rest) <= _AT and not (line.is_level and _overhangs(line, rest))
 
 
 def _fills_picture(marks: np.ndarray) -> bool:

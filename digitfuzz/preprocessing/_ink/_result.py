@@ -10,7 +10,6 @@ from ._pieces import Box
 BLANK = "blank"
 SEVERAL = "several digits"
 CLIPPED = "clipped"
-LINE = "line left in"
 NUMBER = "perhaps a number"
 CROWDED = "other marks"
 
@@ -18,10 +17,10 @@ CROWDED = "other marks"
 CAUSES = {
     BLANK: "no ink was found",
     SEVERAL: "the picture seems to hold several digits",
-    LINE: "a line seems to be left in the ink",
     NUMBER: "the picture is shaped for a number, and may hold more than one digit",
     CLIPPED: "the ink runs off the edge of the picture",
     CROWDED: "other marks make it hard to tell which ink is the digit's",
+    "line left in": "a line seems to be left in the ink",  # only stored runs have it
 }
 
 # The kinds of marks that are removed.
@@ -34,9 +33,8 @@ SPECKS = "specks"
 
 _FLAT = 4  # width over height of an underline
 _BELOW = 0.08  # of the digit's height: the paper between it and a short underline
-_LINE_COVERS, _LINE_OVERHANGS, _LINE_LENGTH = 0.9, 0.12, 1.6  # of its length; of the digit's size
-_SHORTEST_LINE, _LINE_TILT = 32, 1 / 30  # pixels; rise over length
-_ROOMY = 0.9  # ink that is less tall than this, and as wide as its picture, may hold a line
+_LONG, _LONGEST = 1.6, 2  # width over height of ink that may be, and that is, more than a digit
+_FILLS = 0.9  # of a tight crop's height
 _MARKED, _CORE = 0.3, 0.6  # of full ink; strokes that only touch are apart at the second
 _AS_TALL = 0.65  # of the tallest piece's height, shared by its neighbour
 _OVERLAP = 0.15  # of the height: how far slanted neighbours reach over each other
@@ -90,11 +88,10 @@ def cause_of(
     has_rival = has_rival or any(_stand_apart(tallest, other) for other in beside)
     if has_rival or (is_crowded and is_field):
         return SEVERAL
-    is_long = box.width > _LINE_LENGTH * box.height
-    if (is_long or box.width == width > box.height / _ROOMY) and _has_line(tone[box.slices]):
-        return LINE
+    is_long = box.width > _LONG * box.height
     is_clipped = _is_clipped(tone, box, len(boxes))
     is_mixed = doubt > _LEFT_OUT or len(boxes) > _MOST_PIECES or in_company
+    is_mixed |= box.width > _LONGEST * box.height
     if (is_field and (is_clipped or is_mixed)) or ((is_field or is_long) and busy > _BUSY_FIELD):
         return NUMBER
     if is_clipped:
@@ -107,7 +104,7 @@ def have_no_cause(tones: np.ndarray, bounds: np.ndarray) -> np.ndarray:
     top, bottom, left, right = bounds.T
     is_busy = _busy_rows(tones) > _BUSY * (bottom - top)
     is_field = tones.shape[2] > FIELD * tones.shape[1]
-    return ~(is_busy | is_field | (right - left > _LINE_LENGTH * (bottom - top)))
+    return ~(is_busy | is_field | (right - left > _LONG * (bottom - top)))
 
 
 def underline_among(boxes: list[Box]) -> int | None:
@@ -121,23 +118,6 @@ def underline_among(boxes: list[Box]) -> int | None:
     is_below = line.top > digit.bottom + (-line.height if overhangs else _BELOW * digit.height)
     is_digit = digit.height > 2 * line.height and line.width > digit.width / 2
     return lowest if is_below and is_digit else None
-
-
-def _has_line(tone: np.ndarray) -> bool:
-    """Whether a level line runs through the ink, and far beyond the rest of it on both sides."""
-    length = tone.shape[1]
-    if length < _SHORTEST_LINE:
-        return False
-    slack, marks = int(_LINE_TILT * length) + 1, tone > _MARKED
-    counts = np.pad(marks, ((slack + 1, slack), (0, 0))).cumsum(axis=0)
-    cover = (counts[2 * slack + 1 :] > counts[: -2 * slack - 1]).mean(axis=1)
-    on_line = np.convolve(cover > _LINE_COVERS, np.ones(2 * slack + 1))[slack:-slack] > 0
-    marks[on_line] = False
-    if not on_line.any() or not marks.any():
-        return False
-    rest = Box.of(marks)
-    overhang = min(rest.left, length - rest.right)
-    return overhang > _LINE_OVERHANGS * length and rest.width < length / _LINE_LENGTH
 
 
 def _shared_height(first: Box, second: Box) -> int:
@@ -170,7 +150,7 @@ def _is_clipped(tone: np.ndarray, box: Box, pieces: int) -> bool:
 
 def _is_tight(box: Box, height: int, width: int) -> bool:
     """Whether ink fills a picture's height, or a square's width, and is centred the other way."""
-    if box.height >= _ROOMY * height:
+    if box.height >= _FILLS * height:
         return abs(box.left + box.right - width) <= _OFF_CENTRE * width
     is_centred = abs(box.top + box.bottom - height) <= _OFF_CENTRE * height
     return is_centred and box.width == width == height
