@@ -1,7 +1,7 @@
 """Groups of pictures that are copies of one another.
 
-A shifted, padded or inverted copy has its source's strokes, or its normalised frame, exactly,
-so sorting finds it. A recompressed or resized one is found in two steps.
+A shifted, padded or inverted copy has its source's strokes exactly, so sorting finds it. A
+recompressed or resized one is found in two steps.
 
 *The search* pairs each picture with its nearest by a coarse spectrum, using random trees, in time
 n log n.
@@ -99,22 +99,20 @@ def find_copies(pictures: Pictures, jobs: int | None = -1) -> np.ndarray:
         For each row, the first row of its group: itself, if it has no copy or no ink.
     """
     inked = np.flatnonzero(pictures.has_ink())
-    originals = [pictures.original(row) for row in inked.tolist()]
-    frames = np.array([hash(frame.tobytes()) for frame in pictures.normalised], np.int64)[inked]
-    return _first_rows(inked[_links(originals, _repeats(frames), jobs)], len(pictures.normalised))
+    links = _links([pictures.original(row) for row in inked.tolist()], jobs)
+    return _first_rows(inked[links], len(pictures.normalised))
 
 
 def find_copied_fields(pictures: list[np.ndarray], jobs: int | None) -> np.ndarray:
-    """As `find_copies`, for thumbnails that show more than a digit, and so have no frames."""
+    """As `find_copies`, for thumbnails that show more than a digit."""
     inked = np.flatnonzero([one.size and np.ptp(one) for one in pictures])
-    links = _links([pictures[row] for row in inked], np.empty((0, 2), int), jobs)
-    return _first_rows(inked[links], len(pictures))
+    return _first_rows(inked[_links([pictures[row] for row in inked], jobs)], len(pictures))
 
 
-def _links(originals: list[np.ndarray], same_frame: np.ndarray, jobs: int | None) -> np.ndarray:
+def _links(originals: list[np.ndarray], jobs: int | None) -> np.ndarray:
     """Return pairs of places that hold copies."""
     prints = _Fingerprints.of(originals)
-    repeats = np.unique(np.r_[_repeats(prints.codes), same_frame], axis=0)
+    repeats = _repeats(prints.codes)
     is_exact = np.array([np.array_equal(originals[a], originals[b]) for a, b in repeats], bool)
     exact, others = repeats[is_exact], repeats[~is_exact]
     moved = others[[_is_moved(originals[a], originals[b]) for a, b in others]]
@@ -307,7 +305,7 @@ def _stroke_codes(pictures: np.ndarray) -> np.ndarray:
 
 
 def _is_moved(first: np.ndarray, second: np.ndarray) -> bool:
-    """Return whether two pictures with one code, or one frame, do hold the same strokes."""
+    """Return whether two pictures with one code do hold the same strokes."""
     if max(first.shape + second.shape) > _UNREDUCED:
         return True  # so many pixels do not agree by chance
     first, second = _cropped(first), _cropped(second)

@@ -13,7 +13,7 @@ from PIL import Image
 from digitfuzz import load
 from digitfuzz._copies import find_copies
 from digitfuzz.datasets import thumbnail
-from digitfuzz.preprocessing import DEFAULT_RECIPE, RECIPES, Pictures
+from digitfuzz.preprocessing import DEFAULT_RECIPE, Pictures
 
 
 def jpeg(picture: np.ndarray) -> np.ndarray:
@@ -55,9 +55,9 @@ def as_bytes(picture: np.ndarray) -> np.ndarray:
     return picture * 255 if picture.max(initial=0) == 1 else picture
 
 
-def measure(name: str, pictures: list[np.ndarray], each: int, recipe: str) -> None:
+def measure(name: str, pictures: list[np.ndarray], each: int) -> None:
     """Print what is listed as the collection stands, then what is found of planted copies."""
-    seen = Pictures.of(pictures, recipe, -1)
+    seen = Pictures.of(pictures, DEFAULT_RECIPE, -1)
     start = time.process_time()
     firsts = find_copies(seen)
     seconds = time.process_time() - start
@@ -73,7 +73,7 @@ def measure(name: str, pictures: list[np.ndarray], each: int, recipe: str) -> No
         for change, rows in zip(CHANGES.values(), sources, strict=True)
         for row in rows
     ]
-    firsts = find_copies(Pictures.of(pictures + copies, recipe, -1))
+    firsts = find_copies(Pictures.of(pictures + copies, DEFAULT_RECIPE, -1))
     found = firsts[len(pictures) :].reshape(sources.shape) == firsts[sources]
     shares = zip(CHANGES, found.mean(axis=1), strict=True)
     print("  found:", ", ".join(f"{change} {share:.0%}" for change, share in shares))
@@ -88,14 +88,13 @@ def main(argv: list[str] | None = None) -> None:
     parser.add_argument("--each", type=int, default=100, help="copies of each kind")
     parser.add_argument("--only", metavar="CLASS", help="keep one class, such as 1")
     parser.add_argument("--pattern", help="how paths name writers and classes")
-    parser.add_argument("--recipe", choices=RECIPES, default=DEFAULT_RECIPE)
     args = parser.parse_args(argv)
 
     for path in args.data:
         digits = load(path, pattern=args.pattern)
         if args.only:
             digits = digits.select(args.only)
-        measure(path.name, [as_bytes(image) for image in digits.images], args.each, args.recipe)
+        measure(path.name, [as_bytes(image) for image in digits.images], args.each)
 
 
 if __name__ == "__main__":

@@ -40,8 +40,8 @@ def boxed(picture):
     return np.pad(np.pad(picture, 2), 2, constant_values=255)
 
 
-def firsts(pictures, recipe="tone", jobs=1):
-    return find_copies(Pictures.of(list(pictures), recipe, 1), jobs)
+def firsts(pictures, jobs=1):
+    return find_copies(Pictures.of(list(pictures), "tone", 1), jobs)
 
 
 def softened(picture):
@@ -70,7 +70,6 @@ def ones():
     return list({(image.shape, image.tobytes()): image for image in images}.values())
 
 
-@pytest.mark.parametrize("recipe", ["tone", "gradient"])
 @pytest.mark.parametrize(
     "change",
     [
@@ -82,8 +81,8 @@ def ones():
     ],
     ids=["exact", "inverted", "shifted", "padded and inverted", "faded"],
 )
-def test_every_lossless_copy_points_to_its_source(digits, change, recipe):
-    found = firsts(digits[:40] + [change(picture) for picture in digits[10:30]], recipe)
+def test_every_lossless_copy_points_to_its_source(digits, change):
+    found = firsts(digits[:40] + [change(picture) for picture in digits[10:30]])
     assert found.tolist() == [*range(40), *range(10, 30)]
 
 
@@ -143,12 +142,6 @@ def test_plain_ones_of_many_sizes_are_not_copies(ones):
     factors = np.random.default_rng(0).choice([0.5, 0.7, 1, 1.5], len(ones))
     found = firsts(map(resized, map(softened, ones), factors))
     assert np.sum(found != np.arange(len(ones))) <= 1
-
-
-def test_sharing_a_frame_is_not_enough(digits):
-    seen = Pictures.of(digits[:5], "tone", 1)
-    seen.frames[:] = seen.frames[0]
-    assert find_copies(seen).tolist() == [0, 1, 2, 3, 4]
 
 
 def test_a_thousand_copies_are_one_group(digits):
