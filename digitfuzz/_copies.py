@@ -109,11 +109,10 @@ def find_copied_fields(pictures: list[np.ndarray], jobs: int | None) -> np.ndarr
 def _links(originals: list[np.ndarray], jobs: int | None) -> np.ndarray:
     """Return pairs of places that hold copies."""
     prints = _Fingerprints.of(originals)
-    repeats = _repeats(prints.codes)
-    is_exact = np.array([np.array_equal(originals[a], originals[b]) for a, b in repeats], bool)
-    exact, others = repeats[is_exact], repeats[~is_exact]
-    moved = others[[_is_moved(originals[a], originals[b]) for a, b in others]]
+    exact = _repeats(np.array([hash((one.shape, one.tobytes())) for one in originals], np.int64))
     distinct = np.delete(np.arange(len(originals)), exact[:, 1])
+    alike = distinct[_repeats(prints.codes[distinct])]
+    moved = alike[[_is_moved(originals[a], originals[b]) for a, b in alike]]
     return np.r_[exact, moved, _near_links(prints, distinct, jobs)]
 
 

@@ -63,7 +63,7 @@ def running(jobs: int, scheduler: str | None, show: bool) -> Iterator[Runner]:
     columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
     progress = Progress(
         *columns,
-        console=Console(stderr=True, quiet=not show),
+        console=Console(stderr=True, quiet=not show, force_jupyter=False),
         redirect_stdout=False,
         redirect_stderr=show,
     )

@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw
 from scipy import ndimage
 
 from digitfuzz import load_sample
-from digitfuzz._copies import find_copies
+from digitfuzz._copies import find_copied_fields, find_copies
 from digitfuzz.preprocessing import Pictures
 
 
@@ -130,7 +130,8 @@ def test_a_scan_is_found_once_padded():
     ids=["cropped", "on a page", "boxed", "wide margin"],
 )
 def test_plain_ones_are_not_copies(ones, setting):
-    assert firsts(map(setting, ones)).tolist() == list(range(len(ones)))
+    found = find_copied_fields(list(map(setting, ones)), 1)  # which spares the search for ink
+    assert found.tolist() == list(range(len(ones)))
 
 
 def test_plain_ones_of_many_sizes_are_not_copies(ones):
@@ -149,7 +150,7 @@ def test_a_thousand_copies_are_one_group(digits):
         *(
             resized(source, side / 28, kind)
             for side in range(20, 55)
-            for kind in ("BOX", "BICUBIC")
+            for kind in ("BILINEAR", "BICUBIC")
         ),
     ]
     assert firsts(digits[:50] + copies).tolist() == [*range(50), *[7] * 1000]

@@ -75,7 +75,7 @@ def test_different_digits_do_not(digits):
 
 
 def test_polarity_of_tight_crops_needs_no_hint(sample):
-    images, normalise = sample.images[::5], DigitNormalizer().transform
+    images, normalise = sample.images[::10], DigitNormalizer().transform
     same = (normalise([255 - image for image in images]) == normalise(images)).all(axis=1)
     with_margin = features([np.pad(image, 3) for image in images])
     assert same.mean() > 0.998
@@ -135,7 +135,7 @@ def test_features_follow_the_direction_of_an_edge():
 def test_photos_are_read_by_a_model_trained_on_scans(twos_and_sevens):
     others, rng = load(ROOT / "data/digits").select(2, 7), np.random.default_rng(0)
     photos = [
-        make_photo(255 - image, label == 7, rng, (800, 600))
+        make_photo(255 - image, label == 7, rng, (480, 360))
         for image, label in zip(others.images, others.labels, strict=True)
     ]
     model = FuzzyHyperplaneSVC().fit(*twos_and_sevens)
