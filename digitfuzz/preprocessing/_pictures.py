@@ -75,9 +75,11 @@ class Pictures:
 
     def frames_for(self, recipe: str, rows: np.ndarray) -> np.ndarray:
         """Return what a recipe takes the features of some rows from."""
+        are_first = np.array_equal(rows, np.arange(len(rows)))  # which need no copy
+        frames = self.frames[: len(rows)] if are_first else self.frames[rows]
         if recipe != WHOLE:
-            return self.frames[rows]
-        return np.concatenate([self.frames[rows], self.whole(rows)[:, None]], axis=1)
+            return frames
+        return np.concatenate([frames, self.whole(rows)[:, None]], axis=1)
 
     def whole(self, rows: np.ndarray) -> np.ndarray:
         """Return the frames of some whole pictures. Few runs need them, so none is kept."""
