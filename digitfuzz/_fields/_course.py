@@ -10,10 +10,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from scipy.special import entr
 
 from .._parallel import Runner
 from ._lines import Field, prepare
-from ._marks import Habits, fit_habits
+from ._marks import SEEN, Habits, fit_habits
 from ._reader import Alignment, Reader, mean_reader
 from ._values import BLANK, digits_of, marks_of, parse, spell
 from ._windows import cut_out
@@ -21,10 +22,11 @@ from ._windows import cut_out
 FOLDS = 5
 _PASSES, _RATE = 8, 2e-3  # over the typed values
 _SHARES = (0.4, 0.6, 0.75)  # of the other fields, surest first, in one lesson after another
-_LATER_PASSES, _LATER_RATE = 2, 1e-3
+_LATER_PASSES, _LATER_RATE = 3, 1e-3
 _FRESH_PASSES = 6  # over new answers; as many visits again go to the rest, lest it be forgotten
 _FEWEST = 40  # fields without a value, from which their own readings are worth learning
-_FAMILIAR = 0.3  # the least mean chance of the readings, if they are to be believed unchecked
+_HOPELESS, _EASY = 0.3, 0.7  # the mean chance of the readings; between them, see `_is_strange`
+_VARIETY, _TO_TELL = 7, 30  # different digits, in effect; digits among which they are counted
 _CONTRADICTED = 5.0  # nats by which a value is less likely than the reading
 _MOST_EXAMPLES = 1000  # from which habits are learnt
 _TASK = 64  # fields
@@ -61,7 +63,7 @@ class Course:
         pictures, readers = [field.picture for field in fields], [Reader.ready()] * FOLDS
         course = cls(pictures, folds, seed, readers, values, pd.DataFrame(), fields=fields)
         course = course._lesson(values, 0, np.full(len(fields), _PASSES), runner)
-        course = replace(course, is_strange=ease(course.readings) < _FAMILIAR)
+        course = replace(course, is_strange=_is_strange(course.readings))
         if not course.is_strange and np.sum(values[folds >= 0] == "") >= _FEWEST:
             for share in _SHARES:
                 course = course._lesson(values, share, np.full(len(fields), _LATER_PASSES), runner)
@@ -72,7 +74,7 @@ class Course:
         fresh = values != self.values
         passes = np.where(fresh, _FRESH_PASSES, min(_FRESH_PASSES * fresh.mean(), _LATER_PASSES))
         course = self if self.fields else replace(self, fields=prepare(self.pictures, runner))
-        share = _SHARES[-1] * (ease(self.readings) >= _FAMILIAR)
+        share = _SHARES[-1] * (not (self.is_strange and _is_strange(self.readings)))
         return course._lesson(values, share, passes, runner)
 
     def digits(self, row: int) -> tuple[Alignment, list[np.ndarray], np.ndarray]:
@@ -153,14 +155,15 @@ def spell_out(found: Sequence[Found], values: np.ndarray, habits: Sequence[Habit
     for (best, typed), value, own in zip(found, values, habits, strict=True):
         marks = {slot: mark.text for slot, mark in own.read(best.ink).items()}
         typed_marks = marks_of(value) if digits_of(value) else {}
+        odd = own.oddness(best.ink)
         rows.append(
             {
                 "reading": spell(best.digits, marks) or BLANK,
                 "digit_chance": np.exp(best.log_chance),
                 "log_chance": best.log_chance + own.log_chance(best.ink, marks),
                 "log_typed": typed.log_chance + own.log_chance(typed.ink, typed_marks),
-                "unexplained": own.oddness(best.ink) > own.odd_from,
-                "odd": own.oddness(best.ink),
+                "unexplained": (odd > own.odd_from).any(),
+                "plainly": odd.max() > SEEN,
                 "aligned": typed.is_placed,
                 "doubtful": typed.chances.argmin() + 1 if len(typed.chances) else 0,
             }
@@ -171,3 +174,13 @@ def spell_out(found: Sequence[Found], values: np.ndarray, habits: Sequence[Habit
 def ease(readings: pd.DataFrame) -> float:
     """Return how sure a reader is of the digits in some fields, on average; NaN if none has any."""
     return float(readings.digit_chance[readings.reading != BLANK].mean())
+
+
+def _is_strange(readings: pd.DataFrame) -> bool:
+    """Tell another script from a hard hand: of a script, only a few lookalikes are read surely."""
+    if not (sure := ease(readings)) < _EASY:
+        return False
+    surest = readings.reading[readings.digit_chance >= readings.digit_chance.quantile(0.75)]
+    counts = np.bincount([digit for one in surest for digit in digits_of(one)], minlength=10)
+    is_narrow = counts.sum() >= _TO_TELL and entr(counts / counts.sum()).sum() < np.log(_VARIETY)
+    return bool(sure < _HOPELESS or is_narrow)

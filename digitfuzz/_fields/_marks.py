@@ -18,16 +18,17 @@ from ._network import DIGITS, MARKS
 from ._values import AFTER, BEFORE, KINDS, LEADING_POINT, marks_of, plain
 from ._windows import DIGIT, STEP
 
-_INKS = KINDS + "0"  # a digit that was not read is ink too
+_INKS = KINDS + "0|"  # also a digit that was not read, and one that may be a slash or a bracket
+_STROKES = [KINDS.index(kind) for kind in "(/)"]  # as the first digit, an inner one and the last
 _BARE = " "
 _REACH = 2 * DIGIT // STEP  # windows beyond the first and last digits
 _OWN, _WIDE = 1, 4  # windows to either side that are a digit's own; that can see it as a digit
 _ROOM, _MOST_ROOM = 0.7, 4  # a point's score for each window by which its gap is wide; windows
-_NOTHING, _FAINTEST, _SEEN = -30.0, 0.0, 2.0  # scores: of no ink, of a suspicion, of plain ink
+_NOTHING, _FAINTEST, SEEN = -30.0, -3.0, 2.0  # scores: of no ink, of a suspicion, of plain ink
 _UNTAUGHT = -2.0  # log-odds against a mark that is neither a point, a sign nor ever typed
 _SLIPS = 0.05  # of typed marks, which the fit need not explain
-_HABIT = 0.05  # of the fields: ink that goes with a typed mark, or with none, so often is usual
-_FALSE_ALARMS = 0.04  # of the fields, if their paper is so rough as to look like faint marks
+_HABIT = 0.07  # of the fields: ink that goes with a typed mark, or with none, so often is usual
+_FALSE_ALARMS = 0.02  # of the fields, for each kind of ink that their paper or digits can look like
 _FEWEST = 20  # typed values; with fewer, the sure readings say which marks are common
 
 Ink = dict[int, np.ndarray]
@@ -50,8 +51,8 @@ class Habits(NamedTuple):
     marks: list[list[Mark]]
     """For each slot. The first is no mark."""
     slopes: list[float]
-    odd_from: float
-    """The score from which unusual ink is believed."""
+    odd_from: list[float]
+    """For each entry of `oddness`, the score from which it is suspected."""
 
     def log_chances(self, slot: int, ink: np.ndarray) -> np.ndarray:
         """Return the log chance that each of a slot's marks is the one typed."""
@@ -71,25 +72,30 @@ class Habits(NamedTuple):
             total += chances.get(plain(typed.get(slot, "")), min(chances.values()))
         return total
 
-    def oddness(self, ink: Ink) -> float:
-        """Return the strongest score of any ink, or lack of it, that the reading leaves open."""
-        odd = [_NOTHING]
+    def oddness(self, ink: Ink) -> np.ndarray:
+        """Return the score of each kind of ink that the reading leaves out, and of a missing mark."""
+        odd = np.full(len(_INKS) + 1, _NOTHING)
         for slot, mark in self.read(ink).items():
             usual = np.array([kind in mark.usual for kind in _INKS])
-            odd.append(ink[slot][~usual].max(initial=_NOTHING))
-            if _BARE not in mark.usual:
-                odd.append(-ink[slot][usual].max(initial=_NOTHING))
-        return max(odd)
+            missing = _NOTHING if _BARE in mark.usual else -ink[slot][usual].max(initial=_NOTHING)
+            odd = np.maximum(odd, np.append(np.where(usual, _NOTHING, ink[slot]), missing))
+        return odd
 
 
 def ink_in_slots(scores: np.ndarray, at: np.ndarray) -> Ink:
     """Sum up the shipped network's scores along a line, given the windows of the digits."""
-    apart = np.abs(np.arange(len(scores))[:, None] - at).min(axis=1)
-    ink = np.c_[scores[:, MARKS], np.where(apart >= _WIDE, scores[:, DIGITS].max(axis=1), _NOTHING)]
-    # A stroke that is read as a 1 cannot be read as a slash too, but it may still be one.
-    own = ink[apart <= _OWN, 2:-1]
-    ink[apart <= _OWN, 2:-1] = _NOTHING
-    ink[apart <= _OWN, -2] = own.max(axis=1)
+    apart, marks = np.abs(np.arange(len(scores))[:, None] - at).min(axis=1), scores[:, MARKS].copy()
+    unread, is_own = (
+        np.where(apart >= _WIDE, scores[:, DIGITS].max(axis=1), _NOTHING),
+        apart <= _OWN,
+    )
+    # What is read as a digit cannot be read as a mark too, but it may still be one.
+    place = np.digitize(np.arange(len(scores)), np.sort([at[0] + _OWN + 1, at[-1] - _OWN]))
+    stroke = np.where(is_own, np.choose(place, marks[:, _STROKES].T), _NOTHING)
+    marks[np.ix_(is_own, _STROKES)] = _NOTHING
+    marks[is_own, -1] = marks[is_own, 2:].max(axis=1)
+    marks[is_own, 2:-1] = _NOTHING
+    ink = np.c_[marks, unread, stroke]
     slots = {len(at) - k: ink[a : b + 1].max(axis=0) for k, (a, b) in enumerate(pairwise(at), 1)}
     for own, gap in zip(slots.values(), np.diff(at), strict=True):  # writers leave room for a point
         own[0] += _ROOM * np.clip(gap - np.median(np.diff(at)), -_MOST_ROOM, _MOST_ROOM)
@@ -112,9 +118,14 @@ def fit_habits(typed: Sequence[tuple[Ink, str]], guessed: Sequence[tuple[Ink, st
         inks = np.reshape([examples[row][0][slot] for row in rows], (-1, len(_INKS)))
         texts = [examples[row][1].get(slot, "") for row in rows]
         slots.append(_fit_slot(slot, inks, texts, sum(row < len(typed) for row in rows)))
-    habits = Habits([marks for marks, _ in slots], [slope for _, slope in slots], _FAINTEST)
-    odd = np.quantile([_FAINTEST, *(habits.oddness(ink) for ink, _ in typed)], 1 - _FALSE_ALARMS)
-    return habits._replace(odd_from=float(np.clip(odd, _FAINTEST, _SEEN)))
+    habits = Habits([marks for marks, _ in slots], [slope for _, slope in slots], [])
+    # On clean paper even a faint mark stands out. Only a typist can say that a likely one is none.
+    odd = [np.full(len(_INKS) + 1, _FAINTEST / 2), *(habits.oddness(ink) for ink, _ in examples)]
+    limits = np.quantile(odd, 1 - _FALSE_ALARMS, axis=0).clip(
+        _FAINTEST, SEEN * (len(typed) >= _FEWEST)
+    )
+    limits[_INKS.index("|")] = _FAINTEST  # that many a 1 looks like a slash makes no slash a 1
+    return habits._replace(odd_from=limits.tolist())
 
 
 def _fit_slot(
@@ -129,9 +140,9 @@ def _fit_slot(
     for (key, text), rows in zip(spelling.items(), chosen[:typed].T, strict=True):
         kind = key and (key[-1] if key[-1] in KINDS else "?")
         often, own = _HABIT * typed + 1, inks[:typed][rows]
-        usual = "".join(np.array(list(_INKS))[np.sum(own > _SEEN, axis=0) >= often])
+        usual = "".join(np.array(list(_INKS))[np.sum(own > SEEN, axis=0) >= often])
         usual += kind * bool(key == natural or (kind != "?" and rows.any()))
-        is_bare = own[:, [one in usual for one in _INKS]].max(axis=1, initial=_NOTHING) < -_SEEN
+        is_bare = own[:, [one in usual for one in _INKS]].max(axis=1, initial=_NOTHING) < -SEEN
         usual += _BARE * bool(not key or is_bare.sum() >= often)
         marks.append(Mark(text, kind, 0 if key in ("", natural) else _UNTAUGHT, usual))
     scores, prior = _scores(marks, inks), np.array([1, *(mark.offset for mark in marks[1:])])

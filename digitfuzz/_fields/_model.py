@@ -19,7 +19,8 @@ from ._reader import Reader
 from ._values import BLANK
 from ._verdicts import judge, weigh
 
-_FAMILIAR = 0.65  # of its `ease` with its own fields, under which a batch is unlike them
+_FAMILIAR = 0.85  # of its `ease` with its own fields, under which a batch is unlike them
+_LUCK = 0.4  # by which one field's chance may fall short anyway; a batch's mean varies less
 _FEWEST = 10  # fields, from which that can be told
 _MODEL = "model.fields"
 
@@ -39,8 +40,10 @@ class FieldModel:
         with running(-1, None, False) as runner:
             found = find([self.reader] * count, prepare(source.images, runner), values, runner)
         readings = spell_out(found, values, [self.habits] * count)
-        can_tell = np.sum(readings.reading != BLANK) >= _FEWEST
-        is_strange = can_tell and ease(readings) < _FAMILIAR * self.ease
+        written = np.sum(readings.reading != BLANK)
+        is_strange = (
+            written >= _FEWEST and ease(readings) + _LUCK / written**0.5 < _FAMILIAR * self.ease
+        )
         return predictions(source, readings, self.calibration, bool(is_strange))
 
     def arrays(self) -> dict[str, Any]:
@@ -70,7 +73,7 @@ def predictions(
             stacklevel=2,
         )
     none, damaged = np.full(len(source), ""), np.isin(source.ids, list(source.unreadable))
-    chances = weigh(readings, none, none, calibration, is_strange)
+    chances = weigh(readings, none, none, calibration)
     table = judge(readings, none, none != "", chances, is_strange)
     table = table.assign(id=source.ids, predicted=table.reading.replace(BLANK, ""))
     table["p_misread"] = table.p_misread.where(table.verdict != "unreadable")

@@ -11,7 +11,7 @@ LEADING_POINT, BEFORE, AFTER = 0, MOST_DIGITS + 1, MOST_DIGITS + 2
 KINDS = ".-/:%()<>+=?"  # of mark that the network tells apart; the last is any other
 _ALIKE = str.maketrans(",\N{ARABIC DECIMAL SEPARATOR}\N{MINUS SIGN}\N{EN DASH}\N{EM DASH}", "..---")
 _FAR_OFF = 1e-4  # the chance of any one wrong value that is more than a slip from the right one
-_MARK_SLIP = 0.1  # of a wrong value being one mark off
+_MARK_SLIP = 0.25  # of a wrong value having the right digits; there are few ways to do that
 
 
 class Number(NamedTuple):

@@ -18,11 +18,12 @@ from ._values import BLANK, Number, digits_of, parse, slip
 NOT_A_NUMBER, NOT_ALIGNED, UNEXPLAINED = "not a number", "not aligned", "unexplained ink"
 UNFAMILIAR = "unfamiliar writing"
 DOUBT = 0.1  # the chance of a wrong number above which a field is not clear
+_UNEXPLAINED = 0.12  # the least such chance with unexplained ink, of which values say little
 _ONE_SLIP = 1e-2  # that a wrong value is just what was misread: a number has some 100 slips
 _NATS = 8.0  # of evidence in a unit of margin, which puts fields on the scale of digits' margins
 # A calibration has the slope and offset that correct the reader's log-odds, what unexplained ink
 # adds to them, and the log-odds of a wrong value. These hold until values or answers say more.
-_PRIOR, _PRIOR_SPREAD = np.array([0.7, -0.5, -1.5, -4]), np.array([0.3, 1, 1, 1.5])
+_PRIOR, _PRIOR_SPREAD = np.array([0.8, -0.1, -0.7, -4]), np.array([0.3, 1, 1, 1.5])
 _STRANGE = np.array([0, -3, 0, 0])  # added for writing that is unlike the reader's own
 _MOST_DISPUTED = 1 / 3  # of the values; a reader that disputes more is often sure and wrong
 _HALF_TRUSTED = 20  # answers on values that were read as typed, at which those have half the say
@@ -54,7 +55,6 @@ def weigh(
     given: np.ndarray,
     answers: np.ndarray,
     calibration: np.ndarray,
-    is_strange: bool,
 ) -> pd.DataFrame:
     """Return each field's best value, its chances and its margin."""
     right, agrees = _right(readings, calibration), _same(readings.reading, given)
@@ -82,6 +82,7 @@ def weigh(
         given == "", expit(right), p_wrong * expit(right - np.log(_ONE_SLIP) * (mistyped > 1e-3))
     )
     p_best_wrong = np.where(is_read, 1 - p_read, p_wrong)
+    p_best_wrong = np.maximum(p_best_wrong, _UNEXPLAINED * _is_unexplained(readings, given))
     return pd.DataFrame(
         {
             "best": np.select([is_answered, is_read], [answers, readings.reading], given),
@@ -107,7 +108,7 @@ def judge(
         BLANK: readings.reading == BLANK,
         NOT_A_NUMBER: is_typed & ~is_number,
         NOT_ALIGNED: ~readings.aligned,
-        UNEXPLAINED: readings.unexplained,
+        UNEXPLAINED: _is_unexplained(readings, values),
         UNFAMILIAR: ~is_typed & is_strange,
     }
     cause = np.select(list(causes.values()), list(causes), "")
@@ -140,6 +141,11 @@ def _right(readings: pd.DataFrame, calibration: np.ndarray) -> np.ndarray:
     """Return the log-odds that each reading is right."""
     slope, offset, unexplained, _ = calibration
     return slope * _log_odds(readings) + offset + unexplained * readings.unexplained.to_numpy()
+
+
+def _is_unexplained(readings: pd.DataFrame, values: np.ndarray) -> np.ndarray:
+    """A mere suspicion of more ink counts for nothing once a typist has looked."""
+    return np.where(values == "", readings.unexplained, readings.plainly)
 
 
 def _has_digits(values: np.ndarray) -> np.ndarray:

@@ -202,7 +202,7 @@ def _field_model(old: Arrays) -> dict[str, str]:
         left_out = kind * bool(np.isinf(limits[slot]))
         marks.append([["", "", 0, " " + left_out], [text, kind, offsets[slot], kind]])
     model = {
-        "habits": [[*marks, [["", "", 0, " "]]], [*slopes, 1], 0],
+        "habits": [[*marks, [["", "", 0, " "]]], [*slopes, 1], [-1]],
         "calibration": np.insert(old["model.fields.calibration"], 2, 0).tolist(),
         "ease": 0.7,  # it was not kept; this is low for a run's own fields
         "points_by": "lines",

@@ -209,7 +209,7 @@ class FieldCases(Cases):
         log_typed = course.readings.log_typed.where(course.values == self.labels)
         readings = course.readings.assign(log_typed=log_typed)
         calibration = calibrate(readings, self.labels, answers, course.is_strange)
-        chances = weigh(readings, self.labels, answers, calibration, course.is_strange)
+        chances = weigh(readings, self.labels, answers, calibration)
         is_damaged = np.array([not picture.size for picture in self.pictures])
         chances.loc[is_damaged] = pd.DataFrame({"best": values})[is_damaged]
         return course, calibration, chances
