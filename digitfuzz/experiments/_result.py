@@ -15,7 +15,7 @@ from ._significance import LEVEL
 ERROR = f"Error, % ({CONFIDENCE:.0%} interval)"
 UNTUNED = (
     "C is not tuned for each membership. A membership also lowers C, and that alone may explain a "
-    "gain: tune C, or add the control ConstantMembership(like=yours)."
+    "gain. Tune C; at a fixed C, the control is ConstantMembership(like=yours)."
 )
 
 
