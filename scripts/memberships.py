@@ -76,6 +76,7 @@ def draw(table: pd.DataFrame) -> Figure:
         plot_curves(gains.reset_index(), "Wrong labels, %", label, ax=below)
         above.set_title(title)
         below.autoscale(axis="y")
+        below.set_xticks(own.index.unique("noise"))
         for axes in (above, below):
             axes.get_legend().remove()
     legend_below(figure, 5)
