@@ -42,6 +42,7 @@ from ._training import (
     TrainingSet,
     final_classifier,
     fit_memberships,
+    fit_models,
     own_memberships,
     read_out_of_fold,
     read_test_digits,
@@ -237,7 +238,8 @@ def _train(
     classifier = choose_settings(
         classifier, request.params, data, memberships, seed, runner, is_own
     )
-    readings = read_out_of_fold(classifier, data, memberships, reported, runner)
+    *by_fold, on_all = fit_models(classifier, data, memberships, runner)
+    readings = read_out_of_fold(by_fold, data, memberships, reported, runner)
 
     # The chances and the band are fitted to those readings. An error is counted by the labels.
     learnt = data.weights[-1, :n] > 0
@@ -248,7 +250,7 @@ def _train(
     band = set_band(request.band, read.centre, read.spread, p_misread, misread, effect)
 
     classifier.set_params(zero_width=band.zero_width)
-    classifier = final_classifier(classifier, data, memberships.final, runner)
+    classifier = final_classifier(classifier, on_all, data, memberships.final)
     styles, planes = memberships.final.styles, hyperplanes_of(classifier)
     model = Model(
         classes, extractor, planes, styles, calibration, band.zero_width, examined.usual_causes

@@ -13,7 +13,7 @@ from .._checks import InputError, check_weights
 from .._parallel import Runner
 from .._statistics import Folds
 from ..membership import SphereMembership, Styles, geometry, grade
-from ..svm import FuzzyHyperplaneSVC, Weighting, fit_final, fit_folds, make_problem
+from ..svm import Fitted, FuzzyHyperplaneSVC, Weighting, as_classifier, fit_folds, make_problem
 from ._collection import Readable
 from ._model import Model, Readings, read_features
 
@@ -162,38 +162,44 @@ def _fit(
     return Memberships(weights, styles, placing.reach, fitted)
 
 
+def fit_models(
+    classifier: FuzzyHyperplaneSVC, data: TrainingSet, memberships: FoldMemberships, runner: Runner
+) -> list[Fitted]:
+    """Fit the classifier without each fold in turn, and last on all digits."""
+    n, each = len(data.folds), [*memberships.by_fold, memberships.final]
+    batches = [*data.batches(), (data.X, [n])] if data.X_by_fold else [(data.X, list(range(n + 1)))]
+    fitted = []
+    for X, models in batches:
+        weightings = [each[k].weighting(classifier.membership, data) for k in models]
+        problems = [
+            make_problem(classifier, X, data.classes, data.codes, one) for one in weightings
+        ]
+        run = partial(runner.map, "Folds")
+        fitted += fit_folds(X, data.codes, problems, classifier.cache_size, run)
+    return fitted
+
+
 def read_out_of_fold(
-    classifier: FuzzyHyperplaneSVC,
+    by_fold: list[Fitted],
     data: TrainingSet,
     memberships: FoldMemberships,
     reported: np.ndarray,
     runner: Runner,
 ) -> Readings:
-    """Fit the classifier without each fold in turn, and apply it to that fold.
-
-    `reported` is the class of each digit whose contest is wanted.
-    """
-    tasks, held = [], list(map(data.held_out, range(len(data.folds))))
-    for X, folds in data.batches():
-        without = [memberships.by_fold[fold] for fold in folds]
-        weightings = [one.weighting(classifier.membership, data) for one in without]
-        problems = [
-            make_problem(classifier, X, data.classes, data.codes, one) for one in weightings
-        ]
-        run = partial(runner.map, "Folds")
-        fitted = fit_folds(X, data.codes, problems, classifier.cache_size, run)
-        tasks += [
-            (hyperplanes, one.styles, X[held[fold]], reported[held[fold]])
-            for fold, one, hyperplanes in zip(folds, without, fitted, strict=True)
-        ]
-    by_fold = runner.map("Scores", read_features, tasks, len(tasks))
-    return Readings.join(by_fold)[np.argsort(np.concatenate(held))]
+    """Apply each fold's model to that fold. `reported` is the class whose contest is wanted."""
+    held = list(map(data.held_out, range(len(data.folds))))
+    tasks = (
+        (by_fold[k].hyperplanes, one.styles, data.features(k)[held[k]], reported[held[k]])
+        for k, one in enumerate(memberships.by_fold)
+    )
+    readings = runner.map("Scores", read_features, tasks, len(held))
+    return Readings.join(readings)[np.argsort(np.concatenate(held))]
 
 
 def final_classifier(
-    classifier: FuzzyHyperplaneSVC, data: TrainingSet, memberships: Memberships, runner: Runner
+    classifier: FuzzyHyperplaneSVC, final: Fitted, data: TrainingSet, memberships: Memberships
 ) -> FuzzyHyperplaneSVC:
-    """Fit the classifier on all training digits."""
+    """Return the model of all training digits as a classifier."""
     weighting, digits = (
         memberships.weighting(classifier.membership, data),
         slice(len(data.folds.of)),
@@ -203,8 +209,8 @@ def final_classifier(
     if fitted is not None:  # λ₁ may have been chosen since
         fitted.set_params(**classifier.membership.get_params(deep=False))
         fitted.memberships_ = memberships.values(classifier.membership)
-    labels, run = data.classes[data.codes[digits]], partial(runner.map, "Final model")
-    return fit_final(classifier, data.X[digits], labels, weighting, fitted, run)
+    labels = data.classes[data.codes[digits]]
+    return as_classifier(final, classifier, data.X[digits], labels, weighting, fitted)
 
 
 def read_test_digits(

@@ -4,10 +4,11 @@ from ._baselines import (
     WithinClassScatterSVC as WithinClassScatterSVC,
 )
 from ._folds import (
+    Fitted as Fitted,
     PairFolds as PairFolds,
     Weighting as Weighting,
+    as_classifier as as_classifier,
     check_parameters as check_parameters,
-    fit_final as fit_final,
     fit_folds as fit_folds,
     held_out_margins as held_out_margins,
     hyperplanes_of as hyperplanes_of,

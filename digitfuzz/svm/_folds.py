@@ -6,7 +6,7 @@ come ready-made, since the caller fits them fold by fold.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.base import clone
@@ -14,7 +14,7 @@ from sklearn.base import clone
 from ._base import choose_kernel, class_factors, warn_unless_converged
 from ._hyperplane_svc import FuzzyHyperplaneSVC
 from ._hyperplanes import Hyperplanes
-from ._pairs import Map, PairSolver, Problem, assemble, fit_pairs
+from ._pairs import Map, PairFit, PairSolver, Problem, assemble, fit_pairs
 from ._vague_kernel import for_two_classes
 
 _ROUGH = 0.02  # a tolerance that is enough to compare settings
@@ -47,14 +47,21 @@ def make_problem(
     return classifier._problem(choose_kernel(classifier, X, weight), weight, weighting.membership)
 
 
+class Fitted(NamedTuple):
+    """The answer to one problem."""
+
+    pairs: Sequence[PairFit]
+    hyperplanes: Hyperplanes
+
+
 def fit_folds(
     X: np.ndarray, codes: np.ndarray, problems: Sequence[Problem], megabytes: float, run: Map
-) -> list[Hyperplanes]:
-    """Return the hyperplanes of each problem."""
+) -> list[Fitted]:
+    """Solve each problem."""
     k = codes.max() + 1
     by_problem = fit_pairs(X, codes, k, problems, megabytes, run)
     warn_unless_converged((fit for fits in by_problem for fit in fits), problems[0].tol)
-    return [assemble(fits, X, codes, k) for fits in by_problem]
+    return [Fitted(fits, assemble(fits, X, codes, k)) for fits in by_problem]
 
 
 @dataclass(frozen=True)
@@ -85,17 +92,19 @@ def kernel_variance(problem: Problem, X: np.ndarray, is_second: np.ndarray) -> f
     return float(abs(K.diagonal().mean() - K.mean())) or 1.0
 
 
-def fit_final(
+def as_classifier(
+    fitted: Fitted,
     classifier: FuzzyHyperplaneSVC,
     X: np.ndarray,
     labels: np.ndarray,
     weighting: Weighting,
     fitted_membership: Any,
-    run: Map,
 ) -> FuzzyHyperplaneSVC:
-    """Return a fitted copy of the classifier, its pairs having been fitted side by side."""
+    """Return a copy of the classifier, as if it had itself been fitted to this weighting."""
     final = clone(classifier).set_params(membership=None)
-    final._fit(final._prepare(X, labels, weighting.weight, weighting.membership), run)
+    data = final._prepare(X, labels, weighting.weight, weighting.membership)
+    places = data.kept.cumsum() - 1
+    final._learn(data, [fit._replace(used=places[fit.used]) for fit in fitted.pairs])
     if classifier.membership is not None:
         final.membership, final.membership_ = classifier.membership, fitted_membership
     return final

@@ -12,7 +12,7 @@ from .._checks import check_choice, check_number
 from .._solvers import MAX_ITER, Kernel, expand
 from ._base import KernelClassifier, Training, warn_unless_converged
 from ._hyperplanes import Hyperplanes, fuzzy_degree
-from ._pairs import Map, PairFit, PairSolver, Problem, assemble, fit_pairs, in_turn, multipliers
+from ._pairs import PairFit, PairSolver, Problem, assemble, fit_pairs, in_turn, multipliers
 
 # What a fit learns of its training rows, and a run's folder does not hold.
 _OF_TRAINING = (
@@ -172,7 +172,15 @@ class FuzzyHyperplaneSVC(KernelClassifier):
         -------
         self
         """
-        return self._fit(self._prepare(X, y, sample_weight, memberships), in_turn)
+        data = self._prepare(X, y, sample_weight, memberships)
+        problem, k = self._problem(self._kernel, data.weight, data.membership), len(self.classes_)
+        if k == 2:
+            fits: Sequence[PairFit] = [self._fit_warm(data, problem)]
+        else:
+            fits = fit_pairs(data.X, data.codes, k, [problem], self.cache_size, in_turn)[0]
+        self._kept = self._kept if self.warm_start else {}
+        warn_unless_converged(fits, self.tol)
+        return self._learn(data, fits)
 
     def decision_function(self, X: ArrayLike) -> np.ndarray:
         """Return the centre of each row's fuzzy output.
@@ -268,15 +276,9 @@ class FuzzyHyperplaneSVC(KernelClassifier):
         settings = self.C, self.vagueness, self.margin_width, self.solver, self.tol, self.max_iter
         return Problem(kernel, *settings, weight, membership)
 
-    def _fit(self, data: Training, run: Map) -> Self:
-        problem = self._problem(self._kernel, data.weight, data.membership)
+    def _learn(self, data: Training, fits: Sequence[PairFit]) -> Self:
+        """Set the fitted attributes."""
         k = len(self.classes_)
-        if k == 2:
-            fits: Sequence[PairFit] = [self._fit_warm(data, problem)]
-        else:
-            fits = fit_pairs(data.X, data.codes, k, [problem], self.cache_size, run)[0]
-        self._kept = self._kept if self.warm_start else {}
-        warn_unless_converged(fits, self.tol)
         self._warn_if_too_light(data, np.array([fit.extremes for fit in fits]))
         alphas = multipliers(fits, data.codes, k)
         self._adopt(assemble(fits, data.X, data.codes, k))
