@@ -158,7 +158,7 @@ def _of_run(
                 "analyse the data again"
             )
     unseen = ids.isin(given.index[given == ""]) & ~ids.isin(cases.ids)
-    if unseen.any():
+    if unseen.any() and not run.is_pair:  # whose model would take every digit for one of two
         read, left = run.predict(digits.subset(unseen)).set_index("id"), None
         if (read.verdict == "clear").any():  # none is, in a batch that is far from the run's
             proposed = pd.concat([proposed, read.predicted.dropna().astype(str).map(spelt)])

@@ -9,8 +9,9 @@ import pytest
 from helpers import QUICK, ROOT, save_png
 from skimage.transform import rotate
 
-from digitfuzz import analyze, export, load, load_run, load_sample
+from digitfuzz import Review, analyze, export, load, load_run, load_sample
 from digitfuzz._cli import _analyze, main
+from digitfuzz.datasets import as_decisions
 
 FAST = [f"--set={name}={value}" for name, value in QUICK.items()]
 SEVEN, OTHER = "7/5473.png", "7/5496.png"
@@ -206,3 +207,30 @@ def test_a_batch_without_labels_is_exported_with_them(data):
     shutil.copy(data / SEVEN, "batch/6144.png")
     with pytest.raises(ValueError, match=r"'6144\.png' is no longer the picture"):
         export("batch", "stale", run="run")
+
+
+def test_a_pair_run_labels_no_digit_of_another_class(data):
+    given = pd.Series(labels(load(data)))
+    given.drop(ones := given.index[given == 1][5:]).to_csv("y.csv")
+    assert command("analyze data --labels y.csv --pair 2 7 --out run", *FAST) == 0
+    export(load_run("run"), "clean")
+    assert {labels(load("clean")).get(id, "") for id in ones} == {""}
+
+
+def test_a_pair_review_takes_other_classes_and_a_download_that_takes_one_back(data):
+    review = Review(analyze(data, (2, 7), params=QUICK))
+    row = {"id": SEVEN, "correction": "1", "author": "ana", "time": "2026-01-01T00:00:00.000Z"}
+    first = as_decisions(pd.DataFrame([row]))
+    review.add(first)
+    assert review.labels.set_index("id").best[SEVEN] == 1
+    undo = first.assign(correction="undo", time="2026-01-02T00:00:00.000Z")
+    pd.concat([first, undo]).to_csv("later.csv", index=False)
+    review.add("later.csv")
+    assert review.decisions.empty
+
+
+def test_a_run_of_data_in_memory_is_not_analysed_again_with_other_options(data):
+    digits = load(data)
+    review = Review(analyze(load(digits.images, digits.labels), (2, 7), params=QUICK))
+    with pytest.raises(ValueError, match="memory"):
+        review.analysis()

@@ -15,7 +15,7 @@ from .._belief import Step, next_step
 from .._checks import InputError, check_number, counted
 from .._origin import load_again, recorded_options
 from .._runs import is_run, load_run
-from .._storage import append_decisions, read_log
+from .._storage import append_decisions, read_log, read_undos
 from ..analysis import Analysis, Beliefs, Cases, as_digits, draw_order, text_column
 from ..datasets import (
     DROP,
@@ -68,6 +68,7 @@ class _State:
     @cached_property
     def step(self) -> Step:
         drawn = self.decisions[(self.decisions.draw != "") & (self.decisions.best != "")]
+        drawn = drawn[drawn["id"].isin(self.cases.ids)]  # the others are outside this run's pair
         answers = drawn["id"].map(pd.Series(self.answers, self.cases.ids))
         draws, missed = drawn.draw.to_numpy(int), (answers != drawn.best).to_numpy(bool)
         cases = int(np.sum(~np.isnan(self.beliefs.p_best_wrong)))
@@ -186,6 +187,8 @@ class Review:
         """
         check_number("n, the number of questions,", n, least=1, whole=True)
         state, why = self._state, self._state.questions(n)
+        for id in self._cases.ids[why.index[why != "check"]]:
+            self._drawn.pop(id, None)  # its check is over, and now it is chosen
         for place in why.index[why == "check"]:
             self._drawn[self._cases.ids[place]] = state.step.draw, state.beliefs.best[place]
         return self._table(why.index.to_numpy(int)).assign(why=why.to_numpy())
@@ -245,10 +248,14 @@ class Review:
         cases, digits = self._cases, self._source or self._stored()
         more = corrections if isinstance(corrections, list | tuple) else [corrections]
         checks = dict(zip(cases.ids.tolist(), cases.checks.tolist(), strict=True))
-        merged = read_corrections([self.decisions, *more], digits, cases.spelling(digits), checks)
+        is_pair = self._source is None and self.result.is_pair  # other classes may then be named
+        spell = cases.spelling(None if is_pair else digits)
+        merged = read_corrections([self.decisions, *more], digits, spell, checks)
         known = pd.MultiIndex.from_frame(self._log[["id", "time"]])
         is_new = ~pd.MultiIndex.from_frame(merged[["id", "time"]]).isin(known)
-        self._append(cases.accepted(merged)[is_new])
+        undos = about(read_undos(more), checks)  # of which the decisions that stand show no trace
+        undos = undos[~pd.MultiIndex.from_frame(undos[["id", "time"]]).isin(known)]
+        self._append(pd.concat([cases.accepted(merged)[is_new], undos]))
 
     def refresh(self) -> None:
         """Take in whatever others have added to the run folder's log."""
@@ -308,14 +315,17 @@ class Review:
         Returns
         -------
         Analysis
+
+        Raises
+        ------
+        ValueError
+            If it began from a run of data in memory. Give `decisions` to `analyze` yourself.
         """
-        digits, options, decisions = self._source, self._options, self.decisions
-        if digits is None and self.result.summary["origin"]:
+        digits, options = self._source, self._options
+        if digits is None:
             digits = load_again(self.result, "data", {})
             options = recorded_options(self.result) | {"test": load_again(self.result, "test", {})}
-        elif digits is None:  # they came from memory, so the run's own pictures must do
-            digits, decisions = self._stored(), decisions.assign(check="")
-        self._result = analyze(digits, corrections=decisions, **options)
+        self._result = analyze(digits, corrections=self.decisions, **options)
         return self._result
 
     def _adopt(self, log: pd.DataFrame) -> None:

@@ -9,6 +9,7 @@ from ._log import (
     append_decisions as append_decisions,
     log_undos as log_undos,
     read_log as read_log,
+    read_undos as read_undos,
     stored_decisions as stored_decisions,
     withdraw_decisions as withdraw_decisions,
 )

@@ -9,7 +9,7 @@ from ..analysis import Analysis, Removed, Run, class_column, kind_of
 from ..datasets import as_decisions
 from ..preprocessing import Pictures
 from ._archive import Arrays, read_table, table_arrays
-from ._model_arrays import VERSION as VERSION, model_arrays, read_model, read_summary
+from ._model_arrays import model_arrays, read_model, read_summary
 
 _PICTURES = ("frames", "pixels", "places", "causes", "portraits")
 

@@ -6,6 +6,7 @@ whatever stops a writer, and readers need no lock.
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -78,8 +79,14 @@ def log_lacking(folder: Path, decisions: pd.DataFrame) -> None:
 
 def log_undos(folder: Path, downloads: Iterable[Path]) -> None:
     """Add what some downloads take back, of which the decisions that stand show no trace."""
-    for rows in map(_read, filter(_is_log, downloads)):
-        log_lacking(folder, rows[rows.correction == UNDO])
+    log_lacking(folder, read_undos(downloads))
+
+
+def read_undos(corrections: Iterable[Any]) -> pd.DataFrame:
+    """Return the rows by which any downloads among some corrections take a decision back."""
+    paths = (Path(one).expanduser() for one in corrections if isinstance(one, str | Path))
+    rows = pd.concat([as_decisions(), *map(_read, filter(_is_log, paths))])
+    return rows[rows.correction == UNDO]
 
 
 def withdraw_decisions(folder: Path, keeping: pd.DataFrame) -> None:

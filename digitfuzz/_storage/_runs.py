@@ -11,8 +11,9 @@ from ..analysis import Analysis
 from ..datasets import about, dated, standing, to_csv
 from . import _folder
 from ._archive import Arrays, read_archive, write_archive
-from ._format4 import VERSION, arrays_of, read_result
+from ._format4 import arrays_of, read_result
 from ._log import log_lacking, read_log
+from ._model_arrays import VERSION
 from ._upgrade import upgraded
 
 
@@ -31,11 +32,12 @@ def _read(version: int, arrays: Arrays) -> Analysis:
 
 def write_run(result: Analysis, folder: Path, draw: Callable[[Path], None]) -> None:
     """Replace the run in a folder. `draw` writes the pictures and the report into another."""
-    texts = {f"{name}.csv": to_csv(table) for name, table in result.tables().items()}
-    texts["summary.json"] = json.dumps({"format": _folder.FORMAT} | result.summary, indent=2) + "\n"
     # Compressing releases the interpreter, so it costs no time beside the drawing.
     with _folder.replacing(folder) as new, ThreadPoolExecutor(1) as pool:
         archived = pool.submit(write_archive, new, VERSION, arrays_of(result))
+        texts = {f"{name}.csv": to_csv(table) for name, table in result.tables().items()}
+        summary = {"format": _folder.FORMAT} | result.summary
+        texts["summary.json"] = json.dumps(summary, indent=2) + "\n"
         for name, text in texts.items():
             (new / name).write_bytes(text.encode("utf-8", "backslashreplace"))
         draw(new)

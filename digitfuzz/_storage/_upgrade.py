@@ -1,4 +1,4 @@
-"""Runs of earlier formats, as they would be in today's. Nothing else knows that there were any.
+"""Runs of earlier formats, as they would be in today's.
 
 Each step takes the arrays of one format, and returns those that the next adds or changes. They are
 worked out only when they are read, since `predict` needs few of them.

@@ -65,6 +65,11 @@ class Run:
         """Whether any digit came with a label."""
         return self.summary["labelled"]
 
+    @property
+    def is_pair(self) -> bool:
+        """Whether it has only two of the source's classes."""
+        return len(self.summary["classes"]) == 2 < len(self.summary["source_classes"])
+
     @cached_property
     def assigned(self) -> pd.Series:
         """Each digit's label or, where the model knows no such class, its best label or reading."""
@@ -284,7 +289,7 @@ class Run:
             rows = np.array(
                 [k if k >= 0 else self.find(id) for k, id in zip(known, rows, strict=True)]
             )
-        for row in np.setdiff1d(rows, self.readable.index)[:1]:
+        for row in rows[self.readable.index.get_indexer(rows) < 0][:1]:
             raise InputError(f"there is no readable digit at {self.samples.id.get(row, row)}")
         return rows.astype(int)
 

@@ -97,7 +97,7 @@ def sample_table(
     samples.loc[(samples.cause == BLANK) & labels.isna(), "suspicion"] = (
         0.0  # forms have empty boxes
     )
-    for row, other in _disputes(samples.assign(group=groups)[~unreadable & labels.notna()]).items():
+    for row, other in _conflicts(samples.assign(group=groups)[~unreadable & labels.notna()]).items():
         samples.at[row, "reason"] += f"; same picture as {other.id}, labelled {other.label}"
     return samples
 
@@ -182,7 +182,7 @@ def _reason(digit: Any) -> str:
     return f"between {label} and {other}, nearer {predicted}{amiss}"
 
 
-def _disputes(scored: pd.DataFrame) -> dict[int, Any]:
+def _conflicts(scored: pd.DataFrame) -> dict[int, Any]:
     """Give each copy one that has another label. A test label accuses no training digit."""
     copies, found = scored[scored.group.duplicated(keep=False)], {}
     disputed = copies[copies.groupby("group").label.transform("nunique") > 1]

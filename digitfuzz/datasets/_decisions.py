@@ -144,6 +144,8 @@ def dated(log: pd.DataFrame) -> pd.DataFrame:
 
 def apply_decisions(digits: Digits, decisions: pd.DataFrame) -> Digits:
     """Label, relabel and drop digits. A disputed one stays as its source has it."""
+    if decisions.empty:
+        return digits
     ids, answers = digits.ids.tolist(), answers_of(decisions).to_dict()
     given = {id: class_of(answer) for id, answer in answers.items() if answer != DROP}
     if not given.keys().isdisjoint(ids):
