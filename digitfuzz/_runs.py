@@ -30,7 +30,8 @@ def _draw(result: Analysis, folder: Path) -> None:
 
 def for_notebook(result: Analysis) -> str:
     """Return the findings and the gallery as HTML."""
-    picture = base64.b64encode(plotting.plot_gallery(result)._repr_png_()).decode()
+    gallery: Any = plotting.plot_gallery(result)
+    picture = base64.b64encode(gallery._repr_png_()).decode()
     lines = "<br>".join(html.escape(words(finding)) for finding in in_brief(result.findings))
     return f'<p>{lines}</p><img alt="The doubtful digits" src="data:image/png;base64,{picture}">'
 

@@ -1,7 +1,8 @@
 """A case is what a person decides. Its kind owns all that differs from one kind to the next.
 
 To add a kind, say "stamp", write `_stamps.py` beside this file, with a subclass of `Cases` named
-by `KIND`; and the page's script for it, in `_report/templates/script/kinds/`.
+by `KIND`; and the page's script for it, in `_report/templates/script/kinds/`. The pipeline, the
+review and the storage need no edit. Users then need an option that gives its noun to `kind_of`.
 """
 
 from abc import ABC, abstractmethod

@@ -145,7 +145,7 @@ def _described(
 def _has_labels_to_try(readable: Readable) -> bool:
     train = readable.training
     sizes = np.unique(train.labels[train.counted & (train.labels != "")], return_counts=True)[1]
-    return np.sum(sizes >= FEWEST_DIGITS) > 1
+    return bool(np.sum(sizes >= FEWEST_DIGITS) > 1)
 
 
 def _can_help(reference: Reference, readable: Readable) -> bool:

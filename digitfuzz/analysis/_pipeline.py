@@ -185,8 +185,8 @@ def _classes_to_learn(collection: Collection, kept: _Kept, belief: Belief) -> np
             return np.empty(0, str)
     enough = set()
     for labels in (as_answers(train.labels), best[: len(train)]):
-        names, sizes = np.unique(labels[train.counted], return_counts=True)
-        enough |= set(names[sizes >= FEWEST_DIGITS].tolist()) - {"", DROP}
+        found, sizes = np.unique(labels[train.counted], return_counts=True)
+        enough |= set(found[sizes >= FEWEST_DIGITS].tolist()) - {"", DROP}
     names = [class_of(name) for name in sorted(enough)]
     if collection.pair is not None:
         names = [name for name in names if name in train.labels]
