@@ -57,6 +57,8 @@ def asked(page):
 
 def confirm(page):
     page.wait_for_selector(".confirm:enabled")
+    while page.locator(".confirm").bounding_box()["y"] > page.viewport_size["height"]:
+        press(page, "Enter")  # which scrolls on to those that were out of sight
     press(page, "Enter")
 
 

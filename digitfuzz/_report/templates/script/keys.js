@@ -49,7 +49,7 @@ function actionOf(event) {
   if (event.repeat) return null; // a key that is held down must not decide cases unseen
   if (key === "u") return undo;
   if (key === "/") return find;
-  if (isAsking() && key === "enter" && !event.target.matches("a, button, summary")) return () => document.querySelector(".confirm")?.click();
+  if (isAsking() && key === "enter" && !event.target.matches("a, button, summary")) return confirmIfSeen;
   if (state.open === null && key === "escape") return () => select([]);
   if (key === " " && focusedRow() !== null) return () => toggle(focusedRow(), event.shiftKey);
   const action = targets().length > 0 && decidingAction(key);
@@ -68,6 +68,13 @@ function isOutOfSight() {
   if (focusedRow() === null || state.selection.size) return false;
   const { top, bottom } = document.activeElement.getBoundingClientRect();
   return bottom < 0 || top > innerHeight;
+}
+
+/** The button lies under the last of a screenful, so all have been on screen once it is. */
+function confirmIfSeen() {
+  const button = document.querySelector(".confirm");
+  if (button?.getBoundingClientRect().top > innerHeight) scrollBy(0, 0.7 * innerHeight);
+  else button?.click();
 }
 
 /** With a layout of another script, a letter counts as the Latin one in its place. Numerals stay. */

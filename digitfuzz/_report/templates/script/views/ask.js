@@ -70,7 +70,10 @@ function screenful() {
     setTimeout(() => {
       confirm.disabled = false;
     }, GLANCE);
-    queueMicrotask(() => cells.querySelector("input").focus({ preventScroll: true }));
+    queueMicrotask(() => {
+      scrollTo(0, 0);
+      cells.querySelector("input").focus({ preventScroll: true });
+    });
     return [
       h("h1", screenOf(best) === null ? `Pick any whose ${LABEL} is wrong` : best === DROP ? `Pick any that is a ${CASE}` : ["Pick any that is not ", h("b", bestWords(best))]),
       h("p.quiet", why === "check" ? "These were drawn at random, to check the estimate." : `Their given ${LABEL}s look surely wrong.`),

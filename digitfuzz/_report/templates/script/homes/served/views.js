@@ -13,7 +13,7 @@ export function progress() {
   const { left, target, allowed, action, remaining } = state.belief;
   const goal = `the target of ${percent(target)} (${count(allowed)})`;
   const step = {
-    ask: left.estimate > allowed ? `${count(left.estimate - allowed)} over ${goal}` : `a few more answers will make sure of ${goal}`,
+    ask: left.estimate > allowed ? `${count(left.estimate - allowed)} over ${goal}` : `within ${goal}, but not yet surely`,
     check: `${count(remaining)} more to look at in a random check of ${goal}`,
     done: `${goal} is reached`,
   };
