@@ -5,6 +5,7 @@
 
 import { download, lineOf } from "report/corrections.js";
 import { byRow, isDisputed, isToCheck, replaces, surelyWrong, UNDO, withLines } from "report/decisions.js";
+import { hasPicture } from "report/home/source.js";
 import { ask, questionsOn } from "report/questions.js";
 import { cases, digits, removed, run } from "report/run.js";
 import { state, update } from "report/state.js";
@@ -81,7 +82,8 @@ function show() {
   update({ decisions: withLines(earlier, ownLines(), state.author) });
   const open = cases.filter((row) => isToCheck(row) && !isDisputed(row)).sort((a, b) => digits.p_best_wrong[b] - digits.p_best_wrong[a]);
   const disputed = [...cases, ...removed].filter(isDisputed);
-  update({ questions: [...questionsOn(disputed, "dispute"), ...questionsOn(open, "doubt"), ...questionsOn(surelyWrong(), "sure")] });
+  const sure = surelyWrong().filter((row) => hasPicture(row)); // none is accepted unseen
+  update({ questions: [...questionsOn(disputed, "dispute"), ...questionsOn(open, "doubt"), ...questionsOn(sure, "sure")] });
   ask();
 }
 
