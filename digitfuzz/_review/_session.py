@@ -2,11 +2,13 @@
 
 import threading
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import count, groupby
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from .._checks import InputError, counted
@@ -19,8 +21,7 @@ from .._report import (
     render_page,
     sheet_of,
 )
-from .._storage import log_undos
-from ..datasets import DROP, KEEP, UNDO, answers_of
+from ..datasets import DROP, KEEP, UNDO, spelt
 from ._review import Review
 
 _QUESTIONS = 30  # the page asks ten, and has the rest in hand while the next are chosen
@@ -95,19 +96,22 @@ class Session:
                 if is_undo:
                     review.undo(answers)
                 else:
-                    review.answer(answers | self._given_back(answers))
+                    review.answer(answers | self._spelt_out(answers))
                 self._taken.update(some)
             rows, ids = review.decisions, [id for id, *_ in changes]
             rows = rows[rows["id"].isin(ids) & (rows.author == review.author)]
             return dict(zip(rows["id"], rows.time, strict=True))
 
-    def _given_back(self, answers: dict[str, str]) -> dict[str, str]:
-        """Spell out the page's "keep" where a review would keep an earlier answer instead."""
-        cases, decisions = self._result.cases, self._review.decisions
-        kept = [id for id, correction in answers.items() if correction == KEEP]
-        stood = answers_of(decisions[decisions["id"].isin(kept)])
-        given = pd.Series(cases.labels, cases.ids)[stood.index] if len(stood) else stood
-        return given[(given != stood) & (stood != DROP)].to_dict()
+    def _spelt_out(self, answers: dict[str, str]) -> dict[str, str]:
+        """The page's "keep" is for the label that it shows. Name that, if a review has another."""
+        if not (kept := [id for id, correction in answers.items() if correction == KEEP]):
+            return {}
+        cases, gone = self._result.cases, self._result.removed.decisions
+        labels = cases.table.set_index("id")[cases.label_name].astype("string")
+        shown = pd.concat([labels, gone.set_index("id").was]).reindex(kept).dropna().map(spelt)
+        stood = cases.answers(self._review.decisions)
+        held = pd.Series(np.where(np.isin(stood, ["", DROP]), cases.labels, stood), cases.ids)
+        return shown[shown != held[shown.index]].to_dict()
 
     def add(self, files: Sequence[Path]) -> str:
         """Take in corrections files, and say what came of them."""
@@ -116,8 +120,6 @@ class Session:
             review.refresh()
             before = review.decisions
             review.add(list(files))
-            log_undos(self._folder, files)
-            review.refresh()
             new = len(review.decisions) - len(review.decisions.merge(before[["id", "time"]]))
             disputed = len(review.disputed)
         noun = self._result.cases.noun
@@ -134,7 +136,8 @@ class Session:
                 cases = counted(len(disputed), self._result.cases.noun)
                 raise InputError(f"People disagree on {cases}. Settle that under Review first.")
             out = next(path for name in names if not (path := run.with_name(name)).exists())
-            return str(self._export(self._result, out, self._review.decisions, best=True))
+            result = replace(self._result, decisions=self._review.decisions)
+            return str(self._export(result, out, best=True))
 
     def analyse_again(self) -> None:
         """Replace the run with one that knows all answers."""

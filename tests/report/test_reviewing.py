@@ -61,7 +61,8 @@ def test_it_asks_what_is_in_doubt_and_then_shows_sure_labels_together(
 
 
 def test_accepting_gives_the_best_label_and_not_the_reading(page, forms, publish, tmp_path):
-    table = forms.result.samples.assign(predicted=9)
+    samples = forms.result.samples
+    table = samples.assign(predicted=samples.predicted.mask(samples.predicted.notna(), 9))
     cases = replace(forms.result.cases, table=table)
     visit(page, publish(replace(forms.result, samples=table, cases=cases)))
     find(page, id := table.query("label == 7 and best == 4").id.iloc[0])

@@ -140,6 +140,18 @@ def test_two_servers_on_one_folder_share_their_answers_and_their_disputes(run):
         assert (len(clean), clean.labels[clean.ids.tolist().index("2/0.png")]) == (38, 7)
 
 
+def test_keep_restores_the_label_that_was_shown_and_an_undo_reaches_the_export(run):
+    client = Client(run)
+    client.decide(["2/0.png", "7"], ["2/1.png", "7"])
+    client.decide(["2/0.png", "drop"])
+    assert client("/analysis", "POST").status_code == 200
+    client.decide(["2/0.png", "keep"], ["2/1.png", "undo"])
+    assert client("/export", "POST").status_code == 200
+    clean = load(run.with_name("run-clean"))
+    labels = dict(zip(clean.ids, clean.labels.tolist(), strict=True))
+    assert (labels["2/0.png"], labels["2/1.png"]) == (7, 2)
+
+
 def test_a_dropped_file_is_read_as_the_option_reads_it(run):
     client = Client(run)
     files = [(io.BytesIO(b"id;correction\n2/0.png;7\n"), "../bob.csv")]

@@ -37,8 +37,9 @@ export function startKeeping() {
 }
 
 export function isDecidedElsewhere(row) {
-  const time = state.decisions.get(row)?.find(({ author }) => author === state.author)?.time;
-  return state.decisions.has(row) && time !== written.get(row) && !recent.some((line) => line.row === row);
+  const own = state.decisions.get(row)?.find(({ author }) => author === state.author);
+  const isOnItsWay = own?.id || recent.some((line) => line.row === row); // only this tab's lines have an id
+  return state.decisions.has(row) && !isOnItsWay && own?.time !== written.get(row);
 }
 
 /** The correction that undoes another. The log remembers what stood before. */
