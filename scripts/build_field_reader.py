@@ -221,12 +221,12 @@ def clutter(shape: tuple[int, ...], height: float, rng: Generator) -> np.ndarray
     draw = ImageDraw.Draw(canvas)
     if rng.random() < 0.25:
         tilt, tone = rng.normal(0, 0.5) * columns, rng.uniform(0.05, 0.4)
-        x = np.linspace(0, columns, 12)
-        wave = tilt * x / columns + rng.normal(0, 0.4) * height * np.sin(
-            x / height + 7 * rng.random()
+        xs = np.linspace(0, columns, 12)
+        wave = tilt * xs / columns + rng.normal(0, 0.4) * height * np.sin(
+            xs / height + 7 * rng.random()
         )
         for y in np.arange(-abs(tilt), rows + abs(tilt), rng.uniform(0.1, 0.4) * height + 2):
-            draw.line(np.c_[x, y + wave].ravel().tolist(), tone)
+            draw.line(np.c_[xs, y + wave].ravel().tolist(), tone)
     tone, thick = rng.uniform(0.3, 1.3), int(rng.integers(1, 4))
     dash = rng.choice([columns, rng.uniform(0.03, 0.25) * height + 1])
     for y in rng.uniform(0, rows, rng.choice(4, p=[0.45, 0.25, 0.2, 0.1])):
@@ -381,17 +381,19 @@ def train(
 
 
 def polish(layers: Layers, fields: list[tuple[np.ndarray, list[Row]]], rng: Generator) -> Layers:
-    """Train on whole numbers, as a run does. Window by window, it loses or doubles too many digits."""
+    """Train on whole numbers, as a run does. Window by window, it loses too many digits."""
     learner, numbers = Learner(layers), Numbers(np.ones((8, 10)), np.ones(9))
     order = np.concatenate([rng.permutation(len(fields)) for _ in range(5)])
     batches = np.array_split(order, len(order) // 16)
     for done, rows in enumerate(batches):
-        X, targets = zip(*(examples(*fields[row], 0.9, rng, 1) for row in rows), strict=True)
+        some = [fields[row] for row in rows]
+        found = (examples(picture, truth, 0.9, rng, thin=1) for picture, truth in some)
+        X, targets = zip(*found, strict=True)
         outputs = forward(learner.layers, np.vstack(X, dtype=np.float32))
         error, start = gradient(outputs[-1], np.vstack(targets)), 0
         error[:, DIGITS] *= 0.1  # enough to keep each digit's score at its middle
-        for row, count in zip(rows, map(len, X), strict=True):
-            own, kinds = slice(start, start := start + count), fields[row][1][0][1]
+        for (_, truth), count in zip(some, map(len, X), strict=True):
+            own, kinds = slice(start, start := start + count), truth[0][1]
             seen = Windows(outputs[-1][own, DIGITS], np.zeros(count, int), np.ones(1))
             written = sum_paths(seen, numbers.only(tuple(kinds[kinds < 10])))
             error[own, DIGITS] += sum_paths(seen, numbers).shown - written.shown

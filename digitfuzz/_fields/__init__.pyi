@@ -1,17 +1,12 @@
-from ._course import FOLDS as FOLDS, Course as Course, ease as ease
+from ._course import FOLDS as FOLDS, Course as Course
 from ._lines import Field as Field, prepare as prepare
-from ._model import (
-    FieldModel as FieldModel,
-    predictions as predictions,
-    read_reader as read_reader,
-    reader_arrays as reader_arrays,
-)
-from ._reader import mean_reader as mean_reader
+from ._model import FieldModel as FieldModel, predictions as predictions
 from ._values import (
-    BLANK as BLANK,
     MOST_DIGITS as MOST_DIGITS,
+    check_length as check_length,
     digits_of as digits_of,
     parse as parse,
+    spelt_value as spelt_value,
 )
 from ._verdicts import (
     DOUBT as DOUBT,

@@ -5,8 +5,11 @@ by one that has seen neither its value nor an earlier reading of it, and an erro
 back looking sure. The reader of new fields is their mean.
 """
 
-from collections.abc import Sequence
+import json
+from collections import ChainMap
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -78,7 +81,7 @@ class Course:
         return course._lesson(values, share, passes, runner)
 
     def digits(self, row: int) -> tuple[Alignment, list[np.ndarray], np.ndarray]:
-        """Return where a field's value or else its reading lies, with each digit's picture and box."""
+        """Return where a field's value or else its reading lies, and its pictures and boxes."""
         best, typed = self.found[row]
         # A wrong digit would be squeezed in wherever it fits best, and shift the others.
         is_wrong = typed.log_chance < best.log_chance - _CONTRADICTED
@@ -86,15 +89,34 @@ class Course:
         assert placed.line is not None
         return typed, *cut_out(self.fields[row].ink, placed.line, placed.at)
 
+    def arrays(self) -> dict[str, Any]:
+        """Return it for storage, without its pictures."""
+        readings = {name: column.tolist() for name, column in self.readings.items()}
+        rest = [
+            self.folds.tolist(),
+            int(self.seed),
+            self.values.tolist(),
+            readings,
+            self.is_strange,
+        ]
+        readers = (reader.arrays(f"course.{fold}") for fold, reader in enumerate(self.readers))
+        return dict(ChainMap(*readers), course=np.frombuffer(json.dumps(rest).encode(), np.uint8))
+
+    @classmethod
+    def restore(cls, arrays: Mapping[str, np.ndarray], pictures: Sequence[np.ndarray]) -> "Course":
+        """Undo `arrays`."""
+        folds, seed, values, readings, is_strange = json.loads(arrays["course"].tobytes())
+        readers = [Reader.restore(f"course.{fold}", arrays) for fold in range(FOLDS)]
+        known = np.array(values), pd.DataFrame(readings), is_strange
+        return cls(pictures, np.array(folds), seed, readers, *known)
+
     def _lesson(
         self, values: np.ndarray, share: float, passes: np.ndarray, runner: Runner
     ) -> "Course":
         """Train on the values, and on the surest share of the other readings; then read again."""
         fields, folds, is_first = self.fields, self.folds, self.readings.empty
-        usable, texts = (
-            (folds >= 0) & [bool(field.lines) for field in fields],
-            values.astype(object),
-        )
+        usable = (folds >= 0) & [bool(field.lines) for field in fields]
+        texts = values.astype(object)
         if share:
             others = self.readings[usable & (values == "")]
             surest = others.digit_chance.nlargest(round(share * len(others))).index
@@ -102,31 +124,20 @@ class Course:
         digits = list(map(digits_of, texts))
         rows = np.flatnonzero(usable & list(map(bool, digits)))
         learnt = [rows[folds[rows] != fold] for fold in [*range(FOLDS), -1]]
-        rate, seed = _RATE if is_first else _LATER_RATE, [self.seed, len(rows)]
+        how = _RATE if is_first else _LATER_RATE, is_first, [self.seed, len(rows)]
         tasks = (
-            (
-                reader,
-                [fields[k] for k in own],
-                [digits[k] for k in own],
-                passes[own],
-                rate,
-                is_first,
-                seed,
-            )
-            for reader, own in zip(self.readers, learnt, strict=False)
+            (reader, [fields[k] for k in own], [digits[k] for k in own], passes[own], *how)
+            for reader, own in zip(self.readers, learnt[:-1], strict=True)
         )
         readers = runner.map("Readers", Reader.learn, tasks, FOLDS)
         everyone = [*readers, mean_reader(readers)]
         found = find([everyone[fold] for fold in folds], fields, values, runner)
 
         def habits_of(own: np.ndarray) -> Habits:
-            typed, guessed = own[values[own] != ""], own[values[own] == ""]
-            return fit_habits(
-                *(
-                    [(found[k][1].ink, texts[k]) for k in some[:_MOST_EXAMPLES]]
-                    for some in (typed, guessed)
-                )
-            )
+            examples = [(found[k][1].ink, texts[k], values[k] != "") for k in own]
+            typed = [(ink, text) for ink, text, is_typed in examples if is_typed]
+            guessed = [(ink, text) for ink, text, is_typed in examples if not is_typed]
+            return fit_habits(typed[:_MOST_EXAMPLES], guessed[:_MOST_EXAMPLES])
 
         habits = list(map(habits_of, learnt))
         readings = spell_out(found, values, [habits[fold] for fold in folds])

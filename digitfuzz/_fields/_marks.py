@@ -73,7 +73,7 @@ class Habits(NamedTuple):
         return total
 
     def oddness(self, ink: Ink) -> np.ndarray:
-        """Return the score of each kind of ink that the reading leaves out, and of a missing mark."""
+        """Score each kind of ink that the reading leaves out, and last a mark that it adds."""
         odd = np.full(len(_INKS) + 1, _NOTHING)
         for slot, mark in self.read(ink).items():
             usual = np.array([kind in mark.usual for kind in _INKS])
@@ -85,10 +85,8 @@ class Habits(NamedTuple):
 def ink_in_slots(scores: np.ndarray, at: np.ndarray) -> Ink:
     """Sum up the shipped network's scores along a line, given the windows of the digits."""
     apart, marks = np.abs(np.arange(len(scores))[:, None] - at).min(axis=1), scores[:, MARKS].copy()
-    unread, is_own = (
-        np.where(apart >= _WIDE, scores[:, DIGITS].max(axis=1), _NOTHING),
-        apart <= _OWN,
-    )
+    unread = np.where(apart >= _WIDE, scores[:, DIGITS].max(axis=1), _NOTHING)
+    is_own = apart <= _OWN
     # What is read as a digit cannot be read as a mark too, but it may still be one.
     place = np.digitize(np.arange(len(scores)), np.sort([at[0] + _OWN + 1, at[-1] - _OWN]))
     stroke = np.where(is_own, np.choose(place, marks[:, _STROKES].T), _NOTHING)

@@ -11,18 +11,16 @@ import pandas as pd
 
 from .._parallel import running
 from ..datasets import Digits
-from ._alignment import Numbers
-from ._course import ease, find, spell_out
+from ._course import Course, ease, find, spell_out
 from ._lines import prepare
 from ._marks import Habits, Mark
-from ._reader import Reader
+from ._reader import Reader, mean_reader
 from ._values import BLANK
 from ._verdicts import judge, weigh
 
 _FAMILIAR = 0.85  # of its `ease` with its own fields, under which a batch is unlike them
 _LUCK = 0.4  # by which one field's chance may fall short anyway; a batch's mean varies less
 _FEWEST = 10  # fields, from which that can be told
-_MODEL = "model.fields"
 
 
 @dataclass(frozen=True)
@@ -34,6 +32,12 @@ class FieldModel:
     calibration: np.ndarray
     ease: float
 
+    @classmethod
+    def of(cls, course: Course, calibration: np.ndarray) -> "FieldModel":
+        """Sum up what the folds' readers have learnt."""
+        assert course.habits is not None
+        return cls(mean_reader(course.readers), course.habits, calibration, ease(course.readings))
+
     def predict(self, source: Digits) -> pd.DataFrame:
         """Return a row for each field."""
         count, values = len(source), np.full(len(source), "")
@@ -41,22 +45,20 @@ class FieldModel:
             found = find([self.reader] * count, prepare(source.images, runner), values, runner)
         readings = spell_out(found, values, [self.habits] * count)
         written = np.sum(readings.reading != BLANK)
-        is_strange = (
-            written >= _FEWEST and ease(readings) + _LUCK / written**0.5 < _FAMILIAR * self.ease
-        )
-        return predictions(source, readings, self.calibration, bool(is_strange))
+        least = _FAMILIAR * self.ease - _LUCK / written**0.5 if written >= _FEWEST else 0
+        return predictions(source, readings, self.calibration, bool(ease(readings) < least))
 
     def arrays(self) -> dict[str, Any]:
         """Return it for storage."""
         rest = {"habits": self.habits, "ease": self.ease, "points_by": self.reader.points_by}
         rest["calibration"] = self.calibration.tolist()
-        return reader_arrays(_MODEL, self.reader) | {"field_model": json.dumps(rest)}
+        return self.reader.arrays("model.fields") | {"field_model": json.dumps(rest)}
 
     @classmethod
     def restore(cls, arrays: Mapping[str, np.ndarray]) -> "FieldModel":
         """Undo `arrays`."""
         rest = json.loads(arrays["field_model"].item())
-        reader = read_reader(_MODEL, arrays)._replace(points_by=rest["points_by"])
+        reader = Reader.restore("model.fields", arrays)._replace(points_by=rest["points_by"])
         marks, slopes, odd_from = rest["habits"]
         habits = Habits([[Mark(*mark) for mark in slot] for slot in marks], slopes, odd_from)
         return cls(reader, habits, np.array(rest["calibration"]), rest["ease"])
@@ -79,15 +81,3 @@ def predictions(
     table["p_misread"] = table.p_misread.where(table.verdict != "unreadable")
     table["cause"] = table.cause.mask(damaged)  # a file that could not be read is not blank
     return table[["id", "predicted", "verdict", "p_misread", "doubtful", "cause"]]
-
-
-def reader_arrays(name: str, reader: Reader) -> dict[str, np.ndarray]:
-    """Return a reader for storage."""
-    parts = {f"layer{depth}": layer for depth, layer in enumerate(reader.layers)}
-    return {f"{name}.{key}": array for key, array in (parts | reader.numbers._asdict()).items()}
-
-
-def read_reader(name: str, arrays: Mapping[str, np.ndarray]) -> Reader:
-    """Undo `reader_arrays`."""
-    numbers = Numbers(*(arrays[f"{name}.{key}"] for key in Numbers._fields))
-    return Reader([arrays[f"{name}.layer{depth}"] for depth in range(3)], numbers)

@@ -1,6 +1,6 @@
 """The reader of a field's digits: how it finds and aligns them, and how it learns from values."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -59,6 +59,17 @@ class Reader(NamedTuple):
         *hidden, last = shipped("reader")
         return cls([*hidden, last[:, DIGITS]], _usual_numbers([]))
 
+    def arrays(self, name: str) -> dict[str, np.ndarray]:
+        """Return it for storage."""
+        parts = {f"layer{depth}": layer for depth, layer in enumerate(self.layers)}
+        return {f"{name}.{key}": array for key, array in (parts | self.numbers._asdict()).items()}
+
+    @classmethod
+    def restore(cls, name: str, arrays: Mapping[str, np.ndarray]) -> "Reader":
+        """Undo `arrays`."""
+        numbers = Numbers(*(arrays[f"{name}.{key}"] for key in Numbers._fields))
+        return cls([arrays[f"{name}.layer{depth}"] for depth in range(3)], numbers)
+
     def read(self, field: Field, typed: tuple[int, ...] | None) -> tuple[Alignment, Alignment]:
         """Align the likeliest digits, and then any typed ones, which have no say in the first."""
         if not field.lines:
@@ -70,10 +81,8 @@ class Reader(NamedTuple):
             found = forward(layers, views.reshape(-1, views.shape[2]))[-1]
             return found.reshape(*views.shape[:2], -1).mean(axis=0)
 
-        seen, ink = (
-            Windows(scores(self.layers), _line_of(X[0]), field.votes),
-            scores(shipped("reader")),
-        )
+        seen = Windows(scores(self.layers), _line_of(X[0]), field.votes)
+        ink = scores(shipped("reader"))
         if self.points_by != "reader":
             ink[:, 10:12] = scores(shipped(self.points_by))[:, 10:12]
         every = sum_paths(seen, self.numbers)
@@ -103,7 +112,7 @@ class Reader(NamedTuple):
         is_first: bool,
         seed: Sequence[int],
     ) -> "Reader":
-        """Raise the chance of each value, in so many visits each. Nobody says where its digits are."""
+        """Raise the chance of each value, in so many visits. Nobody says where its digits are."""
         if not fields:
             return self
         learner, rng = Learner(self.layers), np.random.default_rng(seed)
@@ -111,7 +120,7 @@ class Reader(NamedTuple):
         numbers = Numbers(usual.digits[:longest], usual.lengths[: longest + 1])  # to save time
 
         def attempt(rows: np.ndarray) -> tuple[list[np.ndarray], list[float], list[np.ndarray]]:
-            """Return the network's outputs for some fields, and each one's loss and its gradient."""
+            """Return the network's outputs for some fields, and each one's loss and gradient."""
             X = [
                 [windows(fields[row].ink, _moved(line, move)) for line in fields[row].lines]
                 for row, move in zip(rows, rng.normal(0, _JITTER, (len(rows), 5)), strict=True)

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from typing import NamedTuple
 
+from .._checks import InputError
+
 MOST_DIGITS = 24
 BLANK = "blank"  # the value that claims a field to be so
 # A *slot* is where a mark may stand. Slot k lies between digits, with k of them to its right.
@@ -34,6 +36,20 @@ def parse(value: str) -> Number | None:
 def digits_of(value: str) -> tuple[int, ...]:
     """Return a value's digits; none if it is no number."""
     return (parse(value) or Number(())).digits
+
+
+def check_length(value: str, name: str) -> None:
+    """Refuse a value that is too long to read."""
+    if (count := len(digits_of(value))) > MOST_DIGITS:
+        raise InputError(f"{name} has {count:,} digits, and a field may have at most {MOST_DIGITS}")
+
+
+def spelt_value(text: str) -> str:
+    """Return a person's answer as it is kept, which is as it was typed; or refuse it."""
+    if parse(text := text.strip()) is None:
+        raise InputError(f"{text!r} is not 'keep', and neither 'drop', 'blank' nor a number")
+    check_length(text, "it")
+    return text if digits_of(text) else BLANK
 
 
 def marks_of(value: str) -> dict[int, str]:
@@ -69,12 +85,13 @@ class Slip(NamedTuple):
     """Of just this value, given that it is wrong."""
 
 
-def slip(typed: Number, read: Number) -> Slip:
+def slip(value: str, reading: str) -> Slip:
     """Explain a difference. Each kind of slip is taken to be as common, at any place."""
-    chance = 1 / (4 * max(len(read.digits), 1))
-    if typed.digits == read.digits:
+    typed, read = digits_of(value), digits_of(reading)
+    chance = 1 / (4 * max(len(read), 1))
+    if typed == read:
         return Slip("a point, a sign or another mark differs", _MARK_SLIP)
-    ours, theirs = ("".join(map(str, number.digits)) for number in (typed, read))
+    ours, theirs = ("".join(map(str, digits)) for digits in (typed, read))
     # There are three ways to drop a 0 from 1000, and as many to add one to 100.
     short, long = sorted((ours, theirs), key=len)
     ways = sum(long[:at] + long[at + 1 :] == short for at in range(len(long)))

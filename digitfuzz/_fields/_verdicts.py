@@ -12,7 +12,7 @@ import pandas as pd
 from scipy.optimize import minimize
 from scipy.special import expit, log_expit, logit
 
-from ._values import BLANK, Number, digits_of, parse, slip
+from ._values import BLANK, digits_of, parse, slip
 
 # What can be amiss with a field, besides its being blank.
 NOT_A_NUMBER, NOT_ALIGNED, UNEXPLAINED = "not a number", "not aligned", "unexplained ink"
@@ -58,10 +58,9 @@ def weigh(
 ) -> pd.DataFrame:
     """Return each field's best value, its chances and its margin."""
     right, agrees = _right(readings, calibration), _same(readings.reading, given)
-    numbers, is_answered = list(map(parse, given)), answers != ""
-    is_number, is_blank = np.array([n is not None for n in numbers]), readings.reading == BLANK
-    pairs = zip(numbers, map(parse, readings.reading), strict=True)
-    mistyped = np.array([slip(typed or Number(()), read).chance for typed, read in pairs])
+    is_number = np.array([parse(value) is not None for value in given], bool)
+    is_answered, is_blank = answers != "", readings.reading == BLANK
+    mistyped = np.array([one.chance for one in map(slip, given, readings.reading)])
 
     # The evidence for a value: its chance if it was typed rightly, over its chance if not.
     others = log_expit(-_log_odds(readings))
@@ -101,7 +100,7 @@ def judge(
     chances: pd.DataFrame,
     is_strange: bool,
 ) -> pd.DataFrame:
-    """Return a row for each field, given its value after any answer, and what `weigh` made of it."""
+    """Return a row for each field, given its value after any answer, and its `chances`."""
     is_typed, is_number = values != "", np.array([parse(value) is not None for value in values])
     differs = is_typed & ~_same(readings.reading, values)
     causes = {
@@ -167,7 +166,7 @@ def _reason(field: Any) -> str:
         return f"clearly {field.reading}"
     text = f"read as {field.reading}"
     if field.differs:
-        words = slip(parse(field.value), parse(field.reading)).words
+        words = slip(field.value, field.reading).words
         text += f": {words}" * bool(words)
         return text + ", though the reader may be what is wrong" * (field.verdict != "mislabelled")
     return text + {

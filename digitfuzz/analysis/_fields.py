@@ -1,6 +1,6 @@
 """The kind of case that is a number of several digits, with a typed value or without."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
@@ -12,24 +12,20 @@ from .._belief import Count
 from .._checks import InputError
 from .._copies import find_copied_fields
 from .._fields import (
-    BLANK,
     DOUBT,
     FOLDS,
-    MOST_DIGITS,
     NOT_ALIGNED,
     Course,
     Field,
     FieldModel,
     calibrate,
+    check_length,
     digits_of,
-    ease,
     judge,
-    mean_reader,
     parse,
     predictions,
     prepare,
-    read_reader,
-    reader_arrays,
+    spelt_value,
     weigh,
 )
 from .._parallel import Runner, running
@@ -52,6 +48,7 @@ from ._model import VERDICTS, Model, text_column
 from ._pipeline import taken_out
 from ._run import Run
 from ._samples import with_disputes
+from ._summary import Finding, Rank
 
 _BAND = (0.01, 0.5)  # the least and the most of the digits that it holds
 _A_LESSON = 200  # fields for each new answer that a lesson waits for, since it reads them all again
@@ -76,19 +73,7 @@ class FieldCases(Cases):
     @staticmethod
     def spelling(source: Digits | None) -> Callable[[str], str]:
         """A value stays as it is typed."""
-
-        def spell(text: str) -> str:
-            if (number := parse(text := text.strip())) is None:
-                raise InputError(
-                    f"{text!r} is not 'keep', and neither 'drop', 'blank' nor a number"
-                )
-            if len(number.digits) > MOST_DIGITS:
-                raise InputError(
-                    f"it has {len(number.digits):,} digits, and a field may have at most {MOST_DIGITS}"
-                )
-            return text if number.digits else BLANK
-
-        return spell
+        return spelt_value
 
     @staticmethod
     def meaning(label: str) -> Hashable:
@@ -103,27 +88,15 @@ class FieldCases(Cases):
     @classmethod
     def _examined(cls, collection: Collection, seed: int, runner: Runner) -> tuple[Self, Folds]:
         source = collection.source
-        labels = (
-            np.full(len(source), "") if source.labels is None else np.array(typed_values(source))
-        )
+        labels = np.array([""] * len(source) if source.labels is None else typed_values(source))
         for id, value in zip(source.ids.tolist(), labels.tolist(), strict=True):
-            if (count := len(digits_of(value))) > MOST_DIGITS:
-                raise InputError(
-                    f"{source.source}: the value of {id!r} has {count:,} digits, and a field may "
-                    f"have at most {MOST_DIGITS}"
-                )
-        fields, checks = (
-            prepare(source.images, runner),
-            np.array(list(map(check_code, source.images))),
-        )
-        cases = cls(
-            source.ids, labels, checks, pd.DataFrame(), [one.picture for one in fields], None
-        )
+            check_length(value, f"{source.source}: the value of {id!r}")
+        fields = prepare(source.images, runner)
+        checks, pictures = list(map(check_code, source.images)), [one.picture for one in fields]
+        cases = cls(source.ids, labels, np.array(checks), pd.DataFrame(), pictures, None)
         answers, folds = cases.answers(collection.decisions), _deal(source, fields, seed, runner)
-        course = Course.begin(
-            fields, folds.of, np.where(answers == "", labels, answers), seed, runner
-        )
-        return replace(cases, course=course), folds
+        values = np.where(answers == "", labels, answers)
+        return replace(cases, course=Course.begin(fields, folds.of, values, seed, runner)), folds
 
     @classmethod
     def analyse(cls, collection: Collection, request: Request, runner: Runner) -> tuple[Run, Self]:
@@ -139,12 +112,9 @@ class FieldCases(Cases):
         values = np.where(answers == "", cases.labels, answers)
         course, calibration, chances = cases._weigh(answers)
 
-        table = pd.DataFrame(
-            {"id": source.ids, "split": source.splits, "value": text_column(values)}
-        )
-        table = table.join(
-            judge(course.readings, values, answers != "", chances, course.is_strange)
-        )
+        columns = {"id": source.ids, "split": source.splits, "value": text_column(values)}
+        judged = judge(course.readings, values, answers != "", chances, course.is_strange)
+        table = pd.DataFrame(columns).join(judged)
         table["reason"] = list(map(source.unreadable.get, table.id, table.reason))
         table.loc[table.id.isin(list(source.unreadable)), ["reading", "cause"]] = None
         table = table.assign(best=text_column(table.best.to_numpy(str)), check=cases.checks)
@@ -157,14 +127,8 @@ class FieldCases(Cases):
         summary: Any = run.summary | cases.summary(cases.believe(collection.decisions), collection)
         table = with_disputes(table[kept].reset_index(drop=True), summary["disputed"])
         summary |= {"kind": cls.noun, "labelled": bool((cases.labels != "").any())}
-        summary["fields"] = {
-            split: _score(table[table.split == split]) for split in ("train", "test")
-        }
-        summary["fields"]["unfamiliar"] = course.is_strange
-        assert course.habits is not None
-        model = FieldModel(
-            mean_reader(course.readers), course.habits, calibration, ease(course.readings)
-        )
+        summary["fields"] = {part: _score(table[table.split == part]) for part in ("train", "test")}
+        model = FieldModel.of(course, calibration)
         run = replace(
             run,
             summary=summary,
@@ -208,9 +172,10 @@ class FieldCases(Cases):
                 self._latest[:] = [course := course.told(values, runner)]
         log_typed = course.readings.log_typed.where(course.values == self.labels)
         readings = course.readings.assign(log_typed=log_typed)
-        calibration = calibrate(readings, self.labels, answers, course.is_strange)
-        chances = weigh(readings, self.labels, answers, calibration)
         is_damaged = np.array([not picture.size for picture in self.pictures])
+        own = (course.folds >= 0) & ~is_damaged
+        calibration = calibrate(readings[own], self.labels[own], answers[own], course.is_strange)
+        chances = weigh(readings, self.labels, answers, calibration)
         chances.loc[is_damaged] = pd.DataFrame({"best": values})[is_damaged]
         return course, calibration, chances
 
@@ -218,35 +183,32 @@ class FieldCases(Cases):
         """Return a field as bytes, dark on light and at most 96 high."""
         return self.pictures[np.flatnonzero(self.ids == self.table.id[row])[0]]
 
+    def findings(self, run: Run) -> Iterator[Finding]:
+        """Say how well the fields were read."""
+        scores: Any = run.summary.get("fields")
+        if self.course is not None and self.course.is_strange:
+            yield Finding("unfamiliar fields", Rank.IN_BULK, {})
+        for split in ("train", "test"):
+            if scores[split] and scores[split]["read"]:
+                yield Finding("fields read", Rank.DETAIL, scores[split] | {"split": split})
+
     def arrays(self) -> dict[str, Any]:
         """Return the pictures, the reader of new fields, and those of the folds."""
         assert self.model is not None
-        arrays = self.model.arrays() | {
+        return {
+            **self.model.arrays(),
+            **(self.course.arrays() if self.course else {}),
             "field_pictures.pixels": np.concatenate(self.pictures, axis=None),
             "field_pictures.shapes": np.array([picture.shape for picture in self.pictures]),
         }
-        if (course := self.course) is None:
-            return arrays
-        arrays |= {"course": course.folds, "course.values": course.values}
-        arrays |= {
-            f"course.{name}": np.array(one.tolist()) for name, one in course.readings.items()
-        }
-        for fold, reader in enumerate(course.readers):
-            arrays |= reader_arrays(f"course.{fold}", reader)
-        return arrays | {"course.columns": np.array(course.readings.columns, str)}
 
     @classmethod
     def restore(cls, arrays: Arrays, run: Run, **common: Any) -> Self:
         """Undo `arrays`."""
-        shapes, course = arrays["field_pictures.shapes"], None
+        shapes = arrays["field_pictures.shapes"]
         flat = np.split(arrays["field_pictures.pixels"], shapes.prod(axis=1).cumsum())[:-1]
         pictures = list(map(np.reshape, flat, shapes))
-        if "course" in arrays:
-            readers = [read_reader(f"course.{fold}", arrays) for fold in range(FOLDS)]
-            columns = {name: arrays[f"course.{name}"] for name in arrays["course.columns"].tolist()}
-            scores: Any = run.summary.get("fields")
-            known = arrays["course.values"], pd.DataFrame(columns), scores["unfamiliar"]
-            course = Course(pictures, arrays["course"], run.seed, readers, *known)
+        course = Course.restore(arrays, pictures) if "course" in arrays else None
         return cls(**common, pictures=pictures, course=course, model=FieldModel.restore(arrays))
 
     @staticmethod
@@ -300,12 +262,12 @@ def _analyse_digits(
     pictures, found = [], []
     for row in rows:
         placed, own, boxes = course.digits(row)
-        located = zip(placed.digits, placed.chances, boxes.round(4), strict=True)
-        found += [(row, str(digit), p, k, *box) for k, (digit, p, box) in enumerate(located, 1)]
+        each = zip(placed.digits, placed.chances, boxes.round(4), strict=True)
+        found += [(row, str(digit), p, k, *box) for k, (digit, p, box) in enumerate(each, 1)]
         pictures += own
     places = pd.DataFrame(found, columns=["row", "label", "chance", *_PLACE])
     rows = places.row.to_numpy()
-    # A digit that too few folds have cannot be learnt, and goes unlabelled. A month seldom holds a 9.
+    # A digit that is too rare to learn goes unlabelled. A month seldom holds a 9.
     places = places.assign(fold=folds.of[rows], label=places.label.where(course.values[rows] != ""))
     classes = places[places.fold >= 0].groupby("label").fold.agg(["size", "nunique"])
     common = classes.query(f"size >= {FEWEST_DIGITS} and nunique > 1").index

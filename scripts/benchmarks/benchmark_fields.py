@@ -27,7 +27,7 @@ from build_field_example import compose
 
 # By the form of a run's values, the forms that it then reads. A 9 is any digit.
 FORMS = {
-    "9999": "9999 99.99 99,99 -9999 9-9 99/9 99:99 99% (999) <999 999+ #999 99×9 [99] 99@ ±99",  # noqa: RUF001
+    "9999": "9999 99.99 99,99 -9999 9-9 99/9 99:99 99% (999) <999 999+ #999 99×9 [99] 99@ ±99",
     "99.9": "99.9 9999 999 -99.9 99.9- 99/9 99-9 99.9%",
 }
 
@@ -57,9 +57,7 @@ def reading(fields: Digits, scored: np.ndarray, args: argparse.Namespace) -> Non
     table = pd.DataFrame(analyze(fields, fields=True, jobs=args.jobs).fields)[scored]
     right, exact = digits_of(table.value) == digits_of(table.reading), table.value == table.reading
     print(f"Read rightly: {right.mean():.1%}; exactly: {exact.mean():.1%}")
-    print(
-        f"Not clear: {np.mean(table.verdict != 'clear'):.1%}; {table.verdict.value_counts().to_dict()}"
-    )
+    print(f"Not clear: {np.mean(table.verdict != 'clear'):.1%}")
     print(f"Best value in doubt: {np.mean(table.p_best_wrong > 0.1):.1%}")
     print(f"CPU time: {time.process_time() - start:.0f} s")
 
@@ -89,9 +87,8 @@ def untyped(fields: Digits, scored: np.ndarray, args: argparse.Namespace) -> Non
     for _ in range(10):
         review.answer(truth[review.ask(10).id])
     right = digits_of(truth) == digits_of(review.labels.best)
-    print(
-        f"After 100 answers: {right.mean():.1%} right; {np.sum(~right)} wrong, and it expects {review.left}"
-    )
+    print(f"After 100 answers, {right.mean():.1%} are right and {np.sum(~right)} wrong")
+    print(f"The review expects to be wrong on {review.left}")
     print(f"CPU time of a round: {(time.process_time() - start) / 10:.1f} s")
 
 

@@ -108,10 +108,10 @@ def test_every_mark_is_kept_as_typed(value):
     ],
 )
 def test_slips_are_named(typed, named):
-    assert slip(parse(typed), parse("1234")).words == named
+    assert slip(typed, "1234").words == named
 
 
 @pytest.mark.parametrize("pairs", [("100 1000", "123 1234"), ("1000 100", "1234 123")])
 def test_a_slip_in_a_run_of_one_digit_can_happen_in_several_ways(pairs):
-    in_a_run, alone = (slip(*map(parse, pair.split())).chance for pair in pairs)
+    in_a_run, alone = (slip(*pair.split()).chance for pair in pairs)
     assert in_a_run == pytest.approx(3 * alone)

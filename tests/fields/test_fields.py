@@ -231,14 +231,6 @@ def test_a_stored_run_is_whole_and_reads_new_fields(result, write, tmp_path):
     assert set(stored.predict(nothing).verdict) == {"unreadable"}
 
 
-def test_a_run_of_format_3_reads_the_same_numbers():
-    stored = ROOT / "tests/analysis/stored"
-    then = pd.read_csv(stored / "format-3-fields-predictions.csv", dtype={"predicted": str})
-    now = load_run(stored / "format-3-fields").predict(load(EXAMPLE).subset(slice(80, None)))
-    assert now.predicted.tolist() == then.predicted.tolist()
-    assert now.p_misread.tolist() == pytest.approx(then.p_misread, abs=1e-3)
-
-
 def test_refusals_come_at_once(fields):
     with pytest.raises(ValueError, match="25 digits, and a field may have at most 24"):
         analyze(fields, fields=True, corrections={"0.png": "1" * 25})
