@@ -23,9 +23,9 @@ from ._values import BLANK, digits_of, marks_of, parse, spell
 from ._windows import cut_out
 
 FOLDS = 5
-_PASSES, _RATE = 8, 2e-3  # over the typed values
+_PASSES = 8  # over the typed values
 _SHARES = (0.4, 0.6, 0.75)  # of the other fields, surest first, in one lesson after another
-_LATER_PASSES, _LATER_RATE = 3, 1e-3
+_LATER_PASSES = 2  # more only make the readers surer of their errors
 _FRESH_PASSES = 6  # over new answers; as many visits again go to the rest, lest it be forgotten
 _FEWEST = 40  # fields without a value, from which their own readings are worth learning
 _HOPELESS, _EASY = 0.3, 0.7  # the mean chance of the readings; between them, see `_is_strange`
@@ -124,7 +124,7 @@ class Course:
         digits = list(map(digits_of, texts))
         rows = np.flatnonzero(usable & list(map(bool, digits)))
         learnt = [rows[folds[rows] != fold] for fold in [*range(FOLDS), -1]]
-        how = _RATE if is_first else _LATER_RATE, is_first, [self.seed, len(rows)]
+        how = is_first, [self.seed, len(rows)]
         tasks = (
             (reader, [fields[k] for k in own], [digits[k] for k in own], passes[own], *how)
             for reader, own in zip(self.readers, learnt[:-1], strict=True)

@@ -17,6 +17,8 @@ from ._windows import Line, windows
 _VISITS_A_NAT, _MOST_PASSES, _MOST_VISITS = 3000, 100, 30_000
 _BATCH, _WARM_UP = 8, 20  # fields; steps, since the first ones would undo what has been learnt
 _JITTER = np.array([0.06, 0.1, 0.12, 0.12, 0.015])  # deviations, in the order of `_moved`
+_RATE = 2e-3
+_HARDER = 1.4  # on jitter in later lessons: a reader learns little from what it reads already
 _VIEWS = ((0, 0, 0, 0, 0), (0.05, 0.1, 0, 0.08, 0), (-0.05, -0.05, 0, -0.08, 0))  # read together
 _IMPLAUSIBLE = 8.0  # nats beyond a batch's median loss: such a value is not learnt from
 _UNUSUAL = 0.1  # the share of belief that is kept for digits and lengths never yet typed
@@ -108,7 +110,6 @@ class Reader(NamedTuple):
         fields: Sequence[Field],
         values: Sequence[tuple[int, ...]],
         passes: np.ndarray,
-        rate: float,
         is_first: bool,
         seed: Sequence[int],
     ) -> "Reader":
@@ -118,12 +119,13 @@ class Reader(NamedTuple):
         learner, rng = Learner(self.layers), np.random.default_rng(seed)
         usual, longest = _usual_numbers(values), max(map(len, values)) + 2
         numbers = Numbers(usual.digits[:longest], usual.lengths[: longest + 1])  # to save time
+        jitter, rate = (_JITTER, _RATE) if is_first else (_HARDER * _JITTER, _RATE / 2)
 
         def attempt(rows: np.ndarray) -> tuple[list[np.ndarray], list[float], list[np.ndarray]]:
             """Return the network's outputs for some fields, and each one's loss and gradient."""
             X = [
                 [windows(fields[row].ink, _moved(line, move)) for line in fields[row].lines]
-                for row, move in zip(rows, rng.normal(0, _JITTER, (len(rows), 5)), strict=True)
+                for row, move in zip(rows, rng.normal(0, jitter, (len(rows), 5)), strict=True)
             ]
             outputs = forward(learner.layers, np.vstack([some for own in X for some in own]))
             lines = list(map(_line_of, X))

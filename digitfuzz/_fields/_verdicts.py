@@ -23,7 +23,7 @@ _ONE_SLIP = 1e-2  # that a wrong value is just what was misread: a number has so
 _NATS = 8.0  # of evidence in a unit of margin, which puts fields on the scale of digits' margins
 # A calibration has the slope and offset that correct the reader's log-odds, what unexplained ink
 # adds to them, and the log-odds of a wrong value. These hold until values or answers say more.
-_PRIOR, _PRIOR_SPREAD = np.array([0.8, -0.1, -0.7, -4]), np.array([0.3, 1, 1, 1.5])
+_PRIOR, _PRIOR_SPREAD = np.array([0.7, -0.1, -0.7, -4]), np.array([0.3, 1, 1, 1.5])
 _STRANGE = np.array([0, -3, 0, 0])  # added for writing that is unlike the reader's own
 _MOST_DISPUTED = 1 / 3  # of the values; a reader that disputes more is often sure and wrong
 _HALF_TRUSTED = 20  # answers on values that were read as typed, at which those have half the say

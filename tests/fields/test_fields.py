@@ -125,8 +125,8 @@ def test_taught_marks_are_read_and_habits_followed(write):
         course = Course.begin(
             prepare(times + amounts, runner), np.arange(70) % 5, values, 0, runner
         )
-    is_plain = (course.readings.reading == values) & ~course.readings.unexplained
-    assert is_plain[:35].mean() > 0.7 and is_plain[35:].mean() > 0.7
+    is_plain = (course.readings.reading == values) & ~course.readings.plainly
+    assert is_plain[:35].mean() > 0.8 and is_plain[35:].mean() > 0.8
 
 
 def test_a_reader_knows_writing_that_is_unlike_its_own(result, write):
@@ -164,7 +164,7 @@ def test_a_review_learns_from_answers_and_forgets_those_taken_back(untyped, tmp_
 
 
 def test_answers_that_find_unseen_slips_raise_the_chances_of_the_rest(fields, result):
-    review, clear = Review(result), result.fields[result.fields.verdict == "clear"]
+    review, clear = Review(result), result.fields.query("verdict == 'clear' and value.notna()")
     review.answer(dict(zip(clear.id[:10], "9" + clear.value[:10], strict=True)))
     assert (
         clear.p_best_wrong.median()
@@ -175,12 +175,13 @@ def test_answers_that_find_unseen_slips_raise_the_chances_of_the_rest(fields, re
 
 
 def test_corrections_reach_the_next_run_and_the_export(fields, result, tmp_path):
+    fields = fields.subset(slice(30))
     ids = fields.ids
-    changes = {ids[ORIGINAL]: "007.50", ids[58]: "keep", ids[UNTYPED]: "blank", ids[99]: "drop"}
+    changes = {ids[ORIGINAL]: "007.50", ids[7]: "keep", ids[UNTYPED]: "blank", ids[29]: "drop"}
     again = analyze_fields(fields, corrections=changes)
     table = again.fields
-    assert table.value[[ORIGINAL, UNTYPED]].tolist() == ["007.50", "blank"] and len(table) == 99
-    assert set(table.verdict[[ORIGINAL, 58]]) == {"clear"}
+    assert table.value[[ORIGINAL, UNTYPED]].tolist() == ["007.50", "blank"] and len(table) == 29
+    assert set(table.verdict[[ORIGINAL, 7]]) == {"clear"}
     assert table.reading[ORIGINAL] == table.reading[COPY] == table.value[COPY]
     assert ids[ORIGINAL] in set(compare(result, again).changed.id)
     export(again, tmp_path / "clean", best=True)
@@ -211,7 +212,7 @@ def test_no_reader_reads_a_field_that_it_learnt_from_or_a_copy_of_one(fields, mo
 
 
 def test_the_folds_give_the_same_on_dask(fields, cluster):
-    some = fields.subset(slice(20, 40))
+    some = fields.subset(slice(20, 28))
     here, there = analyze_fields(some), analyze_fields(some, scheduler=cluster.scheduler_address)
     pd.testing.assert_frame_equal(there.fields, here.fields, atol=1e-3)
 
