@@ -24,6 +24,7 @@ _NATS = 8.0  # of evidence in a unit of margin, which puts fields on the scale o
 # A calibration has the slope and offset that correct the reader's log-odds, what unexplained ink
 # adds to them, and the log-odds of a wrong value. These hold until values or answers say more.
 _PRIOR, _PRIOR_SPREAD = np.array([0.7, -0.1, -0.7, -4]), np.array([0.3, 1, 1, 1.5])
+_TAUGHT = np.array([0.3, 0.1, 0, 0])  # added if all is typed: only the self-taught are too sure
 _STRANGE = np.array([0, -3, 0, 0])  # added for writing that is unlike the reader's own
 _MOST_DISPUTED = 1 / 3  # of the values; a reader that disputes more is often sure and wrong
 _HALF_TRUSTED = 20  # answers on values that were read as typed, at which those have half the say
@@ -35,7 +36,8 @@ def calibrate(
     """Fit a calibration to fields that their reader did not learn from."""
     answered, typed = _has_digits(answers), _has_digits(given)
     agrees, is_right = _same(readings.reading, given), _same(readings.reading, answers)
-    is_slip, prior = ~_same(given, answers), _PRIOR + is_strange * _STRANGE
+    is_slip = ~_same(given, answers)
+    prior = _PRIOR + _TAUGHT * typed.sum() / max(len(typed), 1) + _STRANGE * is_strange
 
     def loss(fit: np.ndarray) -> float:
         right = _right(readings, fit)

@@ -184,7 +184,7 @@ def test_corrections_reach_the_next_run_and_the_export(fields, result, tmp_path)
     assert set(table.verdict[[ORIGINAL, 7]]) == {"clear"}
     assert table.reading[ORIGINAL] == table.reading[COPY] == table.value[COPY]
     assert ids[ORIGINAL] in set(compare(result, again).changed.id)
-    export(again, tmp_path / "clean", best=True)
+    export(fields, tmp_path / "clean", run=again, best=True)
     exported = pd.read_csv(tmp_path / "clean/fields.csv", dtype=str, keep_default_na=False)
     assert {"007.50", table.best[LOST_POINT]} <= set(exported.value)
 
