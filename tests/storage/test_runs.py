@@ -34,8 +34,9 @@ def saved_over_itself(name, tmp_path, **options):
     load_run(folder).save(folder)
     for path in (STORED / name).glob("*.csv"):
         old, new = (pd.read_csv(one, **options) for one in (path, folder / path.name))
-        if path.stem == "writers":  # they are ranked anew
-            old, new = (one.sort_values("writer", ignore_index=True) for one in (old, new))
+        # Writers and pairs are ranked anew.
+        if by := {"writers": ["writer"], "pairs": ["first", "second"]}.get(path.stem):
+            old, new = (one.sort_values(by, ignore_index=True) for one in (old, new))
         assert_frame_equal(new[old.columns], old, obj=path.name)
     return load_run(folder)
 
