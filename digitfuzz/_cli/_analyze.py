@@ -12,7 +12,14 @@ from .._analyze import analyze
 from .._checks import InputError
 from .._origin import recorded_options
 from .._runs import load_run
-from .._storage import check_target, log_undos, spare_folder, stored_decisions, withdraw_decisions
+from .._storage import (
+    check_target,
+    log_lacking,
+    read_undos,
+    spare_folder,
+    stored_decisions,
+    withdraw_decisions,
+)
 from ..analysis import Analysis, in_brief, words
 from ..datasets import check_apart, load_sample
 from ._data import read_data, read_test, say_order
@@ -56,7 +63,7 @@ def analyse_and_save(args: Namespace) -> Analysis:
     with Console(stderr=True, quiet=not is_watched).status("Drawing and saving"):
         if args.fresh:
             withdraw_decisions(args.out, keeping=result.decisions)
-        log_undos(args.out, args.corrections or ())
+        log_lacking(args.out, read_undos(args.corrections or ()))
         _save(result, args.out)
     return result
 

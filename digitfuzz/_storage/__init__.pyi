@@ -7,7 +7,7 @@ from ._files import (
 from ._folder import check_target as check_target, spare_folder as spare_folder
 from ._log import (
     append_decisions as append_decisions,
-    log_undos as log_undos,
+    log_lacking as log_lacking,
     read_log as read_log,
     read_undos as read_undos,
     stored_decisions as stored_decisions,

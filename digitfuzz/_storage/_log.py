@@ -77,11 +77,6 @@ def log_lacking(folder: Path, decisions: pd.DataFrame) -> None:
     append_decisions(folder, _without(decisions, read_log(folder)))
 
 
-def log_undos(folder: Path, downloads: Iterable[Path]) -> None:
-    """Add what some downloads take back, of which the decisions that stand show no trace."""
-    log_lacking(folder, read_undos(downloads))
-
-
 def read_undos(corrections: Iterable[Any]) -> pd.DataFrame:
     """Return the rows by which any downloads among some corrections take a decision back."""
     paths = (Path(one).expanduser() for one in corrections if isinstance(one, str | Path))

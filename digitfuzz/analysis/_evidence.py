@@ -86,6 +86,7 @@ def examine(collection: Collection, request: Request, runner: Runner) -> Examine
         theirs = as_seen_by(reference.model, source, Seen(pictures, X), extractor, readable, jobs)
         fit = reference.fit_to_features(theirs.X, theirs.pictures.causes[readable.rows])
         if not fit.is_far:
+            ink_in_doubt = readable.causes != ""  # it is a better witness than the two views
             opinion, classes = reference.opinion(theirs.X, runner), reference.model.classes
             is_biased = opinion.seen & (readable.labels != "")
             scores = np.where(is_biased[:, None], np.nan, opinion.scores)
