@@ -11,12 +11,15 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from build_reader import BUNDLED, distort
 from joblib import Memory
 from scipy import linalg
+from scipy.special import logsumexp
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
 
@@ -30,10 +33,11 @@ from digitfuzz._storage import read_reference
 from digitfuzz.preprocessing import Pictures, Recipe
 
 SIZES = 50, 150, 150, 300, 400, 600, 1000, 1000, 1500, 2000, 2000, 4000
-FAULTS = {"none": 6, "program": 4, "random": 3, "hard": 2, "look-alike": 1, "one class": 2}
+FAULTS = {"none": 6, "program": 4, "random": 2, "hard": 3, "look-alike": 1, "one class": 3}
 ROWS = 160  # of each collection that are fitted to, the telling ones more often
 MISSED = 0.05  # of the collections, whose count may lie outside its interval
-PENALTY = 15.0  # on the slopes, for facts in units of their deviation
+WIDER = 1.3  # without this, one interval in six missed on sources that the fit had not seen
+PENALTY = 8.0  # on the slopes, for facts in units of their deviation
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,24 @@ class Trial:
     evidence: Evidence
     answers: np.ndarray
     truth: np.ndarray
+
+
+class Sample(NamedTuple):
+    """Some rows of a round, with their scores less those of the true class."""
+
+    scores: np.ndarray
+    facts: np.ndarray
+    weight: np.ndarray
+    truth: np.ndarray
+
+    @property
+    def k(self) -> int:
+        """The number of classes."""
+        return self.scores.shape[1]
+
+    def log_odds(self, lines: np.ndarray) -> np.ndarray:
+        """Add up the scores."""
+        return (self.scores @ (self.facts @ lines.T)[:, :, None])[..., 0]
 
 
 def cluttered(images: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
@@ -131,38 +153,56 @@ def gather(mnist_folder: Path, continental_folder: Path) -> dict[str, Source]:
     }
 
 
+def in_pairs(source: Source, rng: np.random.Generator) -> Source:
+    """Return a source of 40 classes, in which each picture is two digits."""
+    second = rng.choice(np.flatnonzero(source.truth < 4), len(source.truth))
+    X, pixels = (np.c_[rows, rows[second]] for rows in (source.X[:, :80], source.pixels))
+    return Source(X, pixels, source.truth + 10 * source.truth[second], source.ink_in_doubt, [])
+
+
 def programs(source: Source, rng: np.random.Generator) -> list[np.ndarray]:
     """Return the scores of some classifiers, from weak to strong. No digit informs its own."""
-    found, targets = [], np.eye(10)[source.truth] - 0.1
-    views = [source.pixels] * 8 + [source.X[:, :10], source.X[:, :20], source.X, source.X]
-    for X, size in zip(
-        views, [80, 120, 200, 200, 300, 500, 500, 800] + [400, 400, 80, 800], strict=True
-    ):
-        taught = rng.permutation(len(X))[:size]
+    k, found = source.truth.max() + 1, []
+    targets = np.eye(k)[source.truth] - 1 / k
+    kinds = [(source.pixels, size) for size in (80, 120, 200, 200, 300, 500, 500, 800)]
+    kinds += [(source.X[:, :width], 400) for width in (10, 20)] + [(source.X, 80), (source.X, 2000)]
+    for X, size in kinds:
+        taught = rng.permutation(len(X))[: min(size * k // 10, 2000)]
         X = (X - X.mean(axis=0)) / np.sqrt(X.var(axis=0).sum())
         kernel = X @ X[taught].T if len(found) % 2 == 0 else rbf_kernel(X, X[taught], gamma=0.5)
-        inverse = linalg.inv(kernel[taught] + rng.choice([0.1, 1]) * np.eye(size))
+        inverse = linalg.inv(kernel[taught] + rng.choice([0.1, 1]) * np.eye(len(taught)))
         found.append(kernel @ (weights := inverse @ targets[taught]))
         found[-1][taught] = targets[taught] - weights / inverse.diagonal()[:, None]
     return found
 
 
 def spoil(
-    truth: np.ndarray, classes: np.ndarray, scores: list[np.ndarray], rng: np.random.Generator
+    truth: np.ndarray,
+    classes: np.ndarray,
+    scores: list[np.ndarray],
+    is_read: bool,
+    rng: np.random.Generator,
 ) -> np.ndarray:
-    """Return labels with one kind of fault, or none. `scores` are those of the programs."""
+    """Return labels with one kind of fault, or none. `scores` are those of the programs.
+
+    Unless a reference reads the digits too, at most half of the hardest get wrong labels. More would
+    teach that a label is evidence against itself wherever two classes are mixed.
+    """
     fault = rng.choice(np.repeat(list(FAULTS), list(FAULTS.values())))
     rate, toss = np.exp(rng.uniform(np.log(0.01), np.log(0.25))), rng.random(len(truth))
     score = scores[-1 if fault == "hard" else rng.integers(len(scores))]
-    score = score - 9 * ~np.isin(np.arange(10), classes)
-    others = np.where(np.arange(10) == truth[:, None], -9, score)
+    score = score - 9 * ~np.isin(columns := np.arange(score.shape[1]), classes)
+    others = np.where(columns == truth[:, None], -9, score)
     margins = score[np.arange(len(truth)), truth] - others.max(axis=1)
     wrong, label = {
         "none": (False, truth),
         "program": (toss < rng.choice([0.4, 1, 1]), score.argmax(axis=1)),
         "random": (toss < rate, rng.choice(classes, len(truth))),
         "look-alike": (toss < rate, others.argmax(axis=1)),
-        "hard": (margins < np.quantile(margins, rate / 2), others.argmax(axis=1)),
+        "hard": (
+            (margins < np.quantile(margins, rate / 2)) & (is_read | (toss < 0.5)),
+            others.argmax(axis=1),
+        ),
         "one class": ((truth == classes[0]) & (toss < rng.uniform(0.1, 0.6)), classes[1]),
     }[fault]
     labels = np.where(wrong, label, truth)
@@ -173,16 +213,18 @@ def collection(
     source: Source, scores: list[np.ndarray], rng: np.random.Generator
 ) -> tuple[Evidence, np.ndarray]:
     """Draw a collection, and return it with its true labels."""
-    classes, shares = rng.permutation(10)[: rng.choice([2, 2, 4, 9, 9, *[10] * 6])], np.zeros(10)
+    k = source.truth.max() + 1
+    classes = rng.permutation(k)[: rng.choice([2, 2, 4, 9, 9, *[10] * 6]) * k // 10]
+    shares = np.zeros(k)
     shares[classes] = np.geomspace(1, rng.choice([1, 1, 1, 0.3, 0.02]), len(classes))
-    if rng.random() < 0.35:  # strays
-        shares[shares == 0] = rng.uniform(0.005, 0.08) * shares.sum() / max(10 - len(classes), 1)
+    if rng.random() < 0.25:  # strays
+        shares[shares == 0] = rng.uniform(0.005, 0.08) * shares.sum() / max(k - len(classes), 1)
     kept = np.flatnonzero(rng.random(len(source.truth)) < shares[source.truth])
-    rows = rng.permutation(kept)[: rng.choice(SIZES)]
+    rows = rng.permutation(kept)[: max(rng.choice(SIZES), 5 * len(classes))]
     X, truth, is_test = source.X[rows], source.truth[rows], np.zeros(len(rows), bool)
-    given = spoil(truth, classes, [score[rows] for score in scores], rng)
-    given[rng.random(len(rows)) >= rng.choice([0, 0, 0, 0.05, 0.4, 0.8, 0.8, *[1] * 8])] = ""
     theirs = rng.choice(source.references) if source.references and rng.random() < 0.6 else None
+    given = spoil(truth, classes, [score[rows] for score in scores], theirs is not None, rng)
+    given[rng.random(len(rows)) >= rng.choice([0, 0, 0, 0.05, 0.4, 0.8, 0.8, *[1] * 8])] = ""
     reference = None if theirs is None else theirs[rows]
 
     twist = rng.random()
@@ -231,94 +273,72 @@ def review(evidence: Evidence, truth: np.ndarray, rng: np.random.Generator) -> I
             yield Trial(evidence, answers, truth)
 
 
-def telling_rows(
-    round: Round, truth: np.ndarray, free: np.ndarray, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return some rows and their weights, most of them where a score is not plainly right."""
-    misled = np.zeros(len(truth))
-    for score in round.scores.values():
-        if score.strides[0] and score.any():
-            misled += score[np.arange(len(truth)), truth] < score.max(axis=1)
-    odds = (0.1 + misled) * free
+def sample(round: Round, truth: np.ndarray, free: np.ndarray, rng: np.random.Generator) -> Sample:
+    """Take some of the rows that are `free`, mostly where a score is not plainly right."""
+    scores, rows = np.stack(list(round.scores.values()), 2, dtype=np.float32), np.arange(len(truth))
+    scores -= scores[rows, truth][:, None]
+    varies = [bool(score.strides[0]) for score in round.scores.values()]
+    odds = (0.1 + np.sum(scores.max(axis=1)[:, varies] > 0, axis=1)) * (free & round.where)
     chance = np.minimum(ROWS * odds / max(odds.sum(), 1e-9), 1)
-    rows = np.flatnonzero(rng.random(len(truth)) < chance)
-    return rows, (1000 / max(len(truth), 300)) ** 0.5 / chance[rows]
+    rows = rows[rng.random(len(rows)) < chance]
+    facts = np.array([fact[rows] for fact in round.context.values()], np.float32).T
+    # No collection is to drown the rest by its size, or by its many misreadings.
+    readers = [name.endswith(("ridge", "reference")) for name in round.scores]
+    misread = np.mean(scores[..., readers].max(axis=1) > 0, axis=0)
+    hardness = np.clip(misread[misread > 0].min(initial=1) / 0.03, 1, 5) if misread.any() else 1
+    weight = (1000 / max(len(truth), 300)) ** 0.5 / hardness / chance[rows]
+    return Sample(scores[rows], facts, weight.astype(np.float32), truth[rows])
 
 
 def fit(rounds: list[tuple[Round, np.ndarray, np.ndarray]], rng: np.random.Generator) -> Weights:
     """Fit one round's weights by likelihood, given each trial's true classes and unanswered rows."""
-    names = list(rounds[0][0].scores)
-    context, parts = list(rounds[0][0].context), []
-    for round, truth, free in rounds:
-        rows, weight = telling_rows(round, truth, free & round.where, rng)
-        scores = np.stack([round.scores[name][rows] for name in names], axis=2).astype(np.float32)
-        scores -= scores[np.arange(len(rows)), truth[rows]][:, None]  # the true class has 0
-        facts = np.array([round.context[name][rows] for name in context], np.float32).T
-        parts.append((scores, facts, weight, truth[rows]))
-    k = max(part[0].shape[1] for part in parts)
-    scores = np.concatenate([np.pad(s, ((0, 0), (0, k - s.shape[1]), (0, 0))) for s, *_ in parts])
-    absent = np.concatenate([np.tile(np.arange(k) >= s.shape[1], (len(s), 1)) for s, *_ in parts])
-    facts, weight, truth = (np.concatenate([part[i] for part in parts]) for i in (1, 2, 3))
-    low, high = np.quantile(facts, [0.005, 0.995], axis=0).astype(np.float32)
+    names, context = list(rounds[0][0].scores), list(rounds[0][0].context)
+    parts = [sample(*one, rng) for one in rounds]
+    facts = np.concatenate([part.facts for part in parts])
+    low, high = np.quantile(facts, [0.002, 0.998], axis=0).astype(np.float32)
     facts = facts.clip(low, high)
     mean, deviation = facts.mean(axis=0), np.where(high > low, facts.std(axis=0), np.inf)
-    design = np.c_[np.ones(len(facts)), (facts - mean) / deviation].astype(np.float32)
-    sizes = np.sqrt(np.mean(scores[~absent] ** 2, axis=0)).clip(0.05)
-    penalty = np.outer(sizes**2, np.r_[0.1, np.full(len(context), PENALTY)])
-    lines = newton(scores, absent, design, weight.astype(np.float32), penalty)
+    for i, part in enumerate(parts):
+        standard = (part.facts.clip(low, high) - mean) / deviation
+        parts[i] = part._replace(facts=np.c_[np.ones(len(standard), np.float32), standard])
+    flat = np.concatenate([part.scores.reshape(-1, len(names)) for part in parts])
+    squares = np.mean(flat**2, axis=0).clip(0.0025)
+    lines = newton(parts, np.outer(squares, np.r_[0.1, np.full(len(context), PENALTY)]))
 
-    start = np.vecdot(scores, (design @ lines.T)[:, None]) - 99 * absent
-    loose, ends = np.diag((1 / sizes) ** 2), np.cumsum([len(part[0]) for part in parts])[:-1]
-    shifts = [
-        fit_shift(*one, loose)
-        for one in zip(*(np.split(a, ends) for a in (scores, start, truth)), strict=True)
-    ]
+    loose = np.diag(1 / squares)
+    shifts = [fit_shift(part.scores, part.log_odds(lines), part.truth, loose) for part in parts]
     spread = np.cov(np.array(shifts).T, ddof=0) + 0.01 * loose
     slopes = lines[:, 1:] / deviation
-    return Weights(
-        names,
-        context,
-        low,
-        high,
-        np.c_[lines[:, 0] - slopes @ mean, slopes].astype(np.float32),
-        spread,
-        np.zeros(2),
-    )
+    lines = np.c_[lines[:, 0] - slopes @ mean, slopes].astype(np.float32)
+    return Weights(names, context, low, high, lines, spread, np.zeros(2))
 
 
-def newton(
-    scores: np.ndarray,
-    absent: np.ndarray,
-    design: np.ndarray,
-    weight: np.ndarray,
-    penalty: np.ndarray,
-) -> np.ndarray:
-    """Return the lines of greatest penalised likelihood. The true class has scores of 0."""
+def newton(parts: list[Sample], penalty: np.ndarray) -> np.ndarray:
+    """Return the lines of greatest penalised likelihood."""
     (s, c), lines = penalty.shape, np.zeros(penalty.shape, np.float32)
+    alike = groupby(sorted(parts, key=lambda part: part.k), lambda part: part.k)
+    parts = [Sample(*map(np.concatenate, zip(*group, strict=True))) for _, group in alike]
 
-    def loss(lines: np.ndarray) -> tuple[float, np.ndarray]:
-        log_odds = (scores @ (design @ lines.T)[:, :, None])[..., 0] - np.float32(99) * absent
-        p = chances(log_odds)
-        total = log_odds.max(axis=1) - np.log(p.max(axis=1))
-        return weight @ total.astype(float) + np.sum(penalty * lines**2) / 2, p
+    def loss(lines: np.ndarray) -> float:
+        each = (part.weight @ logsumexp(part.log_odds(lines), 1).astype(float) for part in parts)
+        return sum(each) + np.sum(penalty * lines**2) / 2
 
-    now, p = loss(lines)
-    for _ in range(30):
-        mean = (p[:, None] @ scores)[:, 0]
-        gradient = (mean * weight[:, None]).T @ design + penalty * lines
-        centred = scores - mean[:, None]
-        each = (centred * (weight[:, None] * p)[..., None]).transpose(0, 2, 1) @ centred
-        pairs = (design[:, :, None] * design[:, None]).reshape(-1, c * c)
-        curvature = (each.reshape(-1, s * s).T @ pairs).reshape(s, s, c, c).transpose(0, 2, 1, 3)
-        step = np.linalg.solve(
-            curvature.reshape(s * c, -1) + np.diag(penalty.ravel()), gradient.ravel()
-        )
+    now, gain = loss(lines), np.inf
+    while gain > 1:
+        gradient, curvature = penalty * lines, np.zeros((s * s, c * c))
+        for part in parts:
+            p, weight = chances(part.log_odds(lines)), part.weight[:, None]
+            centred = part.scores - (mean := p[:, None] @ part.scores)
+            gradient += (mean[:, 0] * weight).T @ part.facts
+            covariances = (centred * (weight * p)[..., None]).transpose(0, 2, 1) @ centred
+            products = part.facts[:, :, None] * part.facts[:, None]
+            curvature += covariances.reshape(-1, s * s).T @ products.reshape(-1, c * c)
+        curvature = curvature.reshape(s, s, c, c).transpose(0, 2, 1, 3).reshape(s * c, -1)
+        step = np.linalg.solve(curvature + np.diag(penalty.ravel()), gradient.ravel())
         step = step.reshape(s, c).astype(np.float32)
-        while (tried := loss(lines - step))[0] > now + 1e-2:
+        while (gain := now - loss(lines - step)) < -0.01:
             step /= 2
-        lines, gain, (now, p) = lines - step, now - tried[0], tried
-        if gain < 1:
-            break
+        lines, now = lines - step, now - gain
     return lines
 
 
@@ -350,7 +370,7 @@ def fit_all(trials: list[Trial], rng: np.random.Generator) -> dict[str, Weights]
             for i in here:
                 at[i] = next(running[i], None)
             if needs[name]:
-                leeway = np.quantile(needs[name], [MISSED / 2, 1 - MISSED / 2])
+                leeway = WIDER * np.quantile(needs[name], [MISSED / 2, 1 - MISSED / 2])
                 weights[name] = replace(weights[name], leeway=leeway)
             print(f"{name}: {len(used)} collections, leeway {weights[name].leeway}", flush=True)
     return weights
@@ -385,18 +405,25 @@ def main(argv: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mnist", type=Path, help="a folder of MNIST's IDX files")
     parser.add_argument("continental", type=Path, help="a folder of WRITER/CLASS/*")
-    parser.add_argument("--collections", type=int, default=1000)
+    parser.add_argument("--collections", type=int, default=1200)
     parser.add_argument("--cache", type=Path, help="a folder to keep the sources' features in")
     parser.add_argument("--out", type=Path, default=DEFAULTS)
     args = parser.parse_args(argv)
     sources = Memory(args.cache, verbose=0).cache(gather)(args.mnist, args.continental)
     rng, trials = np.random.default_rng(0), []
+    sources["pairs"] = in_pairs(sources["MNIST"], rng)
     pool = [(source, programs(source, rng)) for source in sources.values()]
     for _ in range(args.collections):
-        evidence, truth = collection(*pool[rng.choice([0, 0, *range(len(pool))])], rng)
+        evidence, truth = collection(*pool[rng.choice([0, 0, 0, 1, 5, *range(len(pool))])], rng)
+        if len(names := np.unique(evidence.given)) > 3 and rng.random() < 0.03:
+            # A program never gave one of the classes, which only answers can show.
+            lost, instead = rng.permutation(names[names != ""])[:2]
+            given = np.where(evidence.given == lost, instead, evidence.given)
+            trials += review(replace(evidence, given=given), truth, rng)
+            continue
         trials.append(Trial(evidence, np.full(len(truth), ""), truth))
         is_cold = not (np.any(evidence.given != "") or evidence.reference.size)
-        if is_cold or rng.random() < 0.12:
+        if is_cold or rng.random() < 0.1:
             trials += review(evidence, truth, rng)
     write(fit_all(trials, rng), args.out)
 

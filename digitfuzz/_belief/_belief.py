@@ -86,7 +86,7 @@ def labels_without(
         given, told = (np.where(folds == fold, "", one) for one in (evidence.given, answers))
         known = _of_training(evidence, given, told)
         classes = np.union1d(known.classes, told[told != ""])
-        best, p_best_wrong = _best(_inferred(known, classes).p, classes, told)
+        best, p_best_wrong = _best(_inferred(known, classes, best_only=True).p, classes, told)
         found.append((best, p_best_wrong * (told == "")))
     return found
 
@@ -96,9 +96,9 @@ def _of_training(evidence: Evidence, given: np.ndarray, answers: np.ndarray) -> 
     return Known.of(evidence, given, answers, ~evidence.is_test)
 
 
-def _inferred(known: Known, classes: np.ndarray) -> Inferred:
+def _inferred(known: Known, classes: np.ndarray, best_only: bool = False) -> Inferred:
     """Go through all rounds, and lay the chances out for a list of classes that may be longer."""
-    rounds = infer(known, default_weights())
+    rounds = infer(known, default_weights(), best_only)
     try:
         while True:
             next(rounds)

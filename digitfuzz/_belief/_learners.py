@@ -18,7 +18,7 @@ _NEAR = 0.95, 8  # the share of a label that each step passes on, and the steps
 _FAR = 0.97, 24  # answers are few, so they must go further
 _CELLS = 200_000  # digits × classes × folds that answers are spread over, if two folds allow
 _GAMMA, _RIDGE = 0.4, 0.04  # for points with a variance of 1
-_LANDMARKS = 450, 1000  # of the most digits, and of few
+_LANDMARKS = 400, 1000  # of the most digits, and of few
 _KERNEL_VALUES = 16_000_000  # which decide between those
 _MOST_ANSWERS = 1500  # that are regressed on exactly
 
@@ -105,6 +105,7 @@ class Ridge:
         kernel = _kernel(points, points[landmarks])
         penalty = _RIDGE * kernel[landmarks].astype(float)
         kernel -= kernel[landmarks].mean(axis=0)  # or float32 would lose the small eigenvalues
+        kernel[:, -1], penalty[-1], penalty[:, -1] = 1, 0, 0  # an intercept, in a landmark's place
         blocks = (kernel[rows] for rows in np.array_split(teachers, len(teachers) // 4096 + 1))
         gram = penalty + sum(block.T @ block for block in blocks)
         gram += 1e-6 * gram.trace() * np.eye(len(gram))
@@ -115,10 +116,9 @@ class Ridge:
 
     def scores(self, targets: np.ndarray) -> np.ndarray:
         """Return each digit's score for each class, given a target for every teacher."""
-        mean = targets.mean(axis=0, where=self.teaches)
-        targets = (targets - mean) * self.teaches
+        targets = targets * self.teaches
         fitted = self.factor @ (targets.T @ self.factor).T
-        return mean + (fitted - self.leverage * targets) / (1 - self.leverage)
+        return (fitted - self.leverage * targets) / (1 - self.leverage)
 
 
 def regress_answers(points: np.ndarray, rows: np.ndarray, answers: np.ndarray) -> np.ndarray:

@@ -21,9 +21,12 @@ from ._learners import regress_answers
 from ._weights import SLIP, Round, Weights, chances
 
 Named = dict[str, np.ndarray]
+Rows = np.ndarray | bool
 T = TypeVar("T")
 Rounds = Generator[Round, None, T]  # each is yielded before it is weighed, so that it can be fitted
 _FLOOR = 0.003  # of what reaches a typical digit, which every class is taken to have
+_UNSURE = 0.25  # of a typical winning score; most of the reference's misreadings lie below it
+_SETTLED = 0.005  # of the labels in doubt, which leaves a second round next to nothing to mend
 _FEW = 10  # answers
 _RARE = 0.003  # shares below this all count as none
 
@@ -35,8 +38,11 @@ class Inferred(NamedTuple):
     leeway: np.ndarray
 
 
-def infer(known: Known, weights: dict[str, Weights]) -> Rounds[Inferred]:
-    """Go through the rounds for which there is evidence."""
+def infer(known: Known, weights: dict[str, Weights], best_only: bool = False) -> Rounds[Inferred]:
+    """Go through the rounds for which there is evidence.
+
+    If the best labels are wanted, and not exact chances, it may stop after the first.
+    """
     evidence, label, told = known.evidence, known.one_hot(known.label), known.one_hot(known.answer)
     (n, k), own = label.shape, evidence.representative
     rows, labelled = np.flatnonzero(known.answer >= 0), known.label >= 0
@@ -46,7 +52,7 @@ def infer(known: Known, weights: dict[str, Weights]) -> Rounds[Inferred]:
         "ink in doubt": evidence.ink_in_doubt,
         "isolation": evidence.graph.isolation[own],
         "mean isolation": known.mean(evidence.graph.isolation),
-        "classes": np.full(n, np.log(k)),
+        "guess": np.full(n, 1 / max(k - 1, 1)),
         "digits a class": np.full(n, np.log(len(evidence.teachers) / max(k - 1, 1))),
     }
 
@@ -63,6 +69,8 @@ def infer(known: Known, weights: dict[str, Weights]) -> Rounds[Inferred]:
     if is_warm:
         scores = {"reference": known.reference, "unnamed": np.broadcast_to(known.is_new, (n, k))}
         facts = _sureness(known, "reference", known.reference, known.has_reference)
+        is_unsure = facts["reference top"] < _UNSURE
+        facts["reference unsure"] = _log_share(known, is_unsure, known.has_reference)
         situations = {"reference": everyone}
         if labelled.any():
             scores |= {"label": label} | _learn(known, label, "given")
@@ -70,12 +78,16 @@ def infer(known: Known, weights: dict[str, Weights]) -> Rounds[Inferred]:
             facts |= _dissent(known, "reference", known.reference, known.has_reference)
             facts["class unknown"] = _unknown_class(known, label)
             for name in ("given graph", "given ridge"):
-                facts |= _sureness(known, name, scores[name]) | _dissent(known, name, scores[name])
+                facts |= _dissent(known, name, scores[name])
             situations = {"both": known.has_reference, "labels": ~known.has_reference}
         p = yield from weigh("given", rows)
+        doubt = labelled @ (1 - np.vecdot(p, label))
+        if best_only and not len(rows) and doubt < _SETTLED * labelled.sum():
+            return Inferred(_sparing_doubtful_ink(known, p, label), leeway)
 
         scores |= _learn(known, p, "taught")
         facts |= _sureness(known, "taught ridge", scores["taught ridge"])
+        facts["strays"] = _log_share(known, p[:, -1])
         if labelled.any():
             scores["table"] = _table(known, p, label)
             facts |= _dissent(known, "taught ridge", scores["taught ridge"])
@@ -104,6 +116,7 @@ def infer(known: Known, weights: dict[str, Weights]) -> Rounds[Inferred]:
 
     scores |= {"apart": np.log(apart)} | _learn(known, with_answers(apart, told), "all")
     facts |= _sureness(known, "all ridge", scores["all ridge"])
+    facts["strays"] = _log_share(known, apart[:, -1])
     facts["doubt apart"] = _log_share(known, 1 - apart.max(axis=1))
     p = yield from weigh("all", rows[:0])
     # An answer comes back from the neighbours that it taught, and so is judged by the round before.
@@ -134,10 +147,11 @@ def _learn(known: Known, targets: np.ndarray, name: str) -> Named:
     shares = _shares(known, evidence.graph.spread(targets))
     missing = 1 - targets @ np.ones((k, 1), np.float32)
     sizes = targets[evidence.teachers].sum(axis=0) + 1
+    sizes = np.log(sizes / sizes.mean() + 0.05) * ~known.is_new
     return {
         f"{name} graph": np.log(shares)[evidence.representative],
         f"{name} ridge": evidence.ridge.scores(targets + missing * shares)[evidence.representative],
-        f"{name} size": np.broadcast_to(np.log(sizes / sizes.mean() + 0.05), targets.shape),
+        f"{name} size": np.broadcast_to(sizes, targets.shape),
     }
 
 
@@ -168,24 +182,29 @@ def _unknown_class(known: Known, label: np.ndarray) -> np.ndarray:
     return label @ (label[differs].sum(axis=0) / (label[counted].sum(axis=0) + 1)) ** 3
 
 
-def _sureness(
-    known: Known, name: str, scores: np.ndarray, where: np.ndarray | bool = True
-) -> Named:
-    """Return the winning score of each digit, and the mean of those."""
+def _sureness(known: Known, name: str, scores: np.ndarray, where: Rows = True) -> Named:
+    """Return each digit's winning score, their mean, and how far it is among the hardest fifth."""
     top = scores.max(axis=1)
-    return {f"{name} top": top, f"{name} mean top": known.mean(top, where)}
-
-
-def _dissent(known: Known, name: str, scores: np.ndarray, where: np.ndarray | bool = True) -> Named:
-    """Return how many labels a score contradicts: of all, and of those where it is surer."""
-    where, top = where & (known.label >= 0), scores.max(axis=1)
-    differs = scores[np.arange(len(top)), known.label] < top
-    surer = top > np.quantile(top[known.evidence.teachers], 0.2)
+    counted = top[where & known.evidence.is_counted & ~known.evidence.is_test]
+    least, fifth = np.quantile(counted if len(counted) else [0], [0.01, 0.2])
     return {
-        f"{name} dissent": _log_share(known, differs, where),
-        f"{name} plain dissent": _log_share(known, differs, where & surer),
+        f"{name} top": top,
+        f"{name} mean top": known.mean(top, where),
+        f"{name} hard": np.clip((fifth - top) / (fifth - least + 1e-6), 0, 1),
     }
 
 
-def _log_share(known: Known, values: np.ndarray, where: np.ndarray | bool = True) -> np.ndarray:
+def _dissent(known: Known, name: str, scores: np.ndarray, where: Rows = True) -> Named:
+    """Add how many labels a score contradicts: of all, and of those where it is surer."""
+    facts, where = _sureness(known, name, scores, where), where & (known.label >= 0)
+    differs = scores[np.arange(len(scores)), known.label] < facts[f"{name} top"]
+    dissent, hard = _log_share(known, differs, where), facts[f"{name} hard"]
+    return facts | {
+        f"{name} dissent": dissent,
+        f"{name} plain dissent": _log_share(known, differs, where & (hard == 0)),
+        f"{name} hard dissent": hard * (dissent - np.log(_RARE)),
+    }
+
+
+def _log_share(known: Known, values: np.ndarray, where: Rows = True) -> np.ndarray:
     return np.log(known.mean(values, where) + _RARE)

@@ -70,5 +70,5 @@ def test_the_script_builds_a_reader_that_knows_its_sources(tmp_path, monkeypatch
     )
     build_reader.main(["mnist", "writers", str(tmp_path / "hands"), "--out", str(tmp_path / "out")])
     reference, new = read_reference(tmp_path / "out"), load_sample().subset(slice(420, 620))
-    assert np.mean(reference.model.predict(new).predicted == new.labels) > 0.9
+    assert np.mean(reference.predict(new).table.predicted == new.labels) > 0.9
     assert not reference.model.hyperplanes.u.any(axis=1).all() and 0 < reference.error < 0.15

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from helpers import finding, findings, framed
 from threadpoolctl import threadpool_limits
 
 from digitfuzz import analyze, compare, load, load_run, load_sample, predict
@@ -31,7 +32,7 @@ def batch(truth):
 
 
 def test_a_batch_is_read_as_predict_reads_it(truth, batch):
-    columns = ["id", "predicted", "rival", "decision", "verdict", "p_misread"]
+    columns = ["id", "predicted", "rival", "decision"]
     with threadpool_limits(1):  # as in `analyze`, or rounding may choose between two equal rivals
         read = predict(truth)
     pd.testing.assert_frame_equal(batch.samples[columns], read[columns], check_dtype=False)
@@ -42,9 +43,7 @@ def test_a_batch_is_read_as_predict_reads_it(truth, batch):
 
 
 def test_readings_never_pass_for_checked_labels(batch):
-    first, *rest = str(batch).splitlines()
-    assert first.startswith("No labels") and "--labels" in first and "--pattern" in first
-    assert "Nobody has checked 600 readings" in rest[0]
+    assert finding(batch, "no labels").numbers["count"] == 600
     assert batch.summary["train"]["error"] is None and batch.summary["wrong_labels"] is None
     assert batch.pairs.errors.isna().all() and batch.spheres.errors.isna().all()
     assert not batch.samples.reason.str.startswith("clearly").any()
@@ -52,15 +51,15 @@ def test_readings_never_pass_for_checked_labels(batch):
 
 def test_the_band_follows_a_share_or_a_target(truth):
     assert analyze(unlabelled(truth), review=0.05).summary["train"]["in_band"] == 30
-    shares = []
+    shares, p_misread = [], predict(truth).p_misread
     for target in 0.003, 0.0005:
         result = analyze(unlabelled(truth), max_error=target)
-        outside = result.samples.query("decision == 1")
-        assert 0.8 * target < outside.p_misread.mean() <= target * 1.001
-        assert "not a bound" in str(result)
+        outside = p_misread[result.samples.decision == 1]
+        assert 0.8 * target < outside.mean() <= target * 1.001
+        assert not finding(result, "target met").numbers["is_bound"]
         shares.append(result.summary["train"]["band_share"])
     assert shares[0] < shares[1]
-    assert "out of reach" in str(analyze(unlabelled(truth), max_error=1e-7))
+    assert findings(analyze(unlabelled(truth), max_error=1e-7), "target missed")
 
 
 def test_a_person_decides(truth, batch):
@@ -71,25 +70,35 @@ def test_a_person_decides(truth, batch):
     assert again.decisions.correction.tolist() == [str(read[0]), str(other), "drop"]
     changed = again.samples.loc[1]
     assert (changed.predicted, changed.rival, changed.verdict) == (read[1], read[1], "clear")
-    assert "2 digits, 1 of them against the reading, and dropped 1" in str(again)
-    assert "599 digits" in str(compare(batch, again)) and "Error" not in str(compare(batch, again))
-    with pytest.raises(ValueError, match="knows only"):
-        analyze(unlabelled(truth), corrections={ids[0]: "x"})
+    assert again.summary["corrections"]["dropped"] == 1
+    named = analyze(unlabelled(truth), corrections={ids[0]: "x"}).samples.best
+    assert named[0] == "x" and np.mean(named == truth.labels.astype(str)) > 0.98
 
 
 def test_another_script_is_refused_in_words_and_read_by_a_run_on_it(truth, batch):
     known, new = turned(truth.subset(slice(400))), turned(truth.subset(slice(400, 600)))
     assert batch.summary["reference"]["fit"] == "familiar"
-    assert "cannot read them" in str(analyze(unlabelled(new)))
+    assert findings(analyze(unlabelled(new)), "foreign")
     result = analyze(unlabelled(new), reference=analyze(known, reference=None))
     assert result.summary["reference"]["fit"] == "familiar"
     assert np.mean(result.samples.predicted == new.labels) > 0.9
 
 
+def test_nothing_is_clear_in_a_script_that_looks_western_in_part(truth):
+    """Seven classes are read with confidence, and two of those as the wrong digit."""
+    frames = framed(some := truth.subset(slice(200)))
+    frames[np.isin(some.labels, (6, 9))] = frames[np.isin(some.labels, (6, 9))][:, ::-1, ::-1]
+    frames[np.isin(some.labels, (3, 4, 7))] = frames[np.isin(some.labels, (3, 4, 7))][:, :, ::-1]
+    result = analyze(load(frames))
+    assert result.summary["reference"]["expected_error"] < 0.25
+    assert result.summary["reference"]["fit"] == "foreign" and result.samples.best.isna().all()
+    assert "clear" not in {*result.samples.verdict, *predict(load(frames)).verdict}
+
+
 def test_a_batch_with_many_strange_digits_is_unlike_and_a_small_one_is_not_judged(truth):
     images = [image.T if row < 40 else image for row, image in enumerate(truth.images[:300])]
     result = analyze(load(images))
-    assert result.summary["reference"]["fit"] == "unlike" and "is unlike" in str(result)
+    assert result.summary["reference"]["fit"] == "unlike" and findings(result, "unlike")
     assert np.mean(result.samples.query("verdict == 'outlier'").index < 40) > 0.8
     odd = result.samples.p_misread.idxmax()
     assert analyze(load([images[odd], *images[-9:]])).summary["reference"]["fit"] == "familiar"
@@ -97,7 +106,7 @@ def test_a_batch_with_many_strange_digits_is_unlike_and_a_small_one_is_not_judge
 
 @pytest.mark.parametrize(
     "options",
-    [{"reference": None}, {"pair": (2, 7)}, {"params": {"C": 1}}, {"features": "pixels"}],
+    [{"pair": (2, 7)}, {"params": {"C": 1}}, {"features": "pixels"}],
     ids=str,
 )
 def test_what_needs_labels_says_so(truth, options):
@@ -130,17 +139,13 @@ def test_the_interval_of_a_change_covers_it():
 
 
 def test_a_spot_check_counts_the_misreadings_that_are_left(truth):
-    digits = load([i.T if k % 6 == 0 else i for k, i in enumerate(truth.images)], truth.labels)
-    first = analyze(unlabelled(digits))
-    table = first.spot_check(60)
+    digits = load([i.T if k % 12 == 0 else i for k, i in enumerate(truth.images)], truth.labels)
+    table = analyze(unlabelled(digits)).spot_check(60)
     table["correction"] = pd.Series(digits.labels, digits.ids)[table.id].astype(str).to_numpy()
     table.loc[table.correction == table.was, "correction"] = "keep"
     again = analyze(unlabelled(digits), corrections=table)
-    left = ((again.samples.predicted != digits.labels) & again.samples.label.isna()).sum()
-    count = again.summary["wrong_labels"]
-    assert 10 < count["low"] <= left <= count["high"] < 3 * left
-    assert f"about {count['estimate']} are misread" in str(again)
-    assert "own chances" not in str(again)
+    count, left = again.summary["left"], np.sum(again.samples.best != digits.labels)
+    assert 0 < count["low"] <= left <= count["high"] < 4 * left
 
 
 def test_a_batch_is_explained_by_its_readings(batch):

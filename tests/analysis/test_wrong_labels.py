@@ -1,10 +1,10 @@
-"""Counting wrong labels: by the model alone, with a second opinion, and with a spot check."""
+"""Wrong labels in a run: with a reference, without one, and after a spot check."""
 
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from helpers import QUICK, ROOT, framed
+from helpers import QUICK, ROOT, findings, framed
 from pandas.testing import assert_frame_equal
 
 from digitfuzz import analyze, load, load_run
@@ -41,107 +41,78 @@ def is_wrong(result, truth):
     return (result.samples.label != truth.labels).to_numpy()
 
 
-def test_wrong_labels_on_hard_digits_are_not_denied(first, clean):
-    wrong, contradicted = first.summary["wrong_labels"], first.summary["contradicted"]
-    assert wrong["estimate"] < 30 and 60 <= wrong["high"] <= 2 * contradicted + 10
-    for result in (first, clean):
-        assert "no label" not in str(result).lower() and "spot check" in str(result)
-    assert f"Up to {wrong['high']} labels may be wrong" in str(first)
+def holds(count, truth):
+    return count["low"] <= truth <= count["high"]
 
 
-def test_the_two_chances_are_consistent(first):
-    rows = first.readable
-    differ = rows.label != rows.predicted
-    assert (rows.p_wrong_label + rows.p_misread)[differ].min() > 1 - 1e-5
-    assert (rows.p_wrong_label == rows.p_misread)[~differ].all()
+def test_clean_labels_stay_and_wrong_ones_on_hard_digits_are_not_denied(first, clean, truth):
+    assert np.sum(clean.samples.best != truth.labels) <= 1
+    assert holds(clean.summary["wrong_labels"], 0) and clean.summary["wrong_labels"]["high"] < 25
+    assert holds(first.summary["wrong_labels"], is_wrong(first, truth).sum())
 
 
-def test_a_spot_check_settles_the_count_and_the_accusations(first, spoilt, truth, tmp_path):
-    table = first.spot_check(60)
+def test_a_spot_check_is_a_random_draw_whose_answers_teach(first, spoilt, truth, tmp_path):
+    table = first.spot_check(100)
     assert list(table.columns[:2]) == ["id", "correction"] and (table.correction == "").all()
     assert table.id.is_unique and list(first.spot_check(10).id) == list(table.id[:10])
-    answered(table, truth).to_csv(tmp_path / "answers.csv", index=False)
+    table = answered(table, truth).astype(object)
+    table.loc[80:, "correction"] = None
+    table.to_csv(tmp_path / "answers.csv", index=False)
     again = analyze(spoilt, corrections=tmp_path / "answers.csv", params=QUICK, reference=None)
-    count, wrong = again.summary["wrong_labels"], is_wrong(again, truth)
-    assert 0 < count["low"] <= wrong.sum() <= count["high"] < first.summary["wrong_labels"]["high"]
-    accused = again.samples.verdict == "mislabelled"
-    assert accused[wrong].mean() > 0.5 and wrong[accused].mean() > 0.75
-    listed = wrong[again.samples.nlargest(100, "suspicion").index].sum()
-    assert again.summary["spot_check"]["next_100"] == pytest.approx(listed, rel=0.35)
-    assert f"About {count['estimate']} wrong labels remain" in str(again).splitlines()[0]
+    assert again.summary["spot_check"]["answers"] == 80
+    assert holds(again.summary["wrong_labels"], is_wrong(again, truth).sum())
+    before, after = (np.sum(one.samples.best != truth.labels) for one in (first, again))
+    assert after < 0.75 * before
     again.save(tmp_path / "run")
     later = load_run(tmp_path / "run").spot_check(20)
     assert_frame_equal(later, again.spot_check(20))
-    assert not later.id.isin(table.id).any()
+    assert not later.id.isin(table.id[:80]).any()
 
 
-def test_an_unfinished_spot_check_counts_and_a_review_from_the_top_does_not(first, spoilt, truth):
-    table = answered(first.spot_check(100), truth)
-    table.loc[25:, "correction"] = None
-    top = answered(first.samples.nlargest(150, "suspicion")[["id", "label"]], truth)
-    mended = top[(top.correction != top.label) & ~top.id.isin(table.id[:25])][["id", "correction"]]
-    reviewed = analyze(spoilt, corrections=mended, params=QUICK, reference=None)
-    assert reviewed.summary["spot_check"] is None
-    assert reviewed.summary["wrong_labels"]["estimate"] < 5
-    both = analyze(spoilt, corrections=[table, mended], params=QUICK, reference=None)
-    count = both.summary["wrong_labels"]
-    assert both.summary["spot_check"]["answers"] == 25
-    assert count["low"] <= is_wrong(both, truth).sum() <= count["high"] and count["estimate"] < 10
-
-
-def test_a_spot_check_with_only_the_wrong_labels_filled_in_is_not_believed(first, spoilt, truth):
-    table = answered(first.spot_check(60), truth)
-    table = table[table.correction.astype(str) != table.was]
-    with pytest.warns(UserWarning, match="write 'keep'"):
-        again = analyze(spoilt, corrections=table, params=QUICK, reference=None)
+def test_corrections_of_only_the_wrong_labels_accuse_no_right_one(spoilt, truth):
+    rows = np.flatnonzero(spoilt.labels != truth.labels)[:40]
+    mended = dict(zip(truth.ids[rows], truth.labels[rows], strict=True))
+    again = analyze(spoilt, corrections=mended, params=QUICK, reference=None)
     assert again.summary["spot_check"] is None
+    assert np.sum((again.samples.verdict == "mislabelled") & ~is_wrong(again, truth)) <= 2
 
 
 @pytest.mark.parametrize("share", [0.5, 0.7])
-def test_mixed_labels_are_named_and_only_a_second_opinion_picks_a_side(truth, share):
+def test_much_of_a_class_under_another_label_is_named_and_mended(truth, share):
     moved = (truth.labels == 4) & (np.random.default_rng(0).random(len(truth)) < share)
-    digits = replace(truth, labels=np.where(moved, 9, truth.labels))
-    alone = analyze(digits, params=QUICK, reference=None)
-    assert "The labels 4 and 9 look mixed" in str(alone)
-    assert not (alone.samples.verdict == "mislabelled")[np.isin(truth.labels, (4, 9))].any()
-    assert alone.summary["wrong_labels"]["high"] >= moved.sum()
-    helped = analyze(digits, params=QUICK)
-    accused = helped.samples.verdict == "mislabelled"
-    assert "Many digits of class 4 seem to be labelled 9" in str(helped)
+    result = analyze(replace(truth, labels=np.where(moved, 9, truth.labels)), params=QUICK)
+    accused = result.samples.verdict == "mislabelled"
+    assert [set(one.pair) for one in findings(result, "mixed classes")] == [{4, 9}]
     assert accused[moved].mean() > 0.9 and moved[accused].mean() > 0.95
 
 
-def test_a_second_opinion_finds_wrong_labels_on_hard_digits_and_leaves_the_model(
-    first, spoilt, truth
-):
+def test_a_reference_finds_wrong_labels_on_hard_digits(first, spoilt, truth):
     helped = analyze(spoilt, params=QUICK)
     wrong, accused = is_wrong(helped, truth), helped.samples.verdict == "mislabelled"
     assert accused[wrong].mean() > 0.65 and wrong[accused].mean() > 0.9
     assert wrong[helped.samples.nlargest(60, "suspicion").index].mean() >= 0.9
-    assert helped.samples.columns[-1] == "second_opinion"
+    assert np.mean(helped.samples.best != truth.labels) < 0.02
     assert (helped.samples.second_opinion == truth.labels).mean() > 0.99
     assert first.samples.second_opinion.isna().all()
-    same = ["predicted", "centre", "decision", "membership"]
-    assert_frame_equal(helped.samples[same], first.samples[same])
 
 
-def test_wholly_swapped_classes_are_named(sample):
+def test_two_classes_that_are_wholly_swapped_are_counted(sample):
     digits = sample.select(2, 7).subset(slice(120))
     result = analyze(replace(digits, labels=9 - digits.labels), params=QUICK)
-    assert "The classes 2 and 7 look swapped" in str(result)
-    assert (result.samples.verdict == "mislabelled").mean() > 0.9
-    assert result.summary["wrong_labels"]["high"] == 120
+    assert (result.samples.best == digits.labels).mean() > 0.98
+    assert findings(result, "swapped classes") and holds(result.summary["wrong_labels"], 120)
 
 
 @pytest.mark.parametrize("kind", ["another script", "no digits"])
-def test_the_second_opinion_is_silent_on_what_it_does_not_know(truth, kind):
+def test_the_reference_does_not_count_on_what_it_does_not_know(truth, kind):
     some = truth.subset(slice(160))
     if kind == "no digits":
         digits = replace(some, labels=np.char.add("letter ", some.labels.astype(str)))
     else:
         digits = load(framed(some).transpose(0, 2, 1), some.labels)
     result = analyze(digits, params=QUICK)
-    assert result.summary["second_opinion"] is None and result.samples.second_opinion.isna().all()
+    assert not (result.summary["second_opinion"] or {}).get("counts")
+    assert np.sum(result.samples.verdict == "mislabelled") <= 1
 
 
 def test_a_class_in_a_style_that_the_reference_lacks_is_not_accused(sample):
@@ -151,7 +122,8 @@ def test_a_class_in_a_style_that_the_reference_lacks_is_not_accused(sample):
         for image, y in zip(framed(some), some.labels, strict=True)
     ]
     result = analyze(load(turned, some.labels), params=QUICK)
-    assert "Look at class 6" in str(result) and "mislabelled" not in set(result.samples.verdict)
+    assert set(result.samples.verdict) <= {"clear", "ambiguous", "outlier"}
+    assert (result.samples.p_wrong_label[some.labels == 6] < 0.5).all()
 
 
 def test_a_reference_gives_no_opinion_on_its_own_support_vectors(clean, truth):
@@ -169,7 +141,7 @@ def test_test_digits_that_differ_are_not_accused(sample, kind, reference):
         test = load(ROOT / "data/writers", pattern="{writer}/{label}/*")
     train = sample.subset(slice(600)).select(*np.unique(test.labels))
     result = analyze(train, test=test, params=QUICK, reference=reference)
-    assert result.summary["test_differs"] and "test digits differ" in str(result)
+    assert findings(result, "test differs")
     assert "mislabelled" not in set(result.samples.query("split == 'test'").verdict)
 
 
