@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from joblib import Parallel, delayed
 
 from ._count import Count
 from ._evidence import Evidence, numbered
@@ -75,20 +76,21 @@ def believe(evidence: Evidence, answers: np.ndarray) -> Belief:
 
 
 def labels_without(
-    evidence: Evidence, answers: np.ndarray, folds: np.ndarray
+    evidence: Evidence, answers: np.ndarray, folds: np.ndarray, jobs: int = 1
 ) -> list[tuple[np.ndarray, np.ndarray]]:
     """Return `best` and `p_best_wrong` as they would be with no label or answer of each fold.
 
     `folds` numbers each digit's fold from 0, with −1 for none.
     """
-    found = []
-    for fold in range(folds.max() + 1):
+
+    def without(fold: int) -> tuple[np.ndarray, np.ndarray]:
         given, told = (np.where(folds == fold, "", one) for one in (evidence.given, answers))
         known = _of_training(evidence, given, told)
         classes = np.union1d(known.classes, told[told != ""])
         best, p_best_wrong = _best(_inferred(known, classes, best_only=True).p, classes, told)
-        found.append((best, p_best_wrong * (told == "")))
-    return found
+        return best, p_best_wrong * (told == "")
+
+    return Parallel(jobs, require="sharedmem")(map(delayed(without), range(folds.max() + 1)))
 
 
 def _of_training(evidence: Evidence, given: np.ndarray, answers: np.ndarray) -> Known:

@@ -49,6 +49,9 @@ class Known:
                 np.zeros_like(counts),
             )
         counts &= (given == "") | np.isin(given, theirs)
+        is_unsure = scores.max(axis=1)[evidence.is_test] < _SURE
+        if is_unsure.sum() > max(len(is_unsure) / 2, _FEW):  # it may fit the training split alone
+            counts &= ~evidence.is_test
 
         named = np.unique(np.r_[[""], given, read[counts & judged & (given == "")]])[1:]
         classes = np.union1d(named, answers[answers != ""])

@@ -27,6 +27,10 @@ Rounds = Generator[Round, None, T]  # each is yielded before it is weighed, so t
 _FLOOR = 0.003  # of what reaches a typical digit, which every class is taken to have
 _UNSURE = 0.25  # of a typical winning score; most of the reference's misreadings lie below it
 _SETTLED = 0.005  # of the labels in doubt, which leaves a second round next to nothing to mend
+_STAND_INS, _POOL = 3, 2000  # for each class, and the digits among which they are sought
+# Pictures are hard if the two learners read so many differently. Then only a label whose chance is
+# below the second share is changed without a reference.
+_HARD, _PLAIN = 0.08, 0.02
 _FEW = 10  # answers
 _RARE = 0.003  # shares below this all count as none
 
@@ -48,6 +52,7 @@ def infer(known: Known, weights: dict[str, Weights], best_only: bool = False) ->
     rows, labelled = np.flatnonzero(known.answer >= 0), known.label >= 0
     everyone, is_warm = np.ones(n, bool), known.has_reference.any() or labelled.any()
     p, leeway = np.full((n, k), 1 / k, np.float32), np.zeros((n, 2))
+    is_hard = ~everyone
     context = {
         "ink in doubt": evidence.ink_in_doubt,
         "isolation": evidence.graph.isolation[own],
@@ -83,25 +88,31 @@ def infer(known: Known, weights: dict[str, Weights], best_only: bool = False) ->
         p = yield from weigh("given", rows)
         doubt = labelled @ (1 - np.vecdot(p, label))
         if best_only and not len(rows) and doubt < _SETTLED * labelled.sum():
-            return Inferred(_sparing_doubtful_ink(known, p, label), leeway)
+            return Inferred(_sparing(known, p, label, is_hard), leeway)
 
         scores |= _learn(known, p, "taught")
         facts |= _sureness(known, "taught ridge", scores["taught ridge"])
         facts["strays"] = _log_share(known, p[:, -1])
+        differ = scores["taught graph"].argmax(axis=1) != scores["taught ridge"].argmax(axis=1)
+        is_hard = ~known.has_reference & (known.mean(differ) > _HARD)
         if labelled.any():
             scores["table"] = _table(known, p, label)
             facts |= _dissent(known, "taught ridge", scores["taught ridge"])
         p = yield from weigh("taught", rows)
     if not len(rows):
-        return Inferred(_sparing_doubtful_ink(known, p, label), leeway)
+        return Inferred(_sparing(known, p, label, is_hard), leeway)
 
     situations = {"warm" if is_warm else "cold": everyone}
-    reached, others = evidence.graph.spread_answers(rows, told[rows]), told.sum(axis=0) - told[own]
+    taught, lessons = _with_stand_ins(known, p, told) if is_warm else (rows, told[rows])
+    reached, others = (
+        evidence.graph.spread_answers(taught, lessons),
+        lessons.sum(axis=0) - told[own],
+    )
     scores = {
         "so far": np.log(p),
         "label": label,
         "answers graph": np.log(_shares(known, reached))[own],
-        "answers ridge": regress_answers(evidence.points, rows, told[rows])[own],
+        "answers ridge": regress_answers(evidence.points, taught, lessons)[own],
         "answered": np.log(others + 0.5),
         "unnamed": known.is_new & (others == 0),
         "new": known.is_new & (others > 0),
@@ -122,7 +133,7 @@ def infer(known: Known, weights: dict[str, Weights], best_only: bool = False) ->
     # An answer comes back from the neighbours that it taught, and so is judged by the round before.
     is_first = (told[own] * scores["unnamed"]).any(axis=1, keepdims=True)
     p = np.where(known.answer[own, None] < 0, p, with_answers(apart, told[own]))
-    return Inferred(_sparing_doubtful_ink(known, np.where(is_first, told[own], p), label), leeway)
+    return Inferred(_sparing(known, np.where(is_first, told[own], p), label, is_hard), leeway)
 
 
 def with_answers(p: np.ndarray, told: np.ndarray) -> np.ndarray:
@@ -130,14 +141,29 @@ def with_answers(p: np.ndarray, told: np.ndarray) -> np.ndarray:
     return chances(np.log(p) + told * np.float32(np.log((p.shape[1] - 1) / SLIP)))
 
 
-def _sparing_doubtful_ink(known: Known, p: np.ndarray, label: np.ndarray) -> np.ndarray:
-    """Keep the label of a picture whose ink is in doubt, until there are answers to go by.
+def _with_stand_ins(known: Known, p: np.ndarray, told: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the answered rows and their classes, made up to a few a class by the surest beliefs.
 
-    A rule or a neighbour's stroke can make every reader sure of the same wrong class.
+    To learners that had seen one class alone, every digit would look like that class.
     """
-    spared = known.evidence.ink_in_doubt & (known.label >= 0)
-    spared &= (known.answer[known.evidence.representative] < 0) & (np.sum(known.answer >= 0) < _FEW)
-    kept = np.minimum(0.499 / (1 - np.vecdot(p, label) + 1e-9), 1)[:, None]
+    rows, best = np.flatnonzero(known.answer >= 0), p.argmax(axis=1)
+    pool = known.evidence.teachers[:_POOL]
+    pool = pool[(known.answer[pool] < 0) & (p[pool, best[pool]] > 1 - SLIP)]
+    wanted = (_STAND_INS - told.sum(axis=0)).astype(int).clip(0) * ~known.is_new
+    more = np.concatenate([pool[best[pool] == code][:n] for code, n in enumerate(wanted)])
+    return np.r_[rows, more], np.r_[told[rows], known.one_hot(best[more])]
+
+
+def _sparing(known: Known, p: np.ndarray, label: np.ndarray, is_hard: Rows) -> np.ndarray:
+    """Keep a label that the picture may be to blame for, until there are answers to go by.
+
+    A rule or a neighbour's stroke can make every reader sure of the same wrong class. And where all
+    pictures are hard, misreadings leave the same traces as a program's wrong labels.
+    """
+    p_label, evidence = np.vecdot(p, label), known.evidence
+    spared = (evidence.ink_in_doubt | is_hard & (p_label > _PLAIN)) & (known.label >= 0)
+    spared &= (known.answer[evidence.representative] < 0) & (np.sum(known.answer >= 0) < _FEW)
+    kept = np.minimum(0.499 / (1 - p_label).clip(1e-9), 1)[:, None]
     return np.where(spared[:, None], kept * p + (1 - kept) * label, p)
 
 

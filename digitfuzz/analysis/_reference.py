@@ -90,11 +90,6 @@ class Reference:
             return cls(model, summary["settings"], earlier["name"], earlier["usual_error"])
         return cls(model, summary["settings"], name, summary["train"]["error"] or 0.0)
 
-    def fit_to(self, readings: Readings, causes: np.ndarray) -> Fit:
-        """As `fit_to_features`, by its expected error alone."""
-        outlying = outlier_scores(self.model.calibration.scale, readings, causes)
-        return self._fit(self.model.calibration.p_misread(readings, outlying), 0)
-
     def fit_to_features(self, X: np.ndarray, causes: np.ndarray) -> Fit:
         """Say whether a batch is like the digits that it knows, by rows of its own features."""
         model, some = self.model, slice(None, None, len(X) // _SAMPLE + 1)
@@ -105,9 +100,6 @@ class Reference:
         rows, margins = np.arange(len(X)), readings.outputs.predicted.centre / scale.margin
         others = nearest(X, rows, rows, min(max(len(X) // _GROUPS, 2), _GROUP) - 1)
         strange = np.mean(margins[np.c_[rows, others]].mean(axis=1) < _STRANGE)
-        return self._fit(p_misread, float(strange))
-
-    def _fit(self, p_misread: np.ndarray, strange: float) -> Fit:
         expected = float(p_misread.mean())
         is_far = expected > _FOREIGN or strange > _MOST_STRANGE
         fit = (

@@ -1,12 +1,13 @@
 """Spoil labels in several ways, and see how many are counted, found and mended, beside cleanlab.
 
-Each collection is analysed with the ready reader and without a reference. The second is then
-reviewed with 100 true answers. Needs the `bench` extra, and about two minutes for each source.
+Each collection is judged with the ready reader and without a reference, and the second then gets 100
+true answers. A run and a review share one belief, so a classifier is only trained where it is
+measured. cleanlab is in the `bench` extra.
 """
 
 import argparse
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -64,42 +65,30 @@ def spoilt(truth: Digits, rng: np.random.Generator) -> Iterator[tuple[str, Any]]
     yield "random", mislabel(truth, 0.05, "random", rng).labels
     if len(truth) > SMALL:
         folds = StratifiedKFold(2, shuffle=True, random_state=0)
-        for classifier in WEAKER:
-            yield "weaker", cross_val_predict(classifier, pixels, y, cv=folds)
+        for weaker in WEAKER:
+            yield "weaker", cross_val_predict(weaker, pixels, y, cv=folds)
         hardest = analyze(truth, reference=None, jobs=1).readable.nsmallest(len(y) // 25, "centre")
         yield "hardest", hardest.rival.reindex(range(len(y))).fillna(pd.Series(y)).to_numpy(int)
         yield "half a class", np.where((y == 4) & (rng.random(len(y)) < 0.5), 9, y)
         yield "swapped", np.select([y == 3, y == 8], [8, 3], y)
 
 
-def counts(result: Analysis, truth: Digits, others: Digits) -> dict[str, Any]:
-    """Return what a run says of its labels, beside the facts; and its error on other digits."""
-    samples, summary = result.samples, result.summary
-    wrong, accused = samples.label != truth.labels, samples.verdict == "mislabelled"
-    read = result.predict(others).predicted if len(others) else pd.Series()
-    return {
-        "accused": accused.sum(),
-        "rightly": (accused & wrong).sum(),
-        "left": (samples.best != truth.labels).sum(),
-        **{f"{end} left": count for end, count in summary["left"].items()},
-        **{f"{end} wrong": count for end, count in (summary["wrong_labels"] or {}).items()},
-        "band": summary["train"]["band_share"],
-        "error": np.mean((read != others.labels).fillna(True)) if len(others) else np.nan,
-    }
-
-
-def reviewed(result: Analysis, truth: Digits, given: np.ndarray) -> dict[str, Any]:
-    """Return the same after a review, in which an answered label counts as found."""
-    review, classes = Review(result), dict(zip(truth.ids, np.asarray(truth.labels), strict=True))
-    for _ in range(ANSWERS // 10):
-        review.answer({id: classes[id] for id in review.ask(10).id})
-    best = review.labels.best
+def counts(review: Review, truth: Digits, given: np.ndarray) -> dict[str, Any]:
+    """Return what is believed of the labels, beside the facts. An answer counts as a find."""
+    best, wrong = review.labels.best, asdict(review._state.beliefs.wrong_labels)
     return {
         "accused": (best != given).sum(),
         "rightly": ((best != given) & (given != truth.labels)).sum(),
         "left": (best != truth.labels).sum(),
         **{f"{end} left": count for end, count in review.left.items()},
+        **{f"{end} wrong": count for end, count in wrong.items() if review.decisions.empty},
     }
+
+
+def classifier(result: Analysis, others: Digits) -> dict[str, float]:
+    """Return the share of a run's digits in its band, and its error on others."""
+    error = np.mean((result.predict(others).predicted != others.labels).fillna(True))
+    return {"band": result.summary["train"]["band_share"], "error": error}
 
 
 def peer(truth: Digits, given: np.ndarray, X: np.ndarray) -> dict[str, Any]:
@@ -111,24 +100,33 @@ def peer(truth: Digits, given: np.ndarray, X: np.ndarray) -> dict[str, Any]:
     return {"accused": accused.sum(), "rightly": (accused & (given != truth.labels)).sum()}
 
 
-def trials(whole: Digits, size: int, in_full: bool, seed: int) -> Iterator[dict[str, Any]]:
+def trials(
+    whole: Digits, size: int, in_full: bool, with_peer: bool, seed: int
+) -> Iterator[dict[str, Any]]:
     """Yield a row for each fault and each kind of evidence."""
     rng = np.random.default_rng(seed)
-    truth = draw(whole, min(size, len(whole) * 3 // 4), rng)
-    others = draw(whole.subset(~np.isin(whole.ids, truth.ids)), 1000, rng)
-    X = ToneFeatures().fit_transform(truth.images) if in_full else np.empty(0)
+    truth = draw(whole, size if len(whole) >= size else len(whole) * 3 // 4, rng)
+    others = whole.subset(rng.permutation(np.flatnonzero(~np.isin(whole.ids, truth.ids)))[:1000])
+    X = ToneFeatures().fit_transform(truth.images) if with_peer else np.empty(0)
+    classes = pd.Series(truth.labels, truth.ids)
     for fault, given in spoilt(truth, rng):
         case = {"digits": len(truth), "fault": fault, "wrong": np.sum(given != truth.labels)}
-        unseen = others if fault == "program" else others.subset(slice(0))
-        for evidence, reference in (("default", "auto"), ("no reference", None)):
-            result = analyze(replace(truth, labels=given), reference=reference, seed=seed, jobs=1)
-            yield case | {"evidence": evidence} | counts(result, truth, unseen)
-        if size > SMALL and fault != "swapped":
-            yield case | {"evidence": "no reference, reviewed"} | reviewed(result, truth, given)
+        digits, more = replace(truth, labels=given), {}
+        if fault == "program" and len(others):
+            more = classifier(result := analyze(digits, seed=seed, jobs=1), others)
+        review = Review(result if more else digits, seed=seed)
+        yield case | {"evidence": "default"} | counts(review, truth, given) | more
         if not in_full and fault == "program":
             return
         if in_full and fault != "swapped":
-            yield case | {"evidence": "cleanlab"} | peer(truth, given, X)
+            review = Review(digits, reference=None, seed=seed)
+            yield case | {"evidence": "no reference"} | counts(review, truth, given)
+            if size > SMALL:
+                for _ in range(ANSWERS // 10):
+                    review.answer(classes[review.ask(10).id])
+                yield case | {"evidence": "100 answers"} | counts(review, truth, given)
+            if with_peer:
+                yield case | {"evidence": "cleanlab"} | peer(truth, given, X)
 
 
 def totals(table: pd.DataFrame) -> pd.DataFrame:
@@ -148,6 +146,7 @@ def main(argv: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", nargs="*", type=Path, help="Western digits, for all faults")
     parser.add_argument("--also", nargs="*", type=Path, default=[], help="any, for two faults")
+    parser.add_argument("--cleanlab", action="store_true", help="run it too")
     parser.add_argument("--digits", type=int, default=2000, help="at most, of each source")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--out", type=Path, default=Path("figures"))
@@ -157,7 +156,7 @@ def main(argv: list[str] | None = None) -> None:
         whole, in_full = source(path), path in args.data
         for turn, size in enumerate([args.digits, SMALL, SMALL] if in_full else [args.digits]):
             group = "small" if turn else "large" if in_full else path.stem
-            for row in trials(whole, size, in_full, args.seed + turn):
+            for row in trials(whole, size, in_full, args.cleanlab, args.seed + turn):
                 rows.append({"data": path.stem, "group": group} | row)
                 print(*rows[-1].values(), flush=True)
     args.out.mkdir(parents=True, exist_ok=True)
