@@ -1,7 +1,7 @@
 from ._analyze import analyze as analyze
+from ._export import export as export
 from ._predict import predict as predict
 from ._review import Review as Review
-from ._rounds import export as export
 from ._runs import compare as compare, load_run as load_run
 from ._sheets import cut as cut
 from .analysis import Analysis as Analysis

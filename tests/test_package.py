@@ -58,7 +58,7 @@ LAYERS = [
     "_origin",
     "_analyze",
     "_review",
-    "_rounds",
+    "_export",
     "_cli",
 ]
 PAGES = [

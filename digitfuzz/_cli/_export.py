@@ -4,7 +4,7 @@ import sys
 from argparse import Namespace
 
 from .._checks import InputError
-from .._rounds import export, joined
+from .._export import export, joined
 from .._runs import load_run
 from ._data import problems, read_data, read_test
 

@@ -14,9 +14,9 @@ import pandas as pd
 
 from .._analyze import analyze
 from .._checks import InputError
+from .._export import export
 from .._origin import origin_of, recorded_options
 from .._review import Session, serve
-from .._rounds import export
 from .._runs import is_run, load_run
 from ..datasets import LOG, check_code, load_sample, with_test
 from ._analyze import _options, analyse_and_save

@@ -11,7 +11,13 @@ from helpers import ROOT
 from kills import forks, killed_at
 
 from digitfuzz import load
-from digitfuzz._storage import append_decisions, log_undos, read_log, withdraw_decisions
+from digitfuzz._storage import (
+    append_decisions,
+    log_lacking,
+    read_log,
+    read_undos,
+    withdraw_decisions,
+)
 from digitfuzz._storage._log import log_lacking
 from digitfuzz.datasets import (
     answers_of,
@@ -117,5 +123,5 @@ def test_a_later_download_takes_back_what_an_earlier_one_gave(tmp_path):
     first = answer(tmp_path, {"a": "drop", "b": "7"}, "Ann")
     (later := tmp_path / "later.csv").write_text(to_csv(decide({"a": "undo"}, first, "Ann")))
     (plain := tmp_path / "plain.csv").write_text("b,undo")
-    log_undos(tmp_path, [later, plain, later])
+    log_lacking(tmp_path, read_undos([later, plain]))
     assert answers(tmp_path) == {"b": "7"} and len(read_log(tmp_path)) == 3

@@ -1,4 +1,4 @@
-"""After the last round of review: which label each case gets in an export, and on whose word."""
+"""`export`: which label each case gets, and on whose word."""
 
 import os
 from collections.abc import Mapping
