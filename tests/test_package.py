@@ -63,6 +63,7 @@ LAYERS = [
 ]
 PAGES = [
     ROOT / "README.md",
+    ROOT / "CHANGELOG.md",
     *sorted(ROOT.glob("docs/*.md")),
     *sorted(ROOT.glob("tests/manual-1.*/*")),
 ]

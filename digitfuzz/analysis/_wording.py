@@ -16,10 +16,11 @@ _BY_SPLIT = {
 }
 
 
-def words(finding: Finding, run: str = "RUN") -> str:
-    """Return a finding's sentence. `run` is the run's folder, as a command would name it."""
+def words(finding: Finding, run: str = "") -> str:
+    """Return a finding's sentence. Given the `run`'s folder, a next step names its command."""
     n: Any = finding.numbers
     a, b = finding.pair or (None, None)
+    review = f" with `digitfuzz review {run}`" if run else ""
     match finding.kind:
         case "too weak":
             return f"The model misreads {n['error']:.0%} of these digits, too many to judge labels."
@@ -136,17 +137,14 @@ def words(finding: Finding, run: str = "RUN") -> str:
         case "look at the ink":
             return "Next: see what ink was found, with `digitfuzz preview`."
         case "teach":
-            return (
-                f"Next: name about 100 of them with `digitfuzz review {run}`; it learns the rest."
-            )
+            return f"Next: name about 100 of them{review}; it learns the rest."
         case "check":
-            return f"Next: check {counted(n['count'], n['noun'])} with `digitfuzz review {run}`."
+            return f"Next: check {counted(n['count'], n['noun'])}{review}."
         case "accept":
-            return (
-                f"Next: accept {counted(n['count'], 'correction')} with `digitfuzz review {run}`."
-            )
+            return f"Next: accept {counted(n['count'], 'correction')}{review}."
         case "export":
-            return f"Next: `digitfuzz export --run {run} --best --out labelled`."
+            command = f" with `digitfuzz export --run {run} --out labelled`" if run else ""
+            return f"Next: export the readings{command}."
         case "nothing to check":
             return f"No {n['label']} needs a look."
     raise ValueError(f"no wording for the finding {finding.kind!r}")

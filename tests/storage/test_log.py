@@ -18,7 +18,6 @@ from digitfuzz._storage import (
     read_undos,
     withdraw_decisions,
 )
-from digitfuzz._storage._log import log_lacking
 from digitfuzz.datasets import (
     answers_of,
     as_decisions,

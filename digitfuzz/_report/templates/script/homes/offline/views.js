@@ -18,7 +18,7 @@ export function progress() {
 }
 
 /** The next step, as the terminal has it. */
-export const nextStep = () => (ownLines().length ? progress() : [withCode(run.next), state.questions.length > 0 && " Or do it here."]);
+export const nextStep = () => (ownLines().length ? progress() : withCode(run.next));
 
 /** What stands in place of a question, when there is none. */
 export const ending = () => [h("h1", "Nothing is left to check"), ownLines().length > 0 && finish()];
