@@ -58,14 +58,17 @@ class _Fingerprints:
     codes: np.ndarray
 
     @classmethod
-    def of(cls, pictures: list[np.ndarray]) -> "_Fingerprints":
+    def of(cls, pictures: list[np.ndarray], jobs: int | None) -> "_Fingerprints":
         shapes = np.array([picture.shape for picture in pictures], int).reshape(-1, 2)
         spectra = np.empty((len(pictures), _COARSE, _COARSE), np.float32)
         prints = cls(pictures, shapes, spectra, np.empty(len(pictures), np.int64))
-        for batch in _batches(shapes):
+
+        def fill(batch: np.ndarray) -> None:
             stack = prints.stack(batch)
             prints.spectra[batch] = _spectrum(stack, _COARSE, _COARSE)
             prints.codes[batch] = _stroke_codes(stack)
+
+        on_threads(fill, list(_batches(shapes)), jobs)
         return prints
 
     def stack(self, places: np.ndarray) -> np.ndarray:
@@ -108,7 +111,7 @@ def find_copied_fields(pictures: list[np.ndarray], jobs: int | None) -> np.ndarr
 
 def _links(originals: list[np.ndarray], jobs: int | None) -> np.ndarray:
     """Return pairs of places that hold copies."""
-    prints = _Fingerprints.of(originals)
+    prints = _Fingerprints.of(originals, jobs)
     exact = _repeats(np.array([hash((one.shape, one.tobytes())) for one in originals], np.int64))
     distinct = np.delete(np.arange(len(originals)), exact[:, 1])
     alike = distinct[_repeats(prints.codes[distinct])]

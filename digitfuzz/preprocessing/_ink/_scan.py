@@ -240,7 +240,8 @@ def tone_of(grey: np.ndarray, tones: Tones, is_light: bool) -> np.ndarray:
     ink, paper, extreme = np.where(is_light, (light, dark, darkest), (dark, light, lightest))
     # Grain reaches as far towards the ink as it does away from it.
     zero = paper + np.minimum((paper - extreme) / (ink - paper), _ROUGHEST) * (ink - paper)
-    return ((grey - zero) * (1 / (ink - zero))).astype(np.float32).clip(0, 1)
+    tone = np.multiply(grey - zero, 1 / (ink - zero), out=np.empty_like(grey, np.float32))
+    return tone.clip(0, 1, out=tone)
 
 
 def _binary(grey: np.ndarray, threshold: float, is_light: bool) -> np.ndarray:
