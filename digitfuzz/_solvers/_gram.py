@@ -7,7 +7,6 @@ from .._threads import in_parts
 from ._kernels import Kernel, check_overflow, squared_norms
 
 _MOST_ROWS = 256  # at once; enough for BLAS, and soon back in Python for Ctrl-C
-_FEWEST_ROWS = 16  # that are worth a pass over all samples before they are needed
 _MOST_FORMED = 2048  # samples, whose whole matrix takes 32 MB
 
 
@@ -98,10 +97,8 @@ class _Ring:
         self._slot_of = np.full(len(X), -1)
         self._sample_in = np.full(n_slots, -1)
         self._next = 0
-        self._paid = np.zeros(len(X), int)  # entries of each row that were computed and not kept
 
     def block(self, samples: np.ndarray) -> np.ndarray:
-        self._keep_popular(samples)
         slots = self._slot_of[samples]
         block = np.empty((len(samples), len(samples)), self._X.dtype)
 
@@ -131,17 +128,6 @@ class _Ring:
                 self._rows, self._compute(samples[batch]), weights.take(batch, axis=1), sums
             )
         return sums
-
-    def _keep_popular(self, samples: np.ndarray) -> None:
-        """Compute the whole rows of samples that keep coming back in blocks without moving.
-
-        Many solves on one matrix would otherwise pay for such a row many times over.
-        """
-        missing = samples[self._slot_of[samples] < 0]
-        self._paid[missing] += len(samples)
-        due = missing[self._paid[missing] > len(self._X) / 2]
-        if len(self._rows) == len(self._X) and len(due) >= _FEWEST_ROWS:  # nothing is evicted
-            self._compute(np.unique(due)[:_MOST_ROWS])
 
     def _compute(self, samples: np.ndarray) -> np.ndarray:
         """Write rows over the oldest ones, and return their slots."""
