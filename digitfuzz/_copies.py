@@ -26,6 +26,7 @@ from .preprocessing import Pictures
 
 _COARSE = 8  # frequencies a side in the search: few enough for resizing to leave them alone
 _JITTER = 8  # over the smaller picture's side, the coarse misfit that crude resizing may cause
+_CROWDS, _CROWD = 8, 10  # so many groups, of at least this size, are compared with every picture
 _BATCH = 512  # pictures or pairs at once, to bound memory
 
 # Among MNIST's training digits, these find the source of 94% of the most crudely resized copies.
@@ -74,10 +75,12 @@ class _Fingerprints:
     def stack(self, places: np.ndarray) -> np.ndarray:
         return np.array([self.pictures[place] for place in places])
 
-    def confirmed(self, pairs: np.ndarray) -> np.ndarray:
+    def misfits(self, pairs: np.ndarray) -> np.ndarray:
         batches = np.array_split(pairs, len(pairs) // _BATCH + 1)
-        misfits = np.concatenate([_misfit(*self.spectra[batch.T]) for batch in batches])
-        pairs = pairs[misfits <= _allowance(self.shapes[pairs])]
+        return np.concatenate([_misfit(*self.spectra[batch.T]) for batch in batches])
+
+    def confirmed(self, pairs: np.ndarray) -> np.ndarray:
+        pairs = pairs[self.misfits(pairs) <= _allowance(self.shapes[pairs])]
         passed = np.zeros(len(pairs), bool)
         for batch in _batches(self.shapes[pairs].reshape(-1, 4)):
             passed[batch] = _are_copies(*map(self.stack, pairs[batch].T))
@@ -116,7 +119,8 @@ def _links(originals: list[np.ndarray], jobs: int | None) -> np.ndarray:
     distinct = np.delete(np.arange(len(originals)), exact[:, 1])
     alike = distinct[_repeats(prints.codes[distinct])]
     moved = alike[[_is_moved(originals[a], originals[b]) for a, b in alike]]
-    return np.r_[exact, moved, _near_links(prints, distinct, jobs)]
+    near = _without_chains(_near_links(prints, distinct, jobs), prints)
+    return np.r_[exact, moved, near]
 
 
 def _repeats(codes: np.ndarray) -> np.ndarray:
@@ -148,7 +152,18 @@ def _near_links(prints: _Fingerprints, places: np.ndarray, jobs: int | None) -> 
             break
         links = np.r_[links, found]
         groups, sought = _first_rows(links, len(groups)), np.unique(links)
-    return links
+    return np.r_[links, _links_to_crowds(prints, groups[places])]
+
+
+def _links_to_crowds(prints: _Fingerprints, groups: np.ndarray) -> np.ndarray:
+    """Link the firsts of the largest groups with those of any others that are their copies.
+
+    A crudely resized copy fits its source but not the other copies, which in a crowd are nearer.
+    """
+    firsts, sizes = np.unique(groups, return_counts=True)
+    largest = np.argsort(-sizes, kind="stable")[:_CROWDS]
+    crowds = largest[sizes[largest] >= _CROWD]
+    return prints.confirmed(firsts[_pairs_with(prints.spectra[firsts], crowds)])
 
 
 def _kinds(shapes: np.ndarray) -> np.ndarray:
@@ -173,6 +188,26 @@ def _allowance(shapes: np.ndarray) -> np.ndarray:
     return np.where(resized, _JITTER / shapes.max(axis=2).min(axis=1), _TOLERANCE)
 
 
+def _without_chains(links: np.ndarray, prints: _Fingerprints) -> np.ndarray:
+    """Cut links so that no group strays, by small steps, from its first picture.
+
+    A group keeps the members that are near its first, and those linked to them. The rest start
+    again.
+    """
+    kept = [links[:0]]
+    while len(links):
+        places, ends = np.unique(links, return_inverse=True)
+        ends = ends.reshape(-1, 2)
+        spokes = np.c_[places, places[_first_rows(ends, len(places))]]
+        # Two copies of one picture can be twice as far from each other as from it.
+        central = prints.misfits(spokes) <= 2 * _allowance(prints.shapes[spokes])
+        central |= spokes[:, 1] == places
+        inner = central[ends].any(axis=1)
+        kept.append(links[inner])
+        links = links[~np.isin(ends, ends[inner]).any(axis=1)]
+    return np.concatenate(kept)
+
+
 def _near_pairs(
     spectra: np.ndarray, groups: np.ndarray, shapes: np.ndarray, jobs: int | None
 ) -> np.ndarray:
@@ -181,14 +216,25 @@ def _near_pairs(
     Crude resizing can leave a plain 1 further from its source than other 1s are, but seldom
     further than the other 1s of its new shape. Returns each pair once, the lower row first.
     """
-    points = spectra.reshape(len(spectra), -1)
-    points = points / (np.linalg.norm(points, axis=1, keepdims=True) + np.float32(1e-9))
+    points = _directions(spectra)
     partitions = [groups, shapes] if np.ptp(shapes) else [groups]
     found = on_threads(partial(_search, points, partitions), range(_TREES), jobs)
     partners, likeness = map(np.array, zip(*found, strict=True))
     best = np.take_along_axis(partners, likeness.argmax(axis=0)[None], axis=0)[0]
     level, rows = np.nonzero(likeness.max(axis=0) > _LEAST_COSINE)
     return np.unique(np.sort(np.c_[rows, best[level, rows]], axis=1), axis=0)
+
+
+def _pairs_with(spectra: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Pair each of a few rows with every other that is at all close."""
+    points = _directions(spectra)
+    which, others = np.nonzero(np.abs(points[rows] @ points.T) > _LEAST_COSINE)
+    return np.c_[rows[which], others][rows[which] != others]
+
+
+def _directions(spectra: np.ndarray) -> np.ndarray:
+    points = spectra.reshape(len(spectra), spectra.shape[1] * spectra.shape[2])
+    return points / (np.linalg.norm(points, axis=1, keepdims=True) + np.float32(1e-9))
 
 
 def _search(

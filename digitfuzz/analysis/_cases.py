@@ -14,7 +14,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from .._belief import Count
+from .. import _belief  # whose parts load lazily, so that `predict` does not wait for them
 from .._checks import InputError
 from .._parallel import Runner
 from ..datasets import (
@@ -46,9 +46,9 @@ class Beliefs:
     p_best_wrong: np.ndarray
     """NaN where there is nothing to look at."""
     p_wrong_label: np.ndarray
-    left: Count
+    left: "_belief.Count"
     """Of the best labels that are wrong."""
-    wrong_labels: Count
+    wrong_labels: "_belief.Count"
     """Of the given labels that are wrong, and that nobody has decided."""
     ask: Callable[[int], np.ndarray]
     """Returns the places of so many cases, at most, whose answers would mend most."""

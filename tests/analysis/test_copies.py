@@ -31,6 +31,11 @@ def scan(seed, shape=(95, 86)):
     return np.asarray(page.resize(shape[::-1], Image.Resampling.BOX))
 
 
+def bar(slant):
+    y, x = np.mgrid[-13.5:14, -13.5:14]
+    return (255 * np.clip(2 - np.abs(x - slant * y), 0, 1) * (np.abs(y) < 10)).astype(np.uint8)
+
+
 def boxed(picture):
     return np.pad(np.pad(picture, 2), 2, constant_values=255)
 
@@ -154,6 +159,13 @@ def test_a_thousand_copies_are_one_group(digits):
         ),
     ]
     assert firsts(digits[:50] + copies).tolist() == [*range(50), *[7] * 1000]
+
+
+def test_small_steps_do_not_chain_unlike_pictures():
+    slants = np.linspace(-0.5, 0.5, 400)
+    found = firsts(map(bar, slants))
+    assert np.mean(found[1:] == found[:-1]) > 0.8
+    assert (slants - slants[found]).max() < 0.2
 
 
 def test_the_trees_find_copies_whatever_the_order_and_the_jobs(digits):
