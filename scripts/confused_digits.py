@@ -111,7 +111,7 @@ def main(argv: list[str] | None = None) -> None:
     print(comparison := compare_methods(X, y, splits, args))
     fits = chosen(comparison)[["method", "repeat", "validation", "test", "support", "parameters"]]
     measures = fits.groupby("method", sort=False)[["validation", "test", "support"]]
-    table = measures.mean().join(measures.std(), rsuffix="_std").reset_index()
+    table = measures.mean().join(measures.std().add_suffix("_std")).reset_index()
     save(args.out, f"table2-digits{suffix}", table, draw_table(table))
     save(args.out, f"table2-splits{suffix}", fits)
     params = comparison.models[list(METHODS).index("ours, sphere μ")].best_params_
