@@ -43,7 +43,7 @@ class ClassifierComparison(Result):
     def _lines(self) -> Iterator[str]:
         errors = self.errors.pivot_table("error", "classifier", "noise", sort=False)
         errors = errors.rename(columns=noise_name).rename_axis(index=None, columns=None)
-        yield f"Error {self._setting}:\n{errors.to_string(float_format='{:.2%}'.format)}"
+        yield f"Mean error {self._setting}:\n{errors.to_string(float_format='{:.2%}'.format)}"
         for test in self.tests[self.tests.p_value < LEVEL].itertuples():
             better, worse = (test.first, test.second)[:: 1 if test.difference < 0 else -1]
             yield (
@@ -154,7 +154,11 @@ def compare_classifiers(
     for (share, _, name), rows in zip(keys, wrong, strict=True):
         misread.setdefault((share, name), []).append(rows)
     errors = pd.DataFrame(
-        {"classifier": name, "noise": share, **error_of(rows, splits, data.writers)}
+        {
+            "classifier": name,
+            "noise": share,
+            **error_of(rows, splits, data.writers, splits_alike=True),
+        }
         for (share, name), rows in misread.items()
     )
     against = [(name, baseline) for name in names if name != baseline]

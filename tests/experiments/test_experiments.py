@@ -126,9 +126,10 @@ def test_a_real_difference_is_found_and_named():
     search = GridSearchCV(SVC(), {"C": [1, 2]}, cv=GroupKFold(2))
     classifiers = {"$guess$": DummyClassifier(), "svc": search}
     result = compare_classifiers(
-        (pd.DataFrame(X), y), None, classifiers, groups=np.arange(120) // 6
+        (pd.DataFrame(X), y), None, classifiers, groups=np.arange(120) // 7
     )
     (test,) = result.tests.itertuples()
+    assert test.difference == pytest.approx(result.errors.error[0] - result.errors.error[1])
     assert (test.first, test.difference > 0.25, test.p_value < 0.01) == ("$guess$", True, True)
     assert "svc errs less than $guess$" in str(result)
     assert [label.get_text() for label in result.plot().axes[0].get_yticklabels()] == list(

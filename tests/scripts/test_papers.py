@@ -3,6 +3,7 @@
 import band
 import confused_digits
 import fuzzy_hyperplane
+import learning_from_belief
 import memberships
 import numpy as np
 import pandas as pd
@@ -106,6 +107,14 @@ def test_memberships_under_wrong_labels(run):
     table = run(memberships, *QUICK)["memberships"].set_index(["kind", "classifier"])
     assert len(table) == 25 and table.error["none"].max() < 0.1 < table.error["machine", "SVC"]
     assert table.detection["random", "Neighbours' agreement"] > 0.8
+
+
+def test_a_run_learns_less_of_wrong_labels_than_an_svc(tmp_path, monkeypatch, sample):
+    monkeypatch.setattr(learning_from_belief, "load_sample", lambda: sample.select(4, 9))
+    monkeypatch.setattr(learning_from_belief, "COSTS", [32])
+    learning_from_belief.main(["--size", "120", "--draws", "1", "--out", str(tmp_path)])
+    errors = pd.read_csv(tmp_path / "learning-from-belief.csv", index_col="labels").loc["random"]
+    assert errors["wrong labels"] == 20 and errors["run"] < errors["tuned SVC"]
 
 
 def test_users_tables_are_read_or_refused(tmp_path):
