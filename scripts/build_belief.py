@@ -33,11 +33,11 @@ from digitfuzz._storage import read_reference
 from digitfuzz.preprocessing import Pictures, Recipe
 
 SIZES = 50, 150, 150, 300, 400, 600, 1000, 1000, 1500, 2000, 2000, 4000
-FAULTS = {"none": 8, "program": 5, "random": 2, "hard": 3, "look-alike": 1, "one class": 3}
+FAULTS = {"none": 7, "program": 4, "random": 4, "hard": 3, "look-alike": 1, "one class": 3}
 ROWS = 160  # of each collection that are fitted to, the telling ones more often
 MISSED = 0.05  # of the collections, whose count may lie outside its interval
 WIDER = 1.3  # without this, one interval in six missed on sources that the fit had not seen
-PENALTY = 15.0  # on the slopes, for facts in units of their deviation
+PENALTY = 10.0  # on the slopes, for facts in units of their deviation
 
 
 @dataclass(frozen=True)
@@ -164,7 +164,7 @@ def programs(source: Source, rng: np.random.Generator) -> list[np.ndarray]:
     """Return the scores of some classifiers, from weak to strong. No digit informs its own."""
     k, found = source.truth.max() + 1, []
     targets = np.eye(k)[source.truth] - 1 / k
-    kinds = [(source.pixels, size) for size in (20, 40, 80, 120, 200, 200, 500, 800)]
+    kinds = [(source.pixels, size) for size in (60, 120, 200, 200, 300, 500, 500, 800)]
     kinds += [(source.X[:, :width], 400) for width in (10, 20)] + [(source.X, 80), (source.X, 2000)]
     for X, size in kinds:
         taught = rng.permutation(len(X))[: min(size * k // 10, 2000)]
@@ -287,7 +287,7 @@ def sample(round: Round, truth: np.ndarray, free: np.ndarray, rng: np.random.Gen
     # No collection is to drown the rest by its size, or by its many misreadings.
     readers = [name.endswith(("ridge", "reference")) for name in round.scores]
     misread = np.mean(scores[..., readers].max(axis=1) > 0, axis=0)
-    hardness = np.clip(misread[misread > 0].min(initial=1) / 0.03, 1, 1.5) if misread.any() else 1
+    hardness = np.clip(misread[misread > 0].min(initial=1) / 0.03, 1, 4) if misread.any() else 1
     weight = (1000 / max(len(truth), 300)) ** 0.5 / hardness / chance[rows]
     return Sample(scores[rows], facts, weight.astype(np.float32), truth[rows])
 
@@ -407,7 +407,7 @@ def main(argv: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mnist", type=Path, help="a folder of MNIST's IDX files")
     parser.add_argument("continental", type=Path, help="a folder of WRITER/CLASS/*")
-    parser.add_argument("--collections", type=int, default=1000)
+    parser.add_argument("--collections", type=int, default=1100)
     parser.add_argument("--cache", type=Path, help="a folder to keep the sources' features in")
     parser.add_argument("--out", type=Path, default=DEFAULTS)
     args = parser.parse_args(argv)
@@ -416,7 +416,7 @@ def main(argv: list[str] | None = None) -> None:
     sources["pairs"] = in_pairs(sources["MNIST"], rng)
     pool = [(source, programs(source, rng)) for source in sources.values()]
     for _ in range(args.collections):
-        evidence, truth = collection(*pool[rng.choice([0, 0, 0, 1, 3, *range(len(pool))])], rng)
+        evidence, truth = collection(*pool[rng.choice([0, 0, 0, 1, 5, *range(len(pool))])], rng)
         if len(names := np.unique(evidence.given)) > 3 and rng.random() < 0.03:
             # A program never gave one of the classes, which only answers can show.
             lost, instead = rng.permutation(names[names != ""])[:2]

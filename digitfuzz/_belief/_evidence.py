@@ -79,6 +79,11 @@ class Evidence:
             np.unique(teachers[nearest(centres, points[teachers], 1)]),
         )
 
+    def forget(self) -> None:
+        """Free the graph and the ridge. They are built again if they are needed."""
+        for name in ("graph", "ridge"):
+            vars(self).pop(name, None)
+
     @cached_property
     def is_counted(self) -> np.ndarray:
         """Whether a digit is the one that stands for its copies."""

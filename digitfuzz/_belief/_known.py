@@ -98,7 +98,8 @@ def _is_borne_out(
         verdicts = np.bincount(winner, votes, len(shares))
         against, behind = shares[verdicts < 0].sum(), shares[verdicts > 0].sum()
         if max(against, behind) > _DEPOSED and abs(votes).sum() >= _AGAINST:
-            return bool(against <= behind or np.sum(votes < 0) < _AGAINST)
+            is_slight = np.sum(votes < 0) < _AGAINST or len(set(told[votes < 0])) < 2
+            return bool(against <= behind or is_slight)
     return True
 
 

@@ -52,7 +52,9 @@ def infer(known: Known, weights: dict[str, Weights], best_only: bool = False) ->
     rows, labelled = np.flatnonzero(known.answer >= 0), known.label >= 0
     everyone, is_warm = np.ones(n, bool), known.has_reference.any() or labelled.any()
     p, leeway = np.full((n, k), 1 / k, np.float32), np.zeros((n, 2))
-    is_hard = ~everyone
+    # A new class is told from the others by the answers' learners. To fit the weights to it without
+    # them would make every digit a stranger.
+    is_hard, named = ~everyone, rows[~known.is_new[known.answer[rows]]]
     context = {
         "ink in doubt": evidence.ink_in_doubt,
         "isolation": evidence.graph.isolation[own],
@@ -85,7 +87,7 @@ def infer(known: Known, weights: dict[str, Weights], best_only: bool = False) ->
             for name in ("given graph", "given ridge"):
                 facts |= _dissent(known, name, scores[name])
             situations = {"both": known.has_reference, "labels": ~known.has_reference}
-        p = yield from weigh("given", rows)
+        p = yield from weigh("given", named)
         doubt = labelled @ (1 - np.vecdot(p, label))
         if best_only and not len(rows) and doubt < _SETTLED * labelled.sum():
             return Inferred(_sparing(known, p, label, is_hard), leeway)
@@ -98,7 +100,7 @@ def infer(known: Known, weights: dict[str, Weights], best_only: bool = False) ->
         if labelled.any():
             scores["table"] = _table(known, p, label)
             facts |= _dissent(known, "taught ridge", scores["taught ridge"])
-        p = yield from weigh("taught", rows)
+        p = yield from weigh("taught", named)
     if not len(rows):
         return Inferred(_sparing(known, p, label, is_hard), leeway)
 
@@ -123,7 +125,7 @@ def infer(known: Known, weights: dict[str, Weights], best_only: bool = False) ->
         "reach": (reach - np.median(reach[evidence.teachers]))[own],
         "doubt": _log_share(known, 1 - p.max(axis=1)),
     }
-    apart = yield from weigh("answers", rows)
+    apart = yield from weigh("answers", named if is_warm and len(rows) < _FEW else rows)
 
     scores |= {"apart": np.log(apart)} | _learn(known, with_answers(apart, told), "all")
     facts |= _sureness(known, "all ridge", scores["all ridge"])
