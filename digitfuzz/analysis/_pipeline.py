@@ -225,8 +225,9 @@ def _train(
     of_examined[kept.places[:n]] = folds.of
     lessons = [
         _lesson(best[kept.places[:n]], p_wrong[kept.places[:n]], train, classes)
-        for best, p_wrong in labels_without(examined.evidence, answers, of_examined)
+        for best, p_wrong in labels_without(examined.evidence, answers, of_examined, runner.jobs)
     ]
+    examined.evidence.forget()
     data = TrainingSet.of(kept.X[:n], classes, train, folds, [*lessons, final])
     extractor, X = examined.extractor, kept.X
     if extractor.name == TRANSFORMER:
