@@ -117,7 +117,8 @@ def test_a_stored_run_of_fields_still_opens_whole_and_reads_alike(tmp_path):
     assert found.predicted.tolist() == expected.predicted.tolist()
     assert np.mean(found.verdict == expected.verdict) >= 0.7  # `clear` has become stricter
     assert_allclose(found.p_misread, expected.p_misread, atol=2e-3)
-    saved_over_itself("format-3-fields", tmp_path, **texts)
+    # A sphere's doubtful digits are now those in the band alone.
+    saved_over_itself("format-3-fields", tmp_path, usecols=lambda name: name != "doubtful", **texts)
 
 
 def test_an_unknown_recipe_is_named(demo, tmp_path):
