@@ -24,8 +24,8 @@ from ._windows import cut_out
 
 FOLDS = 5
 _PASSES = 8  # over the typed values
-_SHARES = (0.4, 0.6, 0.75)  # of the other fields, surest first, in one lesson after another
-_LATER_PASSES = 2  # more only make the readers surer of their errors
+_SHARES = (0.4, 0.6)  # of the other fields, surest first, in one lesson after another
+_LATER_PASSES = 4  # more of them, or of lessons, only make the readers surer of their errors
 _FRESH_PASSES = 6  # over new answers; as many visits again go to the rest, lest it be forgotten
 _FEWEST = 40  # fields without a value, from which their own readings are worth learning
 _HOPELESS, _EASY = 0.3, 0.7  # the mean chance of the readings; between them, see `_is_strange`

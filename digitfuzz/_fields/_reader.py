@@ -15,13 +15,16 @@ from ._windows import Line, windows
 # A small collection needs more visits the stranger it is to the network: so many for each nat of
 # loss a digit, of which another script has about 5.
 _VISITS_A_NAT, _MOST_PASSES, _MOST_VISITS = 3000, 100, 30_000
-_BATCH, _WARM_UP = 8, 20  # fields; steps, since the first ones would undo what has been learnt
+_BATCH, _WARM_UP = 8, 40  # fields; steps, since the first ones would undo what has been learnt
 _JITTER = np.array([0.06, 0.1, 0.12, 0.12, 0.015])  # deviations, in the order of `_moved`
 _RATE = 2e-3
-_HARDER = 1.4  # on jitter in later lessons: a reader learns little from what it reads already
+# A reader learns little from what it reads already, so later lessons have more jitter, and hide
+# a share of the features.
+_HARDER, _HIDDEN = 1.4, 0.25
 _VIEWS = ((0, 0, 0, 0, 0), (0.05, 0.1, 0, 0.08, 0), (-0.05, -0.05, 0, -0.08, 0))  # read together
 _IMPLAUSIBLE = 8.0  # nats beyond a batch's median loss: such a value is not learnt from
 _UNUSUAL = 0.1  # the share of belief that is kept for digits and lengths never yet typed
+_ONES = 3  # the untaught network is too ready to take a 1 for the wall of a box
 _ALIGNED = 0.02  # the least chance that a field has as many digits as its value
 _NONE = np.empty(0, int)
 
@@ -59,7 +62,9 @@ class Reader(NamedTuple):
     def ready(cls) -> "Reader":
         """Return the reader that has seen composed fields only."""
         *hidden, last = shipped("reader")
-        return cls([*hidden, last[:, DIGITS]], _usual_numbers([]))
+        numbers = _usual_numbers([])
+        numbers.digits[:, 1] *= _ONES
+        return cls([*hidden, last[:, DIGITS]], numbers)
 
     def arrays(self, name: str) -> dict[str, np.ndarray]:
         """Return it for storage."""
@@ -119,7 +124,7 @@ class Reader(NamedTuple):
         learner, rng = Learner(self.layers), np.random.default_rng(seed)
         usual, longest = _usual_numbers(values), max(map(len, values)) + 2
         numbers = Numbers(usual.digits[:longest], usual.lengths[: longest + 1])  # to save time
-        jitter, rate = (_JITTER, _RATE) if is_first else (_HARDER * _JITTER, _RATE / 2)
+        jitter = _JITTER if is_first else _HARDER * _JITTER
 
         def attempt(rows: np.ndarray) -> tuple[list[np.ndarray], list[float], list[np.ndarray]]:
             """Return the network's outputs for some fields, and each one's loss and gradient."""
@@ -127,7 +132,10 @@ class Reader(NamedTuple):
                 [windows(fields[row].ink, _moved(line, move)) for line in fields[row].lines]
                 for row, move in zip(rows, rng.normal(0, jitter, (len(rows), 5)), strict=True)
             ]
-            outputs = forward(learner.layers, np.vstack([some for own in X for some in own]))
+            shown = np.vstack([some for own in X for some in own])
+            if not is_first:
+                shown *= (rng.random(shown.shape, np.float32) > _HIDDEN) / np.float32(1 - _HIDDEN)
+            outputs = forward(learner.layers, shown)
             lines = list(map(_line_of, X))
             by_field = np.split(outputs[-1], np.cumsum(list(map(len, lines)))[:-1])
             losses, errors = [], []
@@ -148,7 +156,7 @@ class Reader(NamedTuple):
             outputs, losses, errors = attempt(rows)
             plausible = np.less(losses, np.median(losses) + _IMPLAUSIBLE)
             error = np.vstack([one * kept for one, kept in zip(errors, plausible, strict=True)])
-            learner.step(outputs, error, rate * min(1 - step / steps, (step + 1) / _WARM_UP))
+            learner.step(outputs, error, _RATE * min(1 - step / steps, (step + 1) / _WARM_UP))
         return Reader(learner.layers, usual)
 
 
