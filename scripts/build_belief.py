@@ -185,8 +185,8 @@ def spoil(
 ) -> np.ndarray:
     """Return labels with one kind of fault, or none. `scores` are those of the programs.
 
-    Unless a reference reads the digits too, at most half of the hardest get wrong labels. More would
-    teach that a label is evidence against itself wherever two classes are mixed.
+    Unless a reference reads the digits too, at most half of the hardest get wrong labels. More
+    would teach that a label is evidence against itself wherever two classes are mixed.
     """
     fault = rng.choice(np.repeat(list(FAULTS), list(FAULTS.values())))
     rate, toss = np.exp(rng.uniform(np.log(0.01), np.log(0.25))), rng.random(len(truth))
@@ -293,7 +293,7 @@ def sample(round: Round, truth: np.ndarray, free: np.ndarray, rng: np.random.Gen
 
 
 def fit(rounds: list[tuple[Round, np.ndarray, np.ndarray]], rng: np.random.Generator) -> Weights:
-    """Fit one round's weights by likelihood, given each trial's true classes and unanswered rows."""
+    """Fit one round's weights, given each trial's true classes and unanswered rows."""
     names, context = list(rounds[0][0].scores), list(rounds[0][0].context)
     parts = [sample(*one, rng) for one in rounds]
     facts = np.concatenate([part.facts for part in parts])

@@ -38,8 +38,9 @@ class Belief:
 
     @property
     def left(self) -> Count:
-        """How many best labels are wrong."""
-        return Count.of(self.p_best_wrong, self.leeway)
+        """How many best labels are wrong, among the digits without an answer."""
+        # An answer that a person has stood by would otherwise keep a review from ever ending.
+        return Count.of(self.p_best_wrong[self.answers == ""], self.leeway[self.answers == ""])
 
     @property
     def wrong_labels(self) -> Count:

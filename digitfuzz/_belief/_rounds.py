@@ -104,6 +104,9 @@ def infer(known: Known, weights: dict[str, Weights], best_only: bool = False) ->
     if not len(rows):
         return Inferred(_sparing(known, p, label, is_hard), leeway)
 
+    # Answers narrow the interval only as far as they were about the digits in doubt.
+    doubt = (1 - p.max(axis=1))[evidence.teachers] + 1e-9
+    unsettled = leeway * np.average(known.answer[evidence.teachers] < 0, weights=doubt)
     situations = {"warm" if is_warm else "cold": everyone}
     taught, lessons = _with_stand_ins(known, p, told) if is_warm else (rows, told[rows])
     reached, others = (
@@ -132,6 +135,7 @@ def infer(known: Known, weights: dict[str, Weights], best_only: bool = False) ->
     facts["strays"] = _log_share(known, apart[:, -1])
     facts["doubt apart"] = _log_share(known, 1 - apart.max(axis=1))
     p = yield from weigh("all", rows[:0])
+    leeway = np.where(abs(unsettled) > abs(leeway), unsettled, leeway)
     # An answer comes back from the neighbours that it taught, and so is judged by the round before.
     is_first = (told[own] * scores["unnamed"]).any(axis=1, keepdims=True)
     p = np.where(known.answer[own, None] < 0, p, with_answers(apart, told[own]))

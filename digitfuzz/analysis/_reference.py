@@ -15,7 +15,6 @@ from ..membership import nearest
 from ..svm import PairOutput
 from ._model import (
     Model,
-    Readings,
     class_column,
     distance_to_vectors,
     is_doubtful,

@@ -1,7 +1,7 @@
 """Spoil labels in several ways, and see how many are counted, found and mended, beside cleanlab.
 
-Each collection is judged with the ready reader and without a reference, and the second then gets 100
-true answers. A run and a review share one belief, so a classifier is only trained where it is
+Each collection is judged with the ready reader and without a reference, and the second then gets
+100 true answers. A run and a review share one belief, so a classifier is only trained where it is
 measured. cleanlab is in the `bench` extra.
 """
 

@@ -1,6 +1,6 @@
 """Let a simulated reviewer label and clean collections, and count the labels that stay wrong.
 
-Beside `Review`'s own questions stand random ones, a fixed list that learns nothing from the answers,
+Beside `Review`'s own questions stand random ones, a fixed list that learns nothing from answers,
 and scikit-activeml on the same features. Needs the `bench` extra, and about a minute a source.
 """
 
@@ -136,8 +136,8 @@ def speed(path: Path) -> None:
             asked = review.ask(10).id
             seconds.append(time.process_time() - start)
         print(
-            f"{len(digits):,} digits: {np.median(seconds):.2f} s a round, and after {ANSWERS} answers "
-            f"{wrong(review, truth):.2%} wrong; it expects {review.left}"
+            f"{len(digits):,} digits: {np.median(seconds):.2f} s a round; "
+            f"after {ANSWERS} answers {wrong(review, truth):.2%} wrong; it expects {review.left}"
         )
 
 
@@ -194,7 +194,8 @@ def main(argv: list[str] | None = None) -> None:
         table = pd.DataFrame(rows)
         args.out.mkdir(parents=True, exist_ok=True)
         table.to_csv(args.out / "review-curve.csv", index=False, float_format="%.4g")
-        figure(table[table.clean]).savefig(args.out / "review-curve.png")
+        if args.data:
+            figure(table[table.clean]).savefig(args.out / "review-curve.png")
         print(table.groupby(["clean", "start", "way"])[list(shown)].mean().round(4).to_string())
 
 

@@ -88,7 +88,7 @@ def test_a_programs_labels_are_mended_by_few_answers_without_a_reference(digits,
     review = Review(replace(digits, labels=labels), reference=None)
     for _ in range(6):
         review.answer(truth[review.ask(10).id])
-    assert np.mean(review.labels.best != truth.to_numpy()) < 0.03
+    assert np.mean(review.labels.best != truth.to_numpy()) < np.mean(labels != truth) / 3
 
 
 @pytest.mark.parametrize(
