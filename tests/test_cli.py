@@ -12,7 +12,7 @@ from digitfuzz import load, load_run
 from digitfuzz._cli import main
 
 DIGITS = str(ROOT / "data/digits")
-STORED = str(ROOT / "tests/analysis/stored/format-1")
+STORED = str(ROOT / "tests/analysis/stored/format-4")
 
 
 @pytest.fixture(autouse=True)
@@ -102,7 +102,7 @@ def test_a_narrow_console_and_a_foreign_backend_stop_nothing(tmp_path):
     code = (
         "from digitfuzz._cli import main; "
         "assert not any(main(line.split()) for line in "
-        "['analyze data --out run', 'inspect run', 'predict run data'])"
+        "['analyze data --out run', 'inspect run --pair 二 七', 'predict run data'])"
     )
     out = python(code, PYTHONIOENCODING="cp1252", MPLBACKEND="nowhere")
     assert "\\u4e8c" in out and "\n二/6144.png,二,七," in out
@@ -132,7 +132,7 @@ def test_a_preview_among_the_digits_is_not_a_digit(tmp_path):
 def test_a_new_run_takes_away_the_pictures_of_the_old(tmp_path):
     run = shutil.copytree(STORED, tmp_path / "run")
     assert main(["inspect", "run"]) == main(["inspect", "run", f"{DIGITS}/7/5473.png"]) == 0
-    assert len(list(run.glob("*.png"))) == 4
+    assert len(list(run.glob("*.png"))) == 5
     (run / "digit-0.png").write_text("mine")
     load_run(run).save(run)
     assert {path.stem for path in run.glob("*.png")} == {
@@ -146,7 +146,7 @@ def test_a_new_run_takes_away_the_pictures_of_the_old(tmp_path):
 @pytest.mark.parametrize(
     ("edit", "flags"),
     [
-        (("reason\n", "reason,Correction\n"), []),
+        (("p_best_wrong\n", "p_best_wrong,Correction\n"), []),
         (("5473.png,train,7", "5473.png,train,2"), ["--corrections", "run/samples.csv"]),
     ],
 )

@@ -16,7 +16,7 @@ from scipy.special import expit, logit, ndtri, softmax
 _SHARPNESS = np.geomspace(0.1, 40, 79)
 _EXPECTED_SHARPNESS = 1.0, 8.0  # the range of fits to real collections, from weak models to strong
 _LOG_SHARPNESS_SPREAD = 0.6  # the deviation of its prior
-_RATES = expit(np.linspace(logit(1e-5), logit(0.45), 14))
+_RATES = expit(np.linspace(logit(1e-5), logit(0.45), 40))
 _RATE_POWER = 0.25  # the prior is Beta(¼, 1): most labels are right, and often all of them
 _FITTED_ON = 2000  # digits that are read as labelled, and as many that are not
 _OUTLIER_GUESS = 0.5  # over half of real outliers are read rightly, so their scores keep this say
@@ -51,7 +51,7 @@ def surprise(margins: np.ndarray) -> float:
     """Return −log of the likelihood of two classes' labels at the best T and ρ, given margins."""
     typical = max(float(np.median(np.abs(margins))), 1e-9)
     right = expit(_SHARPNESS[::4, None] / typical * margins).astype(np.float32)
-    losses = [-np.log(rate + (1 - 2 * rate) * right).sum(axis=1) for rate in _RATES.tolist()]
+    losses = [-np.log(rate + (1 - 2 * rate) * right).sum(axis=1) for rate in _RATES[::-3].tolist()]
     return float(np.min(losses))
 
 

@@ -87,10 +87,13 @@ def examine(collection: Collection, request: Request, runner: Runner) -> Examine
         fit = reference.fit_to_features(theirs.X, theirs.pictures.causes[readable.rows])
         if not fit.is_far:
             ink_in_doubt = readable.causes != ""  # it is a better witness than the two views
-            opinion, classes = reference.opinion(theirs.X, runner), reference.model.classes
-            is_biased = opinion.seen & (readable.labels != "")
-            scores = np.where(is_biased[:, None], np.nan, opinion.scores)
-            read = classes.astype(str)[opinion.scores.argmax(axis=1)]
+            # Each split apart, so that test digits do not even change a training digit's rounding.
+            splits = filter(len, np.split(theirs.X, [len(readable.training)]))
+            opinions = [reference.opinion(X_of_split, runner) for X_of_split in splits]
+            scores, classes = np.vstack([one.scores for one in opinions]), reference.model.classes
+            is_biased = np.hstack([one.seen for one in opinions]) & (readable.labels != "")
+            read = classes.astype(str)[scores.argmax(axis=1)]
+            scores[is_biased] = np.nan
             second_opinion = np.where(is_biased, "", read)
 
     with runner.step("Neighbours"):

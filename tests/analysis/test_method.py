@@ -110,14 +110,15 @@ def test_the_search_for_gamma_goes_on_for_your_own_features(digits):
 def test_the_final_model_has_the_spheres_memberships_and_scores_the_test_digits(digits, X):
     result = analyze(digits, features=X, params=FIXED)
     model = result.classifier
-    expected = clone(model.membership).fit(X[:150], digits.labels[:150]).memberships_
-    assert np.ptp(expected) > 0.5
-    for found in (
-        model.memberships_,
-        model.membership_.memberships_,
-        result.samples.membership[:150],
-    ):
+    best = result.samples.best[:150].to_numpy(int)
+    expected, is_kept = (
+        clone(model.membership).fit(X[:150], best).memberships_,
+        best == digits.labels[:150],
+    )
+    assert np.ptp(expected) > 0.5 and is_kept.mean() > 0.98
+    for found in (model.memberships_, model.membership_.memberships_):
         assert_allclose(found, expected, atol=1e-6)
+    assert_allclose(result.samples.membership[:150][is_kept], expected[is_kept], atol=1e-6)
     assert (model.alpha1_.max(axis=1) <= 4 * expected + 1e-9).all()
     assert_array_equal(result.samples.predicted[150:], model.predict(X[150:]))
     assert_allclose(

@@ -20,7 +20,7 @@ from digitfuzz._statistics import (
 
 
 @pytest.mark.parametrize("k", [2, 10])
-@pytest.mark.parametrize(("sharpness", "slips"), [(4.0, 0), (4.0, 0.05), (1.5, 0.01)])
+@pytest.mark.parametrize(("sharpness", "slips"), [(4.0, 0.01), (4.0, 0.2), (1.5, 0.01)])
 def test_the_sharpness_is_recovered_though_labels_slip(k, sharpness, slips):
     rng, n = np.random.default_rng(0), 6000
     scores = rng.normal(0, 0.5, (n, k))

@@ -10,7 +10,7 @@ from helpers import ROOT
 from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 
-from digitfuzz import load, load_run
+from digitfuzz import Review, load, load_run
 from digitfuzz._storage import _format4, append_decisions, read_log
 from digitfuzz._storage._archive import write_archive
 from digitfuzz.datasets import answers_of, decide, read_corrections
@@ -106,6 +106,32 @@ def test_a_run_stored_in_format_3_still_opens_whole(tmp_path):
     assert run.summary["spot_check"]["answers"] == 5 and run.samples.second_opinion.notna().any()
     assert run.removed.pictures.has_ink().tolist() == [True]
     assert saved_over_itself("format-3", tmp_path).decisions.equals(run.decisions)
+
+
+def test_a_run_stored_in_format_4_still_opens_whole(tmp_path):
+    """Nor this one. It has the evidence of a review, and a log."""
+    run, expected = load_run(STORED / "format-4"), pd.read_csv(STORED / "format-4-predictions.csv")
+    found = run.predict(load(ROOT / "data/digits").select(2, 7))
+    assert found.predicted.tolist() == expected.predicted.tolist()
+    assert_allclose(
+        found[["decision", "p_misread"]], expected[["decision", "p_misread"]], atol=2e-3
+    )
+    assert Review(run).labels.best.astype(str).value_counts().to_dict() == {
+        "7": 30,
+        "2": 29,
+        "drop": 1,
+    }
+    assert saved_over_itself("format-4", tmp_path).decisions.equals(run.decisions)
+
+
+@pytest.mark.parametrize("version", [1, 2, 3])
+def test_a_run_of_an_earlier_format_can_be_reviewed(version):
+    run = load_run(STORED / f"format-{version}")
+    review = Review(run)
+    review.answer({(asked := review.ask(1).id[0]): "drop"})
+    labels = review.labels.set_index("id")
+    assert labels.best[asked] == "drop" and len(review.decisions) == len(run.decisions) + 1
+    assert np.mean(labels.best[run.readable.id].to_numpy() == run.readable.label) > 0.85
 
 
 def test_a_stored_run_of_fields_still_opens_whole_and_reads_alike(tmp_path):
