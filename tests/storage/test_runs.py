@@ -130,7 +130,7 @@ def test_a_run_of_an_earlier_format_can_be_reviewed(version):
     review = Review(run)
     review.answer({(asked := review.ask(1).id[0]): "drop"})
     labels = review.labels.set_index("id")
-    assert labels.best[asked] == "drop" and len(review.decisions) == len(run.decisions) + 1
+    assert labels.best[asked] == "drop" and set(review.decisions.id) == {asked, *run.decisions.id}
     assert np.mean(labels.best[run.readable.id].to_numpy() == run.readable.label) > 0.85
 
 
