@@ -1,4 +1,4 @@
-"""Measure strays, memberships and all of MNIST, beside cleanlab and a tuned SVC.
+"""Measure strays and all of MNIST, beside cleanlab and a tuned SVC.
 
 Needs the `bench` extra. Each part takes a few minutes.
 """
@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from _trials import draw, mislabel, svc_probabilities, tuned_svc
+from _trials import svc_probabilities, tuned_svc
 from cleanlab.outlier import OutOfDistribution
 from cleanlab.rank import get_label_quality_scores
 from sklearn.metrics import average_precision_score
@@ -66,35 +66,6 @@ def strays(args: argparse.Namespace) -> None:
     print(table.groupby("pair").mean().round(3), table.mean().round(3), sep="\n")
 
 
-def memberships(args: argparse.Namespace) -> None:
-    """Print the memberships and the test error, with clean labels and with 20% flipped."""
-    rng, mnist, rows = np.random.default_rng(args.seed), load(args.mnist), []
-    for pair in PAIRS * 3:
-        truth, test = (
-            draw(mnist.select(*pair, split="train"), 600, rng),
-            mnist.select(*pair, split="test"),
-        )
-        describe = ToneFeatures().fit(truth.images).transform
-        X, X_test = describe(truth.images), describe(test.images)
-        for rate in (0, 0.2):
-            digits = mislabel(truth, rate, "random", rng)
-            result, y = analyze(digits, test=test, review=0.1), np.asarray(digits.labels)
-            mu, flipped = result.samples.membership[:600], y != truth.labels
-            plain = analyze(digits, test=test, params={"membership": None})
-            rows.append(
-                {
-                    "flipped": rate,
-                    "median μ, right": mu[~flipped].median(),
-                    "median μ, flipped": mu[flipped].median(),
-                    "error %": 100 * result.summary["test"]["error"],
-                    "without μ": 100 * plain.summary["test"]["error"],
-                    "tuned SVC": 100 - 100 * tuned_svc(X, y).fit(X, y).score(X_test, test.labels),
-                    "test digits in a 10% band": result.summary["test"]["band_share"],
-                }
-            )
-    print(pd.DataFrame(rows).groupby("flipped").agg(["mean", "min"]).T.round(3).to_string())
-
-
 def whole(args: argparse.Namespace) -> None:
     """Print the results on all of MNIST."""
     digits = load(args.mnist)
@@ -124,7 +95,7 @@ def whole(args: argparse.Namespace) -> None:
 
 def main(argv: list[str] | None = None) -> None:
     """Run the chosen parts."""
-    parts = {"strays": strays, "memberships": memberships, "mnist": whole}
+    parts = {"strays": strays, "mnist": whole}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mnist", type=Path, help="the folder of MNIST's IDX files")
     parser.add_argument("--part", choices=parts, action="append", help="default: all")
