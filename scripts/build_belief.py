@@ -162,7 +162,8 @@ def in_pairs(source: Source, rng: np.random.Generator) -> Source:
 
 def programs(source: Source, rng: np.random.Generator) -> list[np.ndarray]:
     """Return the scores of some classifiers, from weak to strong. No digit informs its own."""
-    k, found = source.truth.max() + 1, []
+    k = source.truth.max() + 1
+    found: list[np.ndarray] = []
     targets = np.eye(k)[source.truth] - 1 / k
     kinds = [(source.pixels, size) for size in (60, 120, 200, 200, 300, 500, 500, 800)]
     kinds += [(source.X[:, :width], 400) for width in (10, 20)] + [(source.X, 80), (source.X, 2000)]
@@ -412,11 +413,13 @@ def main(argv: list[str] | None = None) -> None:
     parser.add_argument("--out", type=Path, default=DEFAULTS)
     args = parser.parse_args(argv)
     sources = Memory(args.cache, verbose=0).cache(gather)(args.mnist, args.continental)
-    rng, trials = np.random.default_rng(0), []
+    rng = np.random.default_rng(0)
+    trials: list[Trial] = []
     sources["pairs"] = in_pairs(sources["MNIST"], rng)
     pool = [(source, programs(source, rng)) for source in sources.values()]
     for _ in range(args.collections):
-        evidence, truth = collection(*pool[rng.choice([0, 0, 0, 1, 5, *range(len(pool))])], rng)
+        source, scores = pool[rng.choice([0, 0, 0, 1, 5, *range(len(pool))])]
+        evidence, truth = collection(source, scores, rng)
         if len(names := np.unique(evidence.given)) > 3 and rng.random() < 0.03:
             # A program never gave one of the classes, which only answers can show.
             lost, instead = rng.permutation(names[names != ""])[:2]

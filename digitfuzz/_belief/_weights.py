@@ -55,7 +55,10 @@ class Weights:
             start = np.vecdot(seen, weights.T[rows, None])
             weights += fit_shift(seen, start, answers, self.spread)[:, None]
         where = slice(None) if round.where.all() else round.where
-        return sum(w[where, None] * score[where] for w, score in zip(weights, scores, strict=True))
+        total = np.zeros(scores[0][where].shape, np.float32)
+        for weight, score in zip(weights, scores, strict=True):
+            total += weight[where, None] * score[where]
+        return total
 
 
 @cache

@@ -100,7 +100,8 @@ class Reference:
         others = nearest(X, rows, rows, min(max(len(X) // _GROUPS, 2), _GROUP) - 1)
         strange = np.mean(margins[np.c_[rows, others]].mean(axis=1) < _STRANGE)
         expected = float(p_misread.mean())
-        is_far = expected > _FOREIGN or strange > _MOST_STRANGE
+        # To a model of a few digits, the other digits of its own script are strange too.
+        is_far = expected > _FOREIGN or (strange > _MOST_STRANGE and len(model.classes) >= 10)
         fit = (
             ("foreign" if is_far else "unlike") if is_harder(p_misread, self.error) else "familiar"
         )

@@ -88,7 +88,7 @@ def counts(review: Review, truth: Digits, given: np.ndarray) -> dict[str, Any]:
 def classifier(result: Analysis, others: Digits) -> dict[str, float]:
     """Return the share of a run's digits in its band, and its error on others."""
     error = np.mean((result.predict(others).predicted != others.labels).fillna(True))
-    return {"band": result.summary["train"]["band_share"], "error": error}
+    return {"band": result.samples.decision.between(0, 1, "neither").mean(), "error": error}
 
 
 def peer(truth: Digits, given: np.ndarray, X: np.ndarray) -> dict[str, Any]:

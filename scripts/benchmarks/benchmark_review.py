@@ -184,7 +184,8 @@ def main(argv: list[str] | None = None) -> None:
         speed(args.speed)
     rows: list[Row] = []
     for path in args.data + args.cluttered:
-        whole, case = source(path), {"data": path.stem, "clean": path in args.data}
+        whole = source(path)
+        case: Row = {"data": path.stem, "clean": path in args.data}
         for seed in args.seeds:
             for start, way, row in trials(whole, args.digits, seed):
                 rows.append({**case, "seed": seed, "start": start, "way": way, **row})
