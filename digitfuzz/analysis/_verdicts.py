@@ -61,7 +61,8 @@ def judge(
     predicted = as_answers(model.classes.astype(str))[readings.outputs.predicted.own]
     in_doubt = (best != predicted) | (believed.p_best_wrong > IN_DOUBT)
     hard_ink = ~has_label & model.is_hard(digits.causes)  # no label bears the reading out
-    stray = stray | (best == DROP) | ((best == label) & (believed.p_wrong_label > 0.5))
+    is_of_no_class = (best == label) & (believed.p_wrong_label > 0.5) & (oddness > 0.5)
+    stray = stray | is_of_no_class | (best == DROP)
     p_wrong_label = np.minimum(believed.p_wrong_label, np.where(best == label, 0.5, 1))
     p_wrong_label[digits.reviewed] = 0
     verdicts = {
@@ -77,9 +78,9 @@ def judge(
     p_misread = np.where(is_known, p_misread, model.calibration.p_misread(readings, outlying))
 
     # Likely wrong labels lie above ½, and all else below; oddness alone reaches ¼.
-    p_wrong = np.nan_to_num(p_wrong_label)
-    below = (1 - (1 - 2 * p_wrong) * (1 - np.maximum(outlying, oddness) / 2)) / 2
-    suspicion = np.where(has_label, np.where(p_wrong > 0.5, p_wrong, below), p_misread)
+    p_wrong = np.nan_to_num(believed.p_wrong_label)
+    below = (1 - (1 - p_wrong) ** 2 * (1 - np.maximum(outlying, oddness) / 2)) / 2
+    suspicion = np.where(has_label, np.where(p_wrong_label > 0.5, p_wrong, below), p_misread)
     return Judgement(
         np.select(list(verdicts.values()), list(verdicts), "clear"),
         suspicion * ~digits.reviewed,
