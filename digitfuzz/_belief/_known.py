@@ -9,7 +9,7 @@ from ._neighbours import nearest
 from ._swaps import unswapped
 
 DROP = "drop"
-_SURE = 0.5  # of a typical winning score of the reference; it misreads very few such digits
+SURE = 0.5  # of a typical winning score of the reference; it misreads very few such digits
 # It takes more contradictions than slips give, on this share of the digits, to depose it.
 _AGAINST, _DEPOSED = 3, 0.25
 _FEW = 20  # digits; a smaller test split is taken to be mostly like the training split
@@ -41,7 +41,7 @@ class Known:
         scores = np.c_[evidence.reference, np.full(len(given), -1, np.float32)]
         winner = np.nan_to_num(scores, nan=-9).argmax(axis=1)
         read, counts = np.append(theirs, "")[winner], winner < len(theirs)
-        sure = ~evidence.is_test & (scores[np.arange(len(given)), winner] > _SURE)
+        sure = ~evidence.is_test & (scores[np.arange(len(given)), winner] > SURE)
         labels = unswapped(evidence, given, answers, read)
         if not _is_borne_out(winner[sure], read[sure], labels[sure], answers[sure]):
             labels, counts = (
@@ -49,7 +49,7 @@ class Known:
                 np.zeros_like(counts),
             )
         counts &= (given == "") | np.isin(given, theirs)
-        is_unsure = scores.max(axis=1)[evidence.is_test] < _SURE
+        is_unsure = scores.max(axis=1)[evidence.is_test] < SURE
         if is_unsure.sum() > max(len(is_unsure) / 2, _FEW):  # it may fit the training split alone
             counts &= ~evidence.is_test
 

@@ -16,7 +16,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from ._known import Known
+from ._known import SURE, Known
 from ._learners import regress_answers
 from ._weights import SLIP, Round, Weights, chances
 
@@ -80,7 +80,9 @@ def infer(known: Known, weights: dict[str, Weights], best_only: bool = False) ->
         facts["reference unsure"] = _log_share(known, is_unsure, known.has_reference)
         situations = {"reference": everyone}
         if labelled.any():
-            scores |= {"label": label} | _learn(known, label, "given")
+            scores |= {"label": label} | _learn(
+                known, _without_mislabelled_styles(known, label), "given"
+            )
             facts |= {"labelled": labelled, "share labelled": known.mean(labelled)}
             facts |= _dissent(known, "reference", known.reference, known.has_reference)
             facts["class unknown"] = _unknown_class(known, label)
@@ -171,6 +173,21 @@ def _sparing(known: Known, p: np.ndarray, label: np.ndarray, is_hard: Rows) -> n
     spared &= (known.answer[evidence.representative] < 0) & (np.sum(known.answer >= 0) < _FEW)
     kept = np.minimum(0.499 / (1 - p_label).clip(1e-9), 1)[:, None]
     return np.where(spared[:, None], kept * p + (1 - kept) * label, p)
+
+
+def _without_mislabelled_styles(known: Known, label: np.ndarray) -> np.ndarray:
+    """Return the labels to teach by, with the reference's reading for a style that it plainly knows.
+
+    A program often gives one wrong label to a whole style. Those labels bear each other out, so the
+    learners would overrule even the surest reading.
+    """
+    evidence, read = known.evidence, known.reference.argmax(axis=1)
+    is_plain = known.has_reference & (known.reference.max(axis=1) > SURE) & ~known.is_new[read]
+    is_plain &= (known.label >= 0) & (read != known.label) & ~evidence.ink_in_doubt
+    is_plain &= _unknown_class(known, label) < 0.5
+    alike = is_plain[evidence.neighbours] & (read[evidence.neighbours] == read[:, None])
+    is_style = is_plain & (2 * alike.sum(axis=1) > alike.shape[1])
+    return np.where(is_style[:, None], known.one_hot(read), label)
 
 
 def _learn(known: Known, targets: np.ndarray, name: str) -> Named:

@@ -97,7 +97,9 @@ def sample_table(
     samples.loc[(samples.cause == BLANK) & labels.isna(), "suspicion"] = (
         0.0  # forms have empty boxes
     )
-    for row, other in _conflicts(samples.assign(group=groups)[~unreadable & labels.notna()]).items():
+    for row, other in _conflicts(
+        samples.assign(group=groups)[~unreadable & labels.notna()]
+    ).items():
         samples.at[row, "reason"] += f"; same picture as {other.id}, labelled {other.label}"
     return samples
 

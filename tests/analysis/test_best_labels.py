@@ -10,7 +10,7 @@ from helpers import QUICK, finding
 from hypothesis import given, strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from digitfuzz import analyze, load, load_run
+from digitfuzz import Review, analyze, load, load_run
 from digitfuzz._statistics import Folds
 from digitfuzz.analysis import in_brief
 from digitfuzz.analysis._collection import Readable
@@ -122,3 +122,11 @@ def test_the_pipeline_of_a_stored_run_agrees_with_predict_and_can_be_pickled(
             1 - pipeline.predict_proba(some.images).max(1), expected.p_misread, atol=1e-4
         )
     assert demo.pipeline.predict_proba(np.zeros((1, 9, 9))).tolist() == [[0.5, 0.5]]
+
+
+def test_a_whole_style_with_one_wrong_label_does_not_bear_itself_out(sample):
+    digits = sample.select(1, 3, 7).subset(slice(360))
+    is_upright = np.array([image.shape[1] <= 7 for image in digits.images]) & (digits.labels == 1)
+    assert 25 < is_upright.sum() < np.sum(digits.labels == 1) / 2
+    review = Review(replace(digits, labels=np.where(is_upright, 3, digits.labels)))
+    assert np.mean(review.labels.best[is_upright] == 1) > 0.9

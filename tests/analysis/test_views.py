@@ -61,7 +61,8 @@ def test_among_neighbours_the_whole_picture_is_chosen_and_reads_better(run, crow
     with_view, without = ((one.samples.predicted != inks[1]).sum() for one in (run, by_ink))
     assert 2 * with_view < without
     assert accused(by_ink) <= set(WRONG)
-    assert len(accused(run) - set(WRONG)) <= 1 and len(accused(run)) > len(WRONG) / 2
+    # Among such clutter a wrong label is put to a person, and not changed.
+    assert accused(run) <= set(WRONG) and (run.samples.p_best_wrong[WRONG] > 0.1).mean() > 0.5
 
 
 def test_a_stored_run_shows_and_reads_by_the_whole_picture(run, crowded, tmp_path):

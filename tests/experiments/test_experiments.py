@@ -216,7 +216,7 @@ def searched(model, cv):
     return GridSearchCV(model, {}, cv=cv, error_score="raise")
 
 
-@pytest.mark.parametrize("cv", [Keeps(), GroupKFold(2), 2, None], ids=str)
+@pytest.mark.parametrize("cv", [Keeps(), GroupKFold(2), 2, None], ids=lambda cv: type(cv).__name__)
 @pytest.mark.parametrize(
     "nest",
     [
