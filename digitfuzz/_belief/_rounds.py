@@ -12,6 +12,7 @@ last column of every score stands for any class that nobody has named.
 """
 
 from collections.abc import Generator
+from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -75,17 +76,17 @@ def infer(known: Known, weights: dict[str, Weights], best_only: bool = False) ->
 
     if is_warm:
         scores = {"reference": known.reference, "unnamed": np.broadcast_to(known.is_new, (n, k))}
-        facts = _sureness(known, "reference", known.reference, known.has_reference)
-        is_unsure = facts["reference top"] < _UNSURE
-        facts["reference unsure"] = _log_share(known, is_unsure, known.has_reference)
-        situations = {"reference": everyone}
+        facts, situations = _of_reference(known, label), {"reference": everyone}
         if labelled.any():
+            # A digit that the reference has seen is judged as if there were no reference at all.
+            without = _of_reference(replace(known, has_reference=~everyone), label)
+            facts = {
+                name: np.where(known.has_reference, facts[name], without[name]) for name in facts
+            }
             scores |= {"label": label} | _learn(
                 known, _without_mislabelled_styles(known, label), "given"
             )
             facts |= {"labelled": labelled, "share labelled": known.mean(labelled)}
-            facts |= _dissent(known, "reference", known.reference, known.has_reference)
-            facts["class unknown"] = _unknown_class(known, label)
             for name in ("given graph", "given ridge"):
                 facts |= _dissent(known, name, scores[name])
             situations = {"both": known.has_reference, "labels": ~known.has_reference}
@@ -176,7 +177,7 @@ def _sparing(known: Known, p: np.ndarray, label: np.ndarray, is_hard: Rows) -> n
 
 
 def _without_mislabelled_styles(known: Known, label: np.ndarray) -> np.ndarray:
-    """Return the labels to teach by, with the reference's reading for a style that it plainly knows.
+    """Return the labels to teach by, with the reference's reading for a style that it knows.
 
     A program often gives one wrong label to a whole style. Those labels bear each other out, so the
     learners would overrule even the surest reading.
@@ -222,6 +223,13 @@ def _table(known: Known, p: np.ndarray, label: np.ndarray) -> np.ndarray:
         others = (counts[known.label[split]] - p[split]).clip(0) + slips + 5 * label[split]
         table[split] = np.log(others / (counts.sum(axis=0) + k * slips + 5))
     return table * (known.label >= 0)[:, None]
+
+
+def _of_reference(known: Known, label: np.ndarray) -> Named:
+    """Return how sure the reference is, and how it agrees with the labels."""
+    facts = _dissent(known, "reference", known.reference, known.has_reference)
+    unsure = _log_share(known, facts["reference top"] < _UNSURE, known.has_reference)
+    return facts | {"reference unsure": unsure, "class unknown": _unknown_class(known, label)}
 
 
 def _unknown_class(known: Known, label: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ from typing import Any
 from rich.console import Console
 
 from .._analyze import analyze
-from .._checks import InputError
+from .._checks import InputError, counted
 from .._origin import recorded_options
 from .._runs import load_run
 from .._storage import (
@@ -34,7 +34,7 @@ def run(args: Namespace) -> None:
     for finding in shown:
         print(words(finding, shlex.quote(str(args.out))))
     more = sum(one.notable for one in result.findings) - sum(one.notable for one in shown)
-    report = f"{args.out / 'report.html'}" + f" ({more} more to know)" * bool(more)
+    report = f"{args.out / 'report.html'}" + f" ({counted(more, 'more finding')})" * bool(more)
     print(f"See {report} and {args.out / 'gallery.png'}")
 
 

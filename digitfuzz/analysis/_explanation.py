@@ -207,8 +207,8 @@ class Explanation:
         if not held or (traits and 2 * max(one[0] for one in held) < total):
             return traits[0] if traits else ""
         count, side, by, group = max(held, key=lambda one: one[0])
-        whose = f"by {group.called(by)}" if by == "writer" else f"in one style, number {group.name}"
-        return f"{count:,} of the {kind} are {plural(side.label)} written {whose}."
+        whose = f"by {group.called(by)}" if by == "writer" else f"alike (style {group.name})"
+        return f"Of the {kind} ones, {count:,} are {plural(side.label)} written {whose}."
 
     @property
     def rare_styles(self) -> list[int]:

@@ -236,7 +236,8 @@ def _next_step(run: Run, cases: Cases) -> Finding:
     elif _is_unread(run):
         kind = "teach"
     elif rows:
-        kind = "check"
+        kind, is_sure = "check", ~to_check(table)
+        numbers["has_corrections"] = bool((is_sure & (table.verdict == "mislabelled")).any())
     elif rows := _rows(table.verdict == "mislabelled"):
         kind, numbers["count"] = "accept", len(rows)
     else:

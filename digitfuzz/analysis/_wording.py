@@ -137,9 +137,12 @@ def words(finding: Finding, run: str = "") -> str:
         case "look at the ink":
             return "Next: see what ink was found, with `digitfuzz preview`."
         case "teach":
-            return f"Next: name about 100 of them{review}; it learns the rest."
+            return f"Next: label about 100 of them{review}; it labels the rest."
         case "check":
-            return f"Next: check {counted(n['count'], n['noun'])}{review}."
+            return (
+                f"Next: check {counted(n['count'], n['noun'])} in doubt{review}"
+                f"{', and accept the other corrections' * n['has_corrections']}."
+            )
         case "accept":
             return f"Next: accept {counted(n['count'], 'correction')}{review}."
         case "export":
@@ -178,7 +181,7 @@ def _wrong_labels(n: Any) -> str:
     text = f"{n['count']:,} of {among}" if n["count"] else f"None of {among}"
     text += " look mislabelled" if n["count"] > 1 else " looks mislabelled"
     if n["high"] and n["high"] > n["count"]:
-        text += f"; up to {n['high']:,} may be"
+        text += f"; up to {n['high']:,} in all may be"
     if n["missing"]:
         text += f". Another {n['missing']:,} had no {n['label']}"
     return f"{text}."

@@ -11,6 +11,7 @@ from hypothesis import given, strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from digitfuzz import Review, analyze, load, load_run
+from digitfuzz._belief import believe
 from digitfuzz._statistics import Folds
 from digitfuzz.analysis import in_brief
 from digitfuzz.analysis._collection import Readable
@@ -130,3 +131,12 @@ def test_a_whole_style_with_one_wrong_label_does_not_bear_itself_out(sample):
     assert 25 < is_upright.sum() < np.sum(digits.labels == 1) / 2
     review = Review(replace(digits, labels=np.where(is_upright, 3, digits.labels)))
     assert np.mean(review.labels.best[is_upright] == 1) > 0.9
+
+
+def test_digits_that_the_reference_has_seen_are_no_more_in_doubt_than_without_one(sample):
+    evidence = Review(sample.subset(slice(1500)))._cases.evidence
+    unseen, nobody = evidence.reference.copy(), np.full(1500, "")
+    unseen[seen := np.argsort(unseen.max(axis=1))[:120]] = np.nan  # it keeps the hard ones
+    without = replace(evidence, reference=unseen[:, :0], reference_classes=nobody[:0])
+    some, none = (believe(one, nobody) for one in (replace(evidence, reference=unseen), without))
+    assert some.p_best_wrong[seen].sum() < 1.5 * none.p_best_wrong[seen].sum()
