@@ -87,7 +87,8 @@ def export(
     if run and len(run.decisions) and not np.isin(digits.ids, run.cases.ids).any():
         raise InputError(
             f"{digits.source}: none of these has an id of the run, such as "
-            f"{run.cases.ids[0].item()!r}, so its decisions are not about them"
+            f"{run.cases.ids[0].item()!r}, so its decisions are not about them. If the "
+            "data is the same, repeat the run with analyze --run"
         )
     rounds = list(corrections) if isinstance(corrections, list | tuple) else [corrections]
     decisions = read_corrections([run and run.decisions, *rounds], digits, kind.spelling(digits))

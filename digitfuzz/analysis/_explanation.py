@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from .._checks import counted
 from .._statistics import excess_chances, in_band, mean_differences
 from ..svm import ByRow
 from ._run import Run
@@ -131,12 +132,10 @@ class Direction:
         return f"The {plural(self.label)} nearest to {self.rival}"
 
     def _counts(self) -> str:
-        text = f"Doubtful: {len(self.doubtful):,} of the {self.digits:,} digits of {self.label}"
-        if len(self.misread):
-            text += f". Misread as {self.rival}: {len(self.misread):,}"
-        if len(self.accused):
-            text += f". Mislabelled: {len(self.accused):,}"
-        return text + "."
+        counts = [f"{len(self.doubtful):,} doubtful"]
+        counts += [f"{len(self.misread):,} misread"] if len(self.misread) else []
+        counts += [f"{len(self.accused):,} mislabelled"] if len(self.accused) else []
+        return f"Of {self.digits:,} {plural(self.label)}: {', '.join(counts)}."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -228,7 +227,9 @@ class Explanation:
 
     def _remedies(self) -> Iterator[str]:
         if len(accused := self._digits("accused")):
-            text = f"Mend labels: {len(accused):,} between these classes look mislabelled"
+            text = (
+                f"Mend labels: {counted(len(accused), 'mislabelled digit')} between these classes"
+            )
             by_writer = accused.get("writer", pd.Series()).value_counts()
             if len(by_writer) and by_writer.iloc[0] > max(len(accused) / 2, 2):
                 text += f", {by_writer.iloc[0]:,} of them by {by_writer.index[0]}"

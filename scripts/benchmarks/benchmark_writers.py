@@ -3,6 +3,7 @@
 import argparse
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,8 +23,8 @@ def new_writers(train: Digits, count: int, target: float, rng: np.random.Generat
         train.subset(ours),
         train.subset(rng.choice(np.flatnonzero(~ours), _OTHERS, False)),
     )
-    summary = analyze(digits, test=others, max_error=target).summary
-    at_random = analyze(replace(digits, writers=None)).summary
+    summary: Any = analyze(digits, test=others, max_error=target).summary
+    at_random: Any = analyze(replace(digits, writers=None)).summary
     return {
         "writers": count,
         "random folds": at_random["train"]["error"],
@@ -52,7 +53,7 @@ def swaps(args: argparse.Namespace) -> None:
     """Swap each writer's 3s and 4s in turn."""
     digits = load(args.writers, pattern="{writer}/{label}/*")
     labels, honest = np.asarray(digits.labels), analyze(digits)
-    print(f"No swap: {honest.summary['swaps']}, {honest.summary['train']['verdicts']}")
+    print(f"No swap: {honest.summary['swaps']}, {honest.samples.verdict.value_counts().to_dict()}")
     for writer in np.unique(np.asarray(digits.writers)):
         swapped = (digits.writers == writer) & np.isin(labels, (3, 4))
         result = analyze(replace(digits, labels=np.where(swapped, 7 - labels, labels)))
