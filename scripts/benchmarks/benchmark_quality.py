@@ -87,7 +87,8 @@ def whole(args: argparse.Namespace) -> None:
     table[:, *np.triu_indices(k, 1)] = svc.decision_function(describe(test.images))
     worst = (table - table.swapaxes(1, 2) + np.diag([np.inf] * k)).min(axis=2)
     wrong = svc.classes_[worst.argmax(axis=1)] != test.labels
-    assert (tested := result.summary["test"])
+    tested = result.summary["test"]
+    assert tested is not None
     doubtful = np.argsort(worst.max(axis=1))[: tested["in_band"]]
     print(
         f"{svc}: {wrong.sum()} test errors, {wrong[doubtful].sum()} among as many smallest margins"
