@@ -29,7 +29,6 @@ _TRACE = 0.12  # the least cover of a line that is just where the spacing expect
 _CROSSED = 0.35  # of the crossing lines' cover in the best rows
 _MOST_PARTS = 10  # rows between two bold lines, as on millimetre paper
 _NARROWEST = 0.55  # of the usual row; anything less that is bare is a gutter, or a double line
-_AS_PLAIN = 0.8  # of the cover of the lines beside it: strokes that line up do not reach so much
 _BARE = 0.3  # of the writing in the usual row
 _OFF_PITCH = 0.12  # of the usual row: how far a line may be from where it is expected
 _GOES_ON = (0.1, 0.7)  # the part of a further row that crossing lines must pass; overshoots do not
@@ -150,7 +149,7 @@ def _bands(profiles: _Profiles) -> Bands | None:
     bands = [(a, b) for a, b in pairwise(lines) if _is_crossed(crossed, a, b, least)]
     if bands:
         pitch = _pitch(bands, cover)
-        parts = _divide(_rejoin(bands, pitch, cover), pitch, profiles)
+        parts = _divide(bands, pitch, profiles)
         bands = [part for part in parts if _is_crossed(crossed, *part, least)]
         bands = sorted(bands + _divide(_faded(bands, pitch, profiles.written), pitch, profiles))
     else:  # two rows without their outer lines
@@ -174,7 +173,7 @@ def _is_crossed(crossed: np.ndarray, start: float, stop: float, least: float) ->
 
 
 def _pitch(bands: list[Band], cover: np.ndarray) -> float:
-    """Return the usual width of a row. Fainter lines may divide the bands evenly."""
+    """Return the usual width of a row. Fainter lines may divide the bands, as in a sudoku."""
     widths = np.diff(bands).ravel()
     usual = np.quantile(widths, 0.5, weights=np.sqrt(widths), method="inverted_cdf")
     starts, stops = np.array(bands)[abs(widths / usual - 1) < _OFF_PITCH].T
@@ -186,22 +185,8 @@ def _pitch(bands: list[Band], cover: np.ndarray) -> float:
     return float(usual)
 
 
-def _rejoin(bands: list[Band], pitch: float, cover: np.ndarray) -> list[Band]:
-    """Undo the splitting of a row by strokes that happened to line up."""
-    joined = bands[:1]
-    for start, stop in bands[1:]:
-        first, last = joined[-1]
-        short = max(last - first, stop - start) < (1 - _OFF_PITCH) * pitch
-        faint = cover[start] < _AS_PLAIN * min(cover[first], cover[stop])
-        if last == start and short and faint and stop - first < (1 + _OFF_PITCH) * pitch:
-            joined[-1] = (first, stop)
-        else:
-            joined.append((start, stop))
-    return joined
-
-
 def _faded(bands: list[Band], pitch: float, written: np.ndarray) -> list[Band]:
-    """Return the stretches where the crossing lines fade, if whole rows of writing fill them."""
+    """Return the stretches where glare hides the crossing lines, if rows of writing fill them."""
     usual = np.median([written[a:b].mean() for a, b in bands] or 0)
     return [
         (a, b)
@@ -277,15 +262,6 @@ def _alike(edges: np.ndarray, crossed: np.ndarray) -> np.ndarray:
     return edges[alike[block]]
 
 
-@dataclass(frozen=True)
-class _Contents:
-    """Whose each pixel of writing is. Cells are numbered in reading order."""
-
-    owner: np.ndarray  # the number after the last cell's stands for none
-    empty: np.ndarray  # for each cell
-    one_to_a_cell: bool
-
-
 def find_grid(
     page: SearchImage, across: Ruling, down: Ruling, insist: bool
 ) -> list[list[Cell]] | None:
@@ -302,15 +278,16 @@ def find_grid(
     ink = writing(page, lines_across, lines_down)
     y, x = np.nonzero(ink)
     u, v = down.level(y, x), across.level(x, y)
-    contents = _share_out(ndimage.label(ink, np.ones((3, 3)))[0][y, x], u, v, rows, columns)
-    if not (contents.one_to_a_cell or insist or contents.empty.all()):
+    stroke = ndimage.label(ink, np.ones((3, 3)))[0][y, x]
+    owner, empty, one_to_a_cell = _share_out(stroke, u, v, rows, columns)
+    if not (one_to_a_cell or insist):
         return None
-    row, column = np.divmod(np.arange(len(contents.empty)), len(columns))
-    tops, bottoms = _sides(lines_across, rows, row, v, contents.owner)
-    lefts, rights = _sides(lines_down, columns, column, u, contents.owner)
+    row, column = np.divmod(np.arange(len(empty)), len(columns))
+    tops, bottoms = _sides(lines_across, rows, row, v, owner)
+    lefts, rights = _sides(lines_down, columns, column, u, owner)
     levels = np.concatenate(list(map(box, lefts, tops, rights, bottoms)))
     corners = (_on_page(levels, across, down) + 0.5) * page.scale
-    cells = list(map(Cell, corners.reshape(-1, 4, 2), contents.empty.tolist()))
+    cells = list(map(Cell, corners.reshape(-1, 4, 2), empty.tolist()))
     return [cells[start : start + len(columns)] for start in range(0, len(cells), len(columns))]
 
 
@@ -329,15 +306,20 @@ def _is_grid(rows: Bands, columns: Bands) -> bool:
 
 def _share_out(
     stroke: np.ndarray, u: np.ndarray, v: np.ndarray, rows: Bands, columns: Bands
-) -> _Contents:
-    """Give each stroke, whose pixels are at the levels (u, v), to the cell that has most of it."""
-    none = len(rows) * len(columns)
+) -> tuple[np.ndarray, np.ndarray, bool]:
+    """Give each stroke, whose pixels are at the levels (u, v), to the cell that has most of it.
+
+    Return each pixel's cell, which cells are empty, and whether the others hold one digit each.
+    """
+    none = len(rows) * len(
+        columns
+    )  # cells are numbered in reading order, and this is after the last
     (row, down_cell), (column, across_cell) = rows.locate(v), columns.locate(u)
     off_centre = np.maximum(abs(down_cell), abs(across_cell))
     cell = np.where(off_centre <= 0.5, row * len(columns) + column, none)
     central = off_centre < 0.5 - _RIM
     if not central.any():
-        return _Contents(cell, np.ones(none, bool), True)
+        return cell, np.ones(none, bool), True
 
     counts = sparse.csr_array((np.ones(len(stroke)), (stroke, cell)))
     shared = (counts.max(axis=1).toarray() < _OWN * counts.sum(axis=1))[stroke]
@@ -354,7 +336,7 @@ def _share_out(
     empty = owned < max(speck, _LEAST_INK * usual)
     squared = shared[cell != none].mean() > _MOST_SHARED and empty.mean() > _MOST_EMPTY
     crowded = _crowded(down_cell[central], across_cell[central], int((~empty).sum()))
-    return _Contents(owner, empty, not (squared or crowded))
+    return owner, empty, bool(empty.all()) or not (squared or crowded)
 
 
 def _crowded(down_cell: np.ndarray, across_cell: np.ndarray, written: int) -> bool:

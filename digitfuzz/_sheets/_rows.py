@@ -42,6 +42,8 @@ _OFF_LINE = 0.35  # digit sizes from the middle of its neighbour: a point lies l
 _DOT = 0.45  # of the usual size in its row
 _MARGIN = 0.25  # digit sizes of paper around a digit, where its neighbours leave room
 
+_Gap = tuple[float, int, int]  # the least distance between two neighbouring strokes, and which
+
 
 @dataclass(frozen=True)
 class Marks:
@@ -61,15 +63,6 @@ class Marks:
         return _sides(self.boxes) < _PIECE * self.size
 
 
-@dataclass(frozen=True)
-class _Gap:
-    """The least distance between two neighbouring strokes."""
-
-    width: float
-    first: int
-    second: int
-
-
 def _find_marks(ink: np.ndarray, page: SearchImage, paper: np.ndarray) -> Marks | None:
     """Return the digits among the ink that lies wholly on the paper."""
     strokes, count = ndimage.label(ink, np.ones((3, 3)))
@@ -87,8 +80,7 @@ def _find_marks(ink: np.ndarray, page: SearchImage, paper: np.ndarray) -> Marks 
     gaps = _gaps(np.r_[0, kept.cumsum() * kept][strokes])
     boxes, amounts, firm = boxes[kept], amounts[kept], firm[kept]
     for _ in range(2):  # digits that were in pieces are taller than their pieces were
-        digit = _join(boxes, gaps, size)
-        joined = _bounds(boxes, digit)
+        joined, digit = _join(boxes, gaps, size)
         heights = (joined[:, 3] - joined[:, 1])[digit]
         size = max(size, _usual(heights[firm], amounts[firm]))
     marks = joined[(np.bincount(digit, firm) > 0) & (_sides(joined) >= _SPECK * size)]
@@ -120,33 +112,33 @@ def _gaps(strokes: np.ndarray) -> list[_Gap]:
     widths, firsts, seconds = (np.concatenate(parts) for parts in zip(*found, strict=True))
     order = np.argsort(widths)
     _, narrowest = np.unique((firsts * (nearest.max() + 1) + seconds)[order], return_index=True)
-    return [_Gap(widths[i], firsts[i], seconds[i]) for i in order[np.sort(narrowest)]]
+    return [(widths[i], firsts[i], seconds[i]) for i in order[np.sort(narrowest)]]
 
 
 def _usual_gap(boxes: np.ndarray, gaps: list[_Gap], size: float) -> float:
     """Return the distance from a digit to the nearest stroke that cannot be part of it."""
     nearest: dict[int, float] = {}
     large = _sides(boxes) >= _PIECE * size
-    for gap in gaps:
-        pair = [gap.first, gap.second]
+    for width, *pair in gaps:
         if large[pair].all() and _sides(_union(*boxes[pair])) > _SIDE_BY_SIDE * size:
             for stroke in pair:
-                nearest.setdefault(stroke, gap.width)
+                nearest.setdefault(stroke, width)
     return min(float(np.median(list(nearest.values()))), size) if nearest else size
 
 
-def _join(boxes: np.ndarray, gaps: list[_Gap], size: float) -> np.ndarray:
-    """Number the digits: join the nearest strokes first, while they still make one digit."""
+def _join(boxes: np.ndarray, gaps: list[_Gap], size: float) -> tuple[np.ndarray, np.ndarray]:
+    """Join strokes into digits, nearest first. Return their boxes, and each stroke's digit."""
     usual = _usual_gap(boxes, gaps, size)
     boxes, digit = boxes.copy(), np.arange(len(boxes))
-    for gap in gaps:
-        if gap.width > _GAP_TO_PIECE * usual + 1:
+    for width, *pair in gaps:
+        if width > _GAP_TO_PIECE * usual + 1:
             break
-        first, second = digit[gap.first], digit[gap.second]
-        if first != second and _belong(boxes[first], boxes[second], gap.width / usual, size):
+        first, second = digit[pair]
+        if first != second and _belong(boxes[first], boxes[second], width / usual, size):
             boxes[first] = _union(boxes[first], boxes[second])
             digit[digit == second] = first
-    return np.unique(digit, return_inverse=True)[1]
+    firsts, digit = np.unique(digit, return_inverse=True)
+    return boxes[firsts], digit
 
 
 def _belong(first: np.ndarray, second: np.ndarray, gap: float, size: float) -> bool:
@@ -162,17 +154,6 @@ def _belong(first: np.ndarray, second: np.ndarray, gap: float, size: float) -> b
 
 def _union(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return np.concatenate([np.minimum(first, second)[:2], np.maximum(first, second)[2:]])
-
-
-def _bounds(boxes: np.ndarray, digit: np.ndarray) -> np.ndarray:
-    order = np.argsort(digit)
-    starts = np.flatnonzero(np.diff(digit[order], prepend=-1))
-    return np.hstack(
-        [
-            np.minimum.reduceat(boxes[order, :2], starts),
-            np.maximum.reduceat(boxes[order, 2:], starts),
-        ]
-    )
 
 
 def find_rows(page: SearchImage, across: Ruling, down: Ruling) -> list[list[Cell]] | None:

@@ -32,8 +32,6 @@ _STRIP = 32  # pixels; a curled line is straight over this length
 _STEPS = np.arange(-3, 3.5, 0.5)  # pixels that curl may add from one strip to the next
 _STIFFNESS = 0.04  # the share of its agreement that a step of one pixel forfeits
 _MOMENTUM = 0.7  # of its last steps that a line is expected to take again
-_GAIN = 1.08  # in the sharpness of most lines; with less, the page is flat
-_BENT = 0.05  # of the plainest line: so great a loss shows that the curl is wrong
 _TOGETHER = 1.5  # strips; lines this close to each other bend together
 
 CLOSEST = 7  # pixels between two lines
@@ -81,10 +79,10 @@ class Ruling:
         """Fit the lines of a page, if it has any."""
         points = _ridges(page)
         shape = page.tones.shape
-        ruling = flat = cls(points, shape, *_vanishing(points, shape), np.zeros((1, 1)))
+        ruling = cls(points, shape, *_vanishing(points, shape), np.zeros((1, 1)))
         for _ in range(2):  # the second time, there are sharp lines to agree with
             ruling = replace(ruling, curl=_follow_curl(ruling))
-        return replace(ruling, curl=_spare_straight_lines(flat, ruling))
+        return ruling
 
     @property
     def levels(self) -> int:
@@ -173,25 +171,6 @@ def _follow_curl(ruling: Ruling) -> np.ndarray:
         settled = ruling.index(own - np.interp(own, knots, curl[strip]))
         profile += np.bincount(settled, minlength=ruling.levels) / 2
     return curl
-
-
-def _spare_straight_lines(flat: Ruling, curled: Ruling) -> np.ndarray:
-    """On a flat page, take back the curl where the edge of the scan has led it astray."""
-    at, knots = flat.index(flat.point_levels) // _STRIP, curled.curl.shape[1]
-    before, after = _sharpness(flat), _sharpness(curled)
-    plain = before > before.max(initial=0) / 4
-    if not plain.any() or np.quantile(after[plain] / before[plain], 0.7) > _GAIN:
-        return curled.curl
-    lost = np.bincount(at, (before - 2 * after).clip(0), knots)
-    bent = lost > _BENT * np.bincount(at, before, knots).max()
-    return curled.curl * ~ndimage.binary_dilation(bent, iterations=2)
-
-
-def _sharpness(ruling: Ruling) -> np.ndarray:
-    """Return how plain a line each point is on."""
-    levels = ruling.index(ruling.point_levels)
-    profile = np.bincount(levels, minlength=ruling.levels).astype(float)
-    return _sharpened(ndimage.uniform_filter1d(profile, 3), 15)[levels]
 
 
 def _template(profile: np.ndarray) -> np.ndarray:

@@ -82,6 +82,16 @@ def test_missing_lines_are_put_back(glyphs):
     assert_whole(sheet, grey, "grid")
 
 
+def test_faint_lines_between_bold_ones_are_found(glyphs):
+    style = replace(GRID, rows=9, columns=9, line_ink=0.12, broken=0.6, jitter=0.04)
+    sheet = compose(glyphs, style, 2)
+    grey, span = pixels(sheet), slice(line_at(0).start + 3, line_at(9).stop - 3)
+    for line in range(0, 10, 3):
+        bold = slice(line_at(line).start + 2, line_at(line).stop - 2)
+        grey[bold, span] = grey[span, bold] = 30
+    assert_whole(sheet, grey, "grid")
+
+
 def test_rows_whose_crossing_lines_have_faded_are_kept(glyphs):
     sheet = compose(glyphs, replace(GRID, rows=7, jitter=0.02))
     grey = pixels(sheet)
