@@ -25,7 +25,6 @@ from digitfuzz.experiments import compare_classifiers
 from digitfuzz.plotting import MARKERS, PALETTE, log_axis
 from digitfuzz.preprocessing import DigitNormalizer, GradientFeatures
 from digitfuzz.svm import FuzzySVC, VagueSigmoidKernel, VagueSigmoidSVC
-from digitfuzz.svm._vague_svc import OneAgainstOne
 
 DATA = ["ionosphere", "sonar", "pima", "wdbc", "iris", "vehicle", "2 vs 7"]
 KERNELS = {
@@ -43,7 +42,7 @@ COSTS = {
 OFFSETS = {"quick": [0], "thinned": [-0.8, -0.4, 0], "full": [k / 10 for k in range(-9, 10)]}
 
 
-class PlainKernelSVC(OneAgainstOne):
+class PlainKernelSVC(VagueSigmoidSVC):
     """`VagueSigmoidSVC` in all but the kernel."""
 
     def __init__(

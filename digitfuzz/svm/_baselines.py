@@ -3,7 +3,7 @@
 Their papers were not to hand: docs/method.md says how far each formula can be trusted.
 """
 
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -16,6 +16,7 @@ from ._base import KernelClassifier, Training
 _MOST_DENSE = 8000
 
 
+@dataclass(eq=False, repr=False)
 class FuzzySVC(KernelClassifier):
     """Lin and Wang's fuzzy SVM: an ordinary SVC in which a row's cost is C·μ.
 
@@ -31,28 +32,16 @@ class FuzzySVC(KernelClassifier):
         As for `FuzzyHyperplaneSVC`.
     """
 
-    def __init__(
-        self,
-        C: float = 1.0,
-        *,
-        kernel: Any = "rbf",
-        gamma: float | str = "scale",
-        degree: int = 3,
-        coef0: float = 0.0,
-        membership: Any = None,
-        tol: float = 1e-3,
-        max_iter: int = MAX_ITER,
-        warm_start: bool = False,
-    ) -> None:
-        self.C = C
-        self.kernel = kernel
-        self.gamma = gamma
-        self.degree = degree
-        self.coef0 = coef0
-        self.membership = membership
-        self.tol = tol
-        self.max_iter = max_iter
-        self.warm_start = warm_start
+    C: float = 1.0
+    _: KW_ONLY
+    kernel: Any = "rbf"
+    gamma: float | str = "scale"
+    degree: int = 3
+    coef0: float = 0.0
+    membership: Any = None
+    tol: float = 1e-3
+    max_iter: int = MAX_ITER
+    warm_start: bool = False
 
     def fit(
         self,
@@ -69,6 +58,7 @@ class FuzzySVC(KernelClassifier):
         return self
 
 
+@dataclass(eq=False, repr=False)
 class WithinClassScatterSVC(KernelClassifier):
     """WCS-FSVM: a fuzzy SVM that also keeps each class's outputs close together.
 
@@ -90,26 +80,15 @@ class WithinClassScatterSVC(KernelClassifier):
         As for `FuzzyHyperplaneSVC`.
     """
 
-    def __init__(
-        self,
-        C: float = 1.0,
-        *,
-        beta: float = 0.1,
-        kernel: Any = "rbf",
-        gamma: float | str = "scale",
-        membership: Any = None,
-        tol: float = 1e-3,
-        max_iter: int = MAX_ITER,
-        warm_start: bool = False,
-    ) -> None:
-        self.C = C
-        self.beta = beta
-        self.kernel = kernel
-        self.gamma = gamma
-        self.membership = membership
-        self.tol = tol
-        self.max_iter = max_iter
-        self.warm_start = warm_start
+    C: float = 1.0
+    _: KW_ONLY
+    beta: float = 0.1
+    kernel: Any = "rbf"
+    gamma: float | str = "scale"
+    membership: Any = None
+    tol: float = 1e-3
+    max_iter: int = MAX_ITER
+    warm_start: bool = False
 
     def fit(self, X: ArrayLike, y: ArrayLike, *, memberships: ArrayLike | None = None) -> Self:
         """Find the hyperplane. The arguments are those of `FuzzyHyperplaneSVC.fit`."""
@@ -140,6 +119,7 @@ class WithinClassScatterSVC(KernelClassifier):
         return Gram.of_matrix((shrunk + shrunk.T) / 2), inverse
 
 
+@dataclass(eq=False, repr=False)
 class ParametricMarginSVC(KernelClassifier):
     """par-ν-SVC: a ν-SVC whose margin is itself a function of x.
 
@@ -164,24 +144,14 @@ class ParametricMarginSVC(KernelClassifier):
         d. The margin at x is ``sum(abs(dual_coef_) * k(support_vectors_, x)) / (C*N*nu) + d``.
     """
 
-    def __init__(
-        self,
-        C: float = 1.0,
-        *,
-        nu: float = 0.2,
-        kernel: Any = "rbf",
-        gamma: float | str = "scale",
-        tol: float = 1e-3,
-        max_iter: int = MAX_ITER,
-        warm_start: bool = False,
-    ) -> None:
-        self.C = C
-        self.nu = nu
-        self.kernel = kernel
-        self.gamma = gamma
-        self.tol = tol
-        self.max_iter = max_iter
-        self.warm_start = warm_start
+    C: float = 1.0
+    _: KW_ONLY
+    nu: float = 0.2
+    kernel: Any = "rbf"
+    gamma: float | str = "scale"
+    tol: float = 1e-3
+    max_iter: int = MAX_ITER
+    warm_start: bool = False
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Find a stationary point. The arguments are those of `FuzzyHyperplaneSVC.fit`."""

@@ -3,7 +3,7 @@
 Our copy of the paper lacks its formulas, so these are reconstructed; see docs/method.md.
 """
 
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -63,6 +63,7 @@ def vague_similarity(first: ArrayLike, second: ArrayLike) -> np.ndarray:
     return _similarity(P, np.ascontiguousarray(Q.transpose(1, 2, 0)))
 
 
+@dataclass(eq=False, repr=False)
 class VagueSigmoidKernel(BaseEstimator):
     """The kernel g(gamma·S + coef0), where S is the similarity of two rows' vague values.
 
@@ -90,18 +91,11 @@ class VagueSigmoidKernel(BaseEstimator):
         Each class's largest distance from its centre.
     """
 
-    def __init__(
-        self,
-        form: str = "per_feature",
-        *,
-        gamma: float | str = "auto",
-        coef0: float = 0.0,
-        random_state: int | np.random.RandomState | None = 0,
-    ) -> None:
-        self.form = form
-        self.gamma = gamma
-        self.coef0 = coef0
-        self.random_state = random_state
+    form: str = "per_feature"
+    _: KW_ONLY
+    gamma: float | str = "auto"
+    coef0: float = 0.0
+    random_state: int | np.random.RandomState | None = 0
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Find each class's centre and radius, and return self."""

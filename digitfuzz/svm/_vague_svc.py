@@ -1,6 +1,6 @@
 """The classifier built on the vague sigmoid kernel."""
 
-from abc import abstractmethod
+from dataclasses import KW_ONLY, dataclass
 from itertools import combinations
 from typing import Any, Self
 
@@ -17,61 +17,8 @@ from ._hyperplanes import against, strongest_rivals, winners
 from ._vague_kernel import VagueSigmoidKernel
 
 
-class OneAgainstOne(ClassifierMixin, BaseEstimator):
-    """A two-class machine for each pair of classes, joined by the rule of `_hyperplanes`."""
-
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Fit a classifier to each pair of classes, and return self."""
-        rows, labels = validate_data(self, X, y, dtype=float)
-        check_classification_targets(labels)
-        self.classes_, codes = np.unique(labels, return_inverse=True)
-        if len(self.classes_) < 2:
-            raise InputError(f"two classes are needed, and y has only one class ({labels[0]})")
-        pairs = combinations(range(len(self.classes_)), 2)
-        self.estimators_ = [
-            self._machine().fit(rows[members], codes[members])
-            for members in (np.isin(codes, pair) for pair in pairs)
-        ]
-        self.n_iter_ = np.array([machine.n_iter_ for machine in self.estimators_])
-        return self
-
-    def decision_function(self, X: ArrayLike) -> np.ndarray:
-        """Return the support for each class.
-
-        Parameters
-        ----------
-        X : array-like of shape (n_samples, n_features)
-
-        Returns
-        -------
-        ndarray of shape (n_samples, n_classes), or (n_samples,) for two classes
-            Its margin against its strongest rival; for two classes, that of `classes_[1]`.
-        """
-        rows = self._rows(X)
-        margins = [machine.decision_function(rows) for machine in self.estimators_]
-        if len(margins) == 1:
-            return margins[0]
-        k = len(self.classes_)
-        centres = np.zeros((len(rows), k, k))
-        centres[:, *np.triu_indices(k, 1)] = np.transpose(margins)
-        centres = centres.swapaxes(1, 2) - centres
-        return against(centres, strongest_rivals(centres))
-
-    def predict(self, X: ArrayLike) -> np.ndarray:
-        """Return the class of each row of X."""
-        scores = self.decision_function(X)
-        return self.classes_[winners(scores)]
-
-    def _rows(self, X: ArrayLike) -> np.ndarray:
-        check_is_fitted(self)
-        return validate_data(self, X, reset=False, dtype=float)
-
-    @abstractmethod
-    def _machine(self) -> FuzzySVC:
-        """Return an unfitted classifier for one pair."""
-
-
-class VagueSigmoidSVC(OneAgainstOne):
+@dataclass(eq=False, repr=False)
+class VagueSigmoidSVC(ClassifierMixin, BaseEstimator):
     """Support-vector classifier with the vague sigmoid kernel, one against one.
 
     Parameters
@@ -102,30 +49,57 @@ class VagueSigmoidSVC(OneAgainstOne):
     array([[0.5, 0.5]])
     """
 
-    def __init__(
-        self,
-        C: float = 100.0,
-        *,
-        form: str = "per_feature",
-        gamma: float | str = "auto",
-        coef0: float = 0.0,
-        tol: float = 1e-3,
-        max_iter: int = MAX_ITER,
-        random_state: int | np.random.RandomState | None = 0,
-    ) -> None:
-        self.C = C
-        self.form = form
-        self.gamma = gamma
-        self.coef0 = coef0
-        self.tol = tol
-        self.max_iter = max_iter
-        self.random_state = random_state
+    C: float = 100.0
+    _: KW_ONLY
+    form: str = "per_feature"
+    gamma: float | str = "auto"
+    coef0: float = 0.0
+    tol: float = 1e-3
+    max_iter: int = MAX_ITER
+    random_state: int | np.random.RandomState | None = 0
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit a kernel and a classifier to each pair of classes, and return self."""
-        super().fit(X, y)
-        self.kernels_ = [machine.kernel_ for machine in self.estimators_]
+        rows, labels = validate_data(self, X, y, dtype=float)
+        check_classification_targets(labels)
+        self.classes_, codes = np.unique(labels, return_inverse=True)
+        if len(self.classes_) < 2:
+            raise InputError(f"two classes are needed, and y has only one class ({labels[0]})")
+        pairs = combinations(range(len(self.classes_)), 2)
+        self.estimators_ = [
+            self._machine().fit(rows[members], codes[members])
+            for members in (np.isin(codes, pair) for pair in pairs)
+        ]
+        self.kernels_: list[Any] = [machine.kernel_ for machine in self.estimators_]
+        self.n_iter_ = np.array([machine.n_iter_ for machine in self.estimators_])
         return self
+
+    def decision_function(self, X: ArrayLike) -> np.ndarray:
+        """Return the support for each class.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes), or (n_samples,) for two classes
+            Its margin against its strongest rival; for two classes, that of `classes_[1]`.
+        """
+        rows = self._rows(X)
+        margins = [machine.decision_function(rows) for machine in self.estimators_]
+        if len(margins) == 1:
+            return margins[0]
+        k = len(self.classes_)
+        centres = np.zeros((len(rows), k, k))
+        centres[:, *np.triu_indices(k, 1)] = np.transpose(margins)
+        centres = centres.swapaxes(1, 2) - centres
+        return against(centres, strongest_rivals(centres))
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        """Return the class of each row of X."""
+        scores = self.decision_function(X)
+        return self.classes_[winners(scores)]
 
     def vague_values(self, X: ArrayLike) -> np.ndarray:
         """Return each row's interval [t, 1 − f] for belonging to the later class of a pair.
@@ -140,8 +114,7 @@ class VagueSigmoidSVC(OneAgainstOne):
             In the per-feature form, the mean over the features.
         """
         rows = self._rows(X)
-        kernels: list[Any] = self.kernels_
-        values = np.stack([kernel.vague_values(rows).mean(axis=1) for kernel in kernels], 1)
+        values = np.stack([kernel.vague_values(rows).mean(axis=1) for kernel in self.kernels_], 1)
         return values[:, 0] if len(self.kernels_) == 1 else values
 
     def _machine(self) -> FuzzySVC:
@@ -149,3 +122,7 @@ class VagueSigmoidSVC(OneAgainstOne):
             self.form, gamma=self.gamma, coef0=self.coef0, random_state=self.random_state
         )
         return FuzzySVC(self.C, kernel=kernel, tol=self.tol, max_iter=self.max_iter)
+
+    def _rows(self, X: ArrayLike) -> np.ndarray:
+        check_is_fitted(self)
+        return validate_data(self, X, reset=False, dtype=float)
