@@ -1,16 +1,15 @@
 """Why two classes are confused: how the doubtful digits differ, where they lie, what would help."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from .._checks import counted
 from .._statistics import excess_chances, in_band, mean_differences
-from ..svm import ByRow
 from ._run import Run
 
 # A small run has too few doubtful digits for a comparison. So the *nearest* digits also take in
@@ -36,45 +35,8 @@ _WORDS = {
     "slant": ("lean less to the right", "lean more to the right", "{:z.0f}", " degrees"),
     "width": ("are narrower", "are wider", "{:.0%}", " of their height"),
 }
-
-
-class Trait(NamedTuple):
-    """A trait that sets the digits nearest to another class apart from the clear ones."""
-
-    label: Any
-    trait: str
-    doubtful: float
-    clear: float
-    effect: float
-    """The difference, in standard deviations."""
-    p_value: float
-
-    @property
-    def how(self) -> str:
-        """What the doubtful digits are like."""
-        return _WORDS[self.trait][int(self.effect > 0)]
-
-    def __str__(self) -> str:
-        figure, unit = _WORDS[self.trait][2:]
-        own, usual = figure.format(self.doubtful), figure.format(self.clear)
-        return f"{self.how}: {own}{unit}, against {usual} for clear ones"
-
-
-class Group(NamedTuple):
-    """The digits of one class that have one style, or one writer."""
-
-    label: Any
-    name: Any
-    digits: int
-    doubtful: int
-    errors: int
-    share: float
-    """Of the class."""
-    stands_out: bool
-
-    def called(self, kind: str) -> str:
-        """Return "style 3" or "writer anna", but not "writer writer-01"."""
-        return str(self.name) if str(self.name).lower().startswith(kind) else f"{kind} {self.name}"
+_TRAITS = ["label", "trait", "doubtful", "clear", "effect", "p_value"]
+_READ = ["label", "predicted", "rival", "centre", "decision", "verdict", "style", "writer"]
 
 
 @dataclass(frozen=True)
@@ -98,28 +60,42 @@ class Direction:
     clear_mean: np.ndarray | None
     """The mean upright frame, with ink from 0 to 1. None if there are too few digits."""
     doubtful_mean: np.ndarray | None
-    traits: list[Trait]
-    groups: dict[str, list[Group]]
-    """By "style" and by "writer", with the most errors first."""
+    traits: pd.DataFrame
+    """The plainest first. An `effect` is in standard deviations."""
+    groups: dict[str, pd.DataFrame]
+    """By "style" and, if they are known, by "writer"; with the most errors first."""
 
     @property
     def findings(self) -> list[str]:
         """All of that in sentences."""
-        traits = (f"{self.subject} {trait}." for trait in self.traits)
-        groups = (self.holding(one, kind) for kind in self.groups for one in self.outstanding(kind))
-        return [self._counts(), *traits, *groups]
+        counts = [f"{len(self.doubtful):,} doubtful"]
+        counts += [f"{len(self.misread):,} misread"] if len(self.misread) else []
+        counts += [f"{len(self.accused):,} mislabelled"] if len(self.accused) else []
+        lines = [f"Of {self.digits:,} {plural(self.label)}: {', '.join(counts)}."]
+        for trait in self.traits.itertuples():
+            figure, unit = _WORDS[trait.trait][2:]
+            own, usual = figure.format(trait.doubtful), figure.format(trait.clear)
+            lines.append(
+                f"{self.subject} {_how(trait)}: {own}{unit}, against {usual} for clear ones."
+            )
+        for kind, group in self.outstanding:
+            held = f"{group.doubtful:,} of the {len(self.doubtful):,} doubtful"
+            if group.errors:
+                held += f" and {group.errors:,} of the {len(self.misread):,} misread"
+            name = _called(kind, group)
+            lines.append(
+                f"{name[0].upper()}{name[1:]} has {group.share:.1%} of the class, but {held}."
+            )
+        return lines
 
-    def outstanding(self, kind: str) -> list[Group]:
-        """Return the first few styles or writers that have more than their share of doubt."""
-        return [group for group in self.groups[kind] if group.stands_out][:_NAMED]
-
-    def holding(self, group: Group, kind: str) -> str:
-        """Say how much of the trouble lies in one style, or with one writer."""
-        held = f"{group.doubtful:,} of the {len(self.doubtful):,} doubtful"
-        if group.errors:
-            held += f" and {group.errors:,} of the {len(self.misread):,} misread"
-        name = group.called(kind)
-        return f"{name[0].upper()}{name[1:]} has {group.share:.1%} of the class, but {held}."
+    @cached_property
+    def outstanding(self) -> list[tuple[str, Any]]:
+        """The first few styles and writers that have more than their share of doubt."""
+        return [
+            (kind, group)
+            for kind, table in self.groups.items()
+            for group in table[table.stands_out].head(_NAMED).itertuples()
+        ]
 
     @property
     def trouble(self) -> int:
@@ -130,12 +106,6 @@ class Direction:
     def subject(self) -> str:
         """What a sentence calls the nearest digits."""
         return f"The {plural(self.label)} nearest to {self.rival}"
-
-    def _counts(self) -> str:
-        counts = [f"{len(self.doubtful):,} doubtful"]
-        counts += [f"{len(self.misread):,} misread"] if len(self.misread) else []
-        counts += [f"{len(self.accused):,} mislabelled"] if len(self.accused) else []
-        return f"Of {self.digits:,} {plural(self.label)}: {', '.join(counts)}."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -165,8 +135,8 @@ class Explanation:
     @cached_property
     def traits(self) -> pd.DataFrame:
         """The traits that differ beyond chance."""
-        rows = [trait for side in self.directions for trait in side.traits]
-        return pd.DataFrame(rows, columns=Trait._fields)
+        rows = [row for side in self.directions for row in side.traits.itertuples(index=False)]
+        return pd.DataFrame(rows, columns=_TRAITS)
 
     @cached_property
     def styles(self) -> pd.DataFrame:
@@ -179,8 +149,7 @@ class Explanation:
         return self._table("writer") if "writer" in self.result.samples else None
 
     def _table(self, kind: str) -> pd.DataFrame:
-        rows = [group for side in self.directions for group in side.groups[kind]]
-        table = pd.DataFrame(rows, columns=Group._fields).rename(columns={"name": kind})
+        table = pd.concat([side.groups[kind] for side in self.directions], ignore_index=True)
         return table if self.result.labelled else table.assign(errors=np.nan)
 
     @property
@@ -199,26 +168,25 @@ class Explanation:
         held = [
             (group.errors if kind == "misread" else group.doubtful, side, by, group)
             for side in sides
-            for by in side.groups
-            for group in side.outstanding(by)
+            for by, group in side.outstanding
         ]
-        traits = [f"{side.subject} {trait.how}." for side in sides for trait in side.traits]
+        traits = [f"{s.subject} {_how(trait)}." for s in sides for trait in s.traits.itertuples()]
         if not held or (traits and 2 * max(one[0] for one in held) < total):
             return traits[0] if traits else ""
         count, side, by, group = max(held, key=lambda one: one[0])
-        whose = f"by {group.called(by)}" if by == "writer" else f"alike (style {group.name})"
+        whose = f"by {_called(by, group)}" if by == "writer" else f"alike (style {group.style})"
         return f"Of the {kind} ones, {count:,} are {plural(side.label)} written {whose}."
 
     @property
     def rare_styles(self) -> list[int]:
         """The styles of which more should be collected."""
-        return [group.name for group in self._rare]
+        return [group.style for group in self._rare]
 
     @cached_property
-    def _rare(self) -> list[Group]:
+    def _rare(self) -> list[Any]:
         coherent = self.result.spheres.coherent
-        groups = (group for side in self._troubled for group in side.outstanding("style"))
-        return [group for group in groups if group.share < _RARE and coherent[group.name]]
+        groups = (one for side in self._troubled for by, one in side.outstanding if by == "style")
+        return [group for group in groups if group.share < _RARE and coherent[group.style]]
 
     @cached_property
     def advice(self) -> list[str]:
@@ -239,19 +207,19 @@ class Explanation:
         collect = "Collect more" if self.result.labelled else "Label, and train on, some"
         for style in self._rare:
             yield (
-                f"{collect} digits of style {style.name}, a rare kind of {style.label}: "
+                f"{collect} digits of style {style.style}, a rare kind of {style.label}: "
                 f"{style.doubtful:,} of its {style.digits:,} are doubtful."
             )
         for side in self._troubled:
-            for writer in side.outstanding("writer")[:1]:
+            for writer in [group for by, group in side.outstanding if by == "writer"][:1]:
                 yield (
-                    f"Look at how {writer.called('writer')} writes {side.label}: "
+                    f"Look at how {_called('writer', writer)} writes {side.label}: "
                     f"{writer.doubtful:,} of their {writer.digits:,} are doubtful."
                 )
-            for trait in side.traits:
+            for trait in side.traits.itertuples():
                 if trait.trait == "thickness" or (trait.trait == "pieces" and trait.effect > 0):
                     name = plural(side.label)
-                    yield f"Look at the scans and pens of the hardest {name}: they {trait.how}."
+                    yield f"Look at the scans and pens of the hardest {name}: they {_how(trait)}."
 
     def _no_remedy(self) -> str:
         """Say what is left when nothing stands out. A second reader can tell hard from unlearnt."""
@@ -267,32 +235,10 @@ class Explanation:
                 f"More training digits: the reference reads {right:,} of {len(second):,} misread "
                 "digits as they are labelled, so they can be told apart."
             )
-        text = "No cause that could be mended stands out, so these digits may just be ambiguous"
-        if not len(misread):
-            return f"{text}. Review those in the band."
-        caught = in_band(misread.decision).sum()
-        return f"{text}. Review the band, which holds {caught:,} of the {len(misread):,} misread."
+        return "No cause that could be mended stands out, so these digits may just be ambiguous."
 
     def _digits(self, kind: str) -> pd.DataFrame:
         return self.result.samples.loc[np.concatenate([getattr(s, kind) for s in self.directions])]
-
-
-@dataclass(frozen=True)
-class _Members(ByRow):
-    """The digits of a class, nearest to another class first."""
-
-    rows: np.ndarray
-    centre: np.ndarray
-    against: np.ndarray
-    """Whether the rival in question is the digit's strongest."""
-    nearest: np.ndarray
-    doubtful: np.ndarray
-    clear: np.ndarray
-    misread: np.ndarray
-    counted: np.ndarray
-    """False for all but one of some copies, which are one piece of evidence."""
-    style: np.ndarray
-    writer: np.ndarray
 
 
 def explain_pair(result: Run, first: Any, second: Any) -> Explanation:
@@ -303,111 +249,109 @@ def explain_pair(result: Run, first: Any, second: Any) -> Explanation:
 
 
 def _direction(result: Run, label: Any, rival: Any) -> Direction:
-    digits = result.samples[(result.assigned == label) & result.samples.centre.notna()]
-    is_accused = (digits.verdict == "mislabelled").to_numpy()
-    members = _members(result, digits[~is_accused], rival)
-    clear, nearest = members[members.clear], members[members.nearest]
-    is_enough = len(nearest.rows) >= _FEWEST_DOUBTFUL and len(clear.rows) >= _FEWEST_CLEAR
-    frames = result._pictures.frames
-    means = [
-        frames[some.rows, 0].mean(axis=0) / 255 if is_enough else None for some in (clear, nearest)
+    digits = result.samples.filter(_READ)[
+        (result.assigned == label) & result.samples.centre.notna()
     ]
+    is_accused = digits.verdict == "mislabelled"
+    own = _sorted_out(digits[~is_accused], rival)
+    # Copies are one piece of evidence.
+    own["counted"] = ~result._details.group[own.index].duplicated()
+    clear, nearest = (own.index[own[kind]].to_numpy() for kind in ("clear", "nearest"))
+    is_enough = len(nearest) >= _FEWEST_DOUBTFUL and len(clear) >= _FEWEST_CLEAR
+    frames = result._pictures.frames
     return Direction(
         label,
         rival,
         len(digits),
-        clear.rows,
-        nearest.rows,
-        digits.index[in_band(digits.decision) & (digits.rival == rival)].to_numpy(),
-        members.rows[members.misread],
-        digits.index[is_accused & (digits.predicted == rival).to_numpy(bool)].to_numpy(),
-        _examples(members),
-        means[0],
-        means[1],
-        _differing_traits(frames, label, nearest, clear) if is_enough else [],
-        {kind: _groups(members, getattr(members, kind), label) for kind in ("style", "writer")},
+        clear,
+        nearest,
+        doubtful=digits.index[in_band(digits.decision) & (digits.rival == rival)].to_numpy(),
+        misread=own.index[own.errors].to_numpy(),
+        accused=digits.index[is_accused & (digits.predicted == rival)].to_numpy(),
+        examples=_examples(own),
+        clear_mean=frames[clear, 0].mean(axis=0) / 255 if is_enough else None,
+        doubtful_mean=frames[nearest, 0].mean(axis=0) / 255 if is_enough else None,
+        traits=pd.DataFrame(_traits(frames, label, own) if is_enough else [], columns=_TRAITS),
+        groups={kind: _groups(own, kind, label) for kind in ("style", "writer") if kind in own},
     )
 
 
-def _members(result: Run, digits: pd.DataFrame, rival: Any) -> _Members:
+def _sorted_out(digits: pd.DataFrame, rival: Any) -> pd.DataFrame:
+    """Order a class's digits, the nearest to another class first, and mark each kind of them."""
     digits = digits.sort_values("centre", kind="stable")
     centre, against = digits.centre.to_numpy(), (digits.rival == rival).to_numpy(bool)
     wanted, is_certain = min(_WANTED, _WANTED_SHARE * len(digits)), digits.decision.to_numpy() == 1
-    nearest = (against.cumsum() <= wanted) & (centre < _WEAK * digits.centre.median())
-    nearest = against & (nearest | ~is_certain)
-    return _Members(
-        digits.index.to_numpy(),
-        centre,
-        against,
-        nearest,
-        against & in_band(digits.decision.to_numpy()),
-        ~nearest
-        & is_certain
-        & (centre >= digits.centre.median())
-        & (digits.verdict == "clear").to_numpy(),
-        (digits.predicted == rival).to_numpy(bool) & digits.label.notna().to_numpy(),
-        ~result._details.group[digits.index].duplicated().to_numpy(),
-        digits["style"].to_numpy(int),
-        digits.writer.fillna("").to_numpy(str) if "writer" in digits else np.full(len(digits), ""),
+    usual = digits.centre.median()
+    nearest = against & (~is_certain | ((against.cumsum() <= wanted) & (centre < _WEAK * usual)))
+    return digits.assign(
+        against=against,
+        nearest=nearest,
+        doubtful=against & in_band(digits.decision.to_numpy()),
+        clear=~nearest & is_certain & (centre >= usual) & (digits.verdict == "clear"),
+        errors=(digits.predicted == rival).to_numpy(bool) & digits.label.notna(),
     )
 
 
-def _examples(members: _Members) -> np.ndarray:
+def _examples(digits: pd.DataFrame) -> np.ndarray:
     """Return digits whose centres fall evenly from the class's usual one to the boundary."""
-    usual = np.median(members.centre) if len(members.rows) else 0
+    usual = digits.centre.median()
     # A doubtful digit that is nearer a third class would show the way to that one.
-    pool = members[members.against | (members.centre >= usual)]
+    pool = digits.centre[digits.against | (digits.centre >= usual)]
     chosen: list[int] = []
-    for centre in np.linspace(usual, 0, _EXAMPLES)[: len(pool.rows)]:
-        gaps = abs(pool.centre - centre)
+    for centre in np.linspace(usual, 0, _EXAMPLES)[: len(pool)]:
+        gaps = abs(pool.to_numpy() - centre)
         gaps[chosen] = np.inf
         chosen.append(int(gaps.argmin()))
-    return pool.rows[sorted(chosen, reverse=True)]
+    return pool.index.to_numpy()[sorted(chosen, reverse=True)]
 
 
-def _differing_traits(
-    frames: np.ndarray, label: Any, nearest: _Members, clear: _Members
-) -> list[Trait]:
+def _traits(frames: np.ndarray, label: Any, digits: pd.DataFrame) -> list[tuple]:
     """Return the traits in which the nearest digits differ beyond chance, the plainest first."""
     from ._strokes import traits  # here, since opening a run needs no scikit-image
 
-    kinds = [some[_spread(np.flatnonzero(some.counted))] for some in (nearest, clear)]
-    if not all(len(some.rows) for some in kinds):
+    kinds = [np.flatnonzero(digits[kind] & digits.counted) for kind in ("nearest", "clear")]
+    if not all(map(len, kinds)):
         return []
-    both = _Members.join(kinds)
-    measured = traits(frames[both.rows])
+    evenly = (at[np.linspace(0, len(at) - 1, min(len(at), _MEASURED)).astype(int)] for at in kinds)
+    both = digits.iloc[np.concatenate(list(evenly))]
+    measured, is_nearest = traits(frames[both.index]), both.nearest.to_numpy()
     values = measured.to_numpy(float)
-    means = values[both.nearest].mean(axis=0), values[both.clear].mean(axis=0)
-    tests = mean_differences(values, both.nearest, both.writer)
-    found = [Trait(label, *row) for row in zip(measured, *means, *tests, strict=True)]
-    level = _FALSE_ALARM / (2 * len(found))  # shared among the traits of both directions
-    found = [one for one in found if one.p_value < level and abs(one.effect) > _LEAST_EFFECT]
-    return sorted(found, key=lambda trait: -abs(trait.effect))
+    writers = both.writer.fillna("").to_numpy(str) if "writer" in both else np.full(len(both), "")
+    means = values[is_nearest].mean(axis=0), values[~is_nearest].mean(axis=0)
+    effect, p_value = mean_differences(values, is_nearest, writers)
+    level = _FALSE_ALARM / (2 * len(effect))  # shared among the traits of both directions
+    rows = [(label, *row) for row in zip(measured, *means, effect, p_value, strict=True)]
+    is_named = (p_value < level) & (abs(effect) > _LEAST_EFFECT)
+    return [rows[k] for k in np.argsort(-abs(effect)) if is_named[k]]
 
 
-def _spread(rows: np.ndarray) -> np.ndarray:
-    """Return so many of the rows as are measured, evenly spread over them."""
-    return rows[np.linspace(0, len(rows) - 1, min(len(rows), _MEASURED)).astype(int)]
-
-
-def _groups(members: _Members, keys: np.ndarray, label: Any) -> list[Group]:
+def _groups(digits: pd.DataFrame, kind: str, label: Any) -> pd.DataFrame:
     """Count a class's digits in each style, or of each writer."""
-    names, group = np.unique(keys, return_inverse=True)
+    keys = digits[kind].fillna("").to_numpy(str) if kind == "writer" else digits[kind].to_numpy(int)
+    names, group, sizes = np.unique(keys, return_inverse=True, return_counts=True)
 
-    def count(chosen: np.ndarray) -> np.ndarray:
+    def count(chosen: pd.Series) -> np.ndarray:
         return np.bincount(group[chosen], minlength=len(names))
 
-    sizes, nearest = np.bincount(group), count(members.nearest)
-    doubtful, misread = count(members.doubtful), count(members.misread)
+    nearest, doubtful, errors = map(count, (digits.nearest, digits.doubtful, digits.errors))
     share = sizes / max(len(group), 1)
-    chance = excess_chances(count(members.nearest & members.counted), count(members.counted))
+    chance = excess_chances(count(digits.nearest & digits.counted), count(digits.counted))
     least = np.maximum(_STANDS_OUT * share * nearest.sum(), _FEWEST_DOUBTFUL)
     stands_out = (chance < _FALSE_ALARM / max(2 * len(names), 1)) & (nearest >= least)
-    stands_out &= np.maximum(doubtful, misread) >= _FEWEST_HELD
-    columns = (names, sizes, doubtful, misread, share, stands_out)
-    rows: Sequence = list(zip(*(column.tolist() for column in columns), strict=True))
-    groups = [Group(label, *row) for row in rows if row[0] != ""]  # "" is an unknown writer
-    return sorted(groups, key=lambda group: (-group.errors, -group.doubtful))
+    stands_out &= np.maximum(doubtful, errors) >= _FEWEST_HELD
+    counts = {"digits": sizes, "doubtful": doubtful, "errors": errors, "share": share}
+    table = pd.DataFrame({"label": label, kind: names, **counts, "stands_out": stands_out})
+    return table.iloc[[k for k in np.lexsort((-doubtful, -errors)) if names[k] != ""]]
+
+
+def _how(trait: Any) -> str:
+    return _WORDS[trait.trait][int(trait.effect > 0)]
+
+
+def _called(kind: str, group: Any) -> str:
+    """Return "style 3" or "writer anna", but not "writer writer-01"."""
+    name = str(getattr(group, kind))
+    return name if name.lower().startswith(kind) else f"{kind} {name}"
 
 
 def plural(label: Any) -> str:

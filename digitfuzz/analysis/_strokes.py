@@ -3,7 +3,6 @@
 Both work on the frames, which is all of the ink that the classifier sees.
 """
 
-from dataclasses import replace
 from itertools import combinations
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ import pandas as pd
 from scipy import ndimage
 from skimage.morphology import skeletonize
 
+from .._solvers import expand
 from ..preprocessing import WHOLE, Recipe
 from ..svm import Hyperplanes
 
@@ -21,7 +21,7 @@ _INK = 64  # of 255: fainter pixels are the blurred rim of a stroke
 
 
 class _Pose(NamedTuple):
-    """Where the ink of each frame lies, and how it spreads. Each has the shape (n, 1, 1)."""
+    """Where the ink of each frame lies, and how it spreads."""
 
     y: np.ndarray
     x: np.ndarray
@@ -32,22 +32,18 @@ class _Pose(NamedTuple):
 
     @classmethod
     def of(cls, ink: np.ndarray) -> "_Pose":
-        weights = ink / ink.sum(axis=(1, 2), keepdims=True)
-        y, x = np.arange(ink.shape[1])[:, None], np.arange(ink.shape[2])
-
-        def mean(values: np.ndarray) -> np.ndarray:
-            return np.sum(weights * values, axis=(1, 2), keepdims=True)
-
-        down, across = y - mean(y), x - mean(x)
+        down, across = (np.vander(np.arange(side), 3, True) for side in ink.shape[1:])
+        sums = down.T @ ink.astype(float) @ across  # of each power of y times each power of x
+        (_, x, xx), (y, xy, _), (yy, _, _) = (sums / sums[:, :1, :1]).transpose(1, 2, 0)
         pixel = 1 / 12  # the variance of one, which keeps a thin line finite
-        variance = mean(down**2) + pixel
-        slant = mean(down * across) / variance
-        width = np.sqrt(mean((across - slant * down) ** 2) + pixel)
-        return cls(mean(y), mean(x), slant, np.sqrt(variance), width)
+        yy, xy, xx = yy - y * y, xy - x * y, xx - x * x
+        slant = xy / (yy + pixel)
+        sheared = xx - 2 * slant * xy + slant**2 * yy
+        return cls(y, x, slant, np.sqrt(yy + pixel), np.sqrt(sheared + pixel))
 
 
 def traits(frames: np.ndarray) -> pd.DataFrame:
-    """Measure each digit. docs/explain.md defines the traits.
+    """Measure each digit's holes, stroke ends, pieces, stroke width, slant and proportions.
 
     A recipe with a single view has sheared it upright, and so knows no slant.
     """
@@ -55,23 +51,22 @@ def traits(frames: np.ndarray) -> pd.DataFrame:
     ink /= ink.max(axis=(1, 2), keepdims=True)
     mask, pose = np.pad(ink > 0.5, ((0, 0), (1, 1), (1, 1))), _Pose.of(ink)
     skeleton = skeletonize(mask.reshape(-1, mask.shape[2])).reshape(mask.shape)
-    beside = ndimage.convolve(skeleton.astype(np.uint8), np.ones((1, 3, 3), np.uint8)) - skeleton
+    digit, y, x = np.nonzero(skeleton)
+    beside = sum(skeleton[digit, y + dy - 1, x + dx - 1] for dy, dx in np.ndindex(3, 3)) - 1
     # A stroke's area is half its width times its outline, which is π/4 of its pixel edges.
     edges = sum(
         abs(np.diff(ink, axis=axis, prepend=0, append=0)).sum(axis=(1, 2)) for axis in (1, 2)
     )
     stroke = 2 * ink.sum(axis=(1, 2)) / (edges * np.pi / 4)
-    size = (
-        np.sqrt(12) * np.maximum(pose.height, pose.width).ravel()
-    )  # of an even bar with that deviation
+    size = np.sqrt(12) * np.maximum(pose.height, pose.width)  # of an even bar with that deviation
     table = pd.DataFrame(
         {
             "loops": _regions(~mask, _LEAST_HOLE, corners=False) - 1,  # one is the paper around
-            "ends": np.sum(skeleton & (beside == 1), axis=(1, 2)),
+            "ends": np.bincount(digit[beside == 1], minlength=len(ink)),
             "pieces": _regions(mask, _LEAST_PIECE, corners=True),
             "thickness": stroke / size,
-            "slant": -np.degrees(np.arctan(pose.slant.ravel())),
-            "width": (pose.width / pose.height).ravel(),
+            "slant": -np.degrees(np.arctan(pose.slant)),
+            "width": pose.width / pose.height,
         }
     )
     return table if frames.shape[1] > 1 else table.drop(columns="slant")
@@ -79,12 +74,13 @@ def traits(frames: np.ndarray) -> pd.DataFrame:
 
 def _regions(masks: np.ndarray, least: int, corners: bool) -> np.ndarray:
     """Count each mask's connected regions of at least so many pixels."""
-    links = np.zeros((3, 3, 3), bool)
-    links[1] = ndimage.generate_binary_structure(2, 1 + corners)
-    regions = ndimage.label(masks, links)[0]
-    sizes = np.bincount(regions.ravel())[1:]
-    owners = np.array([box[0].start for box in ndimage.find_objects(regions)], int)
-    return np.bincount(owners[sizes >= least], minlength=len(masks))
+    masks = np.pad(masks, ((0, 0), (0, 1), (0, 0)))  # stacked as one picture, they must not touch
+    links = ndimage.generate_binary_structure(2, 1 + corners)
+    regions = ndimage.label(masks.reshape(-1, masks.shape[2]), links)[0].reshape(len(masks), -1)
+    large = np.flatnonzero(np.bincount(regions.ravel())[1:] >= least) + 1
+    return np.diff(
+        np.searchsorted(large, np.maximum.accumulate(regions.max(1)), "right"), prepend=0
+    )
 
 
 def ink_evidence(
@@ -100,35 +96,22 @@ def ink_evidence(
     ----------
     Zeiler and Fergus, "Visualizing and understanding convolutional networks", on occlusion.
     """
-    shown = frames[-1 if recipe.name == WHOLE else 0]
-    is_ink = shown >= min(_INK, shown.max())
+    view = -1 if recipe.name == WHOLE else 0
+    is_ink = frames[view] >= min(_INK, frames[view].max())
     cells = np.unique(np.argwhere(is_ink) // _SPACING, axis=0) * _SPACING + (_SPACING - 1) / 2
     y, x = np.indices(is_ink.shape)
     distance = np.hypot(y - cells[:, 0, None, None], x - cells[:, 1, None, None])
     patches = np.clip(_PATCH + 1 - distance, 0, 1)
-    fall = _fall_of_centre(frames, patches, recipe, hyperplanes, own, rival)
-    nearness = np.exp(-((distance / _PATCH) ** 2))
-    evidence = is_ink * np.tensordot(fall, nearness, 1) / (nearness.sum(axis=0) + 1e-12)
-    return evidence / max(abs(evidence).max(), 1e-12)
-
-
-def _fall_of_centre(
-    frames: np.ndarray,
-    patches: np.ndarray,
-    recipe: Recipe,
-    hyperplanes: Hyperplanes,
-    own: int,
-    rival: int,
-) -> np.ndarray:
-    """Rub each patch of the upright view out of all the ink's views, and return the change."""
-    rubbed = np.repeat(frames[None], len(patches) + 1, axis=0)
-    shown = -1 if recipe.name == WHOLE else 0
-    rubbed[1:, shown] = frames[shown] * (1 - patches)
-    if shown == 0 and len(frames) > 1:
+    rubbed = np.repeat(frames[None], len(patches) + 1, axis=0)  # the first is left whole
+    rubbed[1:, view] = frames[view] * (1 - patches)
+    if view == 0 and len(frames) > 1:
         y, x = matching_pixels(frames[1], frames[0])
         rubbed[1:, 1] = frames[1] * (1 - patches[:, y, x])
-    centre = centres_of_pair(hyperplanes, recipe.features(rubbed, 1), own, rival)
-    return centre[0] - centre[1:]
+    centres = centres_of_pair(hyperplanes, recipe.features(rubbed, 1), own, rival)
+    nearness = np.exp(-((distance / _PATCH) ** 2))
+    evidence = is_ink * np.tensordot(centres[0] - centres[1:], nearness, 1)
+    evidence /= nearness.sum(axis=0) + 1e-12
+    return evidence / max(abs(evidence).max(), 1e-12)
 
 
 def matching_pixels(ink: np.ndarray, frame: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -136,25 +119,18 @@ def matching_pixels(ink: np.ndarray, frame: np.ndarray) -> tuple[np.ndarray, np.
     source, target, (y, x) = _Pose.of(ink[None]), _Pose.of(frame[None]), np.indices(ink.shape)
     down = (y - source.y) * target.height / source.height
     across = (x - source.x - source.slant * (y - source.y)) * target.width / source.width
-    places = np.r_[target.y + down, target.x + across + target.slant * down]
+    places = [target.y + down, target.x + across + target.slant * down]
     y, x = np.rint(places).astype(int).clip(0, len(frame) - 1)
     return y, x
 
 
 def centres_of_pair(planes: Hyperplanes, X: np.ndarray, own: int, rival: int) -> np.ndarray:
     """Return the centres for one class against another, without computing any other pair's."""
-    pair = sorted([own, rival])
-    u, t, both = planes.u[:, pair], planes.t[:, pair], np.ix_(pair, pair)
-    used = np.isin(planes.owner, pair) & u.any(axis=1)
-    place = list(combinations(range(len(planes.b)), 2)).index((pair[0], pair[1]))
-    alone = replace(
-        planes,
-        kernels=planes.kernels if len(planes.kernels) == 1 else planes.kernels[place : place + 1],
-        vectors=planes.vectors[used],
-        owner=(planes.owner[used] == pair[1]).astype(int),
-        u=u[used],
-        t=t[used],
-        b=planes.b[both],
-        d=planes.d[both],
+    pairs = list(combinations(range(len(planes.b)), 2))
+    place = pairs.index((min(own, rival), max(own, rival))) if len(planes.kernels) > 1 else 0
+    weights = planes.u[:, rival] * (planes.owner == own) - planes.u[:, own] * (
+        planes.owner == rival
     )
-    return alone.outputs(X, np.full(len(X), pair.index(own))).labelled.centre
+    used = weights != 0
+    centres = expand(planes.kernels[place], X, planes.vectors[used], weights[used])
+    return centres + planes.b[own, rival]
