@@ -5,7 +5,6 @@ matplotlib takes longer than all their drawing. So what lays those out must not 
 """
 
 import textwrap
-from abc import ABC, abstractmethod
 from typing import Any
 
 import numpy as np
@@ -17,19 +16,21 @@ HEADING = 8.5  # points, of a heading within a figure; on the user's figure, the
 # Okabe and Ito's palette, which colour-blind readers can tell apart. Dark and light alternate.
 PALETTE = ("#0072B2", "#E69F00", "#000000", "#56B4E9", "#D55E00", "#999999", "#009E73", "#CC79A7")
 BLUE, VERMILION = PALETTE[0], PALETTE[4]
-FRAMES = {False: ("#bbbbbb", 0.4), True: (VERMILION, 1.6)}  # in points, by whether it is wrong
+_FRAMES = {False: ("#bbbbbb", 0.4), True: (VERMILION, 1.6)}  # in points, by whether it is wrong
 _LINE, _LETTERS = 0.13, 18.3  # of a note: its height in inches, and letters to the inch
 _PADDING = 0.06  # of a frame's side, so that a tight crop does not touch it
 _BLOCKY_ZOOM = 3  # beyond it, pixels are shown as squares; this is matplotlib's rule too
 
 
-class Canvas(ABC):
-    """Measured from the top left corner downwards. Unless it is the user's, it grows as needed."""
+class Canvas:
+    """Lists what is to be painted, from the top left. Unless it is the user's, it can grow."""
 
-    is_own, width, height = True, WIDTH, np.inf
-    colours: Any = ((0, 0.447, 0.698), (0.902, 0.624, 0))  # the palette's first two
+    def __init__(self) -> None:
+        self.is_own, self.width, self.height, self.colours = True, WIDTH, np.inf, list(PALETTE)
+        self.texts: list[tuple[float, float, str, float, str, bool, bool]] = []
+        self.pictures: list[tuple[float, float, float, np.ndarray]] = []
+        self.lines: list[tuple[np.ndarray, str, float]] = []
 
-    @abstractmethod
     def text(
         self,
         x: float,
@@ -42,12 +43,21 @@ class Canvas(ABC):
         faint: bool = False,
     ) -> None:
         """Write text downwards from y."""
+        self.texts.append((x, y, text, size, ha, bold, faint))
 
-    @abstractmethod
+    def line(self, points: Any, colour: str, width: float) -> None:
+        """Join some points by a line whose width is in points."""
+        self.lines.append((np.asarray(points), colour, width))
+
     def digit(
         self, x: float, y: float, side: float, picture: np.ndarray, wrong: bool = False
     ) -> None:
         """Draw a framed picture of bytes, grey or RGB. `wrong` adds weight and a cross."""
+        self.pictures.append((x, y, side, picture))
+        square = np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0), (1, 0)]) * side + (x, y)
+        self.line(square, *_FRAMES[wrong])
+        for slope in (1, -1) if wrong else ():
+            self.line(square[1] + np.outer([-0.04, 0.04], [1, slope]), VERMILION, 2)
 
     def heading(self, title: str, caption: str = "") -> float:
         """Write the title and the caption, unless the figure is the user's. Return the y below."""
@@ -64,9 +74,13 @@ class Canvas(ABC):
         return y
 
 
-def resampled(picture: np.ndarray, frame: float) -> Image.Image:
-    """Return a picture at the size for a frame of so many pixels."""
-    zoom = frame * (1 - 2 * _PADDING) / max(picture.shape[:2])
-    height, width = (max(round(zoom * length), 1) for length in picture.shape[:2])
-    method = Image.Resampling.NEAREST if zoom > _BLOCKY_ZOOM else Image.Resampling.HAMMING
-    return Image.fromarray(np.asarray(picture, np.uint8)).resize((width, height), method)
+def framed(picture: np.ndarray, frame: int) -> Image.Image:
+    """Return a picture amid a white square of so many pixels."""
+    square = Image.new("RGB", (frame, frame), "white")
+    if picture.size:
+        zoom = frame * (1 - 2 * _PADDING) / max(picture.shape[:2])
+        height, width = (max(round(zoom * length), 1) for length in picture.shape[:2])
+        method = Image.Resampling.NEAREST if zoom > _BLOCKY_ZOOM else Image.Resampling.HAMMING
+        small = Image.fromarray(np.asarray(picture, np.uint8)).resize((width, height), method)
+        square.paste(small, ((frame - width) // 2, (frame - height) // 2))
+    return square

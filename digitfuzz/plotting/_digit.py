@@ -61,7 +61,6 @@ def plot_digit(result: Analysis, id: str, *, figure: FigureBase | None = None) -
 
 
 def _facts(digit: pd.Series) -> str:
-    """Say what is known. A run of format 1 has no chances."""
     known = {"Read as": digit.predicted, "Best label": digit.best}
     facts = [f"{words} {fit(label)}" for words, label in known.items() if pd.notna(label)]
     facts += [

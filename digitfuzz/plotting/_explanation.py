@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from PIL import ImageColor
 
 from .._statistics import in_band
 from ..analysis import Direction, Explanation, Run
@@ -22,8 +23,8 @@ def draw_explanation(canvas: Canvas, why: Explanation) -> float:
     both = f"{first} and {second}"
     title = f"Why {both} are confused" if is_confused else f"{both} are not confused"
     caption = (
-        "The means are of digits set upright. In their difference, orange is ink that the digits "
-        "nearest to the other class have more of, and blue is ink that they lack."
+        "Each row has the mean of the clear digits, and of those nearest to the other class, set "
+        "upright. Orange is ink that the nearest have more of, and blue is ink that they lack."
     )
     if result.readable.label.isna().any():
         caption += " A digit without a label counts as its best label or reading."
@@ -31,8 +32,6 @@ def draw_explanation(canvas: Canvas, why: Explanation) -> float:
     for side in why.directions:
         y = _draw_direction(canvas, y + 0.1, side)
     title = f"From {first}, through the band, to {second}"
-    if any(map(is_misread, result.samples.loc[why.examples].itertuples())):
-        title += " (×: misread)"
     y = _draw_row(canvas, y + 0.1, title, result, why.examples.tolist())
     if canvas.is_own:
         canvas.text(MARGIN, y + 0.1, "What would help", HEADING, bold=True)
@@ -47,9 +46,9 @@ def draw_explanation(canvas: Canvas, why: Explanation) -> float:
 
 def two_colours(canvas: Canvas, signed: np.ndarray, base: np.ndarray | float = 1.0) -> np.ndarray:
     """Return RGB bytes: the first series' colour at 1, the second's at −1, and `base` grey at 0."""
-    tint = np.where(signed[..., None] > 0, *canvas.colours)
+    tint = np.where(signed[..., None] > 0, *map(ImageColor.getrgb, canvas.colours[:2]))
     strength, grey = abs(signed)[..., None], np.asarray(base)[..., None]
-    return np.rint(255 * (strength * tint + (1 - strength) * grey)).astype(np.uint8)
+    return np.rint(strength * tint + (1 - strength) * 255 * grey).astype(np.uint8)
 
 
 def _draw_direction(canvas: Canvas, y: float, side: Direction) -> float:
@@ -77,8 +76,13 @@ def _draw_lines(canvas: Canvas, x: float, y: float, sentences: Sequence[str]) ->
 
 
 def _draw_row(canvas: Canvas, y: float, title: str, result: Run, rows: list[int]) -> float:
-    canvas.text(MARGIN, y, title, HEADING, bold=True)
-    for k, digit in enumerate(result.samples.loc[rows].itertuples()):
+    digits = list(
+        result.samples[["label", "predicted", "verdict", "decision"]].loc[rows].itertuples()
+    )
+    canvas.text(
+        MARGIN, y, title + " (×: misread)" * any(map(is_misread, digits)), HEADING, bold=True
+    )
+    for k, digit in enumerate(digits):
         x, is_doubted = MARGIN + k * (_SMALL + _GAP), in_band(digit.decision)
         canvas.digit(x, y + 0.22, _SMALL, result.picture(digit.Index), is_misread(digit))
         caption = fit(result.assigned[digit.Index], 4) + ", band" * bool(is_doubted)

@@ -1,19 +1,18 @@
 """A canvas that matplotlib paints."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from matplotlib import rcParams
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
-from matplotlib.colors import to_rgb
+from matplotlib.collections import LineCollection
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure, FigureBase
-from matplotlib.path import Path
 from matplotlib.text import Text
-from matplotlib.transforms import Affine2D
 
-from ._canvas import FRAMES, HEADING, MARGIN, VERMILION, WIDTH, Canvas, resampled
+from ._canvas import HEADING, MARGIN, PALETTE, WIDTH, Canvas, framed
 from ._style import PlainFigure, colour, inches, ink, literal, whole_figure
 
 _TRIM = 0.1  # of each margin, on the user's figure, which has margins of its own
@@ -28,30 +27,17 @@ class Plot(Canvas):
     """
 
     def __init__(self, target: Axes | FigureBase | None = None, reflow: bool = False) -> None:
-        self.is_own, self.colours = target is None, (to_rgb(colour(0)), to_rgb(colour(1)))
+        super().__init__()
+        self.is_own, self.colours = target is None, [to_hex(colour(k)) for k in range(len(PALETTE))]
         if target is None:
             self.axes = PlainFigure((WIDTH, 1)).add_axes((0, 0, 1, 1))
         else:
             self.axes = target if isinstance(target, Axes) else target.add_subplot()
         self.axes.set_axis_off()
-        self._room, self._largest = inches(self.axes), rcParams["font.size"] / HEADING
+        self._room = inches(self.axes)
         if reflow and not self.is_own:
-            self.width, self.height = self._room / self._largest + (2 * _TRIM, 2 * _TRIM - MARGIN)
-        self._thumbnails = Thumbnails()
-        self._crosses: list[tuple[float, float]] = []
-
-    def text(self, x: float, y: float, text: str, size: float = 8, **style: Any) -> None:
-        look = {"size": size, "ha": style.get("ha", "left"), "va": "top", "in_layout": False}
-        look |= {"weight": "bold"} if style.get("bold") else {}
-        look |= {"color": ink()} if style.get("faint") else {}
-        self.axes.add_artist(Text(x, y, clip_on=False, **literal(text, **look)))
-
-    def digit(
-        self, x: float, y: float, side: float, picture: np.ndarray, wrong: bool = False
-    ) -> None:
-        self._thumbnails.shown.append(Thumbnail(picture, x, y, side, side, *FRAMES[wrong]))
-        if wrong:
-            self._crosses.append((x + side, y))
+            inner = self._room * HEADING / rcParams["font.size"]
+            self.width, self.height = inner[0] + 2 * _TRIM, inner[1] + 2 * _TRIM - MARGIN
 
     def inset(self, x: float, y: float, width: float, height: float) -> Axes:
         """Return ordinary axes at a place on the canvas."""
@@ -62,71 +48,50 @@ class Plot(Canvas):
 
     def finish(self, bottom: float) -> Figure:
         """Cut the canvas off below `bottom`, and return the whole figure."""
-        figure, bottom = whole_figure(self.axes), bottom + MARGIN
-        self.axes.add_artist(self._thumbnails)
-        x, y = np.reshape(self._crosses, (-1, 2)).T
-        self.axes.plot(x, y, "X", color=VERMILION, ms=7, mec="white", mew=0.5, zorder=8)
+        axes, bottom, trim = self.axes, bottom + MARGIN, 0 if self.is_own else _TRIM
+        axes.set(xlim=(trim, self.width - trim), ylim=(bottom - trim, trim))
         if self.is_own:
-            figure.set_figheight(bottom)
-            self.axes.set(xlim=(0, self.width), ylim=(bottom, 0))
+            whole_figure(axes).set_figheight(bottom)
+            scale = 1
         else:
-            self._fit(bottom)
-        return figure
-
-    def _fit(self, bottom: float) -> None:
-        """Scale everything into the user's room, and shrink any line that is still too long."""
-        scale = min(self._room / (np.array([self.width, bottom]) - 2 * _TRIM))
-        self.axes.set(xlim=(_TRIM, self.width - _TRIM), ylim=(bottom - _TRIM, _TRIM))
-        self.axes.set_aspect("equal", anchor="NW")
-        self.axes.apply_aspect()
-        for part in [*self.axes.texts, *self.axes.child_axes]:
-            for text in part.findobj(Text):
+            axes.set_aspect("equal", anchor="NW")
+            axes.apply_aspect()
+            scale = min(self._room / (np.array([self.width, bottom]) - 2 * trim))
+        for inset in axes.child_axes:
+            for text in inset.findobj(Text):
                 text.set_fontsize(float(text.get_fontsize()) * scale)
-        for line in self.axes.lines:
-            line.set_markersize(line.get_markersize() * scale)
-        for text in self.axes.texts:
-            box = text.get_window_extent()
-            if box.x0 < self.axes.bbox.x1 < box.x1:
-                text.set_fontsize(
-                    float(text.get_fontsize()) * (self.axes.bbox.x1 - box.x0) / box.width
-                )
-
-
-class Thumbnail(NamedTuple):
-    """A picture of bytes, and the box in whose middle it is drawn, in a square frame."""
-
-    picture: np.ndarray
-    x: float
-    y: float
-    width: float
-    height: float
-    colour: Any
-    points: float
+        axes.add_artist(Thumbnails(self.pictures))
+        points, colours, widths = list(zip(*self.lines, strict=True)) or ((), (), ())
+        axes.add_collection(
+            LineCollection(points, colors=colours, linewidths=scale * np.array(widths)),
+            autolim=False,
+        )
+        for x, y, words, size, ha, bold, faint in self.texts:
+            look: dict[str, Any] = {"size": size * scale, "ha": ha, "va": "top", "in_layout": False}
+            look |= ({"weight": "bold"} if bold else {}) | ({"color": ink()} if faint else {})
+            axes.add_artist(text := Text(x, y, clip_on=False, **literal(words, **look)))
+            if not self.is_own and (box := text.get_window_extent()).x0 < axes.bbox.x1 < box.x1:
+                text.set_fontsize(size * scale * (axes.bbox.x1 - box.x0) / box.width)
+        return whole_figure(axes)
 
 
 class Thumbnails(Artist):
-    """Many small pictures as one artist, which draws far faster than an image for each."""
+    """A canvas's pictures as one artist, which draws far faster than an image for each."""
 
-    zorder = 6  # above inset axes
-
-    def __init__(self) -> None:
+    def __init__(self, shown: list[tuple[float, float, float, np.ndarray]]) -> None:
         super().__init__()
-        self.shown: list[Thumbnail] = []
+        self.shown = shown
 
     def draw(self, renderer: RendererBase) -> None:
         """Draw each picture, resampled for the resolution at which the figure is saved."""
         context, magnified = renderer.new_gc(), renderer.get_image_magnification()
-        context.set_joinstyle("miter")
-        for picture, x, y, width, height, edge, points in self.shown:
-            corners = self.get_transform().transform([(x, y), (x + width, y + height)])
-            middle, side = corners.mean(axis=0), np.ptp(corners, axis=0).min()
-            context.set_foreground(edge)
-            context.set_linewidth(points)
-            square = Affine2D().scale(side).translate(*(middle - side / 2))
-            renderer.draw_path(context, Path.unit_rectangle(), square, (1, 1, 1))
-            if picture.size:
-                # Renderers take RGBA, with the bottom row first.
-                pixels = np.array(resampled(picture[::-1], side * magnified).convert("RGBA"))
-                left, bottom = middle - np.array(pixels.shape[1::-1]) / magnified / 2
-                renderer.draw_image(context, round(left), round(bottom), pixels)
+        for x, y, side, picture in self.shown:
+            (left, bottom), (right, _) = self.get_transform().transform(
+                [(x, y + side), (x + side, y)]
+            )
+            # Renderers take RGBA, with the bottom row first.
+            square = framed(picture[::-1], max(round((right - left) * magnified), 1))
+            renderer.draw_image(
+                context, round(left), round(bottom), np.array(square.convert("RGBA"))
+            )
         context.restore()

@@ -1,7 +1,6 @@
 """Galleries: titled blocks of digits, each digit over a caption and its id."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
 from math import ceil
 from typing import Any
 
@@ -28,73 +27,9 @@ _TITLE, _FOOTNOTE = 0.33, 0.18  # above a block's digits, and below the last blo
 _LARGEST = 0.56  # a picture's side, and a column's width unless its ids are long
 _ID_LETTERS, _CAPTION_LETTERS = 21.5, 17  # to the inch
 
-
-@dataclass(frozen=True)
-class Block:
-    """Rows of `samples`, in the order in which they are shown."""
-
-    title: str
-    digits: pd.DataFrame
-
-
-@dataclass(frozen=True)
-class Grid:
-    """How many digits go across a width, and how many of them a block may show."""
-
-    width: float
-    columns: int
-    most: int
-    longest_id: int
-    """0 if the ids are hidden."""
-
-    @classmethod
-    def of(cls, canvas: Canvas, blocks: Sequence[Block], rows: int, ids: bool = True) -> "Grid":
-        """Return a grid whose columns leave room for the ids."""
-        longest = max((len(id) for block in blocks for id in block.digits.id if ids), default=0)
-        width = canvas.width - 2 * MARGIN
-        pitch = _LARGEST if longest <= 22 else 0.67 if longest <= 28 else 0.95
-        columns = max(round(width / pitch), 1)
-        return cls(width, columns, rows * columns, longest)
-
-    @property
-    def pitch(self) -> float:
-        """The width of a column."""
-        return self.width / self.columns
-
-    @property
-    def side(self) -> float:
-        """The side of a picture."""
-        return min(self.pitch - 0.09, _LARGEST)
-
-    @property
-    def letters(self) -> int:
-        """The length of a line of an id."""
-        return int(self.pitch * _ID_LETTERS)
-
-    @property
-    def row_height(self) -> float:
-        """The height of a picture and its words."""
-        return self.side + 0.22 + 0.085 * min(ceil(self.longest_id / self.letters), 2)
-
-    def shown(self, blocks: Sequence[Block]) -> int:
-        """Count the digits that are drawn."""
-        return sum(min(len(block.digits), self.most) for block in blocks)
-
-    def height(self, blocks: Sequence[Block]) -> float:
-        """Return the height that the blocks take."""
-        rows = sum(ceil(self.shown([block]) / self.columns) for block in blocks)
-        return len(blocks) * _TITLE + rows * self.row_height
-
-    def within(self, blocks: Sequence[Block], height: float) -> "Grid":
-        """Fit the blocks into a height: with smaller pictures, and then with fewer rows."""
-        if self.height(blocks) <= height:
-            return self
-        grid = replace(self, columns=max(self.columns * 4 // 3, round(self.width / _LARGEST)))
-        for rows in range(max(ceil(height / grid.row_height), 1), 0, -1):
-            grid = replace(grid, most=min(self.most, rows * grid.columns))
-            if grid.height(blocks) <= height:
-                break
-        return grid
+Block = tuple[
+    str, pd.DataFrame
+]  # a title, and rows of `samples` in the order in which they are shown
 
 
 def draw_gallery(
@@ -106,14 +41,15 @@ def draw_gallery(
     ids: bool = True,
 ) -> float:
     """Lay out `plot_gallery`, and return the y below it."""
-    band = source.samples[in_band(source.samples.decision)].sort_values("decision", kind="stable")
+    digits = source.samples[["id", "label", "rival", "decision"]]
+    band = digits[in_band(digits.decision)].sort_values("decision", kind="stable")
     if pair is None:
         present = set(map(frozenset, zip(band.label, band.rival, strict=True)))
         pairs = [both for both in source.pairs if frozenset(both) in present][:_PAIRS]
     else:
         pairs = [find_pair(source.classes, pair)]
     blocks = [
-        Block(
+        (
             f"{source.verb.capitalize()} {fit(label)}, against {fit(rival)}",
             band[(band.label == label) & (band.rival == rival)],
         )
@@ -123,14 +59,11 @@ def draw_gallery(
     ]
 
     y = canvas.heading("Digits in the fuzzy band", _band_caption(source.samples, len(band), ids))
-    grid = Grid.of(canvas, blocks, rows=1, ids=ids)
-    if page or not canvas.is_own:
-        room = PAGE - MARGIN - _FOOTNOTE if canvas.is_own else canvas.height
-        grid = replace(grid, most=most or len(band)).within(blocks, room - y)
-    else:
-        grid = replace(grid, most=most or (_MOST if len(pairs) == 1 else grid.columns))
-    y = draw_blocks(canvas, y, source.picture, blocks, grid, _decision, lambda d: d.decision < 0.5)
-    if canvas.is_own and (left_out := len(band) - grid.shown(blocks)):
+    if page and canvas.is_own:
+        canvas.height = PAGE - MARGIN - _FOOTNOTE
+    most = most or (len(band) if np.isfinite(canvas.height) else _MOST if len(pairs) == 1 else None)
+    y = draw_blocks(canvas, y, source.picture, blocks, _decision, rows=1, most=most, ids=ids)
+    if canvas.is_own and (left_out := len(band) - len(canvas.pictures)):
         note = f"{left_out:,} of the {len(band):,} digits in the band are left out."
         y = canvas.note(y + 0.05, note)
     if not canvas.is_own and not blocks:
@@ -155,9 +88,9 @@ def _band_caption(samples: pd.DataFrame, n: int, ids: bool) -> str:
     )
 
 
-def _decision(digit: Any) -> str:
+def _decision(digit: Any) -> tuple[str, bool]:
     """Return the decision value, never rounded out of the band."""
-    return f"{min(max(digit.decision, 0.001), 0.999):.3f}"
+    return f"{min(max(digit.decision, 0.001), 0.999):.3f}", digit.decision < 0.5
 
 
 def draw_mistakes(canvas: Canvas, result: Run) -> float:
@@ -177,27 +110,20 @@ def draw_mistakes(canvas: Canvas, result: Run) -> float:
     elif errors:
         note += " Each can be blamed on the label, the picture or true ambiguity."
     y = canvas.heading("Your model's plain mistakes", note)
-    blocks = _by_confusion(plain)
-    grid = Grid.of(canvas, blocks, rows=ROWS // max(len(blocks), 1))
-    return draw_blocks(canvas, y, result.picture, blocks, grid, _answer, lambda _: False)
+    blocks, rest = [], plain
+    for (label, answer), n in (
+        plain.value_counts(["label", "model_predicted"]).head(_CONFUSIONS).items()
+    ):
+        if n >= _FEWEST:
+            is_it = (rest.label == label) & (rest.model_predicted == answer)
+            blocks.append((f"Labelled {fit(label)}, taken for {fit(answer)}", rest[is_it]))
+            rest = rest[~is_it]
+    blocks += [("Other mistakes" if blocks else "Mistakes", rest)] if len(rest) else []
+    return draw_blocks(canvas, y, result.picture, blocks, _answer, ROWS // max(len(blocks), 1))
 
 
-def _by_confusion(mistakes: pd.DataFrame) -> list[Block]:
-    """Return a block for each of the commonest confusions, and one for the rest."""
-    groups = [digits for _, digits in mistakes.groupby(["label", "model_predicted"])]
-    blocks, rest = [], mistakes
-    for digits in sorted(groups, key=len, reverse=True)[:_CONFUSIONS]:
-        if len(digits) >= _FEWEST:
-            label, answer = digits.label.iloc[0], digits.model_predicted.iloc[0]
-            blocks.append(Block(f"Labelled {fit(label)}, taken for {fit(answer)}", digits))
-            rest = rest.drop(digits.index)
-    if len(rest):
-        blocks.append(Block("Other mistakes" if blocks else "Mistakes", rest))
-    return blocks
-
-
-def _answer(digit: Any) -> str:
-    return f"{fit(digit.label, 4)}→{fit(digit.model_predicted, 4)}"
+def _answer(digit: Any) -> tuple[str, bool]:
+    return f"{fit(digit.label, 4)}→{fit(digit.model_predicted, 4)}", False
 
 
 def is_misread(digit: Any) -> bool:
@@ -224,26 +150,43 @@ def draw_blocks(
     top: float,
     picture: Callable[[int], np.ndarray],
     blocks: Sequence[Block],
-    grid: Grid,
-    caption: Callable[[Any], str],
-    crossed: Callable[[Any], bool],
+    mark: Callable[[Any], tuple[str, bool]],
+    rows: int,
+    most: int | None = None,
+    ids: bool = True,
 ) -> float:
-    """Draw the blocks, and return the y below them. The last two are given a digit's row."""
-    grid = grid.within(blocks, canvas.height - top)
-    for block in blocks:
-        n = len(block.digits)
-        tally = counted(n, "digit")
-        if n > grid.most:
-            tally = f"{grid.most:,} of {tally}"
-        canvas.text(MARGIN, top + 0.1, f"{block.title}: {tally}", HEADING, bold=True)
-        for k, digit in enumerate(block.digits.head(grid.most).itertuples()):
-            x = MARGIN + (k % grid.columns + 0.5) * grid.pitch
-            y = top + _TITLE + k // grid.columns * grid.row_height
-            canvas.digit(x - grid.side / 2, y, grid.side, picture(digit.Index), crossed(digit))
-            words = fit(caption(digit), int(grid.pitch * _CAPTION_LETTERS))
-            canvas.text(x, y + grid.side + 0.03, words, 6.5, ha="center")
-            if grid.longest_id:
-                id = fit_id(digit.id, grid.letters)
-                canvas.text(x, y + grid.side + 0.15, id, 5.5, ha="center", faint=True)
-        top += grid.height([block])
+    """Draw so many rows of each block, or `most` digits, and return the y below them.
+
+    `mark` gives a digit's caption, and whether it is crossed. If the canvas is too low, the
+    pictures get smaller, and then fewer.
+    """
+    longest = max((len(id) for _, digits in blocks for id in digits.id if ids), default=0)
+    width, sizes = canvas.width - 2 * MARGIN, np.array([len(digits) for _, digits in blocks])
+    roomy = max(round(width / (_LARGEST if longest <= 22 else 0.67 if longest <= 28 else 0.95)), 1)
+    most = most or rows * roomy
+    for columns in (roomy, max(roomy * 4 // 3, round(width / _LARGEST))):
+        pitch = width / columns
+        side, letters = min(pitch - 0.09, _LARGEST), int(pitch * _ID_LETTERS)
+        height = side + 0.22 + 0.085 * min(ceil(longest / letters), 2)  # of a row
+        room = (canvas.height - top - len(blocks) * _TITLE) / height
+        needed = np.ceil(sizes.clip(0, most) / columns)
+        if needed.sum() <= room:
+            break
+    else:
+        fitting = [n for n in range(1, int(room) + 1) if needed.clip(0, n).sum() <= room]
+        most = min(most, columns * max(fitting, default=1))
+
+    for title, digits in blocks:
+        tally = f"{most:,} of " * (len(digits) > most) + counted(len(digits), "digit")
+        canvas.text(MARGIN, top + 0.1, f"{title}: {tally}", HEADING, bold=True)
+        for k, digit in enumerate(digits.head(most).itertuples()):
+            x, y = MARGIN + (k % columns + 0.5) * pitch, top + _TITLE + k // columns * height
+            caption, is_crossed = mark(digit)
+            canvas.digit(x - side / 2, y, side, picture(digit.Index), is_crossed)
+            caption = fit(caption, int(pitch * _CAPTION_LETTERS))
+            canvas.text(x, y + side + 0.03, caption, 6.5, ha="center")
+            if ids:
+                id = fit_id(digit.id, letters)
+                canvas.text(x, y + side + 0.15, id, 5.5, ha="center", faint=True)
+        top += _TITLE + ceil(min(len(digits), most) / columns) * height
     return top

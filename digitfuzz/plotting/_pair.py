@@ -9,12 +9,14 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.offsetbox import AnnotationBbox, OffsetImage
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
 from .._checks import counted
 from .._statistics import in_band
-from ._figure import Plot, Thumbnail, Thumbnails
+from ._canvas import DPI, framed
+from ._figure import Plot
 from ._scored import Scored, find_pair, scored
 from ._style import colour, inches, ink, literal, styled, whole_figure
 from ._text import fit
@@ -179,9 +181,10 @@ def _draw_thumbnails(
     ends = slots[linear_sum_assignment(cdist(places / inch, slots / inch))[1]]
     lines = list(np.stack([places, ends], axis=1))
     axes.add_collection(LineCollection(lines, colors=[ink(0.5)], linewidths=0.4), autolim=False)
-    thumbnails, (width, height) = Thumbnails(), inch * min(_SIDE, 0.17 * size[1])
+    pixels = round(DPI * min(_SIDE, 0.17 * size[1]))
     for digit, (x, y) in zip(pictured.itertuples(), ends, strict=True):
-        box = x - width / 2, y if y > 1 else y - height, width, height
-        thumbnails.shown.append(Thumbnail(source.picture(digit.Index), *box, colour(digit.side), 1))
+        square = np.asarray(framed(source.picture(digit.Index), pixels))
+        look: dict[str, Any] = {"box_alignment": (0.5, y < 1), "pad": 0, "zorder": 6}
+        image = OffsetImage(square, zoom=72 / DPI, origin="upper")
+        axes.add_artist(AnnotationBbox(image, (x, y), bboxprops={"ec": colour(digit.side)}, **look))
         axes.plot(x, y, marker=_MARKERS[digit.verdict], zorder=7, **_dot(digit.side, 0.8))
-    axes.add_artist(thumbnails)

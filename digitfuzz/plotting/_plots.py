@@ -8,7 +8,6 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, FigureBase
 from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator
 
 from .._checks import InputError, check_number, counted
 from ..analysis import Analysis, Explanation
@@ -20,16 +19,15 @@ from ._galleries import (
     PAGE,
     ROWS,
     Block,
-    Grid,
     draw_blocks,
     draw_gallery,
     draw_mistakes,
     is_misread,
     typical_first,
 )
-from ._review import BAND, ERROR, LINES, SHARE, panels_of, percent
+from ._review import draw_review, panels_of
 from ._scored import scored, verb_of
-from ._style import PlainFigure, colour, ink, literal, styled, whole_figure
+from ._style import PlainFigure, literal, styled, whole_figure
 from ._text import fit
 
 _BESIDE, _AROUND = 2.3, 0.6  # inches: a gallery's least width among others; its name and the key
@@ -142,23 +140,9 @@ def plot_review(
     ax, figure : Axes, or Figure or SubFigure, optional
         Axes get one panel: that of the test digits, if there are any.
     """
-    panels, is_own = panels_of(result)[-1 if ax else 0 :], not (ax or figure)
-    figure = PlainFigure((WIDTH, 2.8), "constrained") if is_own else figure
-    row: Any = figure.subplots(1, len(panels), sharey=True, squeeze=False)[0] if figure else [ax]
-    for (title, shares, curves, band), axes in zip(panels, row, strict=True):
-        for (name, errors), (k, width) in zip(curves.items(), LINES, strict=False):
-            axes.step(shares, errors, where="post", label=name, color=colour(k), linewidth=width)
-        if band is not None:
-            axes.axvline(band, color=ink(), linestyle=":", label=BAND)
-        axes.set(xlim=(0, shares[-1] or 1), xlabel=SHARE)
-        for axis in (axes.xaxis, axes.yaxis):
-            axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-            axis.set_major_formatter(lambda share, _: percent(share))
-        if is_own or len(panels) > 1:
-            axes.set_title(title, size="medium")
-    row[0].set(ylim=(0, max(row[0].get_ylim()[1], 0.001)), ylabel=ERROR)
-    row[-1].legend(loc="best")
-    return whole_figure(row[0])
+    panels = panels_of(result)[-1 if ax else 0 :]
+    canvas = Plot(ax or figure, reflow=len(panels) == 1)
+    return canvas.finish(draw_review(canvas, panels))
 
 
 @styled
@@ -181,11 +165,11 @@ def plot_style(result: Analysis, style: int, *, figure: FigureBase | None = None
     known = clear[clear.membership.notna()]
     unusual = known.iloc[: (len(known) - 1) // 2 : -1]
     blocks = [
-        Block("The more typical half, most typical first", clear.drop(unusual.index)),
-        Block("The other half, least typical first", unusual),
-        Block("Flagged, most suspect first", flagged.sort_values("suspicion", ascending=False)),
+        ("The more typical half, most typical first", clear.drop(unusual.index)),
+        ("The other half, least typical first", unusual),
+        ("Flagged, most suspect first", flagged.sort_values("suspicion", ascending=False)),
     ]
-    blocks, canvas = [block for block in blocks if len(block.digits)], Plot(figure, reflow=True)
+    blocks = [(title, digits) for title, digits in blocks if len(digits)]
     kind = "Style {}: a kind of {}" if sphere.coherent else "Sphere {}: digits of {} in no style"
     note = (
         f"{counted(len(members), 'digit')}, {sphere.band_share:.0%} in the fuzzy band. "
@@ -194,10 +178,7 @@ def plot_style(result: Analysis, style: int, *, figure: FigureBase | None = None
     if sphere.disowned:
         cause = "it is tiny, or among another class" if sphere.coherent else "it is not a style"
         note = f"This sphere is disowned, and gives no membership: {cause}. {note}"
-    y = canvas.heading(kind.format(style, fit(sphere.label)), note)
-    grid = Grid.of(canvas, blocks, rows=3)
-    y = draw_blocks(canvas, y, result.picture, blocks, grid, _finding, is_misread)
-    return canvas.finish(y)
+    return _gallery(result, figure, kind.format(style, fit(sphere.label)), note, blocks, rows=3)
 
 
 @styled
@@ -219,20 +200,22 @@ def plot_writer(result: Analysis, name: str, *, figure: FigureBase | None = None
     verb = verb_of(result).capitalize()
     labels = assigned.unique()
     blocks = [
-        Block(f"{verb} {fit(label)}", digits.loc[assigned.index[assigned == label]])
+        (f"{verb} {fit(label)}", digits.loc[assigned.index[assigned == label]])
         for label in sorted(labels[:ROWS])
     ]
     swapped = f" The labels {writer.swapped} look swapped." if pd.notna(writer.swapped) else ""
     some = f" Of {len(labels)} classes, the {ROWS} most suspect." if len(labels) > ROWS else ""
-    canvas = Plot(figure, reflow=True)
-    y = canvas.heading(
-        f"One writer: {fit(writer.writer, 50)}",
-        f"{counted(len(digits), 'digit')}, the most suspect of each class first.{some} "
-        f"{_misreadings(writer.errors)}{swapped}",
-    )
-    grid = Grid.of(canvas, blocks, rows=ROWS // max(len(blocks), 1))
-    y = draw_blocks(canvas, y, result.picture, blocks, grid, _finding, is_misread)
-    return canvas.finish(y)
+    note = f"{counted(len(digits), 'digit')}, the most suspect of each class first.{some} "
+    note += _misreadings(writer.errors) + swapped
+    title = f"One writer: {fit(writer.writer, 50)}"
+    return _gallery(result, figure, title, note, blocks, ROWS // max(len(blocks), 1))
+
+
+def _gallery(
+    result: Analysis, figure: Any, title: str, note: str, blocks: list[Block], rows: int
+) -> Figure:
+    y = (canvas := Plot(figure, reflow=True)).heading(title, note)
+    return canvas.finish(draw_blocks(canvas, y, result.picture, blocks, _finding, rows))
 
 
 def _misreadings(n: int) -> str:
@@ -244,9 +227,9 @@ def _misreadings(n: int) -> str:
     return f"Read as another class, and marked with a cross: {n:,}."
 
 
-def _finding(digit: Any) -> str:
+def _finding(digit: Any) -> tuple[str, bool]:
     """Say in a word or two what is amiss with a digit, if anything."""
     if is_misread(digit):
-        return f"as {digit.predicted}"
+        return f"as {digit.predicted}", True
     words = {"clear": "", "mislabelled": "suspect", "unreadable": "no ink"}
-    return words.get(digit.verdict, digit.verdict)
+    return words.get(digit.verdict, digit.verdict), False

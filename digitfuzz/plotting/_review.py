@@ -1,19 +1,15 @@
 """The error that remains, against the share reviewed."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ..analysis import Analysis, payoffs
-from ._canvas import MARGIN, PALETTE, WIDTH
+from ._canvas import MARGIN, Canvas
 
-if TYPE_CHECKING:
-    from ._raster import Raster
-
-SHARE, ERROR, BAND = "Share of digits reviewed", "Error among the rest", "This run's band"
-LINES = ((1, 3.0), (0, 1.5), (2, 0.6))  # colours and widths: the band often lies under the margin
+_LINES = ((1, 3.0), (0, 1.5), (2, 0.6))  # colours and widths: the band often lies under the margin
 _TITLES = {"train": "Training digits, read by models trained without them", "test": "Test digits"}
-_LEFT, _TOP, _BOTTOM = 0.45, 0.55, 2.45  # inches
+_LEFT, _TOP, _HEIGHT, _KEY = 0.55, 0.55, 3.0, 2.2  # inches; the last is an entry's width
 
 
 class Panel(NamedTuple):
@@ -29,7 +25,7 @@ def panels_of(result: Analysis) -> list[Panel]:
     """Return the errors of each split or, where no label tells, those that the run expects."""
     names = "Fuzzy band (needs no labels)", "The list to check", "Margin alone"
     panels = []
-    for one in [] if result.summary["reference"] else payoffs(result):  # or another model read
+    for one in payoffs(result):
         curves = dict(zip(names, (one.fuzzy, one.listed, one.plain), strict=True))
         panels.append(Panel(_TITLES[one.split], one.shares, curves, one.band))
     if panels:
@@ -42,38 +38,37 @@ def panels_of(result: Analysis) -> list[Panel]:
     return [Panel(title, np.arange(len(left)) / len(wrong), {"Most doubtful first": left}, None)]
 
 
-def draw_review(canvas: "Raster", result: Analysis) -> float:
-    """Draw the panels side by side, on one scale. Return the y below them."""
-    panels = panels_of(result)
+def draw_review(canvas: Canvas, panels: list[Panel]) -> float:
+    """Draw the panels side by side, on one scale, over their key. Return the y below that."""
+    names, across = list(panels[0].curves), max(int(canvas.width / _KEY), 1)
+    bottom = min(canvas.height, _HEIGHT) - 0.45 - 0.15 * -(-len(names) // across)
     errors = _ticks(max(curve.max() for panel in panels for curve in panel.curves.values()))
-    height = (_BOTTOM - _TOP) / errors[-1]
+    height = (bottom - _TOP) / errors[-1]
     for k, (title, shares, curves, band) in enumerate(panels):
-        left, ticks = _LEFT + k * WIDTH / len(panels), _ticks(shares[-1])
-        right = left + WIDTH / len(panels) - _LEFT - 2 * MARGIN
+        left, ticks = _LEFT + k * canvas.width / len(panels), _ticks(shares[-1])
+        right = left + canvas.width / len(panels) - _LEFT - 2 * MARGIN
         width = (right - left) / ticks[-1]
-        canvas.text(left - 0.3, MARGIN, title)
-        canvas.text(left - 0.3, MARGIN + 0.17, ERROR, 7, faint=True)
-        canvas.text((left + right) / 2, _BOTTOM + 0.22, SHARE, 7, ha="center", faint=True)
-        for error in errors:
-            canvas.line([(x, _BOTTOM - height * error) for x in (left, right)], "#dddddd", 0.4)
-            canvas.text(left - 0.04, _BOTTOM - height * error - 0.04, percent(error), 7, ha="right")
+        if canvas.is_own or len(panels) > 1:
+            canvas.text(left - 0.4, MARGIN, title)
+        canvas.text(left - 0.4, MARGIN + 0.17, "Error among the rest", 7)
+        canvas.text((left + right) / 2, bottom + 0.22, "Share of digits reviewed", 7, ha="center")
+        for error, y in zip(errors, bottom - height * errors, strict=True):
+            canvas.line([(left, y), (right, y)], "#dddddd", 0.4)
+            canvas.text(left - 0.04, y - 0.04, f"{100 * error:g}%", 7, ha="right")
         for share in ticks:
-            canvas.text(left + width * share, _BOTTOM + 0.06, percent(share), 7, ha="center")
+            canvas.text(left + width * share, bottom + 0.06, f"{100 * share:g}%", 7, ha="center")
         if band is not None:
-            canvas.line([(left + width * band, y) for y in (_TOP, _BOTTOM)], "#999999", 0.6)
-            side = "left" if band < ticks[-1] / 2 else "right"
-            canvas.text(left + width * band, _TOP + 0.03, f" {BAND} ", 7, ha=side, faint=True)
-        for j, ((name, curve), (colour, thick)) in enumerate(
-            zip(curves.items(), LINES, strict=False)
-        ):
-            steps = np.c_[
-                left + width * shares.repeat(2)[1:], _BOTTOM - height * curve.repeat(2)[:-1]
-            ]
-            canvas.line(steps, PALETTE[colour], thick)
-            x, y = _LEFT + 2.2 * j, _BOTTOM + 0.45
-            canvas.line([(x, y + 0.04), (x + 0.25, y + 0.04)], PALETTE[colour], thick)
-            canvas.text(x + 0.32, y, name, 7)
-    return _BOTTOM + 0.55
+            x, side = left + width * band, "left" if band < ticks[-1] / 2 else "right"
+            canvas.line([(x, _TOP), (x, bottom)], "#999999", 0.6)
+            canvas.text(x, _TOP + 0.03, " This run's band ", 7, ha=side, faint=True)
+        for curve, (colour, thick) in zip(curves.values(), _LINES, strict=False):
+            steps = left + width * shares.repeat(2)[1:], bottom - height * curve.repeat(2)[:-1]
+            canvas.line(np.transpose(steps), canvas.colours[colour], thick)
+    for k, (name, (colour, thick)) in enumerate(zip(names, _LINES, strict=False)):
+        x, y = _LEFT + _KEY * (k % across), bottom + 0.45 + 0.15 * (k // across)
+        canvas.line([(x, y + 0.04), (x + 0.25, y + 0.04)], canvas.colours[colour], thick)
+        canvas.text(x + 0.32, y, name, 7)
+    return y + 0.1
 
 
 def _ticks(most: float) -> np.ndarray:
@@ -82,8 +77,3 @@ def _ticks(most: float) -> np.ndarray:
     steps = np.array([1, 2, 5, 10]) * 10 ** np.floor(np.log10(most / 5))
     step = steps[steps >= most / 5][0]
     return step * np.arange(np.ceil(most / step - 0.02) + 1)
-
-
-def percent(share: float) -> str:
-    """Label a tick."""
-    return f"{100 * share:g}%"

@@ -14,10 +14,10 @@ from helpers import texts
 from PIL import Image
 
 from digitfuzz import load, plotting
-from digitfuzz.plotting._canvas import DPI
+from digitfuzz.plotting._canvas import DPI, Canvas
 from digitfuzz.plotting._figure import Plot
-from digitfuzz.plotting._raster import Raster
-from digitfuzz.plotting._review import draw_review
+from digitfuzz.plotting._raster import paint
+from digitfuzz.plotting._review import draw_review, panels_of
 
 THEIRS = {
     "image.origin": "lower",
@@ -58,17 +58,17 @@ def test_a_picture_is_upright_undistorted_and_in_its_frame(dpi):
 def test_a_picture_has_its_size_and_resolution_in_svg():
     corner().savefig(file := io.StringIO(), format="svg")
     data, width = re.search(r'base64,([^"]*)".*?width="([\d.]+)"', file.getvalue(), re.S).groups()
-    assert float(width) / 72 == pytest.approx(0.88, abs=0.01)
-    assert Image.open(io.BytesIO(base64.b64decode(data))).width == round(0.88 * DPI)
+    assert float(width) / 72 == pytest.approx(1, abs=0.01)
+    assert Image.open(io.BytesIO(base64.b64decode(data))).width == DPI
 
 
 @pytest.mark.parametrize("suffix", ["png", "svg", "pdf"])
 def test_any_script_is_drawn_or_spelt_out_without_a_warning(suffix, caplog):
-    canvas, raster = Plot(), Raster()
+    canvas, raster = Plot(), Canvas()
     for text in ("二", "七", "٣ ७ 😀", "a\tb\udcff\U0010fffd"):
         canvas.text(1, 0.2, text, bold=True)
         raster.text(1, 0.2, text, bold=True, ha="center")
-    assert np.min(raster.finish(0.5)) == 0
+    assert np.min(paint(raster, 0.5)) == 0
     canvas.finish(0.5).savefig(io.BytesIO(), format=suffix)
     written = texts(canvas.axes.figure)
     assert written[0] in ("二", r"\u4e8c") and written[3] == r"a\tb\udcff\U0010fffd"
@@ -100,6 +100,7 @@ def test_both_painters_put_the_same_ink_in_the_same_places(awkward, tmp_path):
     why = result.explain(*result.pairs[["first", "second"]].iloc[0])
     figures = {
         "gallery": plotting.plot_gallery(result),
+        "review": plotting.plot_review(result),
         "explanation": plotting.plot_explanation(why),
     }
     for name, figure in figures.items():
@@ -109,17 +110,10 @@ def test_both_painters_put_the_same_ink_in_the_same_places(awkward, tmp_path):
         assert np.corrcoef(both)[0, 1] > 0.97
 
 
-def test_the_painted_review_has_its_curve_at_the_right_height(awkward):
-    class Spy(Raster):
-        def line(self, points, colour, width):
-            lines.append(np.array(points))
-
-        def text(self, x, y, text, size=8, **style):
-            if style.get("ha") == "right":
-                scale.append(float(text[:-1]) / 100)
-
-    lines, scale = [], []
-    draw_review(Spy(), awkward[1])
+def test_the_review_has_its_curve_at_the_right_height(awkward):
+    draw_review(canvas := Canvas(), panels_of(awkward[1]))
+    lines = [points for points, *_ in canvas.lines]
+    scale = [float(text[2][:-1]) / 100 for text in canvas.texts if text[4] == "right"]
     heights = [line[0, 1] for line in lines[: len(scale)]]
     first = np.interp(-max(lines, key=len)[0, 1], np.negative(heights), scale)
     assert first == pytest.approx(awkward[1].summary["train"]["error"]) and first > 0

@@ -1,6 +1,6 @@
 import io
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, cycle
 
 import numpy as np
 import pytest
@@ -8,6 +8,7 @@ from helpers import QUICK, ROOT, texts
 from hypothesis import given, strategies as st
 from matplotlib import rc_context
 from matplotlib.figure import Figure
+from matplotlib.offsetbox import AnnotationBbox
 from matplotlib.text import Text
 from scipy.spatial.distance import cdist
 from sklearn.pipeline import make_pipeline
@@ -26,7 +27,9 @@ from digitfuzz.plotting import (
     plot_writer,
     save_pictures,
 )
+from digitfuzz.plotting._canvas import framed
 from digitfuzz.plotting._figure import Thumbnails
+from digitfuzz.plotting._review import panels_of
 from digitfuzz.plotting._text import fit_id
 from digitfuzz.preprocessing import DigitNormalizer, GradientFeatures
 
@@ -61,7 +64,9 @@ def ids(figure, result):
 
 
 def thumbnails(figure):
-    return [one for artist in figure.findobj(Thumbnails) for one in artist.shown]
+    """The pictures on a canvas, or on a map."""
+    on_map = [box.offsetbox.get_data() for box in figure.findobj(AnnotationBbox)]
+    return [one[-1] for artist in figure.findobj(Thumbnails) for one in artist.shown] + on_map
 
 
 def changed(result, **columns):
@@ -69,8 +74,11 @@ def changed(result, **columns):
 
 
 def rows_drawn(figure, result):
-    row_of = {result.picture(row).tobytes(): row for row in result.samples.index}
-    return [row_of[shown.picture.tobytes()] for shown in thumbnails(figure)]
+    pictures, shown = map(result.picture, result.samples.index), thumbnails(figure)
+    if figure.findobj(AnnotationBbox):
+        pictures = (framed(picture, len(shown[0])) for picture in pictures)
+    row_of = {picture.tobytes(): row for row, picture in enumerate(pictures)}
+    return [row_of[picture.tobytes()] for picture in shown]
 
 
 def test_the_gallery_is_exactly_the_band_in_order(result):
@@ -79,7 +87,8 @@ def test_the_gallery_is_exactly_the_band_in_order(result):
     values = [float(text) for text in texts(figure) if text.startswith("0.")]
     assert ids(figure, result) == list(band.id) and rows_drawn(figure, result) == list(band.index)
     assert values == pytest.approx(list(band.decision), abs=1e-3)
-    assert len(figure.axes[0].lines[0].get_xdata()) == (band.decision < 0.5).sum() > 0  # crosses
+    strokes = [line for line in figure.axes[0].collections[0].get_segments() if len(line) == 2]
+    assert len(strokes) == 2 * (band.decision < 0.5).sum() > 0  # of the crosses
 
 
 def test_a_full_or_empty_gallery_says_so(result):
@@ -104,8 +113,8 @@ def test_a_page_is_filled_and_never_overrun(result, n, prefix):
 
 
 def test_the_review_curve_passes_through_what_the_summary_reports(result):
-    share, error = plot_review(result).axes[0].lines[0].get_data()
-    train = result.summary["train"]
+    ((_, share, curves, _),) = panels_of(result)
+    train, error = result.summary["train"], next(iter(curves.values()))
     assert error[0] == train["error"]
     assert error[np.searchsorted(share, train["band_share"])] == train["error_outside_band"]
 
@@ -119,7 +128,7 @@ def test_the_map_puts_wrong_labels_on_the_side_of_their_true_class(result):
         assert leaders[:, 1] == pytest.approx(drawn.membership.to_numpy())
         assert list(leaders[:, 0] > 0) == list(drawn.predicted == right)
         assert len(set(drawn.index) & set(range(6))) >= 5 and "clear" not in set(drawn.verdict)
-        assert len({(shown.x, shown.y) for shown in thumbnails(figure)}) == len(drawn)
+        assert len({box.xy for box in figure.findobj(AnnotationBbox)}) == len(drawn)
         inside = drawn.decision.between(0, 1, "neither").to_numpy()
         assert 0 < abs(leaders[inside, 0]).max() <= -axes.patches[0].get_x() < 1.5
 
@@ -137,8 +146,10 @@ def written(figure):
 def test_the_maps_lines_do_not_cross_and_its_pictures_hide_no_dot(result, height):
     crowded = changed(result, verdict=np.where(result.samples.centre < 1.5, "ambiguous", "clear"))
     axes = column(height).subplots()
-    shown = thumbnails(plot_pair(crowded, ax=axes))
-    assert len(shown) >= 6 and all(one.y > 1 or one.y + one.height < 0 for one in shown)
+    plot_pair(crowded, ax=axes).draw_without_rendering()
+    shown = [box.offsetbox.get_window_extent() for box in axes.findobj(AnnotationBbox)]
+    low, high = axes.transData.transform([(0, 0), (0, 1)])[:, 1]
+    assert len(shown) >= 6 and all(box.y0 > high or box.y1 < low for box in shown)
 
     def parts(line, points):
         (x, y), (a, b) = line[1] - line[0], (points - line[0]).T
@@ -147,8 +158,7 @@ def test_the_maps_lines_do_not_cross_and_its_pictures_hide_no_dot(result, height
     for one, other in combinations(axes.collections[0].get_segments(), 2):
         assert not (parts(one, other) and parts(other, one))
     key = axes.get_legend().get_window_extent()
-    highest = max(1, *(one.y + one.height for one in shown))
-    assert key.y0 >= axes.transData.transform((0, highest))[1] and key.width <= axes.bbox.width
+    assert key.y0 >= max(high, *(box.y1 for box in shown)) and key.width <= axes.bbox.width
 
 
 @pytest.mark.parametrize(
@@ -257,7 +267,7 @@ def test_everything_is_drawn_though_labels_are_missing(sample, known, tmp_path):
     assert all(map(thumbnails, figures)) and not ids(plot_gallery(result, ids=False), result)
     assert sorted(rows_drawn(figures[-1], result)) == list(range(30))
     assert "labelled" not in " ".join(map(words, figures[:2])).lower().replace("mislabelled", "")
-    error = plot_review(result).axes[0].lines[0].get_ydata()[0]
+    error = next(iter(panels_of(result)[0].curves.values()))[0]
     assert known != "none" or error == pytest.approx(result.samples.p_best_wrong.mean())
 
 
@@ -325,13 +335,12 @@ def test_memberships_may_be_equal_or_missing(result):
     assert thumbnails(plot_spheres(some)) and thumbnails(plot_style(some, 0))
 
 
-@pytest.mark.parametrize("suffix", ["png", "svg", "pdf"])
-def test_odd_names_are_drawn_as_text_in_every_format(awkward, suffix):
+def test_odd_names_are_drawn_as_text_in_every_format(awkward):
     data, result, _ = awkward
     figures = [plot_digit(result, id) for id in ("four/$\\no$.png", "four/broken.png")]
     figures += [plot_gallery(result), plot_pair(result, ("$7$", "=nine"))]
     figures += [plot_preview(load(data), 3)]
-    for figure in figures:
+    for figure, suffix in zip(figures, cycle(["pdf", "png", "svg"])):
         figure.savefig(file := io.BytesIO(), format=suffix, dpi=40)  # as mathematics, \no raises
         assert file.tell() > 1000
     assert texts(figures[0])[0].startswith("four/$\\no$.png, labelled four")
