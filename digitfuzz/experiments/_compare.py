@@ -1,7 +1,6 @@
 """Comparing classifiers on shared splits, with wrong labels planted in the training part."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import combinations, product
 from typing import Any
 
@@ -10,13 +9,12 @@ import pandas as pd
 from sklearn.metrics import roc_auc_score
 from sklearn.svm import SVC, NuSVC
 
-from .. import plotting
-from .._checks import InputError, check_number, counted
+from .._checks import InputError, counted
 from ..analysis import classifier_with
 from ..membership import AffinityMembership, ClassCentreMembership
 from ..svm import FuzzySVC, ParametricMarginSVC, WithinClassScatterSVC
-from ._data import Fold, experiment, listed, prepared
-from ._result import ERROR, UNTUNED, Result, noise_name, undecided
+from ._data import Fold, experiment, listed, preparing
+from ._result import ERROR, UNTUNED, Result, in_percent, noise_name, undecided
 from ._search import COSTS, WarmSearch, gammas, largest_nu
 from ._significance import LEVEL, error_of, tests_of
 from ._splitting import InnerSplitter, fitted
@@ -24,41 +22,7 @@ from ._wrong_labels import KINDS, check_noise
 
 _NUS = (0.03, 0.1, 0.25, 0.5, 0.75)  # as many as the costs; shares of the largest possible ν
 _INNER_FOLDS = 3
-_KEYS = ["classifier", "noise", "repeat"]
 _MOST_DENSE = 2000  # rows, beyond which WCS-FSVM's cubic time would dwarf the others'
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class ClassifierComparison(Result):
-    """What `compare_classifiers` found; see there."""
-
-    table: pd.DataFrame
-    errors: pd.DataFrame
-    tests: pd.DataFrame
-    changed: pd.DataFrame
-    models: list[Any] | None
-    untuned: bool
-    _setting: str
-
-    def _lines(self) -> Iterator[str]:
-        errors = self.errors.pivot_table("error", "classifier", "noise", sort=False)
-        errors = errors.rename(columns=noise_name).rename_axis(index=None, columns=None)
-        yield f"Mean error {self._setting}:\n{errors.to_string(float_format='{:.2%}'.format)}"
-        for test in self.tests[self.tests.p_value < LEVEL].itertuples():
-            better, worse = (test.first, test.second)[:: 1 if test.difference < 0 else -1]
-            yield (
-                f"{better} errs less than {worse} by {100 * abs(test.difference):.2f} points, "
-                f"with {noise_name(test.noise)} (p = {test.p_value:.2g})."
-            )
-        yield from undecided(self.tests)
-        yield from [UNTUNED] * self.untuned
-
-    def plot(self, ax: Any = None) -> Any:
-        table = self.errors[["classifier", "noise"]].join(100 * self.errors.iloc[:, 2:])
-        if table.noise.nunique() == 1:
-            return plotting.plot_dots(table, ERROR, ax=ax)
-        table["noise"] *= 100
-        return plotting.plot_curves(table, "Wrong training labels, %", ERROR, ax=ax)
 
 
 def compare_classifiers(
@@ -78,7 +42,7 @@ def compare_classifiers(
     jobs: int = -1,
     scheduler: str | None = None,
     progress: bool = False,
-) -> ClassifierComparison:
+) -> Result:
     """Train and test classifiers on the same splits, and say which differences are real.
 
     Parameters
@@ -130,50 +94,59 @@ def compare_classifiers(
           model's `memberships_`), id, the true label, and the one given.
     """
     check_noise(shares := list(dict.fromkeys(listed("noise", noise))), noise_kind)
-    check_number("repeats", repeats, least=1, whole=True)
     check_classifiers(classifiers)
-    shared = digits, pair, features, groups, seed, jobs, scheduler, progress
+    shared = digits, pair, features, groups, seed, jobs, scheduler, progress, repeats
     with experiment(*shared, noise_kind) as (data, runner):
         splits = data.splits(cv, seed, number=repeats)
-        folds = prepared(runner, data.noisy_folds(splits, shares, noise_kind, seed))
-        by_fold = [classifiers or _rivals(fold, len(data.chosen), seed) for fold in folds]
-        names = list(by_fold[0])
-        if baseline is not None and baseline not in names:
-            raise InputError(f"baseline must be one of the names {names}; got {baseline!r}")
-        tasks = [
-            (models[name], fold, data.y[fold.rows], seed, keep_models)
-            for fold, models in zip(folds, by_fold, strict=True)
-            for name in names
-        ]
-        wrong, detection, models = zip(*runner.map("Fits", trial, tasks, len(tasks)), strict=True)
+        with preparing(runner):
+            noisy = data.noisy_folds(splits, shares, noise_kind, seed)
+        keys, tasks = [], []
+        for share, repeat in product(shares, range(len(splits))):
+            fold = noisy[share][repeat]
+            models = classifiers or _rivals(fold, len(data.chosen), seed)
+            keys += [(name, share, repeat) for name in models]
+            tasks += [(one, fold, data.y[fold.rows], seed, keep_models) for one in models.values()]
+        if baseline is not None and baseline not in models:
+            raise InputError(f"baseline must be one of the names {list(models)}; got {baseline!r}")
+        wrong, detection, kept = zip(*runner.map("Fits", trial, tasks, len(tasks)), strict=True)
 
-    keys = list(product(shares, range(len(splits)), names))
-    table = pd.DataFrame([(name, *key) for *key, name in keys], columns=_KEYS)
-    table = table.assign(error=list(map(np.mean, wrong)), detection=detection)
+    table = pd.DataFrame(keys, columns=["classifier", "noise", "repeat"])
     misread: dict[tuple[float, Any], list[np.ndarray]] = {}
-    for (share, _, name), rows in zip(keys, wrong, strict=True):
+    for (name, share, _), rows in zip(keys, wrong, strict=True):
         misread.setdefault((share, name), []).append(rows)
     errors = pd.DataFrame(
-        {
-            "classifier": name,
-            "noise": share,
-            **error_of(rows, splits, data.writers, splits_alike=True),
-        }
+        {"classifier": name, "noise": share} | error_of(rows, splits, data.writers, alike=True)
         for (share, name), rows in misread.items()
     )
-    against = [(name, baseline) for name in names if name != baseline]
-    pairs = combinations(names, 2) if baseline is None else against
+    against = [(name, baseline) for name in models if name != baseline]
+    pairs = combinations(models, 2) if baseline is None else against
+    tests, untuned = tests_of(misread, pairs, splits, data.writers), _are_untuned(models)
     setting = f"in {counted(len(splits), 'split')} of {data.in_words(splits)}"
     setting += f", with training labels made wrong {KINDS[noise_kind]}" * any(shares)
-    return ClassifierComparison(
-        table,
-        errors,
-        tests_of(misread, pairs, splits, data.writers),
-        data.changed(folds, shares),
-        list(models) if keep_models else None,
-        _are_untuned_memberships(by_fold[0]),
-        setting,
+    labels = ["Wrong training labels, %"] * (len(shares) > 1) + [ERROR]
+    return Result(
+        [*_findings(errors, tests, setting), *[UNTUNED] * untuned],
+        (in_percent(errors.classifier, 100 * errors.noise, errors), *labels),
+        table=table.assign(error=list(map(np.mean, wrong)), detection=detection),
+        errors=errors,
+        tests=tests,
+        changed=data.changed(noisy),
+        models=list(kept) if keep_models else None,
+        untuned=untuned,
     )
+
+
+def _findings(errors: pd.DataFrame, tests: pd.DataFrame, setting: str) -> Iterator[str]:
+    errors = errors.pivot_table("error", "classifier", "noise", sort=False)
+    errors = errors.rename(columns=noise_name).rename_axis(index=None, columns=None)
+    yield f"Mean error {setting}:\n{errors.to_string(float_format='{:.2%}'.format)}"
+    for test in tests[tests.p_value < LEVEL].itertuples():
+        better, worse = (test.first, test.second)[:: 1 if test.difference < 0 else -1]
+        yield (
+            f"{better} errs less than {worse} by {100 * abs(test.difference):.2f} points, "
+            f"with {noise_name(test.noise)} (p = {test.p_value:.2g})."
+        )
+    yield from undecided(tests)
 
 
 def check_classifiers(classifiers: Any) -> None:
@@ -216,7 +189,7 @@ def trial(estimator: Any, fold: Fold, truth: np.ndarray, seed: int, keep: bool) 
     return model.predict(fold.X_test) != fold.y_test, detection, model if keep else None
 
 
-def _are_untuned_memberships(classifiers: Mapping[str, Any]) -> bool:
+def _are_untuned(classifiers: Mapping[str, Any]) -> bool:
     """Say whether the memberships differ, and one of them is in a classifier with no search."""
     kinds, untuned = set(), False
     for classifier in classifiers.values():

@@ -1,6 +1,6 @@
 """What an experiment runs on: labelled rows, their splits, and features learnt within each."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -32,8 +32,8 @@ class Fold(NamedTuple):
     y: np.ndarray
     X_test: Any
     y_test: np.ndarray
-    rows: Any = None
-    groups: np.ndarray | None = None
+    rows: np.ndarray
+    groups: np.ndarray | None
 
     def dense(self) -> "Fold":
         """Return it as our own classifiers take it."""
@@ -86,23 +86,26 @@ class Data:
 
     def noisy_folds(
         self, splits: Sequence[Split], shares: Sequence[float], kind: str, seed: int
-    ) -> Iterator[Fold]:
-        """Yield each split at each level of noise in turn."""
+    ) -> dict[float, list[Fold]]:
+        """Return the fold of each split, at each level of noise."""
         clean = [self.fold(*split) for split in splits]
-        for share in shares:
-            for repeat, (fold, (train, test)) in enumerate(zip(clean, splits, strict=True)):
-                rng, labels = np.random.default_rng([seed, repeat]), fold.y
-                if share and kind == "stray":
-                    train = self._with_strays(train, test, round(share * len(train)), rng)
-                elif share:
-                    labels = plant_wrong_labels(labels, share, kind, rng, fold.X)
-                yield self.fold(train, test, labels) if share else fold
 
-    def _with_strays(self, train: np.ndarray, test: np.ndarray, n: int, rng: Any) -> np.ndarray:
+        def spoilt(share: float, repeat: int) -> Fold:
+            (train, test), (X, y) = splits[repeat], clean[repeat][:2]
+            rng = np.random.default_rng([seed, repeat])
+            if kind == "stray":
+                return self.fold(self._with_strays(train, test, share, rng), test, y)
+            return self.fold(train, test, plant_wrong_labels(y, share, kind, rng, X))
+
+        return {s: [spoilt(s, k) for k in range(len(splits))] if s else clean for s in shares}
+
+    def _with_strays(
+        self, train: np.ndarray, test: np.ndarray, share: float, rng: Any
+    ) -> np.ndarray:
         strays, train = np.setdiff1d(np.arange(len(self.y)), self.chosen), train.copy()
         if self.writers is not None:
             strays = strays[~np.isin(self.writers[strays], self.writers[test])]
-        if len(strays) < n:
+        if len(strays) < (n := round(share * len(train))):
             raise InputError(
                 f"this noise needs {n:,} {self.noun} of other classes than the pair's, and there "
                 f"are {len(strays):,}; give the whole collection, and name a pair"
@@ -110,14 +113,21 @@ class Data:
         train[rng.permutation(len(train))[:n]] = rng.permutation(strays)[:n]
         return train
 
-    def changed(self, folds: Sequence[Fold], shares: Sequence[float]) -> pd.DataFrame:
+    def changed(self, folds: dict[float, list[Fold]]) -> pd.DataFrame:
         """List the wrong labels of `noisy_folds`."""
-        parts, each = [], len(folds) // len(shares)
-        for k, fold in enumerate(folds):
-            row = np.flatnonzero(fold.y != self.y[fold.rows])
-            where = {"noise": shares[k // each], "repeat": k % each, "row": row}
-            what = {"id": self.ids[fold.rows[row]], "label": self.y[fold.rows[row]]}
-            parts.append(pd.DataFrame(where | what | {"given": fold.y[row]}))
+        parts = []
+        for share, level in folds.items():
+            for repeat, fold in enumerate(level):
+                row = np.flatnonzero(fold.y != self.y[fold.rows])
+                where = {
+                    "noise": share,
+                    "repeat": repeat,
+                    "row": row,
+                    "id": self.ids[fold.rows[row]],
+                }
+                parts.append(
+                    pd.DataFrame(where).assign(label=self.y[fold.rows[row]], given=fold.y[row])
+                )
         return pd.concat(parts, ignore_index=True)
 
     def splits(self, cv: Any, seed: int, rounds: int = 1, number: int | None = None) -> list[Split]:
@@ -140,14 +150,15 @@ class Data:
         return [(rows[train], rows[test]) for train, test in splits]
 
 
-def prepared(runner: Runner, parts: Iterable[Any]) -> list[Any]:
-    """Compute folds, or tasks that hold them, here and now.
+@contextmanager
+def preparing(runner: Runner) -> Iterator[None]:
+    """Compute folds here and now.
 
     That fits transformers, which may use joblib themselves. Left to a generator, they would run
     inside joblib's own dispatch, and on Dask wait for it for ever.
     """
     with runner.step("Features"), parallel_config(backend="sequential"):
-        return list(parts)
+        yield
 
 
 def listed(name: str, values: Any) -> list[Any]:
@@ -168,10 +179,12 @@ def experiment(
     jobs: int,
     scheduler: str | None,
     progress: bool,
+    repeats: int,
     noise_kind: str = "random",
 ) -> Iterator[tuple[Data, Runner]]:
     """Provide the data and the runner, from the arguments that all experiments share."""
     check_number("seed", seed, least=0, below=2**32, whole=True)
+    check_number("repeats", repeats, least=1, whole=True)
     with running(jobs, scheduler, progress) as runner:
         with runner.step("Reading"):
             source, y, pair = _told_apart(digits, pair)

@@ -1,46 +1,24 @@
 """The error against the number of training digits, or of writers."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.dummy import DummyClassifier
 
-from .. import plotting
 from .._checks import InputError, check_choice, check_number
 from .._statistics import CONFIDENCE
 from ..analysis import classifier_with
 from ._compare import check_classifiers, trial
-from ._data import Data, experiment, listed, prepared
-from ._result import ERROR, Result
+from ._data import Data, experiment, listed, preparing
+from ._result import ERROR, Result, in_percent
 from ._search import tuned
 from ._significance import LEVEL, Misread, error_of, paired_test
 from ._splitting import Split
 
 _SIZES, _FEWEST = 6, 5  # by default, so many halvings, down to so many digits of the rarest class
 _LOOK_BACK = 4  # the largest size is tested against one so many times smaller
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class LearningCurve(Result):
-    """What `learning_curve` found; see there."""
-
-    table: pd.DataFrame
-    _by: str
-    _setting: str
-    _finding: str
-
-    def _lines(self) -> Iterator[str]:
-        yield f"Error and its {CONFIDENCE:.0%} interval, {self._setting}:"
-        yield self.table.to_string(index=False, float_format="{:.2%}".format)
-        yield self._finding
-
-    def plot(self, ax: Any = None) -> Any:
-        table = self.table.assign(name="Error")[["name", self._by]]
-        table = table.join(100 * self.table[["error", "low", "high"]])
-        return plotting.plot_curves(table, f"Training {self._by}", ERROR, ax=ax)
 
 
 def learning_curve(
@@ -58,7 +36,7 @@ def learning_curve(
     jobs: int = -1,
     scheduler: str | None = None,
     progress: bool = False,
-) -> LearningCurve:
+) -> Result:
     """Train on more and more of the digits, to show whether more would help.
 
     Each fold is read by classifiers that were trained on growing parts of the other folds.
@@ -85,9 +63,8 @@ def learning_curve(
         writers, also writers. Print it for the finding, or call ``plot(ax=None)``.
     """
     check_choice("by", by, ("digits", "writers"))
-    check_number("repeats", repeats, least=1, whole=True)
     check_classifiers(None if classifier is None else {"classifier": classifier})
-    shared = digits, pair, features, groups, seed, jobs, scheduler, progress
+    shared = digits, pair, features, groups, seed, jobs, scheduler, progress, repeats
     with experiment(*shared) as (data, runner):
         if by == "writers" and data.writers is None:
             raise InputError("by='writers' needs three or more; give load a pattern or writers")
@@ -100,7 +77,8 @@ def learning_curve(
             for train, test in draws
             for part in _growing(data, train, unit, by, sizes, rng)
         ]
-        folds = prepared(runner, (data.fold(*part) for part in [splits[0], *parts]))
+        with preparing(runner):
+            folds = [data.fold(*part) for part in [splits[0], *parts]]
         if classifier is None:
             classifier = tuned(classifier_with({}, seed), (), folds[0], seed)
             folds = [fold.dense() for fold in folds]
@@ -117,8 +95,13 @@ def learning_curve(
     table.insert(0, "digits", counts.round().astype(int))
     if by == "writers":
         table["writers"] = sizes
-    finding = _finding(misread, sizes, data.noun if by == "digits" else by, draws, data)
-    return LearningCurve(table, by, f"in {len(splits)} folds of {data.in_words(splits)}", finding)
+    setting = f"{len(splits)} folds of {data.in_words(splits)}"
+    lines = [
+        f"Error and its {CONFIDENCE:.0%} interval, in {setting}:",
+        table.to_string(index=False, float_format="{:.2%}".format),
+        _finding(misread, sizes, data.noun if by == "digits" else by, draws, data),
+    ]
+    return Result(lines, (in_percent("", table[by], table), f"Training {by}", ERROR), table=table)
 
 
 def _sizes(asked: Any, data: Data, most: int, by: str) -> list[int]:

@@ -1,13 +1,14 @@
 """What every experiment's result does: say its findings, and draw itself."""
 
-from abc import ABC, abstractmethod
 from base64 import b64encode
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from html import escape
+from types import SimpleNamespace
 from typing import Any
 
 import pandas as pd
 
+from .. import plotting
 from .._checks import counted
 from .._statistics import CONFIDENCE
 from ._significance import LEVEL
@@ -19,15 +20,22 @@ UNTUNED = (
 )
 
 
-class Result(ABC):
-    """Shown as words in a terminal, and as words and a picture in a notebook."""
+class Result(SimpleNamespace):
+    """An experiment's tables. It shows as its findings, and in a notebook with their picture."""
 
-    @abstractmethod
+    __eq__ = object.__eq__  # tables have no one truth value
+
+    def __init__(self, lines: Iterable[str] = (), chart: tuple = (), **tables: Any) -> None:
+        """`chart` has the arguments of `plot_curves` or, with one label only, of `plot_dots`."""
+        super().__init__(_lines=list(lines), _chart=chart, **tables)
+
     def plot(self, ax: Any = None) -> Any:
         """Return a figure of the errors and their intervals, or draw on `ax` in your own style."""
+        plot: Any = plotting.plot_curves if len(self._chart) == 3 else plotting.plot_dots
+        return plot(*self._chart, ax=ax)
 
     def __repr__(self) -> str:
-        return "\n".join(self._lines())
+        return "\n".join(self._lines)
 
     def _repr_html_(self) -> str:
         picture = b64encode(self.plot()._repr_png_()).decode()
@@ -36,8 +44,10 @@ class Result(ABC):
             f'<img alt="The errors" src="data:image/png;base64,{picture}">'
         )
 
-    @abstractmethod
-    def _lines(self) -> Iterator[str]: ...
+
+def in_percent(series: Any, x: Any, errors: pd.DataFrame) -> pd.DataFrame:
+    """Return the table of a chart."""
+    return pd.DataFrame({"series": series, "x": x}).join(100 * errors[["error", "low", "high"]])
 
 
 def noise_name(share: float) -> str:

@@ -22,8 +22,6 @@ from ._wrong_labels import dense
 COSTS = (0.25, 1.0, 4.0, 16.0, 64.0)
 _WIDTHS = (1, 2, 4)  # times the spheres' gamma; the last is about scikit-learn's "scale"
 
-Setting = dict[str, Any]
-
 
 class WarmSearch(ClassifierMixin, BaseEstimator):
     """Choose the most accurate setting of a grid, as `GridSearchCV` does, and refit with it.
@@ -41,16 +39,25 @@ class WarmSearch(ClassifierMixin, BaseEstimator):
         self, X: Any, y: np.ndarray, memberships: Callable[[np.ndarray], np.ndarray] | None = None
     ) -> Self:
         """Search and refit. `memberships` gives ready-made μ for some training rows."""
-        X, settings, scores = dense(X), settings_of(self.grid), []
+        X, splits = dense(X), list(check_cv(self.cv, y, classifier=True).split(X, y))
+        # In the grid's own order: `ParameterGrid` would sort the names.
+        settings = [dict(zip(self.grid, one, strict=True)) for one in product(*self.grid.values())]
 
         def ready(rows: np.ndarray) -> dict[str, np.ndarray]:
             return {} if memberships is None else {"memberships": memberships(rows)}
 
-        for train, test in check_cv(self.cv, y, classifier=True).split(X, y):
+        scores = np.zeros(len(settings))  # which stay 0 where ν is more than the classes allow
+        for train, test in splits:
             self._fit_scaler(X[train])
-            fold = Fold(self.scaled(X[train]), y[train], self.scaled(X[test]), y[test])
-            scores.append(accuracies(self.estimator, settings, fold, **ready(train)))
-        self.best_params_, self.best_score_ = best_of(settings, scores)
+            rows, held, most = self.scaled(X[train]), self.scaled(X[test]), largest_nu(y[train])
+            at = [k for k, setting in enumerate(settings) if setting.get("nu", 0) < most]
+            fits = fit_in_turn(
+                self.estimator, [settings[k] for k in at], rows, y[train], **ready(train)
+            )
+            scores[at] += [np.mean(model.predict(held) == y[test]) / len(splits) for model in fits]
+        # Ties are common. Taking the first would always favour one corner of the grid.
+        tied = np.flatnonzero(scores >= scores.max() - 1e-9)
+        self.best_params_, self.best_score_ = settings[tied[len(tied) // 2]], float(scores.max())
         self._fit_scaler(X)
         self.best_estimator_ = clone(self.estimator).set_params(**self.best_params_)
         self.best_estimator_.fit(self.scaled(X), y, **ready(np.arange(len(y))))
@@ -88,31 +95,8 @@ def tuned(classifier: Any, fixed: Collection[str], fold: Fold, seed: int) -> Any
     return clone(search.fit(fold.X, fold.y).best_estimator_)
 
 
-def settings_of(grid: Mapping[str, Sequence[Any]]) -> list[Setting]:
-    """List a grid in its own order. `ParameterGrid` would sort the names."""
-    return [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
-
-
-def best_of(settings: Sequence[Setting], scores: Any) -> tuple[Setting, float]:
-    """Return the best setting and its mean score, given a row of scores for each fold."""
-    means = np.mean(scores, axis=0)
-    # Ties are common. Taking the first would always favour one corner of the grid.
-    tied = np.flatnonzero(means >= means.max() - 1e-9)
-    return settings[tied[len(tied) // 2]], float(means.max())
-
-
-def accuracies(estimator: Any, settings: Sequence[Setting], fold: Fold, **ready: Any) -> np.ndarray:
-    """Return each setting's accuracy on a fold: 0 where ν is more than its classes allow."""
-    most_nu = largest_nu(fold.y)
-    possible = [k for k, setting in enumerate(settings) if setting.get("nu", 0) < most_nu]
-    fits = fit_in_turn(estimator, [settings[k] for k in possible], fold.X, fold.y, **ready)
-    scores = np.zeros(len(settings))
-    scores[possible] = [np.mean(model.predict(fold.X_test) == fold.y_test) for model in fits]
-    return scores
-
-
 def fit_in_turn(
-    estimator: Any, settings: Sequence[Setting], X: Any, y: np.ndarray, **ready: Any
+    estimator: Any, settings: Sequence[dict[str, Any]], X: Any, y: np.ndarray, **ready: Any
 ) -> Iterator[Any]:
     """Yield one model again and again, fitted with each setting in turn."""
     model, memberships = clone(estimator), {}

@@ -33,16 +33,16 @@ Misread = Sequence[np.ndarray]  # which of each split's test rows a classifier m
 
 
 def error_of(
-    misread: Misread, splits: Sequence[Split], writers: Any, splits_alike: bool = False
+    misread: Misread, splits: Sequence[Split], writers: Any, alike: bool = False
 ) -> dict[str, float]:
     """Count each digit once, however often it was read, and allow for what makes errors cluster.
 
     That is the writer, or the luck of a split's training digits, whichever matters more. The error
-    is that of all readings together or, with `splits_alike`, the mean of the splits' errors.
+    is that of all readings together or, if splits count `alike`, the mean of their errors.
     """
     wrong, rows = np.concatenate(misread), np.concatenate([test for _, test in splits])
     split = np.repeat(np.arange(len(splits)), list(map(len, misread)))
-    weight = 1 / np.bincount(split)[split] if splits_alike else np.ones(len(rows))
+    weight = 1 / np.bincount(split)[split] if alike else np.ones(len(rows))
     weight *= len(set(rows)) / weight.sum()
     effect = max(
         design_effect(np.bincount(cluster, wrong * weight), np.bincount(cluster, weight))

@@ -1,8 +1,7 @@
 """Moving one parameter of the classifier, while the folds and all other settings stay."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import combinations, product
+from itertools import combinations
 from numbers import Real
 from typing import Any
 
@@ -10,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from .. import plotting
-from .._checks import InputError, check_number
+from .._checks import InputError
 from .._parallel import Runner
 from .._statistics import BandRequest, decision_values, in_band, set_band
 from ..analysis import classifier_with
 from ..svm import hyperplanes_of
-from ._data import Data, Fold, experiment, listed, prepared
-from ._result import ERROR, UNTUNED, Result, noise_name, undecided
+from ._data import Fold, experiment, listed, preparing
+from ._result import ERROR, UNTUNED, Result, in_percent, noise_name, undecided
 from ._search import fit_in_turn, tuned
 from ._significance import LEVEL, error_of, tests_of
 from ._wrong_labels import KINDS, check_noise
@@ -25,64 +24,18 @@ _BAND = 0.05  # the share of digits that the band holds before anything is moved
 _COUNTS = ["digits", "errors", "in_band", "errors_in_band"]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Sweep(Result):
     """What `sweep` found; see there."""
 
-    table: pd.DataFrame
-    folds: pd.DataFrame
-    changed: pd.DataFrame
-    untuned: bool
-    _tests: pd.DataFrame
-    """Whose first and second are places among the values."""
-    _parameter: str
-    _setting: str
-    _data: Data
-    _outputs: list[pd.DataFrame]
-    """For each row of the table, what the classifier said of each digit that it had not seen."""
-
     def plot_galleries(self, figure: Any = None, *, ids: bool = True) -> Any:
         """Draw the band's digits at each value side by side, with `plot_gallery`'s options."""
-        if (picture := self._data.picture) is None:
+        if self._picture is None:
             raise InputError("galleries need pictures, and this sweep was of X and y")
-        classes = np.unique(self._data.y[self._data.chosen])
         galleries = [
-            (f"{self._parameter} = {name}", plotting.Scored.of(outputs, classes, width, picture))
-            for name, outputs, width in zip(
-                self._names(), self._outputs, self.table.zero_width, strict=True
-            )
+            (name, plotting.Scored.of(outputs, width, self._picture))
+            for (name, outputs), width in zip(self._outputs, self.table.zero_width, strict=True)
         ]
         return plotting.plot_galleries(galleries, ids=ids, figure=figure)
-
-    def _names(self) -> list[str]:
-        return [
-            _name(value) + f", {noise_name(share)}" * bool(share)
-            for value, share in zip(self.table.value, self.table.noise, strict=True)
-        ]
-
-    def _lines(self) -> Iterator[str]:
-        shown = self.table[["error", "low", "high", "band_share", "support_vectors", "C", "gamma"]]
-        formats = ["{:.2%}"] * 3 + ["{:.1%}", "{:.0f}", "{:.3g}", "{:.3g}"]
-        yield f"{self._parameter}, on {self._setting}:"
-        yield shown.set_axis(self._names()).to_string(formatters=[one.format for one in formats])
-        for share, found in self._tests[self._tests.p_value < LEVEL].groupby("noise"):
-            worse = sorted(set(found["first"].where(found.difference > 0, found["second"])))
-            names = ", ".join(_name(self.table.value[k]) for k in worse)
-            yield f"With {noise_name(share)}, the error is higher at {names} than at another value."
-        yield from undecided(self._tests)
-        yield from [UNTUNED] * self.untuned
-
-    def plot(self, ax: Any = None) -> Any:
-        table, percent = self.table, 100 * self.table[["error", "low", "high"]]
-        if table.value.dtype == object or table.value.nunique() == 1:
-            dots = pd.DataFrame({"name": self._names(), "noise": table.noise}).join(percent)
-            return plotting.plot_dots(dots, ERROR, ax=ax)
-        curves = pd.DataFrame({"name": table.noise.map(noise_name), "x": table.value}).join(percent)
-        if table.noise.nunique() > 1:
-            return plotting.plot_curves(curves, self._parameter, ERROR, ax=ax)
-        band = curves[["x"]].assign(name="In the band", error=100 * table.band_share)
-        curves = pd.concat([curves.assign(name="Error"), band], ignore_index=True)
-        return plotting.plot_curves(curves, self._parameter, f"% of the {self._data.noun}", ax=ax)
 
 
 def sweep(
@@ -138,46 +91,67 @@ def sweep(
     """
     values, params = listed("values", values), dict(params or {})
     check_noise(shares := list(dict.fromkeys(listed("noise", noise))), noise_kind)
-    check_number("repeats", repeats, least=1, whole=True)
     for value in values:  # so that a fault costs no work
         classifier_with(params | {parameter: value}, seed)
-    shared = digits, pair, features, groups, seed, jobs, scheduler, progress
+    shared = digits, pair, features, groups, seed, jobs, scheduler, progress, repeats
     with experiment(*shared, noise_kind) as (data, runner):
         splits = data.splits(cv, seed, repeats)
-        noisy = data.noisy_folds(splits, shares, noise_kind, seed)
-        parts, scores = prepared(runner, map(Fold.dense, noisy)), []
-        for start in range(0, len(parts), len(splits)):
-            level = parts[start : start + len(splits)]
-            scores += _at_one_level(level, parameter, values, params, tune, seed, runner)
+        with preparing(runner):
+            noisy = data.noisy_folds(splits, shares, noise_kind, seed)
+        tested, misread, outputs, measures = np.concatenate([t for _, t in splits]), {}, [], []
+        for share, folds in noisy.items():
+            folds = [fold.dense() for fold in folds]
+            scores = _at_one_level(folds, parameter, values, params, tune, seed, runner)
+            for place, by_fold in enumerate(scores):
+                misread[share, place] = [output.misread.to_numpy() for output, _ in by_fold]
+                output = pd.concat(output for output, _ in by_fold).assign(id=data.ids[tested])
+                outputs.append(output.set_axis(tested)[~pd.Index(tested).duplicated()])
+                measures.append(pd.DataFrame([measure for _, measure in by_fold]))
 
-    places = list(product(shares, range(len(values))))
-    misread = {
-        place: [output.misread.to_numpy() for output, _ in by_fold]
-        for place, by_fold in zip(places, scores, strict=True)
-    }
-    measures = [pd.DataFrame([measure for _, measure in by_fold]) for by_fold in scores]
-    folds = pd.concat(measures, keys=range(len(places)), names=[None, "fold"])
-    by_place = folds.groupby(level=0)
-    table = by_place.mean().assign(**by_place[_COUNTS].sum())
-    errors = pd.DataFrame(error_of(rows, splits, data.writers) for rows in misread.values())
-    table = table.assign(**errors, band_share=table.in_band / table.digits)
+    by_place = pd.concat(measures, keys=range(len(measures)), names=[None, "fold"])
     dtype = None if all(isinstance(value, Real) for value in values) else object
     named = pd.DataFrame({"value": pd.Series(values * len(shares), dtype=dtype)})
     named["noise"] = np.repeat(shares, len(values))
-    tested = np.concatenate([test for _, test in splits])
-    outputs = [pd.concat(output for output, _ in by_fold).set_axis(tested) for by_fold in scores]
+    table = named.join(by_place.groupby(level=0).mean())
+    table = table.assign(**by_place[_COUNTS].groupby(level=0).sum())
+    errors = pd.DataFrame(error_of(rows, splits, data.writers) for rows in misread.values())
+    table = table.assign(**errors, band_share=table.in_band / table.digits)
+    names = [_name(values[k]) + f", {noise_name(share)}" * bool(share) for share, k in misread]
+    tests = tests_of(misread, combinations(range(len(values)), 2), splits, data.writers)
+    untuned = parameter.startswith("membership") and len(values) > 1 and (not tune or "C" in params)
     setting = data.in_words(splits) + f", with labels made wrong {KINDS[noise_kind]}" * any(shares)
     return Sweep(
-        named.join(table),
-        named.join(folds.reset_index("fold")).reset_index(drop=True),
-        data.changed(parts, shares),
-        parameter.startswith("membership") and len(values) > 1 and (not tune or "C" in params),
-        tests_of(misread, combinations(range(len(values)), 2), splits, data.writers),
-        parameter,
-        setting,
-        data,
-        [one.assign(id=data.ids[tested])[~one.index.duplicated()] for one in outputs],
+        [f"{parameter}, on {setting}:", *_findings(table, names, tests), *[UNTUNED] * untuned],
+        _chart(table, names, parameter, data.noun),
+        table=table,
+        folds=named.join(by_place.reset_index("fold")).reset_index(drop=True),
+        changed=data.changed(noisy),
+        untuned=untuned,
+        _picture=data.picture,
+        _outputs=[(f"{parameter} = {name}", one) for name, one in zip(names, outputs, strict=True)],
     )
+
+
+def _findings(table: pd.DataFrame, names: list[str], tests: pd.DataFrame) -> Iterator[str]:
+    shown = table[["error", "low", "high", "band_share", "support_vectors", "C", "gamma"]]
+    formats = ["{:.2%}"] * 3 + ["{:.1%}", "{:.0f}", "{:.3g}", "{:.3g}"]
+    yield shown.set_axis(names).to_string(formatters=[one.format for one in formats])
+    for share, found in tests[tests.p_value < LEVEL].groupby("noise"):
+        places = sorted(set(found["first"].where(found.difference > 0, found["second"])))
+        worse = ", ".join(_name(table.value[k]) for k in places)
+        yield f"With {noise_name(share)}, the error is higher at {worse} than at another value."
+    yield from undecided(tests)
+
+
+def _chart(table: pd.DataFrame, names: list[str], parameter: str, noun: str) -> tuple:
+    if table.value.dtype == object or table.value.nunique() == 1:
+        return in_percent(names, table.noise, table), ERROR
+    if table.noise.nunique() > 1:
+        return in_percent(table.noise.map(noise_name), table.value, table), parameter, ERROR
+    band = pd.DataFrame(
+        {"series": "In the band", "x": table.value, "error": 100 * table.band_share}
+    )
+    return pd.concat([in_percent("Error", table.value, table), band]), parameter, f"% of the {noun}"
 
 
 def _at_one_level(

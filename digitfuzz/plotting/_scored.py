@@ -29,13 +29,7 @@ class Scored:
     """How a digit came by its `label`."""
 
     @classmethod
-    def of(
-        cls,
-        outputs: pd.DataFrame,
-        classes: np.ndarray,
-        zero_width: float,
-        picture: Callable[[int], np.ndarray],
-    ) -> "Scored":
+    def of(cls, outputs: pd.DataFrame, zero_width: float, picture: Callable) -> "Scored":
         """Judge digits by a classifier's outputs alone: id, label, rival, centre and spread."""
         centre, spread = outputs.centre.to_numpy(), outputs.spread.to_numpy()
         decision = decision_values(centre, spread, zero_width)
@@ -44,6 +38,7 @@ class Scored:
             [in_band(decision), decision == 0], ["ambiguous", "contradicted"], "clear"
         )
         samples = outputs.assign(decision=decision, verdict=verdict, suspicion=-centre)
+        classes = np.union1d(outputs.label.tolist(), outputs.rival.tolist())
         ends = np.sort(np.searchsorted(classes, [outputs.label, outputs.rival]), axis=0)
         doubts = pd.Series(decision < 1).groupby(list(ends)).sum()
         pairs = [tuple(classes[list(pair)]) for pair in doubts.nlargest(len(doubts)).index]
@@ -115,7 +110,7 @@ def _read_by(model: Any, digits: Any, features: Any) -> Scored:
     def picture(row: int) -> np.ndarray:
         return Pictures.of(digits.images[[row]], DEFAULT_RECIPE, 1).portrait(0)
 
-    return Scored.of(outputs, classes, zero_width, picture)
+    return Scored.of(outputs, zero_width, picture)
 
 
 def _codes(digits: Digits, classes: np.ndarray) -> np.ndarray:
