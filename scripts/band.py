@@ -32,7 +32,7 @@ def main(argv: list[str] | None = None) -> None:
     top = {"ha": "center", "va": "top", "transform": heaps.get_xaxis_transform()}
     heaps.axvline(0, 0, 0.5, color="black", linestyle=":", linewidth=0.8)
     heaps.text(0, 0.98, "The fuzzy\nband", size=10, weight="bold", **top)
-    heaps.text(0, 0.8, "Too close to call:\na person should\nlook at these.", **top)
+    heaps.text(0, 0.8, "Too close to call\nfor the classifier", **top)
     for side, label in zip((-1, 1), PAIR, strict=True):
         heaps.text(side * (edge + reach) / 2, 0.98, f"Clearly a {label}", size=10, **top)
     heaps.legend(loc="upper right", bbox_to_anchor=(1, 0.85))

@@ -23,8 +23,8 @@ METHODS = {
     "par-ν-SVC": ("par-ν-SVC", []),
     "FSVM": ("FSVM", ["centre", "target", "neighbours"]),
     "WCS-FSVM": ("WCS-FSVM", ["affinity"]),
-    "ours, no μ": (OURS, []),
-    "ours, sphere μ": (OURS, ["spheres"]),
+    "fuzzy hyperplane": (OURS, []),
+    "the same with spheres": (OURS, ["spheres"]),
 }
 
 
@@ -38,20 +38,15 @@ def compare_methods(X: np.ndarray, y: np.ndarray, splits: list, args: Namespace)
     return compare_classifiers(X, y, searches, cv=splits, keep_models=True, **running(args))
 
 
-def draw_table(table: pd.DataFrame) -> Figure:
+def draw_table(table: pd.DataFrame, pair: list[int]) -> Figure:
     """Draw each method's accuracy and size."""
-    figure, grid = panels(1, 2, 2, sharey=True)
+    figure, grid = panels(1, 2, 2.2, sharey=True)
+    figure.suptitle("{}s against {}s: the mean of the splits".format(*pair))
+    rows = table.assign(name=table.method, method="")
     titles = {"test": "Test accuracy, %", "support": "Support vectors"}
     for axes, (measure, title) in zip(grid, titles.items(), strict=True):
         label = f"{title} (± standard deviation)"
-        dot_plot(
-            axes,
-            table.assign(name=table.method, method=""),
-            label,
-            "name",
-            measure,
-            f"{measure}_std",
-        )
+        dot_plot(axes, rows, label, "name", measure, f"{measure}_std")
     return figure
 
 
@@ -82,7 +77,7 @@ def draw_bands(
             train, test=test, features="gradient", params=params | fixed, seed=args.seed
         )
         width = result.summary["settings"]["zero_width"]
-        galleries.append((f"{band}: O_w = {width:.2f}", result))
+        galleries.append((f"{band}: zero_width = {width:.2f}", result))
         for label, own in result.readable.query("split == 'test'").groupby("label"):
             inside, wrong = own.decision.between(0, 1, "neither"), own.predicted != label
             counts.append((band, width, label, inside.sum(), (inside & wrong).sum(), wrong.sum()))
@@ -112,9 +107,9 @@ def main(argv: list[str] | None = None) -> None:
     fits = chosen(comparison)[["method", "repeat", "validation", "test", "support", "parameters"]]
     measures = fits.groupby("method", sort=False)[["validation", "test", "support"]]
     table = measures.mean().join(measures.std().add_suffix("_std")).reset_index()
-    save(args.out, f"table2-digits{suffix}", table, draw_table(table))
+    save(args.out, f"table2-digits{suffix}", table, draw_table(table, args.pair))
     save(args.out, f"table2-splits{suffix}", fits)
-    params = comparison.models[list(METHODS).index("ours, sphere μ")].best_params_
+    params = comparison.models[list(METHODS).index("the same with spheres")].best_params_
     save(args.out, f"fig8-band{suffix}", *draw_bands(digits, splits[0], params, args))
 
 

@@ -54,8 +54,9 @@ def main(argv: list[str] | None = None) -> None:
             linewidths=0.5,
             label="support vector",
         )
-        axes.set(title=f"{kernel} kernel, I_w = 0.5, O_w = 1", xlabel="x₁", ylabel="x₂")
+        axes.set(title=f"{kernel} kernel", xlabel="x₁", ylabel="x₂")
     figure.colorbar(band, ax=grid, label="Degree of the positive class, in the band")
+    figure.suptitle("A fuzzy hyperplane and its band, with margin_width 0.5 and zero_width 1")
     legend_below(figure)
     save(args.out, "fig1-hyperplane", figure)
 
@@ -79,7 +80,7 @@ def main(argv: list[str] | None = None) -> None:
             label="output",
         )
         axes.set(
-            title=f"spread {case.spread}, O_w {case.zero_width}\ndegree {case.degree:.2f}",
+            title=f"spread {case.spread}, zero_width {case.zero_width}\ndegree {case.degree:.2f}",
             ylim=(0, 1.05),
         )
     figure.suptitle("The degree to which a fuzzy output is greater than the fuzzy zero")

@@ -57,12 +57,14 @@ def measure(pair: tuple[int, int], kind: str | None, args: Namespace) -> pd.Data
 
 
 def draw(table: pd.DataFrame) -> Figure:
-    """Draw the mean of the pairs: the errors above, and their differences from the SVC's below."""
+    """Draw the mean of the pairs: the errors above, and the gains over the SVC below."""
     by_point = table.groupby(["kind", "classifier", "noise"], sort=False)
     mean = 100 * by_point[["error", "difference"]].mean().fillna(0)
     # The pairs share no digit, so their intervals add as those of independent errors do.
     reach = 100 * by_point.apply(lambda p: np.linalg.norm(p.high - p.difference) / len(p))
-    mean = mean.assign(low=mean.difference - reach, high=mean.difference + reach)
+    mean = mean.assign(
+        gain=-mean.difference, low=-mean.difference - reach, high=reach - mean.difference
+    )
     mean = mean.reset_index().eval("noise = 100 * noise")
     figure, grid = panels(2, len(KINDS), 4.2, sharex=True)
     for (kind, title), above, below in zip(KINDS.items(), *np.split(grid, 2), strict=True):
@@ -70,15 +72,16 @@ def draw(table: pd.DataFrame) -> Figure:
             mean[mean.kind.isin(["none", kind])].set_index(["classifier", "noise"]),
             above is grid[0],
         )
-        errors, gains = own[["error"]], own[["difference", "low", "high"]]
-        plot_curves(errors.reset_index(), "", "Error, %" * first, ax=above)
-        label = "Less the SVC's, points\n(95% interval)" * first
+        errors, gains = own[["error"]], own[["gain", "low", "high"]]
+        plot_curves(errors.reset_index(), "", "Test error, %" * first, ax=above)
+        label = "Gain over the SVC, points\n(shaded: 95% interval)" * first
         plot_curves(gains.reset_index(), "Wrong labels, %", label, ax=below)
         above.set_title(title)
         below.autoscale(axis="y")
         below.set_xticks(own.index.unique("noise"))
         for axes in (above, below):
             axes.get_legend().remove()
+    figure.suptitle("Does a membership help against wrong training labels?")
     legend_below(figure, 5)
     return figure
 

@@ -17,9 +17,9 @@ BASE = {"C": 1.0, "vagueness": 0.3, "margin_width": 0.5, "gamma": 1.0, "tol": 1e
 PAPERS = {"membership": None, "zero_width": None}  # no μ, and O_w = I_w
 SWEEPS = {
     "fig3-vagueness": ("vagueness", "vagueness v", [0.01, 0.05, *(k / 10 for k in range(1, 9))]),
-    "fig4-margin-width": ("margin_width", "margin width I_w = O_w", [k / 10 for k in range(1, 10)]),
+    "fig4-margin-width": ("margin_width", "margin width I_w", [k / 10 for k in range(1, 10)]),
     "fig5-cost": ("C", "per-sample cost C", [10.0**k for k in range(-3, 5)]),
-    "fig6-kernel-width": ("gamma", "RBF kernel's q", [2.0**k for k in range(-10, 7, 2)]),
+    "fig6-kernel-width": ("gamma", "kernel's gamma, q", [2.0**k for k in range(-10, 7, 2)]),
 }
 MEASURES = [
     "Support vectors",

@@ -98,10 +98,12 @@ def main(argv: list[str] | None = None) -> None:
     args = parser.parse_args(argv)
     paths = args.prices or sorted((ROOT / "data/stocks").glob("*.csv"))
     table = pd.concat([measure(path, args) for path in paths], ignore_index=True)
+    print(table.groupby("method", sort=False).walk_forward.mean().round(1).to_string())
     figure, grid = panels(1, 2, 1.2 + 0.55 * table.company.nunique(), sharey=True, sharex=True)
-    dot_plot(grid[0], table, "Best ten-fold accuracy on the grid, %", "company", "best_cv")
-    label = "Walk-forward accuracy, % (± standard error)"
+    dot_plot(grid[0], table, "Best accuracy on shuffled days, %", "company", "best_cv")
+    label = "Accuracy on later days, % (± standard error)"
     dot_plot(grid[1], table, label, "company", "walk_forward", "walk_forward_se")
+    figure.suptitle("Will the share rise tomorrow? A coin gets 50%")
     legend_below(figure, 6)
     save(args.out, "table3-own-prices" if args.prices else "table3-stocks", table, figure)
 

@@ -25,7 +25,7 @@ def main(argv: list[str] | None = None) -> None:
     )
     parser.add_argument("--pair", nargs=2, default=["2", "7"], metavar=("A", "B"))
     parser.add_argument("--parameter", default="zero_width", help="of FuzzyHyperplaneSVC")
-    parser.add_argument("--values", nargs="+", type=value, default=[0.5, 1.0, 1.5])
+    parser.add_argument("--values", nargs="+", type=value, default=[0.5, 0.75, 1.0])
     args = parser.parse_args(argv)
 
     digits = args.data or load_sample()

@@ -61,13 +61,20 @@ def main(argv: list[str] | None = None) -> None:
     tables = [measure(name, args) for name in names]
     table = pd.concat(tables, keys=[Path(name).stem for name in names], names=["data"])
     table = table.reset_index("data").reset_index(drop=True)
+    print(table.groupby("method", sort=False).nested.mean().round(1).to_string())
+    costs = table.set_index(["method", "data"])[["support", "fit_ms"]]
+    ratios = (costs.loc[OURS] / costs.loc["C-SVC"]).agg(["min", "max"])
+    print(f"The {OURS}'s, over C-SVC's:", ratios.round(1), sep="\n")
     figure, grid = panels(
         1, 3, 1.2 + 0.45 * table.data.nunique(), sharey=True, width_ratios=[2, 1, 1]
     )
-    dot_plot(grid[0], table, "Nested accuracy, % (± standard error)", "data", "nested", "nested_se")
+    dot_plot(
+        grid[0], table, "Held-out accuracy, % (± standard error)", "data", "nested", "nested_se"
+    )
     dot_plot(grid[1], table, "Training time, ms", "data", "fit_ms")
     dot_plot(grid[2], table, "Support vectors", "data", "support")
     log_axis(grid[1])
+    figure.suptitle("Five tuned classifiers on tabular data, one class against the rest")
     legend_below(figure, 5)
     save(args.out, "table1-own-data" if args.data else "table1-benchmarks", table, figure)
 

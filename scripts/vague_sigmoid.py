@@ -116,6 +116,7 @@ def draw_table(table: pd.DataFrame) -> Figure:
     dot_plot(grid[1], table, "CPU time, ms", "data", "cpu_ms")
     dot_plot(grid[2], table, "Positive eigenvalues, %", "data", "positive_eigenvalues")
     log_axis(grid[1])
+    figure.suptitle("Four sigmoid kernels and RBF, each tuned, in five folds")
     legend_below(figure, 5)
     return figure
 
@@ -147,6 +148,9 @@ def draw_regions(seed: int) -> Figure:
     for axes, (title, values) in zip(grid[1:], maps.items(), strict=True):
         shading = axes.pcolormesh(*mesh, values, cmap="cividis", vmin=0, vmax=1)
         axes.set(title=title, aspect="equal")
+    figure.suptitle(
+        "The vague value of each point: how far it is of class A, is not, or is undecided"
+    )
     figure.colorbar(shading, ax=grid, shrink=0.6)
     legend_below(figure)
     return figure
@@ -165,6 +169,10 @@ def main(argv: list[str] | None = None) -> None:
     results = pd.concat({name: measure(*both, args) for name, both in sets.items()}, names=["data"])
     groups = results.groupby(["data", "method"], sort=False)
     table = groups.mean().assign(accuracy_se=groups.accuracy.sem()).reset_index()
+    theirs = table[table.data != "2 vs 7"].set_index(["method", "data"])
+    ratios = (theirs.cpu_ms / theirs.cpu_ms["tanh"]).groupby("method").median()
+    means = theirs.groupby("method")[["accuracy"]].mean().assign(time_over_tanh=ratios)
+    print(means.round(1).to_string())
 
     stem = "vague-own-data" if args.data else "vague"
     sizes = [(name, *X.shape, len(np.unique(y))) for name, (X, y) in sets.items()]

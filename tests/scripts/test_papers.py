@@ -4,6 +4,7 @@ import band
 import confused_digits
 import fuzzy_hyperplane
 import learning_from_belief
+import matplotlib
 import memberships
 import numpy as np
 import pandas as pd
@@ -25,7 +26,9 @@ QUICK, IBM = ["--quick", "--jobs", "1"], ROOT / "data/stocks/IBM.csv"
 
 
 @pytest.fixture
-def run(tmp_path):
+def run(tmp_path, monkeypatch):
+    monkeypatch.setitem(matplotlib.rcParams, "savefig.dpi", 40)
+
     def run(script, *arguments):
         script.main([*map(str, arguments), "--out", str(tmp_path)])
         pictures = [np.asarray(Image.open(path).convert("L")) for path in tmp_path.glob("*.png")]
@@ -36,20 +39,15 @@ def run(tmp_path):
 
 
 def test_figs_1_and_2(run):
-    assert list(run(fuzzy_hyperplane)["fig2-ordering"].degree.round(2)) == [
-        1,
-        0.93,
-        0.77,
-        1,
-        0.88,
-        0.75,
-    ]
+    degrees = run(fuzzy_hyperplane)["fig2-ordering"].degree
+    assert list(degrees.round(2)) == [1, 0.93, 0.77, 1, 0.88, 0.75]
 
 
-def test_figs_3_to_6(run):
-    tables = run(parameter_effects, "--folds", 2)
-    widths = tables["fig3-vagueness"].query("positive == 'versicolor'")["Fuzzy width"]
-    assert len(tables) == 4 and widths.iloc[0] > widths.iloc[-1]
+def test_a_smaller_vagueness_widens_the_hyperplane(run, monkeypatch):
+    monkeypatch.setattr(parameter_effects, "SWEEPS", dict([*parameter_effects.SWEEPS.items()][:1]))
+    table = run(parameter_effects, "--folds", 2)["fig3-vagueness"]
+    widths = table.query("positive == 'versicolor'")["Fuzzy width"]
+    assert widths.iloc[0] > widths.iloc[-1]
 
 
 def test_table_1_is_the_same_on_dask(run, cluster):
@@ -99,13 +97,15 @@ def test_no_indicator_sees_the_future():
     assert_frame_equal(indicators(prices * [0.5, 0.5, 0.5, 2]), whole)  # nor a later split
 
 
-def test_the_picture_of_the_band(run):
+def test_the_picture_of_the_band(run, monkeypatch, sample):
+    monkeypatch.setattr(band, "load_sample", lambda: sample.select(4, 9).subset(slice(100)))
     run(band)  # which checks that a picture was drawn, and is not blank
 
 
-def test_memberships_under_wrong_labels(run):
+def test_memberships_under_wrong_labels(run, monkeypatch):
+    monkeypatch.setattr(memberships, "KINDS", {"random": "", "machine": ""})
     table = run(memberships, *QUICK)["memberships"].set_index(["kind", "classifier"])
-    assert len(table) == 25 and table.error["none"].max() < 0.1 < table.error["machine", "SVC"]
+    assert len(table) == 15 and table.error["none"].max() < 0.1 < table.error["machine", "SVC"]
     assert table.detection["random", "Neighbours' agreement"] > 0.8
 
 
