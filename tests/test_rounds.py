@@ -227,10 +227,3 @@ def test_a_pair_review_takes_other_classes_and_a_download_that_takes_one_back(da
     pd.concat([first, undo]).to_csv("later.csv", index=False)
     review.add("later.csv")
     assert review.decisions.empty
-
-
-def test_a_run_of_data_in_memory_is_not_analysed_again_with_other_options(data):
-    digits = load(data)
-    review = Review(analyze(load(digits.images, digits.labels), (2, 7), params=QUICK))
-    with pytest.raises(ValueError, match="memory"):
-        review.analysis()

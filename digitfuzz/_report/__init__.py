@@ -1,17 +1,5 @@
 """The page: as one file that works offline, and in parts for the server of a review."""
 
-from ._contents import belief_columns, case_rows, listed_decisions
-from ._explanations import explain_digits, explain_pair
-from ._page import render_page, render_report
-from ._pictures import sheet_of
+import lazy_loader
 
-__all__ = [
-    "belief_columns",
-    "case_rows",
-    "explain_digits",
-    "explain_pair",
-    "listed_decisions",
-    "render_page",
-    "render_report",
-    "sheet_of",
-]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -14,8 +14,10 @@ import pandas as pd
 from .._checks import counted
 from ..analysis import Analysis, Finding, Rank, to_check, words
 from ..datasets import DROP, class_of, spelt
+from ..membership import grade
 from ._packing import number_column, text_column
 
+_REACHES = np.linspace(0, 3, 151)  # in radii: where the membership curve is drawn
 _CLASS_COLUMNS = ("first", "second", "label", "rival")
 _TEXTS = (
     *("id", "split", "label", "class", "best", "predicted", "rival", "verdict", "reason", "cause"),
@@ -51,6 +53,7 @@ def overview(result: Analysis) -> dict[str, Any]:
     is_foreign = (summary["reference"] or {}).get("fit") == "foreign"
     labels = {*cases.labels.tolist(), *cases.table.best.dropna().astype(str)} - {"", DROP}
     choices = summary["source_classes"] if result.labelled else sorted(map(class_of, labels))
+    grades = grade(_REACHES, summary["settings"].get("membership__lambda1", 0))
     return {
         "name": name,
         "title": f"{name}: {counted(len(cases.table), cases.noun)}",
@@ -64,6 +67,7 @@ def overview(result: Analysis) -> dict[str, Any]:
         "classes": list(map(str, summary["classes"])),
         "choices": list(map(str, choices)),
         "zeroWidth": summary["settings"]["zero_width"],
+        "membershipCurve": np.c_[_REACHES, grades].round(3).tolist(),
         "confusion": result.confusion.to_numpy().tolist(),
         "pairs": [] if is_foreign else _rows(result.pairs),
         "styles": _rows(result.spheres.astype({"sphere": str})),
@@ -95,20 +99,21 @@ def _rows(table: pd.DataFrame) -> list[dict[str, Any]]:
 
 def listed_decisions(result: Analysis, decisions: pd.DataFrame) -> list[dict[str, Any]]:
     """Return the decisions that stand, by the page's rows, and the source's open disputes."""
-    rows, decided = case_rows(result).to_dict(), set(decisions["id"])
-    listed = decisions[["id", "correction", "author", "time", "replaces"]].to_dict("records") + [
-        {"id": id, "correction": spelt(str(label)), "author": author, "time": "", "replaces": ""}
+    decided, names = set(decisions["id"]), ["id", "correction", "was", "author", "time", "replaces"]
+    in_source = [
+        [id, spelt(str(label)), "", author, "", ""]
         for id, sides in result.summary["source_disputes"].items()
         for author, label in sides
         if id not in decided
     ]
-    return [{"row": rows[one.pop("id")]} | one for one in listed if one["id"] in rows]
+    listed = pd.DataFrame(decisions[names].to_numpy().tolist() + in_source, columns=names)
+    listed = listed.join(case_rows(result).rename("row"), "id", how="inner")
+    return listed.drop(columns="id").to_dict("records")
 
 
 def records(result: Analysis) -> dict[str, Any]:
     """Return the packed columns. One that this run lacks is there, and empty."""
     cases, samples, gone = result.cases, result.samples, result.removed.decisions
-    checks = pd.Series(cases.checks, cases.ids)
     digits = samples.assign(
         **{"class": result.assigned},
         group=samples.id.map(result.duplicates.set_index("id").group).astype("Int64"),
@@ -117,7 +122,7 @@ def records(result: Analysis) -> dict[str, Any]:
     table = table.assign(
         label=table[cases.label_name].replace("", None),
         predicted=table[cases.reading_name].replace("", None),
-        check=table.id.map(checks),
+        check=table.id.map(pd.Series(cases.checks, cases.ids)),
         to_check=to_check(table),
     )
     removed = gone[["id", "check"]].assign(

@@ -6,16 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..analysis import Analysis, Direction, membership_sentences
-from ..membership import grade
 
 _NEIGHBOURS, _STYLES = 5, 2  # of the label, and of the rival
-_REACHES = np.linspace(0, 3, 151)  # in radii: where the membership curve is drawn
-
-
-def membership_curve(result: Analysis) -> list[list[float]]:
-    """Return memberships against distances in radii."""
-    steepness = result.summary["settings"].get("membership__lambda1", 0)
-    return np.c_[_REACHES, grade(_REACHES, steepness)].round(3).tolist()
 
 
 def explain_digits(result: Analysis, rows: ArrayLike) -> dict[int, dict[str, Any]]:

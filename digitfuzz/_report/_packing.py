@@ -41,11 +41,6 @@ def text_column(parts: Iterable[pd.Series]) -> dict[str, Any]:
     return {"codes": _pack_integers(np.concatenate(codes)), "texts": pack_json(texts)}
 
 
-def packed_size(value: Any) -> int:
-    """Return the bytes that packed data takes in the page."""
-    return len(json.dumps(value))
-
-
 def _pack_integers(values: np.ndarray) -> str:
     # All the lowest bytes come first, and so on: the higher ones then deflate to almost nothing.
     return pack(values.astype("<i4").view(np.uint8).reshape(-1, 4).T.tobytes())

@@ -1,22 +1,22 @@
 """The page itself, and report.html, which holds all that it needs in order to work offline."""
 
-import base64
-from collections.abc import Callable, Iterator
-from importlib.resources import files
-from importlib.resources.abc import Traversable
+import html
+import json
+from base64 import b64encode
+from pathlib import Path
+from string import Template
 from typing import Any
 
 import numpy as np
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ..analysis import Analysis
 from ._contents import overview, records
-from ._explanations import explain_digits, explain_pair, membership_curve
-from ._packing import pack_json, packed_size
+from ._explanations import explain_digits, explain_pair
+from ._packing import pack_json
 from ._pictures import by_urgency, choose_pictures
 
-_MOST_BYTES = 14_000_000  # of records and pictures, so that the file can still go by mail
-_PICTURE_BYTES = 1_500_000  # that pictures get, however much the records take
+_TEMPLATES = Path(__file__).with_name("templates")
+_STYLES = ("base", "views", "digits", "ask", "dialog", "charts")
 # Explaining takes time, and the server does it for whatever is opened. The file has only these.
 _MOST_DIGITS, _MOST_PAIRS = 300, 3
 
@@ -28,46 +28,29 @@ def render_report(result: Analysis) -> str:
     pairs = result.pairs[np.fmax(result.pairs.errors, result.pairs.doubtful) > 0].head(_MOST_PAIRS)
     digits = explain_digits(result, rows)
     whys = [explain_pair(result, *pair) for pair in pairs[["first", "second"]].to_numpy().tolist()]
-
-    def albums(taken: int) -> dict[str, Any]:
-        return choose_pictures(result, digits, whys, max(_MOST_BYTES - taken, _PICTURE_BYTES))
-
-    return render_page(result, "offline", {"explanations": digits, "explainedPairs": whys}, albums)
+    told = {"explanations": digits, "explainedPairs": whys}
+    return render_page(result, "offline", told, choose_pictures(result, digits, whys))
 
 
-def render_page(
-    result: Analysis,
-    home: str,
-    more: dict[str, Any],
-    albums: Callable[[int], dict[str, Any]] = lambda taken: {},
-) -> str:
-    """Return the page for one of script/homes/, with what `more` that home needs to be told.
-
-    `albums` gives its pictures, given the bytes that all else has taken.
-    """
-    run = overview(result) | {"membershipCurve": membership_curve(result)} | more
-    data = {"run": pack_json(run), "columns": records(result)}
-    data["albums"] = albums(packed_size(data))
-    script = files(__package__) / "templates" / "script"
-    modules = dict(_modules(script, "report"))
-    modules |= _modules(script / "homes" / home, "report/home")
-    modules["report/kind.js"] = _address(script / "kinds" / f"{result.cases.noun}.js")
-    environment = Environment(
-        loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined
+def render_page(result: Analysis, home: str, told: dict[str, Any], albums: dict[str, Any]) -> str:
+    """Return the page for one of script/homes/, with what that home needs to be `told`."""
+    run, script = overview(result) | told, _TEMPLATES / "script"
+    # An import map lets the script's modules import each other inside one file.
+    shared = [*script.glob("*.js"), *script.glob("charts/*.js"), *script.glob("views/*.js")]
+    modules = {path.relative_to(script).as_posix(): path for path in shared}
+    modules |= {f"home/{path.name}": path for path in script.glob(f"homes/{home}/*.js")}
+    modules["kind.js"] = script / "kinds" / f"{result.cases.noun}.js"
+    imports = {
+        f"report/{name}": "data:text/javascript;base64," + b64encode(path.read_bytes()).decode()
+        for name, path in sorted(modules.items())
+    }
+    findings = [html.escape(one["text"]) for one in run["findings"] if one["notable"]]
+    # The user's text is either escaped, or packed in base64.
+    return Template((_TEMPLATES / "report.html").read_text("utf-8")).substitute(
+        title=html.escape(run["title"]),
+        findings="".join(f"<li>{text}</li>" for text in findings),
+        connections="'self'" if home == "served" else "'none'",
+        style="".join((_TEMPLATES / f"style/{name}.css").read_text("utf-8") for name in _STYLES),
+        data=json.dumps({"run": pack_json(run), "columns": records(result), "albums": albums}),
+        modules=json.dumps({"imports": imports}),
     )
-    return environment.get_template("report.html").render(
-        title=run["title"], findings=run["findings"], home=home, data=data, modules=modules
-    )
-
-
-def _modules(folder: Traversable, prefix: str) -> Iterator[tuple[str, str]]:
-    """Yield an import map, which lets the script's modules import each other inside one file."""
-    for entry in sorted(folder.iterdir(), key=str):
-        if entry.is_dir() and entry.name not in ("homes", "kinds"):
-            yield from _modules(entry, f"{prefix}/{entry.name}")
-        elif entry.name.endswith(".js"):
-            yield f"{prefix}/{entry.name}", _address(entry)
-
-
-def _address(module: Traversable) -> str:
-    return f"data:text/javascript;base64,{base64.b64encode(module.read_bytes()).decode()}"

@@ -1,6 +1,5 @@
 """The page's pictures, in sheets that it opens when needed; and which of them report.html holds."""
 
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,13 +9,14 @@ from PIL import Image
 from .._checks import InputError
 from ..analysis import Analysis, to_check
 from ._contents import first_case
-from ._packing import number_column, pack, packed_size
+from ._packing import number_column, pack
 
+# In bytes, for each view, so that the file can still go by mail.
+_ROOM = {"portrait": 11_000_000, "original": 1_400_000, "normalised": 500_000, "strokes": 100_000}
 _MOST_PICTURES = 20_000  # small ones would fit more, but take too long to pack
 _MOST_ORDINARY = 3000  # of them, that nothing in the page points to
 _SHARP = 1280  # the first pictures stay whole; later ones are halved if larger than a card
 _CARD_SIDE = 80
-_EXTRA_SHARE = 0.1  # of the room, for each view other than the portrait
 _MOST_REMOVED = 1000
 _MOST_COLOURED = 12  # digits, since colouring one's strokes takes some 5 ms
 _SHEET = 128  # pictures
@@ -55,20 +55,17 @@ def by_urgency(table: pd.DataFrame) -> np.ndarray:
 
 
 def choose_pictures(
-    result: Analysis, explained: dict[int, Any], pairs: list[dict[str, Any]], room: int
+    result: Analysis, explained: dict[int, Any], pairs: list[dict[str, Any]]
 ) -> dict[str, Any]:
-    """Return an album for each view, which together take about `room` bytes at most."""
+    """Return an album for each view."""
     first, table, rows = first_case(result), result.cases.table, np.array(list(explained), int)
     total = first + len(table) + len(result.removed.decisions)
-    album = partial(_album, result, total)
-    albums = {view: album(view, rows, _EXTRA_SHARE * room) for view in ("original", "normalised")}
-    albums["strokes"] = album("strokes", rows[:_MOST_COLOURED], _EXTRA_SHARE * room)
-
     cases = by_urgency(table)
     urgent = np.count_nonzero(to_check(table) | (table.verdict != "clear"))
     typical = result.readable.filter(["writer", "style", "membership"]).assign(own=result.assigned)
     typical = typical.sort_values("membership", ascending=False, kind="stable")
     neighbours = np.ravel([why["neighbours"] for why in explained.values()])
+    findings = [one for one in result.findings if one.table == "samples"]
     wanted = [
         *(pair["examples"] for pair in pairs),
         first + cases[:urgent][: _MOST_PICTURES // 2],
@@ -77,34 +74,29 @@ def choose_pictures(
         typical.groupby("style").head(_EXAMPLES).index,
         neighbours[neighbours >= 0],
         first + cases[:urgent],
-        *(
-            one.rows
-            for one in result.findings
-            if one.table == "samples" and one.kind != "no labels"
-        ),
+        *(one.rows for one in findings if one.kind != "no labels"),
         _same_hands(result, typical, rows),
         first + cases[urgent:][:_MOST_ORDINARY],
         by_urgency(result.samples)[:_MOST_ORDINARY],
     ]
-    portraits = album("portrait", np.concatenate(wanted).astype(int), room - packed_size(albums))
-    return albums | {"portrait": portraits}
+    views = {"original": rows, "normalised": rows, "strokes": rows[:_MOST_COLOURED]}
+    views["portrait"] = np.concatenate(wanted).astype(int)
+    return {view: _album(result, total, view, some) for view, some in views.items()}
 
 
 def _same_hands(result: Analysis, typical: pd.DataFrame, rows: np.ndarray) -> np.ndarray:
     """Return some digits of both classes by the writer of each of `rows`."""
     if "writer" not in typical:
         return rows
-    examples = typical.groupby(["writer", "own"]).head(_EXAMPLES)
-    examples = examples[["writer", "own"]].astype(str).reset_index(names="row")
-    sides = typical.assign(rival=result.samples.rival).loc[rows, ["writer", "own", "rival"]]
-    names = sides.astype(str).to_numpy()
-    asked = pd.DataFrame({"writer": names[:, 0].repeat(2), "own": names[:, 1:].ravel()})
-    return asked.drop_duplicates().merge(examples).row.to_numpy()
+    writers, examples = typical.writer[rows], typical.groupby(["writer", "own"]).head(_EXAMPLES)
+    sides = typical.own[rows], result.samples.rival[rows]
+    asked = [pair for side in sides for pair in zip(writers, side, strict=True)]
+    return examples.index[pd.MultiIndex.from_frame(examples[["writer", "own"]]).isin(asked)]
 
 
-def _album(result: Analysis, total: int, view: str, rows: np.ndarray, room: float) -> Any:
+def _album(result: Analysis, total: int, view: str, rows: np.ndarray) -> dict[str, Any]:
     """Pack the pictures of `rows`, out of `total`, in order until the room is used up."""
-    rows, sheets = pd.unique(rows)[:_MOST_PICTURES], []
+    rows, sheets, room = pd.unique(rows)[:_MOST_PICTURES], [], _ROOM[view]
     for start in range(0, len(rows), _SHEET):
         pictures = _pictures(result, view, rows[start : start + _SHEET].tolist())
         sheet = _sheet(pictures if start < _SHARP else list(map(_halved, pictures)))

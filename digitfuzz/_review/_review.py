@@ -10,10 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._analyze import analyze, examine
+from .._analyze import examine
 from .._belief import Step, next_step
 from .._checks import InputError, check_number, counted
-from .._origin import load_again, recorded_options
 from .._runs import is_run, load_run
 from .._storage import append_decisions, read_log, read_undos
 from ..analysis import Analysis, Beliefs, Cases, as_digits, draw_order, text_column
@@ -21,10 +20,10 @@ from ..datasets import (
     DROP,
     KEEP,
     UNDO,
-    Digits,
     about,
     class_of,
     decide,
+    lacking,
     read_corrections,
     spelt,
     standing,
@@ -79,18 +78,11 @@ class _State:
             return replace(step, action="done", remaining=0)
         return replace(step, remaining=min(step.remaining, int(self.is_open.sum())))
 
-    @cached_property
-    def drawn(self) -> np.ndarray:
-        """The places of the cases that the random check still wants."""
-        if self.step.action != "check":
-            return np.empty(0, int)
-        order = draw_order(len(self.is_open), self.seed, self.step.draw)
-        return order[self.is_open[order]][: self.step.remaining]
-
     def questions(self, n: int) -> pd.Series:
         """Return why each of the next cases is asked, by its place."""
-        if len(self.drawn):
-            return pd.Series("check", self.drawn[:n])
+        if (step := self.step).action == "check":
+            order = draw_order(len(self.is_open), self.seed, step.draw)
+            return pd.Series("check", order[self.is_open[order]][: min(n, step.remaining)])
         disputed = np.flatnonzero(np.isin(self.cases.ids, list(self.disputed)))
         asked = self.beliefs.ask(n)
         if not len(asked := asked[self.is_open[asked]]):  # only copies of answered cases are left
@@ -147,24 +139,24 @@ class Review:
         check_number("target, a share such as 0.01,", target, above=0, below=1)
         self.target, self.author = target, author
         self._folder = Path(digits) if is_run(digits) else None
-        self._result = load_run(digits) if self._folder else None
-        self._result = digits if isinstance(digits, Analysis) else self._result
-        self._source: Digits | None = None
-        self._drawn: dict[str, tuple[int, str]] = {}  # each one's draw, and the label shown
-        if (result := self._result) is None:
-            self._source = as_digits(digits, fields)
-            self._options = {"reference": reference, "fields": fields, "seed": seed}
-            self._cases, self._log = examine(self._source, decisions, **self._options)
-            self._source_disputes: Mapping[str, Any] = self._source.disputed
+        digits = load_run(digits) if self._folder else digits
+        self._run = run = digits if isinstance(digits, Analysis) else None
+        if run is None:
+            self._source = source = as_digits(digits, fields)
+            cases, log = examine(source, decisions, reference=reference, fields=fields, seed=seed)
+            disputes: Mapping[str, Any] = source.disputed
         else:
-            self._options = {"fields": result.fields is not None, "seed": result.seed}
-            self._cases, self._log = result.cases, result.decisions
-            self._source_disputes = result.summary["source_disputes"]
-            if not self._cases.has_evidence:
-                self._cases = self._examined_again(result, reference)
-        self._adopt(self._log)
+            cases = run.cases if run.cases.has_evidence else _examined_again(run, reference)
+            log, disputes, seed = run.decisions, run.summary["source_disputes"], run.seed
+        self._cases, self._log = cases, log
+        self._state = _State(cases, standing(log), disputes, target, seed)
+        self._places, self._labels, self._checks = (
+            dict(zip(cases.ids.tolist(), values.tolist(), strict=True))
+            for values in (np.arange(len(cases.ids)), cases.labels, cases.checks)
+        )
+        self._drawn: dict[str, tuple[int, str]] = {}  # each one's draw, and the label shown
         self.refresh()
-        if result is not None and decisions is not None:
+        if run is not None and decisions is not None:
             self.add(decisions)
 
     def __repr__(self) -> str:
@@ -204,26 +196,17 @@ class Review:
         """
         if not isinstance(answers, Mapping | pd.Series):
             raise InputError("answers are a mapping from id to a label, 'keep' or 'drop'")
-        state, cases = self._state, self._cases
-        places = [self._place(id) for id, _ in answers.items()]
-        ids, said = cases.ids[places].tolist(), state.answers[places]
-        was = np.where(np.isin(said, ["", DROP]), cases.labels[places], said).tolist()
-        words = list(map(self._word, places, dict(answers).values(), was))
-        drawn = {
-            id: self._drawn[id]
-            for id, one in zip(ids, said, strict=True)
-            if id in self._drawn and not one
+        words = {id: self._word(self._known(id), answer) for id, answer in answers.items()}
+        said = set(self.decisions["id"])
+        drawn = {id: self._drawn[id] for id in words if id in self._drawn and id not in said}
+        columns = {
+            "check": self._checks,
+            "draw": {id: str(draw) for id, (draw, _) in drawn.items()},
+            "best": {id: best for id, (_, best) in drawn.items()},
+            # Where there is no label, it is the best one that a check judges.
+            "was": {id: class_of(best) for id, (_, best) in drawn.items() if not self._labels[id]},
         }
-        rows = decide(
-            dict(zip(ids, words, strict=True)),
-            self._log,
-            self.author,
-            check=dict(zip(ids, cases.checks[places], strict=True)),
-            was=dict(zip(ids, map(class_of, was), strict=True)),
-            draw={id: draw for id, (draw, _) in drawn.items()},
-            best={id: best for id, (_, best) in drawn.items()},
-        )
-        self._append(rows)
+        self._append(decide(words, self._log, self.author, self._labels, **columns))
 
     def undo(self, ids: Iterable[str]) -> None:
         """Take back your last answer on each of some cases.
@@ -232,11 +215,8 @@ class Review:
         ----------
         ids : list of str
         """
-        places = list(map(self._place, ids))
-        checks = dict(
-            zip(self._cases.ids[places].tolist(), self._cases.checks[places], strict=True)
-        )
-        self._append(decide(dict.fromkeys(checks, UNDO), self._log, self.author, check=checks))
+        undos = dict.fromkeys(map(self._known, ids), UNDO)
+        self._append(decide(undos, self._log, self.author, check=self._checks))
 
     def add(self, corrections: Any) -> None:
         """Take in decisions from elsewhere, such as a colleague's download from the report.
@@ -245,24 +225,18 @@ class Review:
         ----------
         corrections : path, dict, DataFrame or a list of these
         """
-        cases, digits = self._cases, self._source or self._stored()
+        cases, run = self._cases, self._run
+        digits = self._source if run is None else run.cases.as_digits(run)
         more = corrections if isinstance(corrections, list | tuple) else [corrections]
-        checks = dict(zip(cases.ids.tolist(), cases.checks.tolist(), strict=True))
-        is_pair = self._source is None and self.result.is_pair  # other classes may then be named
-        spell = cases.spelling(None if is_pair else digits)
-        merged = read_corrections([self.decisions, *more], digits, spell, checks)
-        known = pd.MultiIndex.from_frame(self._log[["id", "time"]])
-        is_new = ~pd.MultiIndex.from_frame(merged[["id", "time"]]).isin(known)
-        undos = about(read_undos(more), checks)  # of which the decisions that stand show no trace
-        undos = undos[~pd.MultiIndex.from_frame(undos[["id", "time"]]).isin(known)]
-        self._append(pd.concat([cases.accepted(merged)[is_new], undos]))
+        spell = cases.spelling(None if run and run.is_pair else digits)  # a pair has other classes
+        merged = read_corrections([self.decisions, *more], digits, spell, self._checks)
+        undos = about(read_undos(more), self._checks)  # of which what stands shows no trace
+        self._append(lacking(pd.concat([cases.accepted(merged), undos]), self._log))
 
     def refresh(self) -> None:
         """Take in whatever others have added to the run folder's log."""
         if self._folder is not None:
-            logged = about(read_log(self._folder), pd.Series(self._cases.checks, self._cases.ids))
-            if len(log := pd.concat([self._log, logged]).drop_duplicates()) > len(self._log):
-                self._adopt(log)
+            self._adopt(lacking(about(read_log(self._folder), self._checks), self._log))
 
     @property
     def decisions(self) -> pd.DataFrame:
@@ -274,14 +248,10 @@ class Review:
         """A row a case: `id`, `best`, `p_best_wrong` and whom it is `labelled_by`."""
         cases, state = self._cases, self._state
         best = state.beliefs.best
-        by = np.select(
-            [state.answers != "", best == "", best == cases.labels],
-            ["person", "", "source"],
-            "model",
-        )
-        order = np.arange(len(best))
-        if self._source is not None:  # a run has the training split first
-            order = pd.Index(cases.ids).get_indexer(self._source.ids)
+        kinds = [state.answers != "", best == "", best == cases.labels]
+        by = np.select(kinds, ["person", "", "source"], "model")
+        # Cases have the training split first, which the source need not.
+        order = pd.Index(cases.ids).get_indexer(cases.ids if self._run else self._source.ids)
         return self._table(order).assign(labelled_by=text_column(by[order]))
 
     @property
@@ -304,83 +274,49 @@ class Review:
         """Whether the estimate is within the target, and a random check has not vetoed it."""
         return self.step.action == "done"
 
-    @property
-    def result(self) -> Analysis:
-        """The latest analysis, which may not know of the latest answers."""
-        return self.analysis() if self._result is None else self._result
-
-    def analysis(self) -> Analysis:
-        """Analyse the collection anew, with all answers.
-
-        Returns
-        -------
-        Analysis
-
-        Raises
-        ------
-        ValueError
-            If it began from a run of data in memory. Give `decisions` to `analyze` yourself.
-        """
-        digits, options = self._source, self._options
-        if digits is None:
-            digits = load_again(self.result, "data", {})
-            options = recorded_options(self.result) | {"test": load_again(self.result, "test", {})}
-        self._result = analyze(digits, corrections=self.decisions, **options)
-        return self._result
-
-    def _adopt(self, log: pd.DataFrame) -> None:
-        self._log = log
-        self._state = _State(
-            self._cases, standing(log), self._source_disputes, self.target, self._options["seed"]
-        )
-
     def _append(self, rows: pd.DataFrame) -> None:
         if self._folder is not None:
             append_decisions(self._folder, rows)
-        self._adopt(pd.concat([self._log, rows], ignore_index=True))
+        self._adopt(rows)
+
+    def _adopt(self, rows: pd.DataFrame) -> None:
+        if len(rows):
+            self._log = pd.concat([self._log, rows], ignore_index=True)
+            self._state = replace(self._state, decisions=standing(self._log))
 
     def _table(self, places: np.ndarray) -> pd.DataFrame:
-        beliefs = self._state.beliefs
+        cases, beliefs = self._cases, self._state.beliefs
+        best, chances = cases.label_column(beliefs.best).array, beliefs.p_best_wrong.round(6)
         return pd.DataFrame(
-            {
-                "id": self._cases.ids[places],
-                "best": self._cases.label_column(beliefs.best).take(places).array,
-                "p_best_wrong": beliefs.p_best_wrong[places].round(6),
-            }
+            {"id": cases.ids[places], "best": best[places], "p_best_wrong": chances[places]}
         )
 
-    @cached_property
-    def _places(self) -> dict[str, int]:
-        return {id: place for place, id in enumerate(self._cases.ids.tolist())}
-
-    def _place(self, id: Any) -> int:
+    def _known(self, id: Any) -> str:
         if id not in self._places:
-            example = self._cases.ids[0].item()
-            raise InputError(
-                f"no {self._cases.noun} has the id {id!r}; ids are such as {example!r}"
-            )
-        return self._places[id]
+            noun, example = self._cases.noun, self._cases.ids[0].item()
+            raise InputError(f"no {noun} has the id {id!r}; ids are such as {example!r}")
+        return id
 
-    def _word(self, place: int, answer: Any, label: str) -> str:
-        """Return an answer as a correction, given the label that the case has so far."""
-        id, given = self._cases.ids[place].item(), self._cases.labels[place]
+    def _word(self, id: str, answer: Any) -> str:
+        """Return an answer as a correction."""
         if isinstance(answer, bool) or not isinstance(answer, str | Real) or pd.isna(answer):
             raise InputError(f"{id!r}: {answer!r} is no label, and neither 'keep' nor 'drop'")
-        if (word := str(answer).strip().lower()) == KEEP:
-            if (word := label or self._state.beliefs.best[place]) in ("", DROP):
+        if (word := str(answer).strip().lower()) == KEEP and not self._labels[id]:
+            if (word := self._state.beliefs.best[self._places[id]]) in ("", DROP):
                 raise InputError(f"{id!r} has no {self._cases.label_name} to keep yet; give it one")
-        elif word != DROP:
+        elif answer and answer == self._labels[id]:  # even if nobody could type it
+            word = answer
+        elif word not in (KEEP, DROP):
             try:
                 word = spelt(self._cases.spelling(None)(class_of(str(answer))))
             except InputError as error:
                 raise InputError(f"{id!r}: {error}") from None
-        return KEEP if word == given == label else word
+        return str(word)
 
-    def _stored(self) -> Digits:
-        return self.result.cases.as_digits(self.result)
 
-    def _examined_again(self, result: Analysis, reference: Any) -> Cases:
-        """Gather from a run's own pictures the evidence that earlier formats did not keep."""
-        cases = examine(self._stored(), None, reference=reference, **self._options)[0]
-        checks = pd.Series(result.cases.checks, result.cases.ids)[cases.ids]
-        return replace(cases, checks=checks.to_numpy(str))
+def _examined_again(run: Analysis, reference: Any) -> Cases:
+    """Gather from a run's own pictures the evidence that earlier formats did not keep."""
+    digits, fields = run.cases.as_digits(run), run.fields is not None
+    cases = examine(digits, None, reference=reference, fields=fields, seed=run.seed)[0]
+    checks = pd.Series(run.cases.checks, run.cases.ids)[cases.ids]
+    return replace(cases, checks=checks.to_numpy(str))

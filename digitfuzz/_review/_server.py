@@ -17,6 +17,7 @@ from flask import Flask, Response, abort, jsonify, request
 from werkzeug.exceptions import HTTPException
 
 from .._checks import InputError
+from .._report import explain_digits, explain_pair, sheet_of
 from ._session import Session
 
 HOST = "127.0.0.1"
@@ -84,21 +85,19 @@ def application(session: Session, token: str) -> Flask:
     def page() -> bytes:
         return session.page().encode("utf-8", "backslashreplace")
 
-    @app.get("/belief")
-    def belief() -> Any:
-        return session.belief()
+    app.get("/belief")(session.belief)
 
     @app.get("/picture/<any(portrait, original, normalised, strokes):view>/<int:row>")
     def picture(view: str, row: int) -> Response:
-        return jsonify(session.picture(row, view))
+        return jsonify(sheet_of(session.run, row, view))
 
     @app.get("/digit/<int:row>")
     def digit(row: int) -> Any:
-        return session.digit(row)
+        return explain_digits(session.run, [row])[row]
 
     @app.get("/pair")
     def pair() -> Any:
-        return session.pair(request.args["first"], request.args["second"])
+        return explain_pair(session.run, request.args["first"], request.args["second"])
 
     @app.post("/decisions")
     def decisions() -> Any:

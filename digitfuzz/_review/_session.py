@@ -1,27 +1,18 @@
 """A run folder's `Review`, in the terms of the page, for requests that come in at any time."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
-from functools import cache
 from itertools import count, groupby
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
+from .._analyze import analyze
 from .._checks import InputError, counted
-from .._report import (
-    belief_columns,
-    case_rows,
-    explain_digits,
-    explain_pair,
-    listed_decisions,
-    render_page,
-    sheet_of,
-)
-from ..datasets import DROP, KEEP, UNDO, spelt
+from .._origin import load_again, recorded_options
+from .._report import belief_columns, case_rows, listed_decisions, render_page
+from ..datasets import UNDO, lacking
 from ._review import Review
 
 _QUESTIONS = 30  # the page asks ten, and has the rest in hand while the next are chosen
@@ -39,50 +30,41 @@ class Session:
 
     def _open(self, target: float, author: str) -> None:
         self._review = Review(self._folder, target, author=author)
-        self._result = result = self._review.result
-        self._rows = case_rows(result)
-        self._explained = cache(lambda row: explain_digits(result, [row])[row])
+        assert self._review._run is not None
+        self.run = self._review._run
         # Not a count, or a tab could outlive its server and take another run's rows for its own.
         self.edition = (self._folder / "model.npz").stat().st_mtime_ns // 1000
+
+    @contextmanager
+    def _current(self) -> Iterator[Review]:
+        """Yield the review, once it knows all the decisions in the log, whoever wrote them."""
+        with self._lock:
+            self._review.refresh()
+            yield self._review
 
     def page(self) -> str:
         """Return the page, which asks for all else as it needs it."""
         with self._lock:
             told = {"edition": self.edition, "author": self._review.author, "firstView": "ask"}
-            return render_page(self._result, "served", told)
+            return render_page(self.run, "served", told, albums={})
 
     def belief(self) -> dict[str, Any]:
-        """Return what follows from all the decisions in the log, whoever wrote them."""
-        with self._lock:
-            review = self._review
-            review.refresh()
+        """Return what follows from the decisions."""
+        with self._current() as review:
             labels, step = review.labels, review.step
             asked = review.ask(step.remaining if step.action == "check" else _QUESTIONS)
-            asked = asked.assign(row=asked.id.map(self._rows), best=asked.best.astype("string"))
+            rows, best = asked.id.map(case_rows(self.run)), asked.best.astype("string")
+            asked = asked[["why"]].assign(row=rows, best=best).astype(object)
             return {
                 "left": review.left,
                 "target": review.target,
                 "allowed": int(review.target * labels.p_best_wrong.count()),
                 "action": step.action,
                 "remaining": step.remaining,
-                "questions": []
-                if review.done
-                else asked[["row", "best", "why"]].astype(object).to_dict("records"),
-                "decisions": listed_decisions(self._result, review.decisions),
-                "columns": belief_columns(self._result, labels),
+                "questions": [] if review.done else asked.to_dict("records"),
+                "decisions": listed_decisions(self.run, review.decisions),
+                "columns": belief_columns(self.run, labels),
             }
-
-    def picture(self, row: int, view: str) -> str:
-        """Return a sheet that holds one picture."""
-        return sheet_of(self._result, row, view)
-
-    def digit(self, row: int) -> dict[str, Any]:
-        """Explain any readable digit."""
-        return self._explained(row)
-
-    def pair(self, first: str, second: str) -> dict[str, Any]:
-        """Explain any pair of classes."""
-        return explain_pair(self._result, first, second)
 
     def decide(self, changes: Sequence[_Change]) -> dict[str, str]:
         """Log some changes. Return the time of the author's decision that then stands on each."""
@@ -93,55 +75,36 @@ class Session:
             for is_undo, group in groupby(new, lambda change: change[1] == UNDO):
                 some = list(group)
                 answers = {id: correction for id, correction, _ in some}
-                if is_undo:
-                    review.undo(answers)
-                else:
-                    review.answer(answers | self._spelt_out(answers))
+                (review.undo if is_undo else review.answer)(answers)
                 self._taken.update(some)
             rows, ids = review.decisions, [id for id, *_ in changes]
             rows = rows[rows["id"].isin(ids) & (rows.author == review.author)]
             return dict(zip(rows["id"], rows.time, strict=True))
 
-    def _spelt_out(self, answers: dict[str, str]) -> dict[str, str]:
-        """The page's "keep" is for the label that it shows. Name that, if a review has another."""
-        if not (kept := [id for id, correction in answers.items() if correction == KEEP]):
-            return {}
-        cases, gone = self._result.cases, self._result.removed.decisions
-        labels = cases.table.set_index("id")[cases.label_name].astype("string")
-        shown = pd.concat([labels, gone.set_index("id").was]).reindex(kept).dropna().map(spelt)
-        stood = cases.answers(self._review.decisions)
-        held = pd.Series(np.where(np.isin(stood, ["", DROP]), cases.labels, stood), cases.ids)
-        return shown[shown != held[shown.index]].to_dict()
-
     def add(self, files: Sequence[Path]) -> str:
         """Take in corrections files, and say what came of them."""
-        with self._lock:
-            review = self._review
-            review.refresh()
+        with self._current() as review:
             before = review.decisions
             review.add(list(files))
-            new = len(review.decisions) - len(review.decisions.merge(before[["id", "time"]]))
-            disputed = len(review.disputed)
-        noun = self._result.cases.noun
-        disputes = f" People disagree on {counted(disputed, noun)}." if disputed else ""
-        return f"{counted(new, 'decision')} added.{disputes}"
+            new, disputed = len(lacking(review.decisions, before)), len(review.disputed)
+        disputes = f" People disagree on {counted(disputed, self.run.cases.noun)}."
+        return f"{counted(new, 'decision')} added." + disputes * bool(disputed)
 
     def export(self) -> str:
         """Write the collection with its best labels beside the run, and say what was written."""
         run = self._folder.resolve()
         names = (f"{run.name}-clean" + f"-{n}" * (n > 1) for n in count(1))
-        with self._lock:
-            self._review.refresh()
-            if disputed := self._review.disputed:
-                cases = counted(len(disputed), self._result.cases.noun)
+        with self._current() as review:
+            if review.disputed:
+                cases = counted(len(review.disputed), self.run.cases.noun)
                 raise InputError(f"People disagree on {cases}. Settle that under Review first.")
             out = next(path for name in names if not (path := run.with_name(name)).exists())
-            result = replace(self._result, decisions=self._review.decisions)
-            return str(self._export(result, out, best=True))
+            return str(self._export(replace(self.run, decisions=review.decisions), out, best=True))
 
     def analyse_again(self) -> None:
         """Replace the run with one that knows all answers."""
-        with self._lock:
-            self._review.refresh()
-            self._review.analysis().save(self._folder)
-            self._open(self._review.target, self._review.author)
+        with self._current() as review:
+            digits, test = (load_again(self.run, part, {}) for part in ("data", "test"))
+            options = recorded_options(self.run)
+            analyze(digits, test=test, corrections=review.decisions, **options).save(self._folder)
+            self._open(review.target, review.author)

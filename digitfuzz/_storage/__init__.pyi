@@ -13,7 +13,7 @@ from ._log import (
     stored_decisions as stored_decisions,
     withdraw_decisions as withdraw_decisions,
 )
-from ._reference import (
+from ._models import (
     READY_READER as READY_READER,
     read_reference as read_reference,
     write_model as write_model,

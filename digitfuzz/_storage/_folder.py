@@ -80,7 +80,9 @@ def replacing(folder: Path) -> Iterator[Path]:
         yield draft
         names = sorted(path.name for path in draft.iterdir() if path.name != HEADER)
         header = json.loads((draft / HEADER).read_bytes())
-        header["files"] = {name: digest(draft / name) for name in names}
+        header["files"] = {
+            n: header["sha256"] if n == ARCHIVE else digest(draft / n) for n in names
+        }
         (draft / HEADER).write_bytes(json.dumps(header, indent=2).encode() + b"\n")
         check_target(folder, names)  # it may have been edited meanwhile
         if not _digests(folder):

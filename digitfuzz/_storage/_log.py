@@ -17,14 +17,13 @@ from ..datasets import (
     UNDO,
     as_decisions,
     dated,
+    lacking,
     read_rows,
     reading,
     to_csv,
     unescape,
     withdrawals,
 )
-
-_IDENTITY = ["id", "check", "author", "time"]
 
 
 def stored_decisions(folder: Path) -> Path | None:
@@ -41,20 +40,9 @@ def read_log(folder: Path) -> pd.DataFrame:
 def _read(path: Path) -> pd.DataFrame:
     with reading(path):
         header, *rows = read_rows(path)
-        table = pd.DataFrame(
-            [dict(zip(header.cells, map(unescape, row.cells), strict=False)) for row in rows]
-        )
-        table = as_decisions(table)
+        cells = [dict(zip(header.cells, map(unescape, row.cells), strict=False)) for row in rows]
+        table = as_decisions(pd.DataFrame(cells))
         return dated(table[table.correction != ""])
-
-
-def check_log(folder: Path) -> None:
-    """Refuse a folder in which a file of the user's has the log's name."""
-    if (folder / LOG).exists() and not stored_decisions(folder):
-        raise InputError(
-            f"{folder}: it holds a {LOG} that is not from a digitfuzz run, or has other columns "
-            "now; rename it, and give it to --corrections"
-        )
 
 
 def append_decisions(folder: Path, rows: pd.DataFrame) -> None:
@@ -67,14 +55,18 @@ def append_decisions(folder: Path, rows: pd.DataFrame) -> None:
         logged = path.read_bytes() if path.exists() else header
         is_utf8 = logged.decode(errors="replace").encode() == logged
         if not (is_utf8 and logged.startswith(header) and logged.endswith(b"\n")):
-            check_log(folder)
-            logged = _text(read_log(folder))  # of an earlier release, or saved by a spreadsheet
+            if not _is_log(path):
+                raise InputError(
+                    f"{folder}: it holds a {LOG} that is not from a digitfuzz run, or has other "
+                    "columns now; rename it, and give it to --corrections"
+                )
+            logged = _text(_read(path))  # of an earlier release, or saved by a spreadsheet
         write_file(path, logged + added.removeprefix(header))
 
 
 def log_lacking(folder: Path, decisions: pd.DataFrame) -> None:
     """Add those of some decisions that a folder's log lacks."""
-    append_decisions(folder, _without(decisions, read_log(folder)))
+    append_decisions(folder, lacking(decisions, read_log(folder)))
 
 
 def read_undos(corrections: Iterable[Any]) -> pd.DataFrame:
@@ -86,12 +78,7 @@ def read_undos(corrections: Iterable[Any]) -> pd.DataFrame:
 
 def withdraw_decisions(folder: Path, keeping: pd.DataFrame) -> None:
     """Add the rows after which none of a log's decisions stands, except for some."""
-    append_decisions(folder, withdrawals(_without(read_log(folder), keeping)))
-
-
-def _without(rows: pd.DataFrame, others: pd.DataFrame) -> pd.DataFrame:
-    known = set(map(tuple, others[_IDENTITY].to_numpy().tolist()))
-    return rows.loc[[tuple(key) not in known for key in rows[_IDENTITY].to_numpy().tolist()]]
+    append_decisions(folder, withdrawals(lacking(read_log(folder), keeping)))
 
 
 def _is_log(path: Path) -> bool:

@@ -1,45 +1,105 @@
-"""Saving and opening a run, whatever its format version."""
+"""Saving and opening a whole run. Each array is named here, with the model, or by its kind."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
-from functools import partial
 from pathlib import Path
+from typing import Any
 
-from ..analysis import Analysis
-from ..datasets import about, dated, standing, to_csv
-from . import _folder
-from ._archive import Arrays, read_archive, write_archive
-from ._format4 import arrays_of, read_result
+import numpy as np
+import pandas as pd
+
+from ..analysis import Analysis, Removed, Run, class_column, kind_of
+from ..datasets import about, as_decisions, dated, standing, to_csv
+from ..preprocessing import Pictures
+from ._archive import Arrays, read_archive, read_table, table_arrays, write_archive
+from ._folder import FORMAT, replacing
 from ._log import log_lacking, read_log
-from ._model_arrays import VERSION
-from ._upgrade import upgraded
+from ._models import model_arrays, read_model
+from ._upgrade import upgrade_run
 
-
-def read_run(folder: Path) -> Analysis:
-    """Open a whole run, with the decisions that have been logged since it was saved."""
-    run = read_archive(folder, {n: partial(_read, n) for n in range(1, VERSION + 1)})
-    stored, log = dated(run.decisions), read_log(folder)
-    checks = dict(zip(run.cases.ids.tolist(), run.cases.checks.tolist(), strict=True))
-    checks |= dict(zip(stored["id"], stored.check, strict=True))  # also of those outside a pair
-    return replace(run, decisions=standing(stored, about(log, checks)))
-
-
-def _read(version: int, arrays: Arrays) -> Analysis:
-    return read_result(upgraded(arrays, version))
+_PICTURES = ("frames", "pixels", "places", "causes", "portraits")
 
 
 def write_run(result: Analysis, folder: Path, draw: Callable[[Path], None]) -> None:
     """Replace the run in a folder. `draw` writes the pictures and the report into another."""
-    # Compressing releases the interpreter, so it costs no time beside the drawing.
-    with _folder.replacing(folder) as new, ThreadPoolExecutor(1) as pool:
-        archived = pool.submit(write_archive, new, VERSION, arrays_of(result))
-        texts = {f"{name}.csv": to_csv(table) for name, table in result.tables().items()}
-        summary = {"format": _folder.FORMAT} | result.summary
-        texts["summary.json"] = json.dumps(summary, indent=2) + "\n"
-        for name, text in texts.items():
-            (new / name).write_bytes(text.encode("utf-8", "backslashreplace"))
+    # Packing the arrays releases the interpreter, so it costs no time beside the drawing.
+    with replacing(folder) as new, ThreadPoolExecutor(1) as pool:
+        archived = pool.submit(write_archive, new, _arrays(result))
+        for name, table in result.tables().items():
+            (new / f"{name}.csv").write_bytes(to_csv(table).encode("utf-8", "backslashreplace"))
+        summary = json.dumps({"format": FORMAT} | result.summary, indent=2)
+        (new / "summary.json").write_bytes(summary.encode() + b"\n")
         draw(new)
         archived.result()
         log_lacking(folder, result.decisions)
+
+
+def _arrays(result: Analysis) -> Iterator[tuple[str, Any]]:
+    """Yield all that is stored, by name, so that little of it need be held at once."""
+    model, cases = result._model, result.cases
+    yield from (model_arrays(model, result.summary) | cases.arrays()).items()
+    if not model.extractor.recipe:
+        yield "features", result._features
+    tables = {"samples": result.samples, cases.table_name: cases.table, "details": result._details}
+    tables |= {"decisions": result.decisions, "taken_out": result.removed.decisions}
+    tables["cases"] = pd.DataFrame({"id": cases.ids, "label": cases.labels, "check": cases.checks})
+    for name, table in tables.items():
+        yield from table_arrays(name, table)
+    for prefix, pictures in (("album", result._pictures), ("removed", result.removed.pictures)):
+        for name in _PICTURES if pictures is not None else ():
+            yield from _without_zeros(f"{prefix}.{name}", getattr(pictures, name))
+
+
+def read_run(folder: Path) -> Analysis:
+    """Open a whole run, with the decisions that have been logged since it was saved."""
+    log = read_log(folder)
+    with read_archive(folder) as (arrays, version):
+        model, summary = read_model(arrays, version)
+        kind = kind_of(summary["kind"])
+        names = {"samples", kind.table_name, "details", "decisions", "taken_out", "cases"}
+        tables = {name: read_table(arrays, name) for name in names if name in arrays}
+        upgrade_run(arrays, tables, summary["labelled"], version)
+
+        samples = tables["samples"]
+        if samples.best.dtype.kind != "i":  # numbers are kept as text, if "drop" is among them
+            samples["best"] = class_column(samples.best.fillna("").to_numpy(str), model.classes)
+        ids, labels, checks = (c.fillna("").to_numpy(str) for _, c in tables["cases"].items())
+        stored = dated(as_decisions(tables["decisions"]))
+        codes = dict(zip(ids.tolist(), checks.tolist(), strict=True))
+        codes |= dict(zip(stored["id"], stored.check, strict=True))  # also of those outside a pair
+        removed = _read_pictures(arrays, "removed") if "removed.frames" in arrays else None
+        run = Run(
+            samples,
+            summary,
+            standing(stored, about(log, codes)),
+            tables["details"],
+            model,
+            _read_pictures(arrays, "album"),
+            arrays.get("features"),
+            None,
+            Removed(as_decisions(tables["taken_out"]), removed),
+        )
+        common = {"ids": ids, "labels": labels, "checks": checks, "table": tables[kind.table_name]}
+        return Analysis.of(run, kind.restore(arrays, run, **common))
+
+
+def _read_pictures(arrays: Arrays, prefix: str) -> Pictures:
+    return Pictures(**{name: _with_zeros(arrays, f"{prefix}.{name}") for name in _PICTURES})
+
+
+def _without_zeros(name: str, array: np.ndarray) -> Iterator[tuple[str, Any]]:
+    """Keep only the ink of mostly empty pictures: as small as deflating, in a fifth of the time."""
+    if array.dtype == np.uint8 and 2 * np.count_nonzero(array) < array.size:
+        yield from ((f"{name}.shape", array.shape), (f"{name}.where", np.packbits(array)))
+        array = np.concatenate([part[part != 0] for part in np.array_split(array, 64)])
+    yield name, array
+
+
+def _with_zeros(arrays: Arrays, name: str) -> np.ndarray:
+    if f"{name}.where" not in arrays:
+        return arrays[name]
+    shape = arrays[f"{name}.shape"]
+    flat = np.unpackbits(arrays[f"{name}.where"], count=shape.prod())
+    flat[flat.view(bool)] = arrays[name]
+    return flat.reshape(shape)

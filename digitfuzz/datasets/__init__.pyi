@@ -12,6 +12,8 @@ from ._decisions import (
     dated as dated,
     decide as decide,
     disputes as disputes,
+    lacking as lacking,
+    sides as sides,
     spelt as spelt,
     standing as standing,
     withdrawals as withdrawals,

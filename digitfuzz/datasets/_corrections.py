@@ -24,8 +24,10 @@ from ._decisions import (
     by_case,
     class_of,
     dated,
+    present_label,
     read_time,
     replacing,
+    resolved,
     rows_of,
     spelt,
     stand,
@@ -109,7 +111,7 @@ class _Reader:
             stood = stand(earlier)
             if any(one.author == FRESH and row.time in one.replaces.split() for one in earlier):
                 row = row._replace(time=row.time if is_stored else "")  # it is given anew
-            row = self._completed(row, stood)
+            row = row if row.correction == UNDO else self._completed(row, stood)
             is_whole = row.time and (is_stored or (row.author and says_what_it_knew))
             row = row._replace(author=row.author or author)
             if not (row.time or row.draw) and [one.answer for one in stood] == [row.answer]:
@@ -121,18 +123,11 @@ class _Reader:
         return found
 
     def _completed(self, row: Decision, stood: list[Decision]) -> Decision:
-        """Fill in the label that was judged, and say "keep" just if the source's label stands."""
-        if row.correction == UNDO:
-            return row
-        given = label = self._labels[row.id]
-        if len(stood) == 1:
-            label = stood[0].was if stood[0].correction in (DROP, KEEP) else stood[0].correction
-        row = row._replace(was=row.was or class_of(label), check=self._code(row.id))
-        if row.correction == KEEP and label and not row.time and row.was != class_of(label):
-            _warn(f"{row.id!r} is kept as {row.was}, which overrides its label {class_of(label)}")
-        if row.answer == spelt(given) and (row.was == given or not row.draw):
-            return row._replace(correction=KEEP, was=given)
-        return row._replace(correction=row.answer)
+        given = self._labels[row.id]
+        label = present_label(given, stood)
+        if row.correction == KEEP and label and not row.time and row.was not in ("", label):
+            _warn(f"{row.id!r} is kept as {row.was}, which overrides its label {label}")
+        return resolved(row, given, stood)._replace(check=self._code(row.id))
 
     def _decisions(self, table: Joined, is_stored: bool, is_log: bool) -> list[Decision]:
         """Return a table's rows that decide something about these digits."""

@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -22,6 +22,7 @@ DROP, KEEP, UNDO = WORDS = "drop", "keep", "undo"
 CLASS = "class:"  # before a class that is itself named like one of those
 LOG = "decisions.csv"  # in a run's folder
 FRESH = "--fresh"  # the author of `withdrawals`
+_IDENTITY = ["id", "check", "author", "time"]
 _LONG_AGO = "1970-01-01T00:00:00.000Z"  # for the decisions of releases that kept no times
 _TICK = timedelta(milliseconds=1)  # the finest time that a browser writes
 
@@ -75,10 +76,16 @@ def standing(*logs: pd.DataFrame) -> pd.DataFrame:
     return as_decisions(sorted((r for rows in cases.values() for r in stand(rows)), key=_age))
 
 
-def about(log: pd.DataFrame, checks: Mapping[str, str] | pd.Series) -> pd.DataFrame:
+def about(log: pd.DataFrame, checks: Mapping[str, str]) -> pd.DataFrame:
     """Return the rows that are about these pictures, given the check code of each id."""
     codes = log["id"].map(checks)
     return as_decisions(log[codes.notna() & ((log.check == codes) | (log.check == ""))])
+
+
+def lacking(rows: pd.DataFrame, log: pd.DataFrame) -> pd.DataFrame:
+    """Return those of some rows that a log does not have."""
+    known = set(map(tuple, log[_IDENTITY].to_numpy().tolist()))
+    return rows.loc[[tuple(key) not in known for key in rows[_IDENTITY].to_numpy().tolist()]]
 
 
 def answers_of(decisions: pd.DataFrame) -> pd.Series:
@@ -93,8 +100,18 @@ def disputes(decisions: pd.DataFrame) -> pd.DataFrame:
     return as_decisions(rows.sort_values("id", kind="stable"))
 
 
+def sides(decisions: pd.DataFrame) -> dict[str, list[list[str]]]:
+    """Return, by id, the author and the answer of each side, where standing decisions disagree."""
+    cases = by_case(rows_of(decisions[decisions["id"].duplicated(keep=False)]))
+    return {id: [[row.author, row.answer] for row in rows] for id, rows in cases.items()}
+
+
 def decide(
-    corrections: Mapping[str, str], log: pd.DataFrame, author: str = "", **columns: Any
+    corrections: Mapping[str, str],
+    log: pd.DataFrame,
+    author: str = "",
+    given: Mapping[str, str] | None = None,
+    **columns: Mapping[str, str],
 ) -> pd.DataFrame:
     """Return the rows to append to a log, for what somebody decides now.
 
@@ -105,23 +122,38 @@ def decide(
     log : DataFrame
         The decisions that the author knows of, and so replaces.
     author : str, optional
-    **columns : text, or a mapping from id to text
+    given : mapping from id to the source's label, optional
+        Without it, the corrections are written just as they are.
+    **columns : mapping from id to text
         `check`, `was`, `draw` and `best`.
     """
     known, now = by_case(rows_of(log[log["id"].isin(list(corrections))])), time_after()
     rows = []
     for id, correction in corrections.items():
-        cells = {
-            name: str(value.get(id, "") if isinstance(value, Mapping | pd.Series) else value)
-            for name, value in columns.items()
-        }
+        cells = {name: texts.get(id, "") for name, texts in columns.items()}
         earlier = known.get(id, [])
         row = Decision(id, correction, author=author, time=time_after(earlier, now), **cells)
         if correction != UNDO:
+            row = resolved(row, class_of(given[id]), stand(earlier)) if given else row
             rows.append(replacing(row, earlier))
         elif own := [one.time for one in _not_undone(earlier) if one.author == author]:
             rows.append(row._replace(replaces=max(own)))
     return as_decisions(rows)
+
+
+def present_label(given: str, stood: list[Decision]) -> str:
+    """Return the label that a case has by now, or had when it was dropped."""
+    if len(stood) != 1:
+        return given
+    return stood[0].was if stood[0].correction in (DROP, KEEP) else class_of(stood[0].correction)
+
+
+def resolved(row: Decision, given: str, stood: list[Decision]) -> Decision:
+    """Fill in the label that was judged, and say "keep" just if the source's label stands."""
+    row = row._replace(was=row.was or present_label(given, stood))
+    if row.answer == spelt(given) and (row.was == given or not row.draw):
+        return row._replace(correction=KEEP, was=given)
+    return row._replace(correction=row.answer)
 
 
 def withdrawals(log: pd.DataFrame) -> pd.DataFrame:

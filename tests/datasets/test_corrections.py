@@ -12,9 +12,9 @@ from digitfuzz.datasets import (
     as_decisions,
     check_code,
     decide,
-    disputes,
     label_text,
     read_predictions,
+    sides,
     thumbnail,
     to_csv,
 )
@@ -255,7 +255,7 @@ def test_files_given_together_are_different_peoples(digits, saved, names):
     for files in ([a, b], [b, a], [read_corrections({"train-0": 7}, digits), a, b]):
         found = read_corrections(files, digits)
         assert answers_of(found).to_dict() == {"train-3": "9"}
-        assert disputes(found).groupby("id").author.nunique().tolist() == [2, 2, 2]
+        assert [len(dict(said)) for said in sides(found).values()] == [2, 2, 2]
         assert apply_decisions(digits, found).labels.tolist() == [4, 9, 7, 9]
     settled = read_corrections([found, saved("train-0,9")], digits)
     assert answers_of(settled).to_dict() == {"train-0": "9", "train-3": "9"}
@@ -273,7 +273,7 @@ def test_a_download_replaces_only_what_its_author_knew(digits, saved):
     theirs = decide({"train-0": "7", "train-1": "7"}, mine[:1], "Bo").assign(time="2999-01-01")
     found = read_corrections([mine, saved(to_csv(theirs))], digits)
     assert answers_of(found).to_dict() == {"train-0": "7"}
-    assert disputes(found).author.tolist() == ["Ann", "Bo"]
+    assert sides(found) == {"train-1": [["Ann", "4"], ["Bo", "7"]]}
 
 
 def test_the_same_file_again_adds_nothing(digits, saved):
@@ -282,7 +282,8 @@ def test_the_same_file_again_adds_nothing(digits, saved):
 
 
 def test_a_class_that_a_review_named_is_accepted(digits, saved):
-    named = decide({"train-0": "x"}, as_decisions(), check=check_code(digits.images[0]))
+    check = {"train-0": check_code(digits.images[0])}
+    named = decide({"train-0": "x"}, as_decisions(), check=check)
     assert decided(named, digits) == {"train-0": "x"}
     with pytest.warns(UserWarning, match="'x' is taken as a new class"):
         assert decided(saved(to_csv(named)), digits) == {"train-0": "x"}

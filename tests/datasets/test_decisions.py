@@ -9,7 +9,7 @@ from digitfuzz.datasets import (
     as_decisions,
     class_of,
     decide,
-    disputes,
+    sides,
     spelt,
     standing,
     withdrawals,
@@ -35,7 +35,8 @@ def test_a_dispute_stands_until_somebody_decides_knowing_both():
     first = then(NONE, "Ann", "7")
     log = then(first, "Bo", "4", knowing=NONE)
     assert said(log) == [("Ann", "7"), ("Bo", "4")]
-    assert answers_of(standing(log)).empty and len(disputes(standing(log))) == 2
+    assert answers_of(standing(log)).empty
+    assert sorted(sides(standing(log))["x"]) == [["Ann", "7"], ["Bo", "4"]]
     assert said(then(log, "Cy", "9", knowing=NONE)) == [("Ann", "7"), ("Bo", "4"), ("Cy", "9")]
     settled = then(log, "Cy", "9")
     assert said(settled) == [("Cy", "9")]
@@ -43,7 +44,7 @@ def test_a_dispute_stands_until_somebody_decides_knowing_both():
 
 
 def test_keep_agrees_with_the_label_that_it_confirms():
-    log = then(then(NONE, "Ann", "7"), "Bo", "keep", knowing=NONE, was="7")
+    log = then(then(NONE, "Ann", "7"), "Bo", "keep", knowing=NONE, was={"x": "7"})
     assert answers_of(standing(log)).to_dict() == {"x": "7"}
 
 
@@ -60,7 +61,7 @@ def test_a_slow_clock_does_not_lose_a_decision():
 
 
 def test_a_case_stays_in_its_draw():
-    log = then(then(NONE, "", "7", draw="2", best="1"), "", "1")
+    log = then(then(NONE, "", "7", draw={"x": "2"}, best={"x": "1"}), "", "1")
     assert standing(log)[["correction", "draw", "best"]].to_numpy().tolist() == [["1", "2", "1"]]
 
 

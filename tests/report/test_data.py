@@ -9,7 +9,7 @@ import numpy as np
 from helpers import QUICK
 
 from digitfuzz import analyze
-from digitfuzz._report import _page, explain_digits, render_report
+from digitfuzz._report import _pictures, explain_digits, render_report
 
 
 def data_of(page):
@@ -39,8 +39,7 @@ def test_pictures_give_way_when_the_page_is_full(forms, monkeypatch):
         return data_of(render_report(forms.result))["albums"]["portrait"]["sheets"]
 
     first, second = sheets()
-    monkeypatch.setattr(_page, "_MOST_BYTES", 0)
-    monkeypatch.setattr(_page, "_PICTURE_BYTES", len(first) + len(second) - 1)
+    monkeypatch.setitem(_pictures._ROOM, "portrait", len(first) + len(second) - 1)
     assert sheets() == [first]
 
 

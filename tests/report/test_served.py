@@ -10,6 +10,7 @@ from report_user import (
     download,
     enter,
     find,
+    marks,
     open_digit,
     press,
     saved,
@@ -75,6 +76,15 @@ def test_keep_means_the_given_label_even_after_another_answer(page, forms, serve
         press(page, key, "Escape")
     saved(page)
     assert standing(server) == {"w0/4/6.png": "4"}
+
+
+def test_the_datas_label_is_not_shown_as_kept_where_the_run_has_another(page, forms, serve):
+    server, id = serve(forms.run), "w0/4/6.png"
+    server.session.decide([(id, "4", "")])
+    run = server.session.run  # as if it had been analysed when somebody's answer was 9
+    run.samples.loc[run.find(id), "label"] = 9
+    visit(page, server.url, view="digits", q=id)
+    assert marks(page) == ["now 4"]
 
 
 @pytest.mark.parametrize("fault", ["full disk", "no answer"])

@@ -52,6 +52,8 @@ def test_it_resumes_from_its_decisions_in_any_order_and_analyze_agrees(finished,
     result = analyze(other_script, corrections=decisions, params=QUICK)
     assert list(result.samples.best) == list(finished.labels.best)
     assert result.summary["left"] == finished.left
+    drawn = decisions[decisions.draw != ""]
+    assert result.summary["spot_check"]["wrong"] <= np.sum(drawn.correction != drawn.best) < 9
 
 
 def test_a_miss_in_the_check_starts_a_new_draw(digits, truth):
@@ -101,6 +103,15 @@ def test_a_refused_answer_changes_nothing(digits, bad, cause):
     with pytest.raises(ValueError, match=cause):
         review.answer({"train-0": "keep"} | bad)
     assert review.decisions.empty
+
+
+def test_keep_means_the_label_so_far_as_it_does_in_a_file(digits):
+    few, rounds = digits.subset(slice(30)), [{"train-0": word} for word in (3, "drop", "keep")]
+    review = Review(few, reference=None)
+    for answers in rounds:
+        review.answer(answers)
+    for one in (review, Review(few, reference=None, decisions=rounds)):
+        assert one.labels.best[0] == 3 != few.labels[0]
 
 
 def test_an_answer_can_be_taken_back_and_a_tiny_review_ends(digits, truth):

@@ -9,6 +9,7 @@ import socket
 import subprocess
 import sys
 import zlib
+from dataclasses import replace
 from itertools import count
 from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, build_opener
@@ -152,6 +153,12 @@ def test_keep_restores_the_label_that_was_shown_and_an_undo_reaches_the_export(r
     assert (labels["2/0.png"], labels["2/1.png"]) == (7, 2)
 
 
+def test_a_run_of_data_in_memory_is_not_analysed_again_with_other_options(run):
+    stored = load_run(run)
+    replace(stored, summary=stored.summary | {"origin": None}).save(run)
+    assert "memory" in Client(run)("/analysis", "POST").json["error"]
+
+
 def test_a_dropped_file_is_read_as_the_option_reads_it(run):
     client = Client(run)
     files = [(io.BytesIO(b"id;correction\n2/0.png;7\n"), "../bob.csv")]
@@ -167,8 +174,8 @@ def test_a_kill_at_any_step_loses_no_answer(run, path, stride, monkeypatch):
     """tests/storage kills the saving of a run at every one of its many steps."""
     client = Client(run)
     client.decide(["2/0.png", "7"])
-    again = client.session._review.analysis()
-    monkeypatch.setattr(Review, "analysis", lambda self: again)
+    again = load_run(run)
+    monkeypatch.setattr("digitfuzz._review._session.analyze", lambda *_, **__: again)
     monkeypatch.setattr("digitfuzz._runs._draw", lambda result, folder: None)
     before = standing(run)
     after = [*before, ["2/1.png", "drop", "ann"]] if path == "/decisions" else before

@@ -18,7 +18,7 @@ TEXTS = ("samples.csv", "summary.json", "report.html")
 
 
 def fill(folder, tag, *extra):
-    write_archive(folder, 1, {"tag": tag})
+    write_archive(folder, [("tag", tag)])
     for name in (*TEXTS, *extra):
         (folder / name).write_text(json.dumps({"format": FORMAT, "tag": tag}))
 
@@ -29,7 +29,8 @@ def save(folder, tag, *extra):
 
 
 def opened(folder):
-    return read_archive(folder, {1: lambda arrays: arrays["tag"].item()})
+    with read_archive(folder) as (arrays, _):
+        return arrays["tag"].item()
 
 
 def contents(folder):

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import ROOT
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_equal
 from pandas.testing import assert_frame_equal
 
 from digitfuzz import Review, load, load_run
-from digitfuzz._storage import _format4, append_decisions, read_log
+from digitfuzz._storage import _runs, append_decisions, read_log
 from digitfuzz._storage._archive import write_archive
 from digitfuzz.datasets import answers_of, decide, read_corrections
 from digitfuzz.plotting import plot_digit, plot_spheres
@@ -47,6 +47,7 @@ def test_a_loaded_run_is_the_run(awkward):
     for name, table in result.tables().items():
         assert_frame_equal(loaded.tables()[name], table, check_exact=True)
     assert loaded.summary == result.summary
+    assert_equal(vars(loaded._pictures), vars(result._pictures))
     assert_frame_equal(loaded.predict(data), result.predict(data), check_exact=True)
 
 
@@ -148,7 +149,7 @@ def test_a_stored_run_of_fields_still_opens_whole_and_reads_alike(tmp_path):
 
 
 def test_an_unknown_recipe_is_named(demo, tmp_path):
-    write_archive(tmp_path, 4, _format4.arrays_of(demo) | {"model.features": "future"})
+    write_archive(tmp_path, (dict(_runs._arrays(demo)) | {"model.features": "future"}).items())
     with pytest.raises(ValueError, match=r"recipe 'future' is not one of tone.*upgrade"):
         load_run(tmp_path)
 

@@ -16,10 +16,14 @@ export const labelOf = (correction) => correction.replace(/^class:(?=(keep|drop|
 
 export const kindOf = (correction) => ([KEEP, DROP].includes(correction) ? correction : "relabel");
 
-/** A list of decisions, by row. */
-export const byRow = (decisions) => Map.groupBy(decisions, ({ row }) => row);
+/** The correction, with "keep" as the label that it confirms. */
+export const answerOf = ({ correction, was }) => (correction === KEEP && was ? relabelling(was) : correction);
 
-// Here the run's label is no longer that of the data, which is what "keep" would confirm.
+/** The log's decisions, by row. There "keep" is for the data's label, and here for the one that is shown. */
+export const byRow = (decisions) =>
+  Map.groupBy(decisions.map((one) => (one.was === digits.label[one.row] ? one : { ...one, correction: answerOf(one) })), ({ row }) => row);
+
+// Here the run's label is somebody's answer, so to give it again is not to keep the data's.
 const relabelled = byRow(run.decisions.filter(({ correction }) => kindOf(correction) === "relabel"));
 
 /** The correction that says that a case has this label. */

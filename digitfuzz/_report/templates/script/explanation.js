@@ -53,7 +53,7 @@ export function headline(row, best) {
   const label = digits.label[row];
   return h("p.headline",
     label === null ? `No ${LABEL}` : [`Given ${LABEL} `, h("b", named(label))],
-    differs(row, best) && ["; best: ", h("b", bestWords(best))],
+    differs(row, best) && ["; best guess: ", h("b", bestWords(best))],
   );
 }
 
@@ -71,7 +71,7 @@ function facts(row) {
   const blame = BLAMES[digits.blame[row]]?.[0];
   return h("dl.facts",
     fact(`Chance that the given ${LABEL} is wrong`, "p_wrong_label", chance),
-    differs(row, digits.best[row]) && fact("Chance that the best is wrong", "p_best_wrong", chance),
+    differs(row, digits.best[row]) && fact("Chance that the best guess is wrong", "p_best_wrong", chance),
     fact("Read as", "predicted", named),
     fact("Style", "style", (style) => listed("style", run.styles[style].coherent ? style : "none")(style)),
     fact("Writer", "writer", listed("writer")),

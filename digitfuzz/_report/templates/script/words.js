@@ -21,7 +21,7 @@ export const byName = new Intl.Collator("en", { numeric: true }).compare;
 export const VERDICTS = {
   mislabelled: `Its ${LABEL} is more likely wrong than right.`,
   outlier: `It is unlike the others. Drop it if it is no ${CASE} at all.`,
-  ambiguous: "It could be read in more than one way.",
+  ambiguous: "It is doubtful or misread: it could be read in more than one way.",
   unreadable: "Nothing could be read in it: an empty box, or a damaged file.",
   clear: "Nothing was found against it, or a person has settled it.",
   removed: `A decision took it out of this run. Give it a ${LABEL} to restore it.`,

@@ -76,7 +76,7 @@ function screenful() {
     });
     return [
       h("h1", screenOf(best) === null ? `Pick any whose ${LABEL} is wrong` : best === DROP ? `Pick any that is a ${CASE}` : ["Pick any that is not ", h("b", bestWords(best))]),
-      h("p.quiet", why === "check" ? "These were drawn at random, to check the estimate." : `Their given ${LABEL}s look surely wrong.`),
+      h("p.quiet", why === "check" ? `So few ${LABEL}s look wrong that only a last check is left, of ${CASE}s drawn at random.` : `Their given ${LABEL}s look surely wrong.`),
       cells,
       h("div.tools", watch(confirm, () => [state.picked], ({ size }) => {
         words.textContent = size ? `Accept the other ${count(asked.length - size)}` : `Accept all ${count(asked.length)}`;

@@ -3,6 +3,7 @@
 import { h } from "report/dom.js";
 import { CASES, matching } from "report/filters.js";
 import { nextStep } from "report/home/views.js";
+import { LABEL } from "report/kind.js";
 import { hasPicture, strip } from "report/picture.js";
 import { casesOf, link, listOf } from "report/route.js";
 import { cases, isDigit, pairKey, run } from "report/run.js";
@@ -17,7 +18,7 @@ export function overviewView() {
   const [notable, minor] = [true, false].map((is) => others.filter((one) => one.notable === is));
   const pictured = cases.filter((row) => hasPicture(row)).length;
   return [
-    h("h1.title", run.title),
+    h("h1.title", run.title, ", each read by a model that did not see its ", LABEL),
     worst && h("section.panel.worst",
       h("p.sentence", worst.text, " ", link("a", listOf({ pair: pairKey(...worst.pair), band: worst.rows.length > 0 && "yes" }), "See why")),
       pairBand(worst.pair, worst.band),
@@ -43,7 +44,7 @@ function verdictTile(verdict) {
   const found = matching(route);
   const name = verdict === "outlier" ? nounFor(found.length, verdict) : verdict;
   const title = h(`span.tally.${verdict}`, h("b", count(found.length)), ` ${name}`);
-  return found.length > 0 && tile(route, title, found, VERDICTS[verdict]);
+  return found.length > 0 && tile(route, title, verdict === "clear" ? found.toReversed() : found, VERDICTS[verdict]);
 }
 
 function finding(one) {

@@ -14,7 +14,7 @@ export function progress() {
   const sure = state.questions.filter(({ why }) => why === "sure").length;
   const open = state.questions.length - sure;
   if (!state.questions.length) return "Nothing is left to check.";
-  return [open > 0 && `${plural(open, CASE)} to check`, sure > 0 && `${plural(sure, LABEL)} surely wrong, to accept`].filter(Boolean).join(", and ") + ".";
+  return [open > 0 && `${plural(open, CASE)} to check, whose ${LABEL} is in doubt`, sure > 0 && `${plural(sure, LABEL)} surely wrong, to accept`].filter(Boolean).join(", and ") + ".";
 }
 
 /** The next step, as the terminal has it. */

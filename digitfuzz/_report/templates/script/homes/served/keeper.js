@@ -1,7 +1,7 @@
 // Served, each decision goes to the run's log at once, and the server says what to ask next.
 
 import { download, lineOf } from "report/corrections.js";
-import { byRow, UNDO, withLines } from "report/decisions.js";
+import { answerOf, byRow, UNDO, withLines } from "report/decisions.js";
 import { addressOf, request, sheetOf } from "report/home/source.js";
 import { ask } from "report/questions.js";
 import { run } from "report/run.js";
@@ -21,7 +21,7 @@ let recent = [];
 const written = new Map();
 let [isSending, isThinking, isStale] = [false, false, false];
 
-const body = (lines) => JSON.stringify(lines.map(({ id, correction, time }) => [id, correction, time]));
+const body = (lines) => JSON.stringify(lines.map((line) => [line.id, answerOf(line), line.time]));
 
 export function startKeeping() {
   update({ author: run.author, decisions: byRow(run.decisions) });

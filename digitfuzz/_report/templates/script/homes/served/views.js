@@ -1,24 +1,25 @@
 // Served: how far it is to the target, and the export.
 
-import { surelyWrong } from "report/decisions.js";
+import { isToCheck, surelyWrong } from "report/decisions.js";
 import { h } from "report/dom.js";
 import { addFiles, order } from "report/home/keeper.js";
 import { CASE, LABEL } from "report/kind.js";
-import { link } from "report/route.js";
+import { casesOf, link } from "report/route.js";
+import { cases } from "report/run.js";
 import { state } from "report/state.js";
 import { count, percent, plural } from "report/words.js";
 
 export function progress() {
   if (!state.belief) return "Working out what to ask…";
   const { left, target, allowed, action, remaining } = state.belief;
-  const goal = `the target of ${percent(target)} (${count(allowed)})`;
   const step = {
-    ask: left.estimate > allowed ? `${count(left.estimate - allowed)} over ${goal}` : `within ${goal}, but not yet surely`,
-    check: `${count(remaining)} more to look at in a random check of ${goal}`,
-    done: `${goal} is reached`,
+    ask: left.estimate > allowed ? "" : "Go on, to make sure.",
+    check: `To make sure, look over ${count(remaining)} more.`,
+    done: "It is reached.",
   };
   return [
-    `Probably still wrong: ${plural(left.estimate, LABEL)} (${count(left.low)} to ${count(left.high)}); ${step[action]}. `,
+    `Probably still wrong: ${plural(left.estimate, LABEL)} (${count(left.low)} to ${count(left.high)}). `,
+    `The target allows ${count(allowed)}, or ${percent(target)}. ${step[action]} `,
     h("span.saved", state.unsaved ? "Saving…" : state.steps.length > 0 && "Saved."),
   ];
 }
@@ -54,12 +55,13 @@ const exporting = task("button.main", "Export", "Exporting…", "export");
 const analysing = task("button", "Bring them up to date", "Analysing again…", "analysis");
 
 export function finish() {
-  const sure = surelyWrong().length;
+  const [sure, open] = [surelyWrong().length, cases.filter(isToCheck).length];
   return [
     h("section.panel.finish",
       h("h2", "The clean collection"),
       h("p", `A copy in which each ${CASE} has your answer, or else its best ${LABEL}. Your data is not changed. `,
-        sure > 0 && link("a", { view: "ask", sure: "yes" }, `Look at the ${count(sure)} that this would change`)),
+        sure > 0 && [link("a", { view: "ask", sure: "yes" }, `Look at the ${count(sure)} that this would change`), ". "],
+        open > 0 && [link("a", casesOf({ progress: "to check" }), `Look at the ${count(open)} still in doubt`), "."]),
       exporting,
     ),
     h("section.panel.finish",

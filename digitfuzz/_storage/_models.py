@@ -1,36 +1,64 @@
-"""The arrays of a stored model: all that prediction needs."""
+"""A stored model, which is all that prediction needs: in a run, or alone as the ready reader."""
 
 import json
+import os
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from .. import analysis
 from .._checks import InputError
 from .._solvers import Kernel
 from .._statistics import OutlierScale
-from ..analysis import ARRAY, TRANSFORMER, Calibration, FeatureExtractor, Model, kind_of
+from ..analysis import ARRAY, TRANSFORMER, Calibration, FeatureExtractor, Model, Reference, kind_of
 from ..membership import Spheres, Styles
 from ..preprocessing import RECIPES, Recipe
 from ..svm import Hyperplanes
-from ._archive import Arrays, UnknownRecipe
+from ._archive import Arrays, TooNew, read_archive, write_archive
+from ._upgrade import upgrade_model
 
-VERSION = 4
+READY_READER = Path(__file__).parents[1] / "_reader"
 _SCALE = {"usual": "usual", "variation": "variation", "margin": "margin", "isolated": "lonely"}
 _VAGUE = ("form", "gamma_", "coef0", "centres_", "radii_")
 _OWN_KERNEL = "function"
-
 _HYPERPLANES = ("vectors", "owner", "u", "t", "b", "d")
 _SPHERES = ("vectors", "beta", "norms", "radii")
 _STYLES = ("owner", "agreement", "disowned")
 _LEARNT = "model.recipe."
 
 
-def model_arrays(model: Model) -> dict[str, Any]:
-    """Return what prediction needs, by name."""
+def read_reference(source: Any) -> Reference | None:
+    """Open "auto", which is the ready reader; or a run, or its folder. None stays None."""
+    if isinstance(source, str | os.PathLike):
+        folder = READY_READER if source == "auto" else Path(source)
+        name = "the ready reader" if source == "auto" else f"the run in {folder.resolve().name}"
+        with read_archive(folder) as (arrays, version):
+            return Reference.of(*read_model(arrays, version), name)
+    if source is None:
+        return None
+    if isinstance(source, analysis.Analysis):  # which a folder need not wait for
+        return Reference.of(source._model, source.summary, "the reference run")
+    raise InputError(
+        f'reference must be "auto", None, a run or its folder; got {type(source).__name__}'
+    )
+
+
+def write_model(model: Model, summary: dict[str, Any], folder: Path) -> None:
+    """Store a model without any run around it."""
+    folder.mkdir(parents=True, exist_ok=True)
+    write_archive(
+        folder, model_arrays(model, {"kind": "digit", "reference": None} | summary).items()
+    )
+
+
+def model_arrays(model: Model, summary: Any) -> dict[str, Any]:
+    """Return a model and its summary, by name."""
     scale, extractor = model.calibration.scale, model.extractor
     hyperplanes, styles = model.hyperplanes, model.styles
     learnt = extractor.recipe.learnt if extractor.recipe else {}
     return {
+        "summary": json.dumps(summary),
         "model.classes": model.classes,
         "model.features": extractor.name,
         **{_LEARNT + name: array for name, array in learnt.items()},
@@ -46,27 +74,27 @@ def model_arrays(model: Model) -> dict[str, Any]:
     }
 
 
-def read_model(arrays: Arrays) -> Model:
-    """Return what prediction needs."""
-    scales: dict[str, Any] = {
-        name: arrays[f"model.yardstick.{key}"][()] for name, key in _SCALE.items()
-    }
+def read_model(arrays: Arrays, version: int) -> tuple[Model, Any]:
+    """Undo `model_arrays`."""
+
+    def parts(prefix: str, names: tuple[str, ...]) -> dict[str, Any]:
+        return {name: arrays[f"model.{prefix}.{name}"] for name in names}
+
+    upgrade_model(arrays, summary := json.loads(arrays["summary"].item()), version)
+    scales: Any = {name: arrays[f"model.yardstick.{key}"][()] for name, key in _SCALE.items()}
     kernels = tuple(map(_kernel, json.loads(arrays["model.kernels"].item())))
-    return Model(
+    gamma = arrays["model.styles.spheres.gamma"].item()
+    model = Model(
         arrays["model.classes"],
         _read_extractor(arrays),
-        _read_hyperplanes(arrays, kernels),
-        _read_styles(arrays),
+        Hyperplanes(kernels, **parts("hyperplanes", _HYPERPLANES)),
+        Styles(Spheres(gamma, **parts("styles.spheres", _SPHERES)), **parts("styles", _STYLES)),
         Calibration(OutlierScale(**scales), arrays["model.sharpness"].item()),
         arrays["model.zero_width"].item(),
         tuple(arrays["model.usual_causes"].tolist()),
-        kind_of(read_summary(arrays)["kind"]).restore_finder(arrays),
+        kind_of(summary["kind"]).restore_finder(arrays),
     )
-
-
-def read_summary(arrays: Arrays) -> Any:
-    """Return the summary."""
-    return json.loads(arrays["summary"].item())
+    return model, summary
 
 
 def _kernel_entry(kernel: Kernel) -> dict[str, Any]:
@@ -103,20 +131,6 @@ def _read_extractor(arrays: Arrays) -> FeatureExtractor:
     if (name := arrays["model.features"].item()) in (ARRAY, TRANSFORMER):
         return FeatureExtractor(name)
     if name not in RECIPES:
-        raise UnknownRecipe(f"the run's recipe {name!r} is not one of {', '.join(RECIPES)}")
+        raise TooNew(f"the run's recipe {name!r} is not one of {', '.join(RECIPES)}")
     learnt = {key.removeprefix(_LEARNT): arrays[key] for key in arrays if key.startswith(_LEARNT)}
     return FeatureExtractor(name, Recipe(name, learnt))
-
-
-def _read_hyperplanes(arrays: Arrays, kernels: tuple[Kernel, ...]) -> Hyperplanes:
-    """Return the hyperplanes, given their kernels."""
-    return Hyperplanes(kernels, **{n: arrays[f"model.hyperplanes.{n}"] for n in _HYPERPLANES})
-
-
-def _read_styles(arrays: Arrays) -> Styles:
-    """Return the spheres."""
-    spheres = Spheres(
-        arrays["model.styles.spheres.gamma"].item(),
-        **{name: arrays[f"model.styles.spheres.{name}"] for name in _SPHERES},
-    )
-    return Styles(spheres, **{name: arrays[f"model.styles.{name}"] for name in _STYLES})
