@@ -88,21 +88,9 @@ class _Fingerprints:
 
 
 def find_copies(pictures: Pictures, jobs: int | None = -1) -> np.ndarray:
-    """Find the pictures that are copies: exact, moved, inverted, recompressed or resized.
-
-    Parameters
-    ----------
-    pictures : Pictures
-    jobs : int or None, default=-1
-        Threads; -1 uses every core. The result does not depend on it.
-
-    Returns
-    -------
-    ndarray of int
-        For each row, the first row of its group: itself, if it has no copy or no ink.
-    """
+    """Return the first row of each row's group: itself, if it has no copy or no ink."""
     inked = np.flatnonzero(pictures.has_ink())
-    links = _links([pictures.original(row) for row in inked.tolist()], jobs)
+    links = _links(list(map(pictures.original, inked.tolist())), jobs)
     return _first_rows(inked[links], len(pictures.normalised))
 
 
@@ -115,7 +103,9 @@ def find_copied_fields(pictures: list[np.ndarray], jobs: int | None) -> np.ndarr
 def _links(originals: list[np.ndarray], jobs: int | None) -> np.ndarray:
     """Return pairs of places that hold copies."""
     prints = _Fingerprints.of(originals, jobs)
-    exact = _repeats(np.array([hash((one.shape, one.tobytes())) for one in originals], np.int64))
+    suspects = np.unique(_repeats(prints.codes))  # equal pictures have equal codes
+    hashes = [hash((originals[place].shape, originals[place].tobytes())) for place in suspects]
+    exact = suspects[_repeats(np.array(hashes, np.int64))]
     distinct = np.delete(np.arange(len(originals)), exact[:, 1])
     alike = distinct[_repeats(prints.codes[distinct])]
     moved = alike[[_is_moved(originals[a], originals[b]) for a, b in alike]]
@@ -222,7 +212,8 @@ def _near_pairs(
     partners, likeness = map(np.array, zip(*found, strict=True))
     best = np.take_along_axis(partners, likeness.argmax(axis=0)[None], axis=0)[0]
     level, rows = np.nonzero(likeness.max(axis=0) > _LEAST_COSINE)
-    return np.unique(np.sort(np.c_[rows, best[level, rows]], axis=1), axis=0)
+    pairs = np.sort(np.c_[rows, best[level, rows]], axis=1)
+    return pairs[np.unique(_kinds(pairs), return_index=True)[1]]
 
 
 def _pairs_with(spectra: np.ndarray, rows: np.ndarray) -> np.ndarray:
@@ -299,8 +290,8 @@ def _are_copies(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 def _stroke_codes(pictures: np.ndarray) -> np.ndarray:
     """Return a number for each picture that shifting, padding and inverting leave as it is."""
     ink, codes = _ink(pictures), np.zeros(len(pictures), np.int64)
-    for axis in (1, 2):
-        sums = ink.sum(axis=axis, dtype=np.int64)
+    for lines in ("nij->nj", "nij->ni"):
+        sums = np.einsum(lines, ink, dtype=np.int32).astype(np.int64)  # `sum` is slow on short axes
         for term in (sums * sums, sums[:, :-1] * sums[:, 1:] ** 2):
             codes = codes * 1_000_003 + term.sum(axis=1)  # any large prime; overflow does no harm
     return codes
