@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ._checks import InputError
-from ._origin import load_again
+from ._origin import load_again, named_as_in
 from ._review import Review
 from ._runs import load_run
 from .analysis import Analysis, as_digits, kind_of
@@ -58,7 +58,7 @@ def export(
     run : Analysis or its folder, optional
         The run that was reviewed. The `corrections` come on top of its decisions.
     fields : bool, default=False
-        The labels are values of fields, as they are anyway if the source calls them "value".
+        Without a `run`: the labels are values of fields, as they are anyway in a column "value".
     best : bool, default=False
         Give every case that nobody decided its best label, and drop it if that is "drop".
         Otherwise a given label changes only if a person changed it.
@@ -80,23 +80,22 @@ def export(
     if isinstance(digits, Analysis):
         run, digits = digits, joined(load_again(digits, "data", {}), load_again(digits, "test", {}))
     run = run if run is None or isinstance(run, Analysis) else load_run(run)
-    fields = fields or (run is not None and run.fields is not None)
-    digits = as_digits(digits, fields)
-    fields = fields or (run is None and digits.of_fields)
-    kind = kind_of("field" if fields else "digit")
+    source = as_digits(digits, fields or bool(run and run.fields is not None))
+    kind = type(run.cases) if run else kind_of("field" if fields or source.of_fields else "digit")
+    digits = named_as_in(run, source) if run else source
     if run and len(run.decisions) and not np.isin(digits.ids, run.cases.ids).any():
         raise InputError(
             f"{digits.source}: none of these has an id of the run, such as "
             f"{run.cases.ids[0].item()!r}, so its decisions are not about them. If the "
             "data is the same, repeat the run with analyze --run"
         )
-    rounds = list(corrections) if isinstance(corrections, list | tuple) else [corrections]
+    rounds = corrections if isinstance(corrections, list | tuple) else [corrections]
     decisions = read_corrections([run and run.decisions, *rounds], digits, kind.spelling(digits))
     _refuse_disputes(decisions, kind.noun)
 
     given = pd.Series(list(map(spelt, typed_values(digits))), digits.ids, object)
     answers = answers_of(decisions).reindex(digits.ids, fill_value="")
-    is_begun = digits.labels is None and not fields and (decisions.correction != DROP).any()
+    is_begun = kind.layout.by_class and digits.labels is None and any(decisions.correction != DROP)
     is_open = (answers == "") & (best | ((given == "") & (run is not None or is_begun)))
     labels, notes = answers.mask(answers == "", given), []
     if sides := {id: said for id, said in digits.disputed.items() if not answers[id]}:
@@ -104,7 +103,7 @@ def export(
     if is_open.any():
         left: dict[str, int] | None
         if run is None:
-            review = Review(digits, fields=fields, decisions=decisions)
+            review = Review(digits, fields=not kind.layout.by_class, decisions=decisions)
             proposed, left = _proposals(review.labels), review.left
         else:
             proposed, left = _of_run(run, digits, decisions, given[is_open], best)
@@ -121,12 +120,12 @@ def export(
     is_accepted = given.index.isin(decisions["id"][decisions.correction == KEEP])
     by = np.select([(answers != "") | is_accepted, labels != given], ["person", "model"], "source")
     table = {
-        "id": digits.ids,
+        "id": source.ids,
         "label": labels.mask(labels == DROP, given).map(class_of).to_numpy(),
         "dropped": (labels == DROP).to_numpy(),
         "labelled_by": by,
     }
-    exported = write_export(digits, pd.DataFrame(table), out, kind.layout)
+    exported = write_export(source, pd.DataFrame(table), out, kind.layout)
     return replace(exported, notes=(*exported.notes, *notes))
 
 

@@ -1,22 +1,27 @@
 """What a run records of its inputs, so that the next round and the export need only the run.
 
 ``summary["origin"]`` holds the arguments of `load` for the data and the test data, and the
-options of `analyze`.
+options of `analyze`, with a digest of each file that those name.
 """
 
 import ast
+import hashlib
 import os
+import re
 import warnings
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ._checks import InputError
-from .analysis import Analysis
-from .datasets import Digits, fingerprint, load, load_sample
+from .datasets import Digits, IdIndex, fingerprint, load, load_sample, renamed
 from .preprocessing import RECIPES
+
+if TYPE_CHECKING:  # `predict` must not wait for it
+    from .analysis import Analysis
 
 _FLAGS = {  # for the arguments of `load` that name files
     "data": {"source": "DATA", "labels": "--labels", "writers": "--writers"},
@@ -36,16 +41,17 @@ def origin_of(digits: Digits, test: Digits | None, options: Mapping[str, Any]) -
         ast.literal_eval(literal := repr(options))
     except (ValueError, SyntaxError):
         return None
-    return {**origins, "options": literal}
+    digests = {name: _digest(options[name]) for name in _FILES if _is_file(options.get(name))}
+    return {**origins, "options": literal} | ({"digests": digests} if digests else {})
 
 
-def recorded_options(run: Analysis) -> dict[str, Any]:
+def recorded_options(run: "Analysis") -> dict[str, Any]:
     """Return the options that `analyze` was given, if the run knows them."""
     origin = run.summary["origin"]
     return ast.literal_eval(origin["options"]) if origin else {}
 
 
-def load_again(run: Analysis, part: str, changes: Mapping[str, Any]) -> Digits | None:
+def load_again(run: "Analysis", part: str, changes: Mapping[str, Any]) -> Digits | None:
     """Load a run's "data" or "test" data as it was loaded, but for `changes` to the arguments."""
     origin = (run.summary["origin"] or {}).get(part)
     if origin is None and "source" not in changes:
@@ -64,11 +70,30 @@ def load_again(run: Analysis, part: str, changes: Mapping[str, Any]) -> Digits |
                 f"place as {flag}"
             )
     digits = load(**arguments) if "source" in arguments else load_sample()
-    if recorded not in (None, fingerprint(digits)):
+    if recorded not in (None, fingerprint(digits), fingerprint(named_as_in(run, digits))):
         warnings.warn(
             f"{digits.source}: its ids or labels are not as the run read them", stacklevel=2
         )
     return digits
+
+
+def named_as_in(run: "Analysis", digits: Digits) -> Digits:
+    """Give digits the ids that a run has for them: before format 4, absolute paths were ids."""
+    index, ids = IdIndex.of(digits), run.cases.ids.tolist()[::-1]  # of two, the first wins
+    old = {index.find(id): id for id in ids if re.match(r"(\w:)?/", id)}
+    return renamed(digits, [old.get(id, id) for id in digits.ids.tolist()]) if old else digits
+
+
+def _is_file(option: Any) -> bool:
+    return isinstance(option, str | os.PathLike) and option not in ("auto", *RECIPES)
+
+
+def _digest(file: str) -> str:
+    """Return a code for a file's contents, or for a run's model; "" if it is missing."""
+    path = Path(file, "model.npz") if Path(file).is_dir() else Path(file)
+    with suppress(OSError), path.open("rb") as opened:
+        return hashlib.file_digest(opened, "sha256").hexdigest()
+    return ""
 
 
 def _as_recorded(name: str, value: Any) -> Any:
@@ -77,9 +102,8 @@ def _as_recorded(name: str, value: Any) -> Any:
         return {key: _as_recorded(key, one) for key, one in value.items()}
     if name == "pair" and value is not None:
         return list(map(str, value))
-    if name in _FILES and isinstance(value, str | os.PathLike):
-        is_word = value in ("auto", *RECIPES)
-        return value if is_word else str(Path(value).expanduser().absolute())
-    if name in _FILES and value is not None:
+    if name in _FILES and _is_file(value):
+        return str(Path(value).expanduser().absolute())
+    if name in _FILES and not isinstance(value, str | None):
         return object()  # a table or a model in memory, which has no literal
     return value.item() if isinstance(value, np.generic) else value

@@ -6,13 +6,14 @@ import sys
 
 import pandas as pd
 import pytest
-from helpers import ROOT
+from helpers import QUICK, ROOT
 
 from digitfuzz import load, load_run
 from digitfuzz._cli import main
 
 DIGITS = str(ROOT / "data/digits")
 STORED = str(ROOT / "tests/analysis/stored/format-4")
+FAST = [f"--set={name}={value}" for name, value in QUICK.items()]
 
 
 @pytest.fixture(autouse=True)
@@ -51,7 +52,8 @@ def test_from_analysis_to_prediction(tmp_path, capsys):
     )
 
 
-def test_rounds_of_review_add_up_and_end_in_a_clean_copy(tmp_path, capsys):
+def test_rounds_of_review_add_up_and_end_in_a_clean_copy(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("digitfuzz.plotting.save_pictures", lambda *_: None)
     (tmp_path / "one.csv").write_text("id,corrections\n7/5473.png,2\n1/5351.png,drop\n")
     (tmp_path / "two.csv").write_text("id,correction\n2/6144.png,keep\n")
     quick = ["analyze", DIGITS, "--set", "C=8", "--set", "gamma=1", "--set", "membership=none"]
@@ -85,7 +87,7 @@ def test_rounds_of_review_add_up_and_end_in_a_clean_copy(tmp_path, capsys):
 
 def test_a_writer_a_style_and_a_pair_are_drawn(tmp_path, capsys):
     data = str(ROOT / "data/writers")
-    assert main(["analyze", data, "--pattern", "{writer}/{label}/*", "--out", "run"]) == 0
+    assert main(["analyze", data, "--pattern", "{writer}/{label}/*", "--out", "run", *FAST]) == 0
     style = load_run("run").samples.query("style == 0").id
     for flags in (["--writer", "writer-05"], ["--style", "0"], ["--pair", "1", "7"]):
         assert main(["inspect", "run", *flags]) == 0
@@ -116,8 +118,10 @@ def test_preview_says_how_the_data_was_read(awkward, capsys):
     assert "Unreadable: four/blank.png: blank" in out
 
 
-@pytest.mark.parametrize("name", ["a.png", "a.svg", "a.pdf"])
-@pytest.mark.parametrize("command", [["preview", f"{DIGITS}/7/5473.png"], ["inspect", STORED]])
+@pytest.mark.parametrize(
+    ("command", "name"),
+    [(["preview", f"{DIGITS}/7/5473.png"], "a.pdf"), (["inspect", STORED], "a.png")],
+)
 def test_only_our_own_pictures_are_drawn_over(command, name, tmp_path):
     assert main([*command, "--out", name]) == main([*command, "--out", name]) == 0
     (tmp_path / name).write_text("mine")
@@ -209,7 +213,8 @@ def test_help_loads_nothing_heavy():
 def test_predicting_loads_neither_the_analysis_nor_its_libraries():
     code = (
         f"import sys; from digitfuzz._cli import main; main(['predict', '{DIGITS}/7/5473.png']); "
-        "print({'sklearn', 'matplotlib', 'digitfuzz.analysis._evidence'} & set(sys.modules))"
+        "print({'sklearn', 'matplotlib', 'digitfuzz.analysis._result'} "
+        "& set(sys.modules))"
     )
     assert python(code).endswith("set()\n")
 

@@ -21,7 +21,7 @@ from .._storage import (
     withdraw_decisions,
 )
 from ..analysis import Analysis, in_brief, words
-from ..datasets import check_apart, load_sample
+from ..datasets import check_apart
 from ._data import read_data, read_test, say_order
 
 _OPTIONS = ("pair", "review", "max_error", "features", "predictions", "reference", "seed", "fields")
@@ -41,11 +41,8 @@ def run(args: Namespace) -> None:
 def analyse_and_save(args: Namespace) -> Analysis:
     """Analyse what the arguments say, and write the run to --out."""
     earlier = args.run and load_run(args.run)
-    is_sample = args.data is None and earlier is None
-    if is_sample and (args.labels or args.writers or args.pattern):
-        raise InputError("--labels, --writers and --pattern go with DATA")
-    digits = load_sample() if is_sample else read_data(args, earlier)
-    test, options = read_test(args, earlier), _options(args, earlier)
+    digits, test = read_data(args, earlier), read_test(args, earlier)
+    options = _options(args, earlier)
     for part in (digits,) if test is None else (digits, test):  # before the work
         check_apart(args.out, Path(part.source))
     check_target(args.out)

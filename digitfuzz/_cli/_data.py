@@ -4,29 +4,36 @@ import sys
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .._checks import InputError
 from .._origin import load_again
-from ..analysis import Analysis, why_unreadable
-from ..datasets import Digits, load
+from ..datasets import Digits, load, load_sample
+from ..preprocessing import BLANK, CAUSES
+
+if TYPE_CHECKING:  # `predict` must not wait for it
+    from ..analysis import Analysis
 
 _LISTED = 10
 _READING = ("pattern", "transpose", "label_column", "shape", "by_order", "fields")
 
 
-def read_data(args: Namespace, run: Analysis | None = None) -> Any:
-    """Load DATA; or what a run read, with any option that is given in place of the run's."""
+def read_data(args: Namespace, run: "Analysis | None" = None) -> Any:
+    """Load DATA, or what a run read with any option in place of its own, or else the sample."""
+    if args.data is None and run is None:
+        if args.labels or args.writers or args.pattern:
+            raise InputError("--labels, --writers and --pattern go with DATA")
+        return load_sample()
     return _load(args, "data", run, source=args.data, labels=args.labels, writers=args.writers)
 
 
-def read_test(args: Namespace, run: Analysis | None = None) -> Digits | None:
+def read_test(args: Namespace, run: "Analysis | None" = None) -> Digits | None:
     """Load the data of --test or of the run, if there is any."""
-    files = {"source": args.test, "labels": args.test_labels, "writers": args.test_writers}
     if args.test is None and run is None:
-        if any(files.values()):
+        if args.test_labels or args.test_writers:
             raise InputError("--test-labels and --test-writers go with --test")
         return None
+    files = {"source": args.test, "labels": args.test_labels, "writers": args.test_writers}
     return _load(args, "test", run, **files)
 
 
@@ -43,7 +50,8 @@ def counts(values: Iterable[str]) -> str:
 
 def problems(digits: Digits, unreadable: Iterable[str]) -> list[str]:
     """Return lines on the first few unreadable digits, and files that were passed over."""
-    reasons = [f"{id}: {why_unreadable(digits, id)}" for id in unreadable]
+    blank = f"{BLANK}: {CAUSES[BLANK]}"
+    reasons = [f"{id}: {digits.unreadable.get(id, blank)}" for id in unreadable]
     return [*_listed("Unreadable", reasons), *_listed("Skipped", digits.skipped)]
 
 
@@ -52,11 +60,10 @@ def _listed(title: str, items: Sequence[str]) -> list[str]:
     return [f"{title}: {item}" for item in (*items[:_LISTED], *more)]
 
 
-def _load(args: Namespace, part: str, run: Analysis | None, **files: str | None) -> Digits | None:
+def _load(args: Namespace, part: str, run: "Analysis | None", **files: str | None) -> Digits | None:
     options = {name: getattr(args, name) for name in _READING}
     given: dict[str, Any] = {name: value for name, value in (files | options).items() if value}
     digits = load(given.pop("source", ""), **given) if run is None else load_again(run, part, given)
-    if digits is not None:
-        for line in digits.matching:
-            print(line, file=sys.stderr)
+    for line in digits.matching if digits else ():
+        print(line, file=sys.stderr)
     return digits

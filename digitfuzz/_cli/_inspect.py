@@ -3,7 +3,7 @@
 from argparse import Namespace
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,35 +16,21 @@ from ..analysis import Analysis, membership_sentences
 _LISTED = 8  # styles
 _SOME_TROUBLE = 3  # doubtful or misread digits beyond the usual, for a style to be listed
 
-
-class _View(NamedTuple):
-    """What to print, how to draw it, and the picture's usual name."""
-
-    text: str
-    draw: Callable[[], Any] | None
-    name: str
+_View = tuple[list[str], dict[str, Callable[[], Any]]]
+"""The lines to print, and how to draw each picture, by its usual name."""
 
 
 def run(args: Namespace) -> None:
     """Print and draw the styles, or one case, style, writer or pair."""
     result = load_run(args.run)
-    if args.id is not None:
-        views = [_case(result, args.id)]
-    elif args.style is not None:
-        views = [_style(result, args.style)]
-    elif args.writer is not None:
-        views = [_writer(result, args.writer)]
-    elif args.pair is not None:
-        views = _pair(result, args.pair)
-    else:
-        views = [_styles(result)]
-    for view in views[:1] if args.out else views:
-        out, lines = args.out or args.run / f"{view.name}.png", [view.text]
-        if view.draw is not None:
-            check_file(out)
-            write_picture(out, view.draw())
-            lines.append(f"Picture: {out}")
-        print(*filter(None, lines), sep="\n")
+    kinds: dict[str, Any] = {"id": _case, "style": _style, "writer": _writer, "pair": _pair}
+    views = (kinds[k](result, what) for k in kinds if (what := getattr(args, k)) is not None)
+    lines, pictures = next(views, None) or _styles(result)
+    for name in list(pictures)[: 1 if args.out else None]:
+        check_file(out := args.out or args.run / f"{name}.png")
+        write_picture(out, pictures[name]())
+        lines.append(f"Picture: {out}")
+    print(*lines, sep="\n")
 
 
 def _styles(result: Analysis) -> _View:
@@ -66,51 +52,50 @@ def _styles(result: Analysis) -> _View:
         f"The picture has all {len(styles):,} styles, and --style N lists one's digits. "
         f"spheres.csv has their radii, and the spheres that are no style ({disowned:,})."
     )
-    return _View("\n".join(lines), partial(plotting.plot_spheres, result), "spheres")
+    return lines, {"spheres": partial(plotting.plot_spheres, result)}
 
 
-def _pair(result: Analysis, pair: list[str]) -> list[_View]:
-    the_map = _View("", partial(plotting.plot_pair, result, pair), "pair-map")
+def _pair(result: Analysis, pair: list[str]) -> _View:
     why = result.explain(*pair)
-    return [_View(str(why), partial(plotting.plot_explanation, why), "pair-explained"), the_map]
+    return [str(why)], {
+        "pair-explained": partial(plotting.plot_explanation, why),
+        "pair-map": partial(plotting.plot_pair, result, pair),
+    }
 
 
 def _case(result: Analysis, id: str) -> _View:
     """Show a digit; or a case that holds several, with the most suspect of them."""
     if result.cases.table is result.samples or (row := result.find_case(id)) is None:
         return _digit(result, id)
-    case = result.cases.table.loc[row].dropna()
+    case = result.cases.table.loc[row]
     digits = result.readable[result.readable[result.cases.noun] == case.id]
     if digits.empty:
-        return _View("\n".join(_facts(case)), None, "")
-    view = _digit(result, digits.id[digits.suspicion.idxmax()])
-    return view._replace(text="\n".join([*_facts(case), "", _listing(digits)]))
-
-
-def _facts(row: pd.Series) -> list[str]:
-    return [f"{column:16}{value}" for column, value in row.items()]
+        return _facts(case), {}
+    _, picture = _digit(result, digits.id[digits.suspicion.idxmax()])
+    return [*_facts(case), "", _listing(digits)], picture
 
 
 def _digit(result: Analysis, id: str) -> _View:
-    digit = result.samples.loc[row := result.find(id)].dropna()
-    lines = _facts(digit)
+    lines = _facts(digit := result.samples.loc[row := result.find(id)])
     if digit.verdict != "unreadable":
         lines += membership_sentences(result, [row])[0]
-    return _View("\n".join(lines), partial(plotting.plot_digit, result, digit.id), f"digit-{row}")
+    return lines, {f"digit-{row}": partial(plotting.plot_digit, result, digit.id)}
 
 
 def _style(result: Analysis, style: int) -> _View:
     members = result.readable[result.readable["style"] == style]
-    members = members.sort_values("membership", ascending=False)
-    return _View(_listing(members), partial(plotting.plot_style, result, style), f"style-{style}")
+    text = _listing(members.sort_values("membership", ascending=False))
+    return [text], {f"style-{style}": partial(plotting.plot_style, result, style)}
 
 
 def _writer(result: Analysis, writer: str) -> _View:
     row = result.find_writer(writer)
-    facts = result.writers.loc[row].dropna()  # type: ignore[union-attr]
-    return _View(
-        "\n".join(_facts(facts)), partial(plotting.plot_writer, result, writer), f"writer-{row}"
-    )
+    lines = _facts(result.writers.loc[row])  # type: ignore[union-attr]
+    return lines, {f"writer-{row}": partial(plotting.plot_writer, result, writer)}
+
+
+def _facts(row: pd.Series) -> list[str]:
+    return [f"{column:16}{value}" for column, value in row.dropna().items()]
 
 
 def _listing(digits: pd.DataFrame) -> str:

@@ -18,7 +18,7 @@ from .._export import export
 from .._origin import origin_of, recorded_options
 from .._review import Session, serve
 from .._runs import is_run, load_run
-from ..datasets import LOG, check_code, load_sample, with_test
+from ..datasets import LOG, check_code, with_test
 from ._analyze import _options, analyse_and_save
 from ._data import read_data, read_test
 
@@ -51,7 +51,7 @@ def _is_current(args: Namespace) -> bool:
     if args.fresh or args.run or not is_run(args.out):
         return False
     stored = load_run(args.out)
-    digits, test = load_sample() if args.data is None else read_data(args), read_test(args)
+    digits, test = read_data(args), read_test(args)
     parameters = inspect.signature(analyze).parameters
     defaults = {name: parameters[name].default for name in recorded_options(stored)}
     wanted = origin_of(digits, test, defaults | _options(args, None))

@@ -23,6 +23,7 @@ from ._digits import (
     concatenate as concatenate,
     fingerprint as fingerprint,
     labels_of as labels_of,
+    renamed as renamed,
     typed_values as typed_values,
     with_labels as with_labels,
     with_test as with_test,

@@ -2,8 +2,7 @@
 
 import re
 import zlib
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import PurePath
@@ -13,7 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._checks import InputError
-from ._labels import as_labels, as_texts, find_class, label_text
+from ._files import printable
+from ._labels import as_labels, as_texts, find_class
 from ._names import is_validation, require_split, split_of, split_word
 from ._pictures import Images, Page
 
@@ -106,9 +106,9 @@ class Digits:
     @property
     def has_label(self) -> np.ndarray:
         """Whether each digit has a label."""
-        if self.labels is None:
-            return np.zeros(len(self), bool)
-        return np.asarray(self.labels).astype(str) != ""
+        if self.labels is None or np.asarray(self.labels).dtype.kind == "i":
+            return np.full(len(self), self.labels is not None)
+        return np.asarray(self.labels, str) != ""
 
     def pages(self) -> list[Page | None]:
         """Return where each picture came from, if from a picture file."""
@@ -185,10 +185,12 @@ def labels_of(digits: Digits) -> np.ndarray:
     return digits.labels
 
 
-def with_origin(digits: Digits, arguments: Mapping[str, Any]) -> Digits:
-    """Record how newly made digits were loaded."""
-    object.__setattr__(digits, "origin", {**arguments, "fingerprint": fingerprint(digits)})
-    return digits
+def noted(digits: Digits, **lines: Iterable[str]) -> Digits:
+    """Add to the digits' `notes`, `notices`, `skipped` or `matching`."""
+    more: dict[str, Any] = {
+        name: (*getattr(digits, name), *map(printable, new)) for name, new in lines.items()
+    }
+    return replace(digits, **more)
 
 
 def fingerprint(digits: Digits) -> str:
@@ -212,75 +214,35 @@ def typed_values(digits: Digits) -> list[str]:
 def numbered(images: Any, labels: Any, split: str, note: str) -> Digits:
     """Make digits that have no names of their own."""
     ids = np.array([f"{split}-{row}" for row in range(len(images))])
-    digits = Digits(images, None, ids, np.full(len(ids), split), notes=(note,))
-    digits = digits if labels is None else with_labels(digits, labels)
-    if not len(images):
-        raise InputError("there are no images")
-    return digits
+    digits = noted(Digits(images, None, ids, np.full(len(ids), split)), notes=[note])
+    return digits if labels is None else with_labels(digits, labels)
 
 
 def with_labels(digits: Digits, labels: Sequence[Any], named_value: bool = False) -> Digits:
     """Give the digits labels, and remember any spelling that a label does not keep."""
-    _check_count(digits, labels, "labels")
-    classes = as_labels(labels)
-    pairs = zip(labels, classes.tolist(), strict=True)
+    check_count(digits, labels, "labels")
+    distinct: dict[Any, int] = {}
+    places = [distinct.setdefault(label, len(distinct)) for label in labels]
+    classes = as_labels(distinct)
+    pairs = zip(distinct, classes.tolist(), strict=True)
     typed = np.array([one.strip() if isinstance(one, str) else str(k) for one, k in pairs], str)
     lengths = set(map(len, typed.tolist())) - {0}
     return replace(
         digits,
-        labels=classes if lengths or not len(digits) else None,
-        values=None if (typed == classes.astype(str)).all() else typed,
+        labels=classes[places] if lengths or not len(digits) else None,
+        values=None if (typed == classes.astype(str)).all() else typed[places],
         of_fields=digits.of_fields or (named_value and lengths != {1}),
     )
 
 
-def with_answers(
-    digits: Digits, answers: Sequence[Sequence[tuple[str, str]]], named_value: bool = False
-) -> Digits:
-    """Label each digit by the majority of its (author, label) pairs, and record the disputes."""
-    labels, disputed = [], {}
-    for id, pairs in zip(digits.ids.tolist(), answers, strict=True):
-        given = [label for _, label in pairs if label]
-        if len(set(given)) > 1:
-            votes = Counter(given if named_value else map(label_text, given)).most_common()
-            if len(votes) > 1:
-                disputed[id] = tuple((author, label) for author, label in pairs if label)
-                given = [votes[0][0]] if votes[0][1] > votes[1][1] else []
-        labels.append(given[0] if given else "")
-    return with_labels(replace(digits, disputed=disputed), labels, named_value)
-
-
-def with_columns(
-    digits: Digits, columns: Iterable[tuple[str, Iterable[str]]], **roles: int | None
-) -> Digits:
-    """Remember the user's own columns. `roles` are the places of the "path" and the "label"."""
-    own, named = dict(digits.columns), dict(digits.roles)
-    for place, (name, cells) in enumerate(columns):
-        cells = np.array(list(cells), object)
-        if name in own and place not in roles.values() and (own[name] == cells).all():
-            continue  # as the ids that two tables share
-        free = next(one for n in count() if (one := f"{name}.{n}" if n else name) not in own)
-        own[free] = cells
-        named |= {role: free for role, at in roles.items() if at == place}
-    return replace(digits, columns=own, roles=named)
-
-
-def with_aliases(digits: Digits, names: Iterable[Any]) -> Digits:
-    """Remember what the source calls its rows, unless it only counts them from 0 or 1."""
-    aliases = as_texts(names)
-    counted = any((aliases == (np.arange(len(aliases)) + k).astype(str)).all() for k in (0, 1))
-    return digits if counted else replace(digits, aliases=aliases)
-
-
 def with_writers(digits: Digits, writers: Sequence[Any]) -> Digits:
     """Say who wrote each digit."""
-    _check_count(digits, writers, "writers")
+    check_count(digits, writers, "writers")
     return replace(digits, writers=as_texts(writers))
 
 
 def with_splits(digits: Digits, names: Sequence[Any]) -> Digits:
     """Put numbered digits in splits, and number them afresh within each."""
-    _check_count(digits, names, "splits")
     names = as_texts(names).tolist()
     splits = [require_split(name) for name in names]
     rows = {"train": count(), "test": count()}
@@ -292,22 +254,22 @@ def noting_splits(digits: Digits, names: Iterable[str]) -> Digits:
     """Say so if any of the source's names for its splits is a validation split's."""
     tests = sorted({split_word(name) for name in set(names) if split_of(name) == "test"})
     if len(tests) > 1:
-        return replace(
-            digits, notices=(*digits.notices, f"{' and '.join(tests)} are one test split")
-        )
-    notes = tuple(f"{word} is the test split" for word in tests if is_validation(word))
-    return replace(digits, notes=digits.notes + notes)
+        return noted(digits, notices=[f"{' and '.join(tests)} are one test split"])
+    return noted(digits, notes=[f"{one} is the test split" for one in tests if is_validation(one)])
 
 
 def renamed(digits: Digits, ids: Sequence[str]) -> Digits:
     """Give the digits other ids."""
-    _check_count(digits, ids, "ids")
-    if len(set(ids)) < len(ids) or "" in ids:
-        raise InputError("its original ids are not all filled in and distinct; remove them")
-    if (short := without_roots(map(str, ids))) != list(map(str, ids)):
-        digits, ids = replace(digits, aliases=np.array(ids, str)), short
-    new = dict(zip(digits.ids.tolist(), short, strict=True))
+    new = dict(zip(digits.ids.tolist(), ids, strict=True))
     return replace(digits, ids=np.array(ids, str), **_by_new_id(digits, new))
+
+
+def with_original_ids(digits: Digits, ids: Sequence[Any]) -> Digits:
+    """Give an export's digits the ids that they had in its source."""
+    if len(set(ids := list(map(str, ids)))) < len(ids) or "" in ids:
+        raise InputError("its original ids are not all filled in and distinct; remove them")
+    short = without_roots(ids)
+    return renamed(digits if short == ids else replace(digits, aliases=np.array(ids)), short)
 
 
 def without_roots(paths: Iterable[str]) -> list[str]:
@@ -323,21 +285,18 @@ def concatenate(parts: Sequence[Digits]) -> Digits:
     if len(parts) == 1:
         return parts[0]
     images: Any = [part.images for part in parts]
-    if (
-        all(isinstance(some, np.ndarray) for some in images)
-        and len({some.shape[1:] for some in images}) == 1
-    ):
-        images = np.concatenate(images)
-    else:
-        images = Images.join(images)
+    is_stack = all(isinstance(some, np.ndarray) for some in images)
+    is_alike = is_stack and len({some.shape[1:] for some in images}) == 1
+    images = np.concatenate(images) if is_alike else Images.join(images)
     ids: list[str] = []
     fields: dict[str, Any] = {name: {} for name in _BY_ID}
     for part in parts:
-        names, taken = part.ids.tolist(), set(ids)
+        own = names = part.ids.tolist()
+        taken = set(ids)
         while not taken.isdisjoint(names):
             names = [f"{split}/{name}" for split, name in zip(part.splits, names, strict=True)]
         ids += names
-        for name, entries in _by_new_id(part, dict(zip(part.ids, names, strict=True))).items():
+        for name, entries in _by_new_id(part, dict(zip(own, names, strict=True))).items():
             fields[name] |= entries
     for name in ("notes", "skipped", "notices", "matching"):
         fields[name] = tuple(dict.fromkeys(one for part in parts for one in getattr(part, name)))
@@ -358,23 +317,16 @@ def concatenate(parts: Sequence[Digits]) -> Digits:
     return with_labels(joined, [label for part in parts for label in typed_values(part)])
 
 
-def combine(
-    parts: list[Digits],
-    skipped: list[str],
-    chain: Callable[[Sequence[Digits]], Digits] = concatenate,
-) -> Digits:
-    """Join the parts of one source, test digits last. If some have labels, the rest are skipped."""
-    if not parts:
-        raise InputError("its train and test folders are empty")
+def labelled_parts(parts: Sequence[Digits]) -> list[Digits]:
+    """Put the parts of one source in order, tests last. If some have labels, skip the rest."""
     parts = sorted(parts, key=lambda part: bool((part.splits == "test").all()))
-    labelled = [part for part in parts if part.labels is not None] or parts
-    skipped += [
+    first, *others = kept = [part for part in parts if part.labels is not None] or parts
+    left = [
         f"{len(part):,} {part.splits[0]} digits without labels: give them to predict"
         for part in parts
-        if part not in labelled
+        if part not in kept
     ]
-    digits = chain(labelled)
-    return replace(digits, skipped=(*digits.skipped, *skipped))
+    return [noted(first, skipped=left), *others]
 
 
 def in_one_series(parts: Sequence[Digits]) -> Digits:
@@ -410,7 +362,7 @@ def _only(digits: Digits, split: str) -> Digits:
         return digits
     kept = digits.select(split=split)
     left = f"{len(digits) - len(kept):,} digits of {digits.name}: not in its {split} split"
-    return replace(kept, skipped=(*kept.skipped, left))
+    return noted(kept, skipped=[left])
 
 
 def _classes(digits: Digits) -> np.ndarray:
@@ -430,6 +382,7 @@ def _joined(parts: Sequence[Digits], columns: list[np.ndarray | None]) -> Any:
     return np.concatenate([np.full(len(part), "") if one is None else one for part, one in pairs])
 
 
-def _check_count(images: Sized, values: Sized, what: str) -> None:
+def check_count(images: Sized, values: Sized, what: str) -> None:
+    """Refuse all but one value for each picture."""
     if len(values) != len(images):
         raise InputError(f"there are {len(images):,} images but {len(values):,} {what}")

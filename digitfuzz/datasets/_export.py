@@ -16,7 +16,6 @@ from ._files import printable
 from ._labels import as_labels, label_text
 from ._names import CHANGES_HEADER, LABELLED_BY, ORIGINAL_ID, OWN_TABLE, heading, split_of
 from ._pictures import is_picture
-from ._portable import as_png, portable_copy
 from ._tables import to_csv
 
 _LOG = "changes.csv"
@@ -28,22 +27,12 @@ _DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)  # no names
 
 @dataclass(frozen=True)
 class Layout:
-    """How a kind of case is exported.
+    """How a kind of case is exported."""
 
-    Attributes
-    ----------
-    noun : str
-        What the cases are called, in the plural.
-    listing, label_column : str
-        The name of the table that lists the pictures, and of its column of labels.
-    by_class : bool
-        Whether labels are classes, each with a folder. Otherwise they are kept as typed.
-    """
-
-    noun: str
-    listing: str
+    noun: str  # in the plural
+    listing: str  # the name of the table that lists the pictures
     label_column: str
-    by_class: bool
+    by_class: bool  # whether labels are classes, each with a folder, or are kept as typed
 
 
 @dataclass(frozen=True)
@@ -91,26 +80,13 @@ class Exported:
 def write_export(
     source: Digits, labels: pd.DataFrame, out: str | os.PathLike, layout: Layout
 ) -> Exported:
-    """Write a copy of a collection with other labels.
+    """Write a copy of a collection, as a new folder or .npz file, with other labels.
 
-    Parameters
-    ----------
-    source : Digits
-    labels : DataFrame
-        A row for each digit, in their order: `id`, `label` (text; "" for none), `dropped`, and
-        `labelled_by` ("person", "model" or "source").
-    out : path
-        A new folder, or a new file whose name ends in ``.npz``. `load` reads either.
-    layout : Layout
-
-    Returns
-    -------
-    Exported
+    `labels` has a row for each digit, in their order: `id`, `label` (text; "" for none),
+    `dropped`, and `labelled_by` ("person", "model" or "source").
     """
     out = Path(out).expanduser()
     _check_target(out, source)
-    if labels["id"].tolist() != source.ids.tolist():
-        raise ValueError("the labels are not those of these digits, in their order")
     if layout.by_class:
         labels = labels.assign(label=labels["label"].map(label_text))
     kept = ~(labels["dropped"] | labels["id"].isin(list(source.unreadable))).to_numpy(bool)
@@ -251,6 +227,8 @@ def _write_pictures(
     digits: Digits, labels: list[str], folder: Path, layout: Layout
 ) -> tuple[list[str], int]:
     """Return the paths, and how many files or tones had to be changed."""
+    from ._portable import as_png, portable_copy  # each kind's `Layout` must not wait for it
+
     names, paths, converted = _Names(layout.listing, _LOG), [], 0
     if layout.by_class and any(labels):
         # One without a label lies beside the class folders, where no program takes it for a class.
@@ -261,7 +239,7 @@ def _write_pictures(
     for row, (id, page) in enumerate(zip(digits.ids.tolist(), digits.pages(), strict=True)):
         place = f"{digits.splits[row]}/" * has_splits + homes[labels[row]]
         stem = PurePosixPath(id).stem if is_picture(id) else PurePosixPath(id).name
-        is_file = page is not None and page.number is None and not page.transposed
+        is_file = page is not None and page.start is None and not page.transposed
         if page and is_file and (copy := portable_copy(page.path)):
             stem, (data, suffix) = Path(page.path).stem, copy
         else:

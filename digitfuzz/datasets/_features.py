@@ -1,6 +1,5 @@
 """Features of the user's own, as a row for each digit."""
 
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -10,11 +9,10 @@ import pandas as pd
 
 from .._checks import InputError
 from ._digits import Digits, run_order
-from ._files import check_format, reading
+from ._files import is_path, reading
 from ._join import join, rows_of_each
 from ._labels import as_texts
 from ._names import ID_NAMES
-from ._readers._array_files import open_npz, read_columns
 from ._tables import Row, Table, as_frame, numbers, read_rows
 
 
@@ -24,9 +22,8 @@ def read_features(source: Any, digits: Digits, *parts: Digits) -> np.ndarray:
     A bare array has a row for each digit in the order of ``samples.csv``: as loaded, but with
     test digits last. If `parts` are given, it has the rows of the first that is as long.
     """
-    is_file = isinstance(source, str | os.PathLike)
-    with reading(source if is_file else "features"):
-        keys, X = _from_file(Path(source).expanduser()) if is_file else _from_memory(source)
+    with reading(source if is_path(source) else "features"):
+        keys, X = _from_file(Path(source).expanduser()) if is_path(source) else _from_memory(source)
         X, parts = as_matrix(X), parts or (digits,)
         if keys is None:
             return X[_rows_by_order(X, digits, parts)]
@@ -70,14 +67,13 @@ def _rows_by_order(X: np.ndarray, digits: Digits, parts: tuple[Digits, ...]) -> 
 
 def _from_file(path: Path) -> tuple[Any, Any]:
     """Return the ids, if the file has any, and the features."""
-    if path.suffix.lower() == ".npy":
-        return None, read_columns(path, "features")["features"]
-    if path.suffix.lower() == ".npz":
-        with open_npz(path) as (names, get):
-            if len(names) != 2 or "ids" not in names:
-                raise InputError(f"it holds {', '.join(names)}; expected ids and features")
-            return as_texts(get("ids").tolist()), get(next(n for n in names if n != "ids"))
-    check_format(path)
+    from ._readers._array_files import read_arrays  # which a run without features never needs
+
+    if path.suffix.lower() in (".npy", ".npz"):
+        arrays = read_arrays(path)
+        if len(others := set(arrays) - {"ids"}) != 1:
+            raise InputError(f"it holds {', '.join(arrays)}; expected ids and features")
+        return as_texts(arrays["ids"].tolist()) if "ids" in arrays else None, arrays[others.pop()]
     header, *rows = [row.cells for row in read_rows(path, exact=True)] or [[]]
     if not (columns := Table(header, []).columns(ID_NAMES)):
         raise InputError("a table of features needs a header, and a column 'id'")

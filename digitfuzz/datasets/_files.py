@@ -2,6 +2,7 @@
 
 import gzip
 import importlib
+import os
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -25,7 +26,7 @@ _ADVICE = {
     "save the table as CSV": ".json .xml .arff .rds .rda .rdata .sqlite .db",
     "save its pages as PNG": ".pdf .svg",
 }
-_UNREAD = {suffix: advice for advice, suffixes in _ADVICE.items() for suffix in suffixes.split()}
+UNREAD = {suffix: advice for advice, suffixes in _ADVICE.items() for suffix in suffixes.split()}
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,11 @@ class Options:
 
 class FileError(InputError):
     """An error that already names its file."""
+
+
+def is_path(source: Any) -> bool:
+    """Whether a source names a file, rather than being in memory."""
+    return isinstance(source, str | os.PathLike)
 
 
 def printable(name: str) -> str:
@@ -80,16 +86,15 @@ def check_archive(path: Path) -> None:
         check_size(sum(member.file_size for member in packed.infolist()))
 
 
-def unread_suffix(path: Path) -> str | None:
-    """Return the suffix by which a file is of a known format that is not read."""
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
-    return suffix if suffix in _UNREAD else None
-
-
 def check_format(path: Path) -> None:
-    """Refuse such a file, and say what to do."""
-    if suffix := unread_suffix(path):
-        raise InputError(f"{suffix} files are not read: {_UNREAD[suffix]}")
+    """Refuse a file of a known format that is not read, and say what to do."""
+    if (suffix := suffix_of(path.name)) in UNREAD:
+        raise InputError(f"{suffix} files are not read: {UNREAD[suffix]}")
+
+
+def suffix_of(name: str) -> str:
+    """Return the suffix that says a file's format, gzipped or not."""
+    return Path(name.lower().removesuffix(".gz")).suffix
 
 
 def need(module: str, extra: str) -> Any:
@@ -108,12 +113,3 @@ def open_bytes(path: Path) -> IO[bytes]:
         if file.read(2) != b"\x1f\x8b":
             return path.open("rb")
     return cast(IO[bytes], gzip.open(path))
-
-
-def read_bytes(path: Path) -> bytes:
-    """Return all of a file, whose unpacked size is checked before memory is taken."""
-    with open_bytes(path) as file:
-        if isinstance(file, gzip.GzipFile):
-            check_size(file.seek(MOST_BYTES + 1))  # unpacks without keeping anything
-            file.seek(0)
-        return file.read()

@@ -6,7 +6,6 @@ numbers. The caller refuses what does not match. Only a table without such a col
 to go by than its order.
 """
 
-import os
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -22,7 +21,7 @@ import pandas as pd
 
 from .._checks import InputError
 from ._digits import Digits
-from ._files import check_format, printable, reading
+from ._files import is_path, printable, reading
 from ._labels import label_text
 from ._names import ANSWER_NAMES, ID_NAMES, heading, split_of
 from ._pictures import is_picture
@@ -132,11 +131,9 @@ def joining(
     source: Any, digits: Digits, what: str, column: str, exact: bool = False
 ) -> Iterator[Joined]:
     """Join a file, a DataFrame, or a mapping whose values are `column`. Errors name the source."""
-    is_file = isinstance(source, str | os.PathLike)
-    with reading(source if is_file else what):
-        if is_file:
-            check_format(path := Path(source).expanduser())
-            if not (rows := list(read_rows(path, exact=exact))):
+    with reading(source if is_path(source) else what):
+        if is_path(source):
+            if not (rows := list(read_rows(Path(source).expanduser(), exact=exact))):
                 raise InputError("it is empty")
             yield join(with_header(rows, digits), digits)
         elif (frame := as_frame(source)) is not None:
@@ -305,7 +302,7 @@ def _other_names(digits: Digits) -> Iterator[tuple[str, str]]:
     own = ids if digits.aliases is None else digits.aliases.tolist()
     for id, alias, split, page in zip(ids, own, digits.splits, digits.pages(), strict=True):
         yield f"{split}/" * has_splits + (alias or id), id
-        if page and page.number is None:
+        if page and page.start is None:
             yield page.path, id
 
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any
 
@@ -45,6 +45,13 @@ def is_one_hot(columns: np.ndarray) -> bool:
     return columns.shape[1] > 1 and bool(
         np.isin(columns, (0, 1)).all() and (columns.sum(axis=1) == 1).all()
     )
+
+
+def class_names(headings: Sequence[str]) -> list[str]:
+    """Return the classes that one-hot columns are named for: 2 and 7, of is_2 and is_7."""
+    parts = [part for name in headings if (part := re.fullmatch(r"(\D*)(\d+)(?:\.0)?", name))]
+    alike = len(parts) == len(headings) and len({part[1] for part in parts}) == 1
+    return [part[2] for part in parts] if alike else list(headings)
 
 
 class Classes:

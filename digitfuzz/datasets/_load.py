@@ -1,6 +1,5 @@
 """`load`, the way in for every collection, and the digits that come with the package."""
 
-import os
 import warnings
 from dataclasses import replace
 from importlib.resources import files
@@ -10,11 +9,10 @@ from typing import Any
 import numpy as np
 
 from .._checks import InputError, check_number
-from ._digits import Digits, with_origin
-from ._files import Options, printable, reading
+from ._digits import Digits, fingerprint, noted
+from ._files import Options, is_path, printable, reading
 from ._pictures import Images, is_readable
-from ._readers._picture_files import Pattern, read_by_pattern, read_listed
-from ._readers._tree import Folder
+from ._readers._picture_files import read_listed
 
 # The other readers are imported where they are used: they need pandas, and a picture does not.
 
@@ -75,87 +73,68 @@ def load(
     >>> load(np.zeros((3, 28, 28)), ["2", 2.0, 7]).labels
     array([2, 2, 7])
     """
-    options = Options(
-        label_column, _checked_shape(shape), labels is not None, bool(fields), transpose
-    )
-    if pattern is not None and not (_is_path(source) and _existing(source).is_dir()):
-        raise InputError("a pattern goes with a folder of pictures")
-    if _is_path(source):
-        apart = frozenset(_existing(file).resolve() for file in (labels, writers) if _is_path(file))
-        digits = _read_path(_existing(source), options, pattern, apart)
-    else:
-        from ._readers._memory import from_memory
-
-        digits = from_memory(source, options)
+    if shape is not None:
+        if np.shape(shape) != (2,):
+            raise InputError(f"shape must be (height, width); got {shape!r}")
+        for side in shape:
+            check_number("each side of shape", side, least=1, whole=True)
+        shape = int(shape[0]), int(shape[1])
+    options = Options(label_column, shape, labels is not None, bool(fields), bool(transpose))
+    given = {"source": source, "labels": labels, "writers": writers}
+    paths = {name: _existing(file) for name, file in given.items() if is_path(file)}
+    digits = _read(paths.get("source", source), options, pattern, list(paths.values()))
     for what, column in (("label", labels), ("writer", writers)):
         if column is not None:
             from ._readers._columns import with_column
 
             digits = with_column(digits, column, options, what, by_order)
     if transpose:
-        digits = _transposed(digits)
-    digits = replace(
-        digits,
-        of_fields=digits.of_fields or options.fields,
-        notes=tuple(map(printable, digits.notes)),
-        skipped=tuple(map(printable, digits.skipped)),
-        notices=tuple(map(printable, (*digits.notices, *_doubts(digits)))),
-    )
+        images = digits.images
+        images = images.transposed() if isinstance(images, Images) else images.swapaxes(1, 2)
+        digits = noted(replace(digits, images=images), notes=["transposed"])
+    digits = replace(digits, of_fields=digits.of_fields or options.fields)
+    digits = noted(digits, notices=_doubts(digits))
     for notice in digits.notices:
         warnings.warn(notice, UserWarning, stacklevel=2)
-    given = {"source": source, "labels": labels, "writers": writers}
-    if not all(file is None or _is_path(file) for file in given.values()):
+    if any(file is not None and name not in paths for name, file in given.items()):
         return digits
-    arguments = {name: file and str(_existing(file).absolute()) for name, file in given.items()}
-    arguments |= {"pattern": pattern, "label_column": label_column, "transpose": bool(transpose)}
-    arguments |= {"shape": options.shape and list(options.shape), "by_order": bool(by_order)}
-    arguments |= {"fields": options.fields}
-    return with_origin(digits, {name: value for name, value in arguments.items() if value})
+    arguments: dict[str, Any] = {name: str(path.absolute()) for name, path in paths.items()}
+    arguments |= {"pattern": pattern, "label_column": label_column, "transpose": options.transpose}
+    arguments |= {"shape": shape and list(shape), "by_order": bool(by_order)}
+    return _with_origin(digits, **arguments, fields=options.fields)
 
 
-def _checked_shape(shape: Any) -> tuple[int, int] | None:
-    if shape is None:
-        return None
-    if np.shape(shape) != (2,):
-        raise InputError(f"shape must be (height, width); got {shape!r}")
-    for side in shape:
-        check_number("each side of shape", side, least=1, whole=True)
-    height, width = map(int, shape)
-    return height, width
+def _with_origin(digits: Digits, **arguments: Any) -> Digits:
+    said = {name: value for name, value in arguments.items() if value}
+    object.__setattr__(digits, "origin", said | {"fingerprint": fingerprint(digits)})
+    return digits
 
 
-def _is_path(source: Any) -> bool:
-    return isinstance(source, str | os.PathLike)
-
-
-def _existing(source: str | os.PathLike) -> Path:
+def _existing(source: Any) -> Path:
     if not (path := Path(source).expanduser()).exists():
         raise FileNotFoundError(printable(f"{path}: no such file or folder"))
     return path
 
 
-def _read_path(path: Path, options: Options, pattern: str | None, apart: frozenset[Path]) -> Digits:
-    if is_readable(path.name) and not path.is_dir():
-        digits, _ = read_listed(path.parent, [path.name], ["train"])
-        return replace(digits, source=printable(str(path)), notes=("one picture file",))
-    from ._readers._sources import read_file, read_folder
+def _read(source: Any, options: Options, pattern: str | None, given: list[Path]) -> Digits:
+    is_folder = is_path(source) and source.is_dir()
+    if pattern is not None and not is_folder:
+        raise InputError("a pattern goes with a folder of pictures")
+    if not is_path(source):
+        from ._readers._memory import from_memory
 
-    if not path.is_dir():
-        return replace(read_file(path, options), source=printable(str(path)))
-    folder = Folder(path, apart)
-    with reading(path):
-        if pattern is None:
-            digits = read_folder(folder, options)
+        return from_memory(source, options)
+    with reading(source):
+        if is_readable(source.name) and not is_folder:
+            digits, _ = read_listed(source.parent, [source.name], ["train"], "one picture file")
         else:
-            digits = read_by_pattern(folder, Pattern(pattern))
-    hidden = (f"{name}: a hidden file" for name in folder.hidden_pictures())
-    return replace(digits, source=printable(str(path)), skipped=(*digits.skipped, *hidden))
+            from ._readers._sources import read_file, read_folder
 
-
-def _transposed(digits: Digits) -> Digits:
-    images = digits.images
-    images = images.transposed() if isinstance(images, Images) else images.swapaxes(1, 2)
-    return replace(digits, images=images, notes=(*digits.notes, "transposed"))
+            if is_folder:
+                digits = read_folder(source, options, pattern, given[1:])
+            else:
+                digits = read_file(source, options)
+    return replace(digits, source=printable(str(source)))
 
 
 def _doubts(digits: Digits) -> list[str]:
@@ -194,4 +173,4 @@ def load_sample() -> Digits:
         source="the bundled sample",
         notes=("600 of each digit from MNIST, binarised and cropped to the ink",),
     )
-    return with_origin(digits, {})
+    return _with_origin(digits)

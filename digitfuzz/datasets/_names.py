@@ -1,7 +1,7 @@
 """What the name of a file, an array or a column says. No other module guesses from a name."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import chain
 
@@ -14,13 +14,14 @@ CHANGES_HEADER = ("id", "change", "old_label", "new_label")  # of an export's lo
 # Regular expressions for a whole `heading`.
 INDEX_NAMES = r"id|index|unnamed: 0|"  # pandas gives its index no name
 ID_NAMES = rf"(image|img|file|sample)? ?(id|path|file|(file ?)?name)|image|img|{INDEX_NAMES}"
-_LABEL_NAMES = ("labels?|value", "class|digit|target", "y")  # the likeliest first
-LABEL_NAMES = "|".join(_LABEL_NAMES)
+LIKELIEST_LABELS = ("labels?|value", "class|digit|target", "y")
+LABEL_NAMES = "|".join(LIKELIEST_LABELS)
 WRITER_NAMES = r"writers?|writer id"
 AUTHOR_NAMES = r"(annotator|author|rater|labell?er|reviewer|worker)( ?id)?"
 PREDICTED_NAMES = r"(y )?pred(s|icted|ictions?)?( (class|label|digit))?"
 CORRECTION_NAMES = r"corrections?|corrected|(new|correct|corrected) ?(labels?|class)"
 ANSWER_NAMES = "|".join([LABEL_NAMES, WRITER_NAMES, CORRECTION_NAMES, PREDICTED_NAMES])
+NEVER_LABELS = f"original id|labelled by|{AUTHOR_NAMES}|{INDEX_NAMES}"
 PLACES = ("first", "last", "one-hot", "none")  # what --label-column takes besides a name
 
 _VALIDATION = {"cv", "dev", "val", "valid", "validation"}
@@ -42,23 +43,6 @@ def words(name: str) -> list[str]:
 def heading(cell: str) -> str:
     """Return the one spelling of a column's name."""
     return re.sub(r"[\s_-]+", " ", cell.lower()).strip("# ")
-
-
-def label_column(names: Mapping[int, str], wanted: str | None, fields: bool) -> int | None:
-    """Return the place of the column with the `wanted` name, or else the one named for labels."""
-    headings = {place: heading(name) for place, name in names.items()}
-    if wanted:
-        return next((place for place, name in headings.items() if name == heading(wanted)), None)
-    if "x" in headings.values():  # then y is a coordinate
-        headings = {place: name for place, name in headings.items() if name != "y"}
-    for pattern in (VALUE_NAME,) * fields + _LABEL_NAMES:
-        found = [place for place, name in headings.items() if re.fullmatch(pattern, name)]
-        if len(found) > 1:
-            rivals = " or ".join(repr(names[place]) for place in found)
-            raise InputError(f"{rivals} could be the label; name one with --label-column")
-        if found:
-            return found[0]
-    return None
 
 
 @lru_cache(1024)  # a column of splits asks the same many times
@@ -90,19 +74,12 @@ def require_split(name: str) -> str:
     return split
 
 
-def holds_images(name: str) -> bool:
-    """Whether an array's name is that of pictures."""
-    return not _IMAGE_WORDS.isdisjoint(words(name))
-
-
-def holds_labels(name: str) -> bool:
-    """Whether an array's name is that of labels."""
-    return not _LABEL_WORDS.isdisjoint(words(name))
-
-
-def holds_writers(name: str) -> bool:
-    """Whether an array's name is that of writers."""
-    return not {"writer", "writers"}.isdisjoint(words(name)) and not holds_images(name)
+def role_of(name: str) -> str | None:
+    """Return what an array holds by its name: "label", "writer" or "image"."""
+    said = set(words(name))
+    if said & {"writer", "writers"} and not said & _IMAGE_WORDS:
+        return "writer"
+    return "label" if said & _LABEL_WORDS else "image" if said & _IMAGE_WORDS else None
 
 
 def pair_up(names: Iterable[str]) -> dict[str, str | None]:
@@ -110,11 +87,11 @@ def pair_up(names: Iterable[str]) -> dict[str, str | None]:
     roles: dict[tuple[str, ...], tuple[list[str], list[str]]] = {}
     for name in names:
         rest = tuple(word for word in words(name) if word not in _ROLE_WORDS)
-        roles.setdefault(rest, ([], []))[holds_labels(name)].append(name)
+        roles.setdefault(rest, ([], []))[role_of(name) == "label"].append(name)
     pairs = [(images, labels) for images, labels in roles.values() if images]
     for rivals in chain.from_iterable(pairs):
         # A file and its own .gz often lie side by side.
         if len({tuple(w for w in words(name) if w != "gz") for name in rivals}) > 1:
-            role = "labels" if holds_labels(rivals[0]) else "pictures"
+            role = "labels" if role_of(rivals[0]) == "label" else "pictures"
             raise InputError(f"{' or '.join(rivals)} could be the {role}; keep only one")
     return {images[0]: labels[0] if labels else None for images, labels in pairs}

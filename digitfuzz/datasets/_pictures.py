@@ -1,5 +1,6 @@
 """Picture files as grey arrays, which remember their files and may be left there."""
 
+import io
 import math
 import os
 import zlib
@@ -7,11 +8,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from itertools import chain, count
 from typing import Any
 
 import numpy as np
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, ImageSequence, UnidentifiedImageError
 
 from .._checks import InputError
 from ._files import MOST_PIXELS, FileError, need, printable
@@ -24,8 +24,7 @@ _JPEG_SIDE = 2000  # a JPEG is decoded at the smallest scale that keeps this man
 # a resolution, and more is junk; a fax has 2.08, or 1.04 when fine.
 _ASPECT = (1.02, 4.5)
 _FAX_LINES = (1728, 2048, 2432)  # pixels in a line of a fax, by ITU-T T.4
-_KEPT_PIXELS = 128 * 128  # larger pictures stay on disk
-_KEPT_OF_A_PAGE = 512 * 512  # finding a TIFF's page again means passing all before it
+_KEPT = 128 * 128  # pixels; larger pictures stay on disk
 EMPTY = np.zeros((0, 0), np.uint8)
 _FILES_A_PROCESS = 10_000  # take a few times as long to read as a process takes to start
 _MOST_PROCESSES = 4  # more would only wait for this one to take in their results
@@ -146,40 +145,38 @@ class Page:
     path: str
     pixels: np.ndarray | None = None
     """None if it is large, and so is decoded when asked for."""
-    number: int | None = None
-    """Which page it is, from 0, of a PDF or of a TIFF of several digits."""
+    start: int | None = None
+    """Its number in a PDF, or its offset in a TIFF of several digits."""
     problem: str = ""
     transposed: bool = False
 
     def read(self, square: bool = True) -> np.ndarray:
         """Return its tones; unless `square`, with the pixels that the file has."""
         if (grey := self.pixels) is None or not square:
-            try:
-                with _opened(self.path, self.number) as image:
-                    grey = decode(image, square=square)
-            except Exception as error:  # damaged files raise all sorts in Pillow's decoders
-                cause = f"it can no longer be read ({reason(error)})"
-                raise FileError(printable(f"{self.path}: {cause}")) from None
+            page = self.decoded(square=square)
+            if (grey := page.pixels) is None or page.problem:
+                cause = f"it can no longer be read ({page.problem})"
+                raise FileError(printable(f"{self.path}: {cause}"))
         return grey.T if self.transposed else grey
 
     def read_whole(self) -> np.ndarray:
         """Return all of its pixels; `read` takes a large JPEG of one digit at a smaller scale."""
-        if self.problem:
-            raise InputError(self.problem)
-        try:
-            with _opened(self.path, self.number) as image:
-                return decode(image, side=max(image.size))
-        except Exception as error:
-            raise InputError(reason(error)) from None
+        page = self if self.problem else self.decoded(MOST_PIXELS)
+        if page.pixels is None or page.problem:
+            raise InputError(page.problem)
+        return page.pixels
 
     def checked(self) -> "Page":
         """Decode a large picture as cheaply as can be, to learn whether it is damaged."""
+        return page if (page := self.decoded(1)).problem else self
+
+    def decoded(self, side: int = _JPEG_SIDE, square: bool = True) -> "Page":
+        """Return it with its pixels as the file now has them, or with its problem."""
         try:
-            with _opened(self.path, self.number) as image:
-                decode(image, side=1)
-        except Exception as error:
-            return _failed(self.path, error, self.number)
-        return self
+            with _opened(self.path, self.start) as image:
+                return replace(self, pixels=decode(image, side, square))
+        except Exception as error:  # damaged files raise all sorts in Pillow's decoders
+            return replace(self, pixels=EMPTY, problem=reason(error))
 
 
 class Images(Sequence):
@@ -226,83 +223,76 @@ def read_pages(path: str) -> list[Page]:
     pages: list[Page] = []
     try:
         if is_pdf(path):
-            return [Page(path, number=number) for number in range(count_pages(path))]
+            return [Page(path, start=number) for number in range(count_pages(path))]
         with _opened(path) as image:
             # The further frames of an MPO, a GIF or a PNG are not further digits.
             if image.format != "TIFF" or not getattr(image, "is_animated", False):
-                return [_page(path, image)]
-            for number in _tiff_pages(image):
-                pages.append(_page(path, image, number))
+                return [Page(path, _if_small(image))]
+            for frame in ImageSequence.Iterator(image):
+                # TIFF 6.0 marks thumbnails and masks in NewSubfileType, or the older SubfileType.
+                tags = frame.tag_v2  # type: ignore[attr-defined]
+                if not tags.get(254, 0) & 0b101 and tags.get(255) != 2:
+                    pages.append(Page(path, start=tags.offset))
+                    with suppress(Exception):  # `checked` will say why
+                        pages[-1] = Page(path, _if_small(frame), tags.offset)
     except Exception as error:
-        pages.append(_failed(path, error, 0 if pages else None))
+        pages.append(Page(path, EMPTY, 0 if pages else None, reason(error)))
     return pages or [Page(path)]
 
 
-def _page(path: str, image: Image.Image, number: int | None = None) -> Page:
-    try:
-        large = image.width * image.height > (_KEPT_PIXELS if number is None else _KEPT_OF_A_PAGE)
-        return Page(path, None if large else decode(image), number)
-    except Exception as error:
-        return _failed(path, error, number)
-
-
-def _failed(path: str, error: Exception, number: int | None) -> Page:
-    return Page(path, EMPTY, number, reason(error))
-
-
-def _tiff_pages(image: Any) -> Iterator[int]:
-    """Go to each page that is neither a thumbnail nor a mask, and yield its number."""
-    for page in count():
-        try:
-            image.seek(page)
-        except EOFError:
-            return
-        # TIFF 6.0: bits 0 and 2 of NewSubfileType, and the value 2 of the older SubfileType.
-        if not image.tag_v2.get(254, 0) & 0b101 and image.tag_v2.get(255) != 2:
-            yield page
+def _if_small(image: Image.Image) -> np.ndarray | None:
+    return decode(image) if image.width * image.height <= _KEPT else None
 
 
 @contextmanager
-def _opened(path: str, number: int | None = None) -> Iterator[Image.Image]:
+def _opened(path: str, start: int | None = None) -> Iterator[Image.Image]:
     if is_pdf(path):
-        yield render_page(path, number or 0)
+        yield render_page(path, start or 0)
         return
     if path.lower().endswith((".heic", ".heif")):
         need("pillow_heif", "heic").register_heif_opener()
     # Given a path, Pillow maps some files into memory, and garbles those that lie on their side.
-    with open(path, "rb") as file, Image.open(file) as image:  # noqa: PTH123 (speed)
-        if number:
-            image.seek(number)
+    raw = _TiffFrom(path, start) if start else io.FileIO(path)
+    with io.BufferedReader(raw) as file, Image.open(file) as image:
         yield image
 
 
+class _TiffFrom(io.FileIO):
+    """A TIFF whose header points at a later page. To seek one, Pillow reads all before it."""
+
+    def __init__(self, path: str, offset: int) -> None:
+        super().__init__(path)
+        self._offset = offset
+
+    def readinto(self, buffer: Any) -> int:
+        at_start, size = self.tell() == 0, super().readinto(buffer) or 0
+        if at_start and size >= 16:
+            width = 8 if 43 in buffer[2:4] else 4  # 43 marks BigTIFF
+            pointer = self._offset.to_bytes(width, "little" if buffer[:2] == b"II" else "big")
+            buffer[width : 2 * width] = pointer
+        return size
+
+
 def read_files(paths: list[str]) -> list[list[Page]]:
-    """Return the pages of each file.
+    """Return the pages of each file, all checked.
 
     Pillow holds the interpreter for most of a small file's time, so very many go to processes.
+    Threads serve for the large ones.
     """
-    if (processes := min(len(paths) // _FILES_A_PROCESS, _MOST_PROCESSES)) < 2:
-        return _read_batch(paths)
-    from joblib import Parallel, cpu_count, delayed  # slow to import
+    files: Iterable[list[Page]] = map(read_pages, paths)
+    if (processes := min(len(paths) // _FILES_A_PROCESS, _MOST_PROCESSES)) > 1:
+        from joblib import Parallel, cpu_count, delayed  # slow to import
 
-    batches = (paths[start : start + _BATCH] for start in range(0, len(paths), _BATCH))
-    # The backend is named, since a Dask cluster's workers may not see these files.
-    parallel = Parallel(min(processes, cpu_count()), backend="loky")
-    files = chain.from_iterable(parallel(map(delayed(_read_batch), batches)))
-    # What failed is tried here too: this process may have been given further Pillow plugins.
-    return [read_pages(pages[0].path) if pages[0].problem else pages for pages in files]
-
-
-def _read_batch(paths: list[str]) -> list[list[Page]]:
-    return list(map(read_pages, paths))
-
-
-def checked(pages: list[Page]) -> list[Page]:
-    """Find which large pictures are damaged. Threads would only slow the small ones."""
-    large = [page for page in pages if page.pixels is None]
+        # The backend is named, since a Dask cluster's workers may not see these files.
+        parallel = Parallel(min(processes, cpu_count()), backend="loky", batch_size=_BATCH)
+        files = parallel(map(delayed(read_pages), paths))
+        # What failed is tried here too: this process may have been given further Pillow plugins.
+        files = (read_pages(pages[0].path) if pages[0].problem else pages for pages in files)
+    files = list(files)
+    large = [page for pages in files for page in pages if page.pixels is None]
     with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_PROCESSES)) as pool:
         found = dict(zip(large, pool.map(Page.checked, large), strict=True))
-    return [found.get(page, page) for page in pages]
+    return [[found.get(page, page) for page in pages] for pages in files]
 
 
 def thumbnail(image: np.ndarray) -> np.ndarray:

@@ -15,19 +15,7 @@ from ._tables import Row, unescape
 
 
 def read_predictions(source: Any, digits: Digits) -> pd.Series:
-    """Read a model's class for some or all of the digits.
-
-    Parameters
-    ----------
-    source : path, DataFrame, or mapping or Series from id to class
-        A table has an id and a class, or an id and a probability for each class.
-    digits : Digits
-
-    Returns
-    -------
-    Series
-        Labels of the same type as the digits' own, indexed by id.
-    """
+    """Return a model's class by id, from a table of classes or probabilities, or a mapping."""
     labels = labels_of(digits)
     classes = Classes(labels.tolist())
     found: dict[str, Any] = {}

@@ -1,6 +1,7 @@
 """Tables as rows of text: reading CSV however it was saved, workbooks and frames; writing CSV."""
 
 import csv
+import gzip
 import io
 import json
 import math
@@ -16,7 +17,7 @@ import pandas as pd
 from charset_normalizer import from_bytes
 
 from .._checks import InputError
-from ._files import open_bytes, read_bytes
+from ._files import MOST_BYTES, check_format, check_size, open_bytes
 from ._names import heading
 from ._workbooks import is_workbook, workbook_rows
 
@@ -26,6 +27,7 @@ _DECIMAL = re.compile(r"(?<![^;\t])\s*-?\d+,\d+(?:[eE][+-]?\d+)?\s*(?![^;\t])")
 # What a spreadsheet would run or a reader would trim, even behind apostrophes of its own.
 _RISKY = re.compile(r"'*[=+\-@\s]")
 _NUMBER = re.compile(r"[+-]\d*([.,]\d+)*(?<=\d)[.,]?([eE][+-]?\d+)?")  # which is no formula
+_QUOTED = re.compile(r'[",\r\n]')
 FEWEST_PIXELS = 16  # in a picture
 _TRUTH = {"true": 1.0, "false": 0.0}  # as pandas writes one-hot columns
 
@@ -84,6 +86,7 @@ def read_rows(path: Path, spaces: bool = True, exact: bool = False) -> Iterator[
     With `spaces`, those may be what divides the cells. A workbook's numbers are as it shows them,
     but with `exact` they are not rounded.
     """
+    check_format(path)
     if is_workbook(path):
         return _filled(workbook_rows(path, exact))
     if path.suffix.lower() == ".jsonl":
@@ -94,13 +97,9 @@ def read_rows(path: Path, spaces: bool = True, exact: bool = False) -> Iterator[
 def as_frame(source: Any) -> pd.DataFrame | None:
     """Return a table of pandas or of polars as one of pandas, and None for anything else."""
     if hasattr(source, "iter_columns"):  # polars, whose own `to_pandas` needs pyarrow
-        columns = source.iter_columns()
-        return pd.DataFrame(
-            {
-                one.name: one.to_numpy() if one.dtype.is_numeric() else one.to_list()
-                for one in columns
-            }
-        )
+        columns = source.to_dict().items()
+        cells = {name: v.to_numpy() if v.dtype.is_numeric() else v.to_list() for name, v in columns}
+        return pd.DataFrame(cells)
     if not isinstance(source, pd.DataFrame):
         return None
     if source.columns.nlevels == 1:
@@ -136,7 +135,10 @@ def _json_rows(lines: Iterable[str]) -> Iterator[tuple[str, list[str]]]:
 
 
 def _encoding(path: Path) -> str:
-    data = read_bytes(path)
+    with open_bytes(path) as file:
+        check_size(file.seek(MOST_BYTES + 1) if isinstance(file, gzip.GzipFile) else 0)
+        file.seek(0)  # that unpacked it without keeping anything
+        data = file.read()
     # Tables are not prose, so the library is given no text to judge: the first that fits wins.
     match = from_bytes(
         data,
@@ -203,27 +205,24 @@ def _filled(rows: Iterable[tuple[str, list[str]]]) -> Iterator[Row]:
 
 def to_csv(table: pd.DataFrame) -> str:
     """Write a table, with an apostrophe before any text that a spreadsheet would run."""
-    table = table.rename(columns=_escape)
-    for name in table.select_dtypes(exclude=["number", "bool"]):
-        cells = table[name].astype(object)
-        table[name] = cells.map(_escape) if any(map(_is_risky, cells.unique())) else cells
-    # The writer quotes only the line breaks that it ends rows with, so it must use both.
-    parts = table.to_csv(index=False, lineterminator="\r\n").split('"')
-    parts[::2] = [unquoted.replace("\r\n", "\n") for unquoted in parts[::2]]
-    return '"'.join(parts)
+    columns = []
+    for name, column in table.items():
+        codes, distinct = pd.factorize(column)  # each is spelt once; a missing one has the code -1
+        cells = np.array([*map(_written, np.asarray(distinct)), ""], object)
+        columns.append([_written(name), *cells[codes].tolist()])
+    return "".join((",".join(row) or '""') + "\n" for row in zip(*columns, strict=True))
+
+
+def _written(cell: Any) -> str:
+    if not isinstance(cell, str):
+        return str(cell)
+    text = f"'{cell}" if _RISKY.match(cell) and not _NUMBER.fullmatch(cell) else cell
+    return '"' + text.replace('"', '""') + '"' if _QUOTED.search(text) else text
 
 
 def unescape(cell: str) -> str:
     """Take that apostrophe off again."""
     return cell[1:] if cell.startswith("'") and _RISKY.match(cell) else cell
-
-
-def _escape(cell: Any) -> Any:
-    return f"'{cell}" if _is_risky(cell) else cell
-
-
-def _is_risky(cell: Any) -> bool:
-    return isinstance(cell, str) and bool(_RISKY.match(cell)) and not _NUMBER.fullmatch(cell)
 
 
 def numbers(cells: Sequence[str]) -> np.ndarray:
@@ -237,13 +236,6 @@ def numbers(cells: Sequence[str]) -> np.ndarray:
 def counts_up(values: np.ndarray) -> bool:
     """Whether each value is one more than the last."""
     return bool((np.diff(values) == 1).all())
-
-
-def numbering(names: Sequence[str]) -> list[str]:
-    """Return the numbers that end the names, if the names differ in nothing else."""
-    parts = [part for name in names if (part := re.fullmatch(r"(\D*)(\d+)(?:\.0)?", name))]
-    alike = len(parts) == len(names) and len({part[1] for part in parts}) == 1
-    return [part[2] for part in parts] if alike else []
 
 
 def _number(cell: str) -> float:

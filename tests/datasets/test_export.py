@@ -1,15 +1,17 @@
 import errno
 import io
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import save_png
+from helpers import QUICK, ROOT, save_png
 from numpy.testing import assert_array_equal
 from PIL import ExifTags, Image, PngImagePlugin
 
+import digitfuzz
 from digitfuzz import load
 from digitfuzz.datasets import Digits, IdIndex, Layout, _export, typed_values, write_export
 
@@ -209,6 +211,19 @@ def test_an_older_exports_absolute_ids_are_shortened_and_still_known(source):
     (source / "digits.csv").write_text("path,label,original_id\ntrain/2/a.jpg,2,/ann/scans/x.jpg")
     digits = load(source / "digits.csv")
     assert digits.ids.tolist() == [IdIndex.of(digits).find("/ann/scans/x.jpg")] == ["x.jpg"]
+
+
+def test_a_run_whose_ids_are_absolute_paths_is_exported(tmp_path):
+    paths = [path.as_posix() for k in "27" for path in sorted(ROOT.glob(f"data/digits/{k}/*"))[:8]]
+    (listed := tmp_path / "list.csv").write_text(
+        "".join(f'"{p}",{p.split("/")[-2]}\n' for p in paths)
+    )
+    as_before = replace(load(listed), ids=np.array(paths))  # as release 1.2 named them
+    said = {paths[0]: "drop", paths[1]: 7}
+    run = digitfuzz.analyze(as_before, corrections=said, params=QUICK, reference=None, jobs=1)
+    clean = load(digitfuzz.export(listed, tmp_path / "clean", run=run).path)
+    assert clean.ids.tolist() == [Path(path).name for path in paths[1:]]
+    assert clean.labels.tolist() == [7] + [2] * 6 + [7] * 8
 
 
 @pytest.mark.parametrize("name", ["clean", "clean.npz"])

@@ -269,6 +269,14 @@ def test_a_table_beside_a_test_folder(tmp_path, stack, test):
     assert list(digits.splits[-2:]) == ["train", "test"] and len(digits.skipped) == 2
 
 
+def test_an_empty_train_folder_leaves_the_test_digits(tmp_path, stack):
+    for name in ("train", "val"):
+        (tmp_path / name).mkdir()
+    flat(stack).assign(label=stack[1]).to_csv(tmp_path / "val/test.csv")
+    assert_same(digits := load(tmp_path), stack)
+    assert set(digits.splits) == {"test"} and not digits.notices
+
+
 def test_pictures_that_a_list_omits_are_listed(tmp_path, stack):
     for name in ("a.png", "b.png", "c.png"):
         save_png(tmp_path / "img" / name, stack[0][0])

@@ -157,13 +157,13 @@ def test_bad_pictures_keep_their_rows(tmp_path):
 
 
 def test_large_pictures_are_not_all_held(tmp_path):
-    for k in range(40):
-        Image.new("L", (1500, 1000), k).save(tmp_path / f"{k}.png")
+    for k in range(20):
+        Image.new("L", (600, 500), k).save(tmp_path / f"{k}.png")
     tracemalloc.start()
     digits = load(tmp_path)
     held = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
-    assert held < 3e6 and digits.images[17][0, 0] == 17
+    assert held < 3e5 and digits.images[17][0, 0] == 17
 
 
 @pytest.mark.parametrize(
@@ -295,10 +295,12 @@ def test_upright_ones_on_transparent_paper(tmp_path):
 
 
 @pytest.mark.parametrize("options", [{}, {"compression": "tiff_lzw"}, {"big_tiff": True}])
-def test_large_pages_of_a_tiff_are_found_again(tmp_path, options):
-    pages = [Image.new("L", (520, 520), k) for k in range(5)]
+def test_large_pages_of_a_tiff_are_found_again_without_seeking(tmp_path, options, monkeypatch):
+    pages = [Image.new("L", (130, 130), k) for k in range(5)]
     pages[0].save(path := tmp_path / "a.tif", save_all=True, append_images=pages[1:], **options)
-    assert [image[0, 0] for image in load(path).images[::-1]] == [4, 3, 2, 1, 0]
+    images = load(path).images
+    monkeypatch.setattr(TiffImagePlugin.TiffImageFile, "seek", None)  # it passes all pages before
+    assert [image[0, 0] for image in images[::-1]] == [4, 3, 2, 1, 0]
 
 
 def test_a_tiffs_thumbnail_is_not_a_digit(tmp_path, stack):

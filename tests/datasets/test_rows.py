@@ -101,6 +101,13 @@ def test_a_workbooks_numbers_are_read_as_it_shows_them(tmp_path):
     assert next(read_rows(path, exact=True)).cells[:3] == ["02134", "12.5", "2.675"]
 
 
+def test_tables_are_written_as_pandas_writes_them():
+    table = pd.DataFrame({"a,b": ['say "x"', None, "é"], "n": pd.array([1, None, 3], "Int64")})
+    table = table.assign(p=pd.Series([0.1, None, 1e-7], dtype="float32"), q=1 / 3, is_so=True)
+    for some in (table, table[["n"]], table[:0]):
+        assert to_csv(some) == some.to_csv(index=False, lineterminator="\n")
+
+
 def test_a_plain_number_is_no_formula():
     plain, other = ["-86.7", "+3", "-1.234,50", "-.5", "-1e-3"], ["-", "-1+1", "-A1", "=1", "-1-"]
     written = to_csv(pd.DataFrame({"value": plain + other}))

@@ -1,5 +1,7 @@
 """Arrays of pictures, and of their labels or writers."""
 
+import math
+from collections.abc import Hashable
 from contextlib import suppress
 from typing import Any
 
@@ -12,7 +14,9 @@ from .._digits import Digits, numbered
 from .._files import MOST_PIXELS, Options
 from .._labels import is_one_hot
 from .._pictures import Images, to_grey, tones
-from ._pixel_tables import picture_shape
+
+_SMALLEST_SIDE = 6  # ten digits cannot be told apart on a coarser grid
+ELSE_FEATURES = "if they are measurements, give pictures as the data and these as --features"
 
 
 def from_arrays(
@@ -23,7 +27,7 @@ def from_arrays(
         images = [images]
     if isinstance(images, list | tuple) and len(images) and is_image(images[0]):
         images = Images(map(_one_picture, images))
-    if isinstance(images, Images):
+    if isinstance(images, Images) and len(images):
         note = f"{name}: separate pictures"
     else:
         images = _stack(np.asarray(images), options)
@@ -43,7 +47,25 @@ def per_picture(source: Any, what: str = "label") -> list[Any]:
         values = values.argmax(axis=1)
     if values.ndim == 0 or max(values.shape) != values.size > 0:
         raise InputError(f"{what}s of shape {values.shape} are neither one a picture nor one-hot")
-    return ["" if v is None or str(v) in ("nan", "<NA>") else v for v in values.ravel().tolist()]
+    cells = values.ravel().tolist()
+    if values.dtype.kind in "iu":
+        return cells
+    cells = [cell if isinstance(cell, Hashable) else str(cell) for cell in cells]
+    return ["" if cell is None or str(cell) in ("nan", "<NA>") else cell for cell in cells]
+
+
+def picture_shape(n_pixels: int, options: Options) -> tuple[int, int]:
+    """Return the shape of pictures that are given as flat rows."""
+    height, width = options.shape or (math.isqrt(n_pixels),) * 2
+    if height * width != n_pixels:
+        fit = f"{height}×{width}" if options.shape else "square pictures; give --shape HEIGHTxWIDTH"
+        raise InputError(f"rows of {n_pixels} values are not {fit}")
+    if not options.shape and height < _SMALLEST_SIDE:
+        raise InputError(
+            f"{n_pixels} values are too few for a picture: {ELSE_FEATURES}; if they are pixels, "
+            f"give --shape {height}x{width}"
+        )
+    return height, width
 
 
 def _stack(array: np.ndarray, options: Options) -> np.ndarray:

@@ -1,6 +1,5 @@
 """Labels or writers that are kept apart from the pictures: as an array, a mapping or a file."""
 
-import os
 import warnings
 from collections.abc import Mapping
 from dataclasses import replace
@@ -11,47 +10,46 @@ import numpy as np
 import pandas as pd
 
 from ..._checks import InputError
-from .._digits import IN_MEMORY, Digits, with_labels, with_writers
-from .._files import Options, check_format, printable, reading
+from .._digits import IN_MEMORY, Digits, check_count, noted, with_labels, with_writers
+from .._files import Options, is_path, reading
 from .._join import IdIndex, Joined, check_width, join, joining, rows_of_each, with_header
-from .._labels import is_one_hot
-from .._names import ANSWER_NAMES, AUTHOR_NAMES, PREDICTED_NAMES, WRITER_NAMES
-from .._tables import Row, Table, as_frame, frame_table, numbering, numbers, read_rows
-from ._array_files import is_array_file, read_columns, read_npz_column
+from .._labels import class_names, is_one_hot
+from .._names import ANSWER_NAMES, AUTHOR_NAMES, PLACES, PREDICTED_NAMES, WRITER_NAMES, role_of
+from .._tables import Row, Table, as_frame, frame_table, numbers, read_rows
+from ._array_files import is_array_file, read_arrays
 from ._arrays import per_picture
-from ._own_tables import Roles, described, named_label
+from ._own_tables import Roles, described, find_label, named_label
 
 
 def with_column(
     digits: Digits, source: Any, options: Options, what: str = "label", by_order: bool = False
 ) -> Digits:
     """Give each digit its "label" or its "writer", and note how they were matched."""
-    is_file = isinstance(source, str | os.PathLike)
     how = f"by order, from {digits.ids[0]} to {digits.ids[-1]}"
-    with reading(source if is_file else f"{what}s"):
+    with reading(source if is_path(source) else f"{what}s"):
         table = _read(source, digits, what, by_order)
         if what == "label":  # the source's own labels become one more of its columns
             roles = {role: name for role, name in digits.roles.items() if role != "label"}
             digits = replace(digits, roles=roles, disputed={}, of_fields=False)
         if not isinstance(table, Joined):
             attach = with_labels if what == "label" else with_writers
-            done = attach(digits, per_picture(table, what))
+            digits = attach(digits, per_picture(table, what))
         elif what == "writer" and not table.rows:
             return replace(digits, writers=None)
         else:
-            groups = None if by_order else _groups(table, digits, what)
-            how = how if groups is None else _matched_by(table, groups)
-            if groups is None and len(table.rows) != len(digits):
-                counts = f"{len(digits):,} images but {len(table.rows):,} {what}s"
-                raise InputError(f"there are {counts}")
-            done = described(digits, *_with_roles(table, digits, options, what), groups)
-    note = (printable(f"{what}s: {Path(source).name}, {how}"),) if is_file else ()
-    return replace(done, matching=done.matching + note)
+            if (groups := None if by_order else _groups(table, digits, what)) is None:
+                check_count(digits, table.rows, f"{what}s")
+            else:
+                how = _matched_by(table, groups)
+            digits = described(digits, *_with_roles(table, digits, options, what), groups)
+    return noted(
+        digits, matching=[f"{what}s: {Path(source).name}, {how}"] if is_path(source) else []
+    )
 
 
 def _read(source: Any, digits: Digits, what: str, by_order: bool) -> Any:
     """Return a joined table, or else something like an array."""
-    if isinstance(source, str | os.PathLike):
+    if is_path(source):
         return _read_file(Path(source).expanduser(), digits, what)
     if (frame := as_frame(source)) is not None:
         has_names = not by_order and _index_names_rows(frame, digits)
@@ -88,22 +86,20 @@ def _index_names_rows(table: pd.DataFrame | pd.Series, digits: Digits) -> bool:
 
 
 def _read_file(path: Path, digits: Digits, what: str) -> Any:
-    if is_array_file(path.name):
-        return read_columns(path, what)[what]
-    if path.suffix.lower() == ".npz":
-        return read_npz_column(path, what)
-    check_format(path)
+    if is_array_file(path.name) or path.suffix.lower() == ".npz":
+        arrays = read_arrays(path, what)
+        if len(named := [k for k in arrays if role_of(k) == what or len(arrays) == 1]) != 1:
+            raise InputError(f"it holds {', '.join(arrays)}; expected one array of {what}s")
+        return arrays[named[0]]
     rows = list(read_rows(path))
-    if not _is_one_hot(rows[1:]):
-        if (table := join(with_header(rows, digits), digits)).found:
-            return table
-        rows = list(read_rows(path, spaces=False))  # "Ann Lee" is one cell
-        headed = Table(rows[0].cells, rows[1:]) if _has_header(rows, len(digits)) else None
-        table = join(headed or with_header(rows, digits), digits)
-        if table.id_at is not None or table.names:
-            return table
-    start = _has_header(rows, len(digits))
-    return Joined(rows[0].cells if start else [], rows[start:])
+    if _is_one_hot(rows[1:]):
+        start = _has_header(rows, len(digits))
+        return Joined(rows[0].cells if start else [], rows[start:])
+    if (table := join(with_header(rows, digits), digits)).found:
+        return table
+    rows = list(read_rows(path, spaces=False))  # "Ann Lee" is one cell
+    headed = Table(rows[0].cells, rows[1:]) if _has_header(rows, len(digits)) else None
+    return join(headed or with_header(rows, digits), digits)
 
 
 def _has_header(rows: list[Row], n_digits: int) -> bool:
@@ -129,33 +125,24 @@ def _with_roles(table: Joined, digits: Digits, options: Options, what: str) -> t
         check_width(row, table.width)
     others, wanted = table.others(), options.label_column
     if what == "writer":
-        column = table.column(WRITER_NAMES)
-    else:
-        in_source = Table(list(digits.columns), []).named(wanted)
-        if in_source and not table.named(wanted):
-            options = replace(options, label_column=None)
-        column = named_label(table, others, options)
-        column = table.column(PREDICTED_NAMES) if column is None else column  # as `predict` writes
+        if len(columns := table.columns(WRITER_NAMES)[:1] or others) != 1:
+            raise InputError("it needs one column, or a column named 'writer'")
+        return table, {"path": table.column("path"), what: columns[0]}
+    is_for_source = Table(list(digits.columns), []).named(wanted) and not table.named(wanted)
+    if is_for_source or (wanted in PLACES and table.columns(ANSWER_NAMES)):
+        options = replace(options, label_column=None)
+    if named_label(table, others, options) is None:
+        others = table.columns(PREDICTED_NAMES)[:1] or others  # as `predict` writes them
         others = [i for i in others if i not in table.columns(AUTHOR_NAMES)]
-    if column is None and (len(others) == 1 or (others and wanted in ("first", "last"))):
-        column = others[-1 if wanted == "last" else 0]
-    if column is None:
-        return _from_one_hot(table, what), Roles(**{what: 0})
-    return table, Roles(table.column("path"), **{what: column})
-
-
-def _from_one_hot(table: Joined, what: str) -> Table:
-    others = table.others()
-    flags = np.array([numbers([row.cell(i) for i in others]) for row in table.rows])
-    if flags.ndim != 2 or not is_one_hot(flags):
-        option = "; or name one with --label-column" * (what == "label")
-        raise InputError(
-            f"it needs one column, a column named '{what}', or one-hot columns{option}"
-        )
-    names = [table.names[i] for i in others if table.names]
-    names = numbering(names) or names or list(map(str, range(len(others))))
-    chosen = zip(table.rows, flags.argmax(axis=1), strict=True)
-    return Table([what], [Row(row.place, [names[k]]) for row, k in chosen])
+        flags = np.array([numbers([row.cell(i) for i in others]) for row in table.rows], ndmin=2)
+        if is_one_hot(flags):
+            names = [table.names[i] if table.names else str(k) for k, i in enumerate(others)]
+            names = class_names(names)
+            chosen = zip(table.rows, flags.argmax(axis=1), strict=True)
+            return Table([what], [Row(row.place, [names[k]]) for row, k in chosen]), {what: 0}
+    if (column := find_label(table, others, options)) is None:
+        raise InputError("no column holds labels; name one with --label-column")
+    return table, {"path": table.column("path"), what: column}
 
 
 def _groups(table: Joined, digits: Digits, what: str) -> list[list[int]] | None:

@@ -14,9 +14,9 @@ import pandas as pd
 from PIL import Image
 
 from ..._checks import InputError
-from .._digits import Digits, with_aliases, with_splits
+from .._digits import Digits
 from .._files import Options, check_size, need, reading
-from .._pictures import EMPTY, Images, checked, decode, is_picture, read_files, reason
+from .._pictures import EMPTY, Images, decode, is_picture, read_files, reason
 from .._tables import as_frame, frame_table
 from ._arrays import from_arrays
 from ._own_tables import described, find_roles
@@ -24,8 +24,15 @@ from ._path_lists import lists_pictures, read_path_list
 from ._pixel_tables import read_frame
 
 
-def from_frame(frame: pd.DataFrame, options: Options, split: str, path: Path) -> Digits:
-    """Read a table with a column of pictures, a column of their paths, or a column a pixel."""
+def from_frame(
+    frame: Any, options: Options, split: str, path: Path, classes: Mapping | None = None
+) -> Digits:
+    """Read a table with a column of pictures, a column of their paths, or a column a pixel.
+
+    `classes` has, for each column that holds indices, the names that they stand for; -1 is none.
+    """
+    indexed = {k: dict(enumerate(names)) for k, names in (classes or {}).items() if k in frame}
+    frame = frame.assign(**{k: frame[k].map(indexed[k]) for k in indexed}) if indexed else frame
     first = frame.iloc[0].tolist() if len(frame) else []
     holders = [i for i, cell in enumerate(first) if _holds_picture(cell)]
     if len(holders) > 1:
@@ -41,18 +48,6 @@ def from_frame(frame: pd.DataFrame, options: Options, split: str, path: Path) ->
     return read_frame(frame, options, split, path.name)
 
 
-def from_indexed_frame(
-    frame: pd.DataFrame, names: dict[str, list[str]], options: Options, split: str, path: Path
-) -> Digits:
-    """Read a table in which some columns are indices into `names` of classes; -1 is none."""
-    named = {
-        column: frame[column].map(dict(enumerate(classes)))
-        for column, classes in names.items()
-        if column in frame
-    }
-    return from_frame(frame.assign(**named), options, split, path)
-
-
 def read_parquet(paths: list[Path], options: Options, split: str) -> Digits:
     """Read Parquet files as one table. Classes get the names that Hugging Face stored for them."""
     tables = [_read_table(path) for path in paths]
@@ -65,11 +60,9 @@ def read_parquet(paths: list[Path], options: Options, split: str) -> Digits:
     frames = [t.to_pandas().assign(**_partition(p)) for t, p in zip(tables, paths, strict=True)]
     index = frames[0].index  # Dask's, and that of each shard of pandas, only count the rows
     counts = index.dtype.kind in "iu" and index.name in (None, "__null_dask_index__")
-    frame = as_frame(
-        pd.concat(frames, ignore_index=counts and (len(paths) > 1 or bool(index.name)))
-    )
+    frame = pd.concat(frames, ignore_index=counts and (len(paths) > 1 or bool(index.name)))
     with reading(paths[0]):
-        return from_indexed_frame(frame, names, options, split, paths[0])
+        return from_frame(as_frame(frame), options, split, paths[0], names)
 
 
 def _partition(path: Path) -> dict[str, str]:
@@ -100,16 +93,13 @@ def _from_picture_column(
     frame: pd.DataFrame, at: int, options: Options, split: str, path: Path
 ) -> Digits:
     table = frame_table(frame.drop(columns=frame.columns[at]))
-    roles = find_roles(table, options, index=table.width - frame.shape[1] + 1)
+    index = table.width - frame.shape[1] + 1
+    roles = find_roles(table, options, index=index)
+    roles["index"] = next(iter(table.columns("id")), index - 1 if index else None)
     images, problems = _pictures(frame.iloc[:, at].tolist(), path.parent)
-    digits = described(from_arrays(images, None, options, split, path.name), table, roles)
-    digits = with_aliases(
-        digits, table.cells(table.column("id")) if table.columns("id") else frame.index
-    )
-    digits = replace(
-        digits, unreadable={str(digits.ids[row]): why for row, why in problems.items()}
-    )
-    return digits if roles.split is None else with_splits(digits, table.cells(roles.split))
+    digits = from_arrays(images, None, options, split, path.name)
+    unreadable = {str(digits.ids[row]): why for row, why in problems.items()}
+    return described(replace(digits, unreadable=unreadable), table, roles)
 
 
 def _pictures(cells: list[Any], folder: Path) -> tuple[Any, dict[int, str]]:
@@ -125,15 +115,14 @@ def _pictures(cells: list[Any], folder: Path) -> tuple[Any, dict[int, str]]:
     }
     if len(files) == len(cells) and not any(path.exists() for path in files.values()):
         raise InputError(f"it holds only paths, and none exists, such as {stored[0]['path']!r}")
-    first_pages = [pages[0] for pages in read_files(list(map(str, files.values())))]
-    pages = dict(zip(files, checked(first_pages), strict=True))
+    found = read_files(list(map(str, files.values())))
+    pages = {row: first for row, (first, *_) in zip(files, found, strict=True)}
     images: list[Any] = []
     problems = {row: page.problem for row, page in pages.items() if page.problem}
     for row, cell in enumerate(stored):
+        file = io.BytesIO(cell.get("bytes") or b"")
         try:
-            images.append(
-                pages.get(row) or decode(Image.open(io.BytesIO(cell.get("bytes") or b"")))
-            )
+            images.append(pages.get(row) or decode(Image.open(file)))
         except Exception as error:  # damaged files raise all sorts in Pillow's decoders
             images.append(EMPTY)
             problems[row] = reason(error)

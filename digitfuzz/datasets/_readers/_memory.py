@@ -1,6 +1,5 @@
 """Collections that are already in memory, in the forms that other libraries give them."""
 
-import os
 from collections.abc import Iterable, Mapping, Sized
 from dataclasses import replace
 from pathlib import Path
@@ -11,8 +10,8 @@ import pandas as pd
 from PIL import Image
 
 from ..._checks import InputError
-from .._digits import Digits, combine, concatenate, in_one_series, noting_splits
-from .._files import Options
+from .._digits import Digits, concatenate, in_one_series, labelled_parts, noting_splits
+from .._files import Options, is_path
 from .._labels import is_one_hot
 from .._names import require_split
 from .._pictures import Images, is_readable
@@ -20,7 +19,7 @@ from .._tables import as_frame
 from ._array_files import from_named
 from ._arrays import from_arrays, is_image
 from ._columns import with_column
-from ._frames import from_frame, from_indexed_frame
+from ._frames import from_frame
 from ._picture_files import read_listed
 
 
@@ -30,26 +29,22 @@ def from_memory(source: Any, options: Options, split: str = "train") -> Digits:
         return from_frame(frame, options, split, Path("DataFrame"))
     if _is_hugging_face(source):
         names = {k: v.names for k, v in source.features.items() if hasattr(v, "names")}
-        return from_indexed_frame(
-            pd.DataFrame(list(source)), names, options, split, Path("Dataset")
-        )
+        return from_frame(pd.DataFrame(list(source)), options, split, Path("Dataset"), names)
     if isinstance(source, Mapping):
         if source and all(map(_is_hugging_face, source.values())):
-            parts = [
-                from_memory(part, options, require_split(str(k))) for k, part in source.items()
-            ]
-            return noting_splits(combine(parts, [], in_one_series), map(str, source))
+            parts = [from_memory(one, options, require_split(str(k))) for k, one in source.items()]
+            return noting_splits(in_one_series(labelled_parts(parts)), map(str, source))
         if "data" in source and "target" in source:  # scikit-learn's Bunch
             images = source.get("images", source["data"])
             return with_column(from_memory(images, options, split), source["target"], Options())
-        return from_named(source, source.get, options, split, "arrays")
+        return from_named(source, options, split, "arrays")
     if not options.has_labels and _is_x_and_y(source):
         digits = from_memory(source[0], replace(options, has_labels=True), split)
         return with_column(digits, source[1], options)
     if isinstance(source, tuple) and len(source) == 2 and all(map(_is_x_and_y, source)):
         train, test = source  # as Keras gives them
         return concatenate([from_memory(train, options), from_memory(test, options, "test")])
-    is_array = hasattr(source, "__array__") and not _is_path(_first(source))
+    is_array = hasattr(source, "__array__") and not is_path(_first(source))
     if is_array or isinstance(source, Image.Image | Images):
         return from_arrays(source, None, options, split)
     return _from_items(_items(source), options, split)
@@ -91,20 +86,19 @@ def _from_items(items: list[Any], options: Options, split: str) -> Digits:
         images, labels = zip(*items, strict=True)
         digits = _from_items(list(images), options, split)
         return with_column(digits, [np.asarray(label).item() for label in labels], options)
-    if items and all(map(_is_path, items)):
+    if items and all(map(is_path, items)):
         paths = [Path(item).expanduser().as_posix() for item in items]
         if odd := [path for path in paths if not is_readable(path)]:
             raise InputError(f"{odd[0]}: a list of paths holds pictures only; load this by itself")
         if not any(Path(path).exists() for path in paths):
             raise FileNotFoundError(f"{paths[0]}: no such file")
-        digits, _ = read_listed(Path(), paths, [split] * len(paths))
-        return replace(digits, notes=("picture files",))
+        return read_listed(Path(), paths, [split] * len(paths), "picture files")[0]
     return from_arrays(items, None, options, split)
 
 
 def _is_picture_and_label(item: Any) -> bool:
     is_pair = isinstance(item, tuple | list) and len(item) == 2
-    return is_pair and (_is_path(item[0]) or not _is_scalar(item[0])) and _is_scalar(item[1])
+    return is_pair and (is_path(item[0]) or not _is_scalar(item[0])) and _is_scalar(item[1])
 
 
 def _is_x_and_y(source: Any) -> bool:
@@ -115,7 +109,7 @@ def _is_x_and_y(source: Any) -> bool:
         return False
     x, y = source
     first, label = map(_first, source)
-    is_picture = _is_path(first) or not _is_scalar(first)
+    is_picture = is_path(first) or not _is_scalar(first)
     if not is_picture or isinstance(label, Image.Image) or np.ndim(label) > 1:
         return False
     if _is_scalar(label):
@@ -133,9 +127,5 @@ def _first(items: Any) -> Any:
     return np.asarray(items.head(1))[0] if hasattr(items, "head") else items[0]
 
 
-def _is_path(value: Any) -> bool:
-    return isinstance(value, str | os.PathLike)
-
-
 def _is_scalar(value: Any) -> bool:
-    return value is None or _is_path(value) or np.isscalar(value) or getattr(value, "ndim", 1) == 0
+    return value is None or is_path(value) or np.isscalar(value) or getattr(value, "ndim", 1) == 0

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from ..._checks import InputError
-from .._digits import Digits, renamed
+from .._digits import Digits, with_original_ids
 from .._files import Options
 from .._names import CORRECTION_NAMES, LABEL_NAMES, ORIGINAL_ID, VALUE_NAME, heading, split_of
 from .._pictures import is_picture, is_readable
@@ -58,19 +58,26 @@ def read_path_list(
     if original is not None and table.columns(exported):  # whatever the user's own columns are
         options = replace(options, label_column=options.label_column or exported)
     roles = find_roles(table, options, column, index)
-    names = existing_paths(list(map(unescape, table.cells(column))), path.parent)
-    splits = _splits(names, path, split) if roles.split is None else table.cells(roles.split)
+    names = [_as_stored(unescape(cell), path.parent) for cell in table.cells(column)]
+    if not any((path.parent / name).exists() for name in names):
+        raise InputError(
+            f"none of its pictures exists, such as {names[0]!r}; paths are taken from the table's "
+            "own folder. Or give the pictures' folder, and this file as --labels"
+        )
+    splits = _splits(names, path, split) if roles["split"] is None else table.cells(roles["split"])
     cases: dict[tuple[str, str], list[int]] = {}
     for place, case in enumerate(zip(names, splits, strict=True)):
         cases.setdefault(case, []).append(place)
-    digits, files = read_listed(path.parent, *zip(*cases, strict=True))
+    where = "no labels" if roles["label"] is None else f"labels in column {roles['label'] + 1}"
+    note = f"{path.name}: a list of picture paths, {where}"
+    digits, files = read_listed(path.parent, [k[0] for k in cases], [k[1] for k in cases], note)
     groups = list(cases.values())
     groups = [groups[file] for file in files]
     if original is not None:
-        digits = renamed(digits, [unescape(table.rows[rows[0]].cell(original)) for rows in groups])
-    where = "no labels" if roles.label is None else f"labels in column {roles.label + 1}"
-    note = f"{path.name}: a list of picture paths, {where}"
-    return replace(described(digits, table, roles, groups), notes=(note, *digits.notes))
+        digits = with_original_ids(
+            digits, [unescape(table.rows[rows[0]].cell(original)) for rows in groups]
+        )
+    return described(digits, table, roles, groups)
 
 
 def _path_column(table: Table) -> int:
@@ -82,21 +89,9 @@ def _path_column(table: Table) -> int:
     return kinds.index(max(kinds))
 
 
-def existing_paths(cells: list[str], folder: Path) -> list[str]:
-    """Spell paths as the file system does, and refuse them if none leads anywhere."""
-    names = [
-        _as_stored(PurePosixPath(cell.replace("\\", "/")).as_posix(), folder) for cell in cells
-    ]
-    if not any((folder / name).exists() for name in names):
-        raise InputError(
-            f"none of its pictures exists, such as {names[0]!r}; paths are taken from the table's "
-            "own folder. Or give the pictures' folder, and this file as --labels"
-        )
-    return names
-
-
-def _as_stored(name: str, folder: Path) -> str:
-    """People type accents composed, and macOS stores them decomposed."""
+def _as_stored(cell: str, folder: Path) -> str:
+    """Spell a path as the file system does: people compose accents, and macOS does not."""
+    name = PurePosixPath(cell.replace("\\", "/")).as_posix()
     if name.isascii():
         return name
     forms = (name, unicodedata.normalize("NFC", name), unicodedata.normalize("NFD", name))

@@ -6,56 +6,27 @@ import string
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
 from ..._checks import InputError
-from .._digits import Digits, noting_splits, with_labels, with_writers, without_roots
+from .._digits import Digits, noted, noting_splits, with_labels, with_writers, without_roots
 from .._files import printable
 from .._names import VALUE_NAME, require_split, split_named
-from .._pdf import is_pdf
-from .._pictures import Images, checked, is_picture, is_readable, read_files
+from .._pictures import Images, is_picture, is_readable, read_files
 from ._tree import Folder
 
-_FIELDS = ("label", VALUE_NAME, "writer", "split")
-_WILD = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+_PARTS = {
+    **{f"{{{name}}}": f"(?P<{name}>[^/]+?)" for name in ("label", VALUE_NAME, "writer", "split")},
+    **{"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"},
+}
 _TABLES = (".csv", ".tsv", ".json", ".jsonl", ".xml", ".xlsx", ".npy")
 
 
-class Pattern:
-    """Matches whole paths. A field takes the least that it can, and the suffix may be left out."""
-
-    def __init__(self, text: str) -> None:
-        self.text = text
-        bare = re.sub(r"^'(.*)'$", r"\1", str(text))  # cmd.exe keeps single quotes
-        spelt = unicodedata.normalize("NFC", bare).replace("\\", "/").removeprefix("./")
-        self.fields = re.findall(r"\{(.*?)\}", spelt)
-        if len(set(self.fields).intersection(_FIELDS)) < len(self.fields):
-            raise InputError(
-                f'the pattern "{text}" may hold {{label}} or {{value}}, {{writer}} and {{split}}, '
-                "once each"
-            )
-        parts = re.split(r"(\{.*?\}|\*\*/?|[*?])", spelt)
-        self._regex = re.compile("".join(map(_translate, parts)), re.DOTALL | re.IGNORECASE)
-
-    def match(self, name: str) -> dict[str, str] | None:
-        """Return the fields of a picture's path, or None if it does not fit."""
-        name = unicodedata.normalize("NFC", name)
-        found = self._regex.fullmatch(name.rpartition(".")[0]) or self._regex.fullmatch(name)
-        return found.groupdict() if found else None
-
-
-def _translate(part: str) -> str:
-    if part[1:-1] in _FIELDS and part.startswith("{"):
-        return f"(?P<{part[1:-1]}>[^/]+?)"
-    return _WILD.get(part) or re.escape(part)
-
-
 def read_listed(
-    root: Path, names: Sequence[str], splits: Sequence[str]
+    root: Path, names: Sequence[str], splits: Sequence[str], note: str
 ) -> tuple[Digits, list[int]]:
     """Read files by their paths from `root`. A page is a digit, and a failure keeps its row.
 
@@ -64,83 +35,70 @@ def read_listed(
     base, inside = str(root.absolute()), f"{root.absolute().as_posix()}/"
     files = read_files([os.path.join(base, name) for name in names])  # noqa: PTH118 (speed)
     places = [place for place, pages in enumerate(files) for _ in pages]
-    pages = checked([page for pages in files for page in pages])
-    shown, ids, seen = (
-        without_roots(name.removeprefix(inside) for name in names),
-        [],
-        Counter[str](),
-    )
+    pages = [page for pages in files for page in pages]
+    shown = without_roots(name.removeprefix(inside) for name in names)
+    ids, seen = [], Counter[str]()
     for place in places:
         seen[name := printable(shown[place])] += 1
         ids.append(f"{name}#{seen[name]}" if len(files[place]) > 1 or seen[name] > 1 else name)
-    digits = Digits(
-        Images(pages),
-        None,
-        np.array(ids),
-        np.array([require_split(splits[place]) for place in places]),
-        {id: page.problem for id, page in zip(ids, pages, strict=True) if page.problem},
+    unreadable = {id: page.problem for id, page in zip(ids, pages, strict=True) if page.problem}
+    parts = np.array([require_split(splits[place]) for place in places])
+    digits = Digits(Images(pages), None, np.array(ids), parts, unreadable)
+    return noting_splits(noted(digits, notes=[note]), splits), places
+
+
+def read_by_pattern(folder: Folder, pattern: str) -> Digits:
+    """Read the pictures whose whole paths, with or without their suffixes, fit a pattern."""
+    bare = re.sub(r"^'(.*)'$", r"\1", str(pattern))  # cmd.exe keeps single quotes
+    spelt = unicodedata.normalize("NFC", bare).replace("\\", "/").removeprefix("./")
+    fields = re.findall(r"\{.*?\}", spelt)
+    if len(_PARTS.keys() & fields) < len(fields):
+        raise InputError(
+            f'the pattern "{pattern}" may hold {{label}} or {{value}}, {{writer}} and {{split}}, '
+            "once each"
+        )
+    parts = (
+        _PARTS.get(part, re.escape(part)) for part in re.split(r"(\{.*?\}|\*\*/?|[*?])", spelt)
     )
-    return noting_splits(digits, splits), places
-
-
-def read_by_pattern(folder: Folder, pattern: Pattern) -> Digits:
-    """Read the pictures whose paths fit a pattern."""
-    files = list(folder.walk())
-    pictures = [name for name in files if is_readable(name)]
-    found = {name: said for name in pictures if (said := pattern.match(name)) is not None}
+    fits = re.compile("".join(parts), re.DOTALL | re.IGNORECASE).fullmatch
+    pictures, found = list(filter(is_readable, folder.paths)), {}
+    for name in pictures:
+        path = unicodedata.normalize("NFC", name)
+        if match := fits(path.rpartition(".")[0]) or fits(path):
+            folders = [part for part in name.split("/")[:-1] if part not in match.groups()]
+            found[name] = {"split": split_in(folders) or "train"} | match.groupdict()
     if not found:
         example = f"its paths are like {pictures[0]!r}" if pictures else "it has none"
-        raise InputError(f'no picture fits the pattern "{pattern.text}"; {example}')
-    fields = {field: [said[field] for said in found.values()] for field in pattern.fields}
-    splits = fields.get("split") or [
-        split_in([part for part in name.split("/")[:-1] if part not in said.values()]) or "train"
-        for name, said in found.items()
-    ]
-    digits, places = read_listed(folder.root, list(found), splits)
-    if labels := fields.get("label") or fields.get(VALUE_NAME):
-        digits = with_labels(digits, [printable(labels[i]) for i in places], VALUE_NAME in fields)
-    if writers := fields.get("writer"):
-        digits = with_writers(digits, [writers[i] for i in places])
+        raise InputError(f'no picture fits the pattern "{pattern}"; {example}')
     others = sum(is_picture(name) for name in pictures if name not in found)
-    left = f"pictures that do not fit the pattern are left out: {others:,}"
-    return replace(
-        digits,
-        notes=(f"pictures, by the pattern {pattern.text}", *digits.notes),
-        skipped=_skipped([name for name in files if name not in found], "does not fit the pattern"),
-        notices=digits.notices + (left,) * bool(others),
-    )
+    left = [f"pictures that do not fit the pattern are left out: {others:,}"] * bool(others)
+    return noted(_read(folder, found, f"pictures, by the pattern {pattern}"), notices=left)
 
 
-def read_picture_folder(folder: Folder, split: str, has_labels: bool) -> Digits:
-    """Read a folder per class, or a flat folder without labels. Ids are paths from the source."""
-    files = list(folder.walk())
-    inside = {
-        name: tuple(name.removeprefix(folder.prefix).split("/")[:-1])
-        for name in files
-        if is_readable(name)
+def read_class_folders(folder: Folder, split: str, has_labels: bool) -> Digits:
+    """Read a folder per class, or a flat folder without labels."""
+    names = filter(is_readable, folder.paths)
+    inside = {name: tuple(name.removeprefix(folder.prefix).split("/")[:-1]) for name in names}
+    # A PDF that comes with other pictures is a document, unless it is in a subfolder with some.
+    if homes := {folders for name, folders in inside.items() if is_picture(name)}:
+        inside = {k: at for k, at in inside.items() if is_picture(k) or (at and at in homes)}
+    labels = {} if has_labels else _labels(inside, folder.paths)
+    found = {
+        name: {"split": split_in(inside[name]) or split, "label": labels.get(name, "")}
+        for name in labels or inside
     }
-    inside = _without_documents(inside)
-    labels = {} if has_labels else _labels(inside, files)
-    chosen = labels or inside
-    splits = [split_in(inside[name]) or split for name in chosen]
-    digits, places = read_listed(folder.root, names := list(chosen), splits)
-    digits = with_labels(digits, [printable(labels.get(names[i], "")) for i in places])
     layout = "pictures, a folder per class" if labels else "pictures in no class folders"
-    return replace(
-        digits,
-        notes=(layout, *digits.notes),
-        skipped=_skipped([name for name in files if name not in chosen], "in no class folder"),
-    )
+    return _read(folder, found, layout)
 
 
-def _without_documents(inside: dict[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
-    """Leave out a PDF that comes with other pictures, unless it is in a subfolder with some."""
-    pictured = {folders for name, folders in inside.items() if is_picture(name)}
-    return {
-        name: folders
-        for name, folders in inside.items()
-        if is_picture(name) or not pictured or (folders and folders in pictured)
-    }
+def _read(folder: Folder, found: dict[str, dict[str, str]], note: str) -> Digits:
+    """Read pictures, given what the path of each says."""
+    said = list(found.values())
+    digits, places = read_listed(folder.root, list(found), [one["split"] for one in said], note)
+    columns = {field: [printable(said[place][field]) for place in places] for field in said[0]}
+    if labels := columns.get("label") or columns.get(VALUE_NAME):
+        digits = with_labels(digits, labels, VALUE_NAME in columns)
+    return with_writers(digits, columns["writer"]) if "writer" in columns else digits
 
 
 def split_in(folders: Sequence[str]) -> str | None:
@@ -176,12 +134,3 @@ def _class_of(folders: tuple[str, ...]) -> str | None:
             '"{writer}/{label}/*"'
         )
     return parts[0] if parts else None
-
-
-def _skipped(names: list[str], why: str) -> tuple[str, ...]:
-    def cause(name: str) -> str:
-        if is_pdf(name):
-            return "a PDF, which is read only if a --pattern fits it"
-        return why if is_picture(name) else "not a picture"
-
-    return tuple(f"{name}: {cause(name)}" for name in names)

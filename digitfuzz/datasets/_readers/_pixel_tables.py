@@ -11,27 +11,17 @@ import numpy as np
 import pandas as pd
 
 from ..._checks import InputError
-from .._digits import Digits, numbered, with_aliases, with_splits
+from .._digits import Digits, noted, numbered
 from .._files import Options
-from .._labels import is_one_hot
+from .._labels import class_names, is_one_hot
 from .._names import ANSWER_NAMES, INDEX_NAMES, PLACES, WRITER_NAMES
-from .._tables import (
-    FEWEST_PIXELS,
-    Row,
-    Table,
-    counts_up,
-    frame_table,
-    numbering,
-    numbers,
-    unescape,
-)
+from .._tables import FEWEST_PIXELS, Row, Table, counts_up, frame_table, numbers
+from ._arrays import ELSE_FEATURES, picture_shape
 from ._own_tables import described, find_roles, named_label
 
-_SMALLEST_SIDE = 6  # ten digits cannot be told apart on a coarser grid
 _BLOCK = 1000  # rows that are copied at a time
 # Neighbouring pixels of digits differ at most half as much as distant ones; features, as much.
 _ROUGH = 0.9
-_ELSE_FEATURES = "if they are measurements, give pictures as the data and these as --features"
 
 
 @dataclass
@@ -111,11 +101,8 @@ def _placed_labels(
     """Return the columns that hold labels though none is named for them, and how to say so."""
     choice = options.label_column if options.label_column in PLACES else None
     n = len(columns)
-    sizes = (
-        [math.prod(options.shape)]
-        if options.shape
-        else [k * k for k in range(math.isqrt(n), 3, -1)][:3]
-    )
+    squares = [k * k for k in range(math.isqrt(n), 3, -1)][:3]
+    sizes = [math.prod(options.shape)] if options.shape else squares
     extras = [n - size for size in sizes if size <= n]
     if choice is None and 1 in extras:
         choice = _first_or_last(table.values, columns)
@@ -159,29 +146,12 @@ def _first_or_last(values: np.ndarray, columns: list[int]) -> str:
     return best
 
 
-def picture_shape(n_pixels: int, options: Options) -> tuple[int, int]:
-    """Return the shape of pictures that are given as flat rows."""
-    height, width = options.shape or (math.isqrt(n_pixels),) * 2
-    if options.shape and height * width != n_pixels:
-        raise InputError(f"a row has {n_pixels} pixels, which is not {height}×{width}")
-    if height * width != n_pixels:
-        raise InputError(
-            f"rows of {n_pixels} values are not square pictures; give --shape HEIGHTxWIDTH"
-        )
-    if not options.shape and height < _SMALLEST_SIDE:
-        raise InputError(
-            f"{n_pixels} values are too few for a picture: {_ELSE_FEATURES}; if they are pixels, "
-            f"give --shape {height}x{width}"
-        )
-    return height, width
-
-
 def _digits(table: _PixelTable, options: Options, split: str, name: str) -> Digits:
     every, header = range(table.values.shape[1]), Table(table.header, [])
     wanted = options.label_column
     if options.has_labels and wanted not in PLACES and not header.named(wanted):
         options = replace(options, label_column=None)  # it is a column of the labels' own table
-    named = named_label(header, every, options) if options.label_column not in PLACES else None
+    named = named_label(header, every, options)
     index = list(range(table.index))
     index += [table.index] * (named != table.index and _is_index(table, options))
     known = {*index, *header.columns(f"{WRITER_NAMES}|split")}
@@ -205,33 +175,23 @@ def _digits(table: _PixelTable, options: Options, split: str, name: str) -> Digi
         f"{name}: a pixel table {'with' if table.header else 'without'} a header, {where}, "
         f"{shape[0]}×{shape[1]}, values {images.min():g} to {images.max():g}"
     )
-    doubt = f"{name}: its rows do not look like pictures; {_ELSE_FEATURES}"
+    doubt = f"{name}: its rows do not look like pictures; {ELSE_FEATURES}"
     digits, rest = numbered(images, one_hot, split, note), table.part(own)
     roles = find_roles(rest, Options(label_column="none"))
-    if len(labels) == 1:
-        if roles.split == own.index(labels[0]):
-            raise InputError(f"column {labels[0] + 1} holds splits, not labels; name it 'split'")
-        roles = roles._replace(label=own.index(labels[0]))
-    digits = described(digits, rest, roles)
-    if index:
-        digits = with_aliases(digits, map(unescape, table.texts[index[-1]]))
-    if roles.split is not None:
-        digits = with_splits(digits, rest.cells(roles.split))
+    roles["index"] = own.index(index[-1]) if index and index[-1] in own else None
+    roles["label"] = own.index(labels[0]) if len(labels) == 1 else None
+    if len(labels) == 1 and roles["split"] == roles["label"]:
+        raise InputError(f"column {labels[0] + 1} holds splits, not labels; name it 'split'")
     is_doubtful = not options.shape and _is_rough(images[:_BLOCK])
-    return replace(digits, notices=digits.notices + (doubt,) * is_doubtful)
+    return noted(described(digits, rest, roles), notices=[doubt] * is_doubtful)
 
 
 def _one_hot_labels(table: _PixelTable, columns: list[int]) -> Sequence[str] | np.ndarray:
     chosen = table.values[:, columns].argmax(axis=1)
-    names = _class_names([table.header[i] for i in columns if table.header])
-    return [names[k] for k in chosen] if names else chosen
-
-
-def _class_names(header: list[str]) -> list[str]:
-    """Return the classes that one-hot columns are named for; none if they are only counted."""
-    if not (ends := numbering(header)):
-        return header
-    return [] if counts_up(numbers(ends)) and int(ends[0]) >= FEWEST_PIXELS else ends
+    names = class_names([table.header[i] for i in columns if table.header])
+    # Headings that only go on from the pixels' numbers name no classes.
+    is_counted = not names or (counts_up(ends := numbers(names)) and ends[0] >= FEWEST_PIXELS)
+    return chosen if is_counted else [names[k] for k in chosen]
 
 
 def _take_pixels(table: _PixelTable, columns: list[int]) -> np.ndarray:

@@ -1,142 +1,160 @@
 """Work out what a file or a folder is, and hand it to its reader."""
 
+import os
 import re
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path
 
 from ..._checks import InputError
-from .._digits import Digits, combine, concatenate, in_one_series, noting_splits
-from .._files import Options, check_format, reading, unread_suffix
-from .._names import (
-    holds_images,
-    holds_labels,
-    is_validation,
-    pair_up,
-    split_named,
-    split_of,
-    split_word,
-    words,
-)
+from .._digits import Digits, concatenate, in_one_series, labelled_parts, noted, noting_splits
+from .._files import UNREAD, Options, check_format, reading, suffix_of
+from .._names import is_validation, pair_up, role_of, split_named, split_of, split_word, words
 from .._pdf import is_pdf
 from .._pictures import is_picture
-from .._tables import Row
-from ._array_files import is_array_file, read_array_files, read_mat, read_npz
+from .._tables import FEWEST_PIXELS, Row, read_rows
+from .._workbooks import is_workbook
+from ._array_files import is_array_file, read_array_file
 from ._frames import read_parquet
-from ._path_lists import is_about_digits, lists_pictures
-from ._picture_files import read_picture_folder
-from ._text import first_rows, holds_digits, read_text
+from ._path_lists import is_about_digits, lists_pictures, read_path_list, with_header
+from ._picture_files import read_by_pattern, read_class_folders
+from ._pixel_tables import read_table
+from ._text import is_bitmaps, is_libsvm, read_bitmaps, read_libsvm
 from ._tree import Folder
 
-_READERS = {".npz": read_npz, ".mat": read_mat}
-_LABEL_FILE = re.compile(r"\.(csv|tsv|txt|xlsx|np[yz])(\.gz)?$", re.IGNORECASE)
 # As in Hugging Face's train-00000-of-00002.csv and 0000.parquet, and Dask's and Spark's parts.
 _SHARD = re.compile(r"-\d+-of-\d+.*|(^|-)\d+\.parquet$|^part[.-]\d+.*")
 _NOT_DATA = {".md", ".rst", ".names", ".json", ".yaml", ".yml", ".html", ".pdf", ".py", ".ipynb"}
 _ABOUT = {"readme", "license", "licence", "credits", "submission", "idx", "indices"}
-_BINARY = {".npz", ".mat", ".parquet"}
-_LISTS = {".csv", ".tsv", ".txt", ".xlsx", ".jsonl"}
+_TABLES = {".csv", ".tsv", ".txt", ".xlsx", ".jsonl"}
+_LABEL_FILE = re.compile(r"\.(csv|tsv|txt|xlsx|np[yz])(\.gz)?$", re.IGNORECASE)
+_HEAD = 80  # rows that show a file's kind; optdigits has a header of 21 lines
 
 
 def read_file(path: Path, options: Options, split: str | None = None) -> Digits:
-    """Read one table or array, and for an array the file of labels beside it."""
+    """Read one table or file of arrays."""
+    split = split or split_of(path.name) or "train"
     with reading(path):
-        digits = _read_file(path, options, split or split_of(path.name) or "train")
-    if "emnist" not in path.name.lower() or options.transpose:
-        return digits
-    return replace(
-        digits, notices=(*digits.notices, "EMNIST lies on its side: it needs --transpose")
-    )
+        check_format(path)
+        if _is_parquet(path.name):
+            digits = read_parquet([path], options, split)
+        elif is_array_file(path.name) or path.suffix.lower() in (".npz", ".mat"):
+            digits = read_array_file(path, options, split)
+        else:
+            digits = _read_text(path, options, split)
+    is_turned = "emnist" in path.name.lower() and not options.transpose
+    return noted(digits, notices=["EMNIST lies on its side: it needs --transpose"] * is_turned)
 
 
-def _read_file(path: Path, options: Options, split: str) -> Digits:
-    check_format(path)
-    if _is_parquet(path):
-        return read_parquet([path], options, split)
-    if not is_array_file(path.name):
-        return _READERS.get(path.suffix.lower(), read_text)(path, options, split)
-    if options.has_labels:
-        return read_array_files(path, None, options, split)
-    beside = filter(holds_labels, filter(is_array_file, Folder(path.parent).files))
-    pairs = pair_up([path.name, *beside])
-    if path.name not in pairs:
-        raise InputError("by its name it holds labels; give the file of images, or the folder")
-    labels = pairs[path.name]
-    return read_array_files(path, path.with_name(labels) if labels else None, options, split)
+def _read_text(path: Path, options: Options, split: str) -> Digits:
+    rows = read_rows(path)
+    head = list(islice(rows, _HEAD))
+    if lists_pictures(head):
+        return read_path_list(with_header([*head, *rows], path.parent), path, options, split)
+    if is_libsvm(head):
+        return read_libsvm(path, options, split)
+    if is_bitmaps(head):
+        return read_bitmaps(path, split)
+    rows = read_rows(path, exact=True) if is_workbook(path) else chain(head, rows)
+    return read_table(rows, options, split, path.name)
 
 
-def read_folder(folder: Folder, options: Options, split: str | None = None) -> Digits:
-    """Read tables or arrays if the folder has any, else its splits, else its pictures."""
-    with reading(folder.path):
-        is_partitioned = folder.folders and all("=" in one.path.name for one in folder.folders)
-        if is_partitioned and (shards := list(filter(_is_parquet, map(Path, folder.walk())))):
-            return read_parquet([folder.root / one for one in shards], options, split or "train")
-        if sources := _data_files(folder):
-            return _read_sources(folder, sources, options, split)
-        if split is None and "train" in (splits := _split_folders(folder)).values():
-            others = [one.path.name for one in folder.folders if one not in splits] + folder.files
-            skipped = [f"{folder.prefix}{name}: in neither split" for name in others]
-            used = [one.path.name for one in splits if any(one.walk())]
-            return noting_splits(combine(_read_splits(splits, options), skipped), used)
-        if _is_wrapper(folder):
-            digits = read_folder(folder.folders[0], options, split)
-            return combine([digits], [f"{folder.prefix}{name}: not read" for name in folder.files])
-        if not folder.has_pictures and not any(map(is_pdf, folder.walk())):
-            raise InputError("no pictures, tables or arrays of digits are in this folder")
-        return read_picture_folder(folder, split or "train", options.has_labels)
+def read_folder(path: Path, options: Options, pattern: str | None, apart: list[Path]) -> Digits:
+    """Read all that a folder holds, but for the files given `apart`, and list what is left."""
+    folder, used = Folder(path, apart), set[str]()
+    if pattern is None:
+        parts = list(_parts(folder, options, None, used))
+        why = "not read as digits" if used else "in no class folder"
+    else:
+        parts, why = [read_by_pattern(folder, pattern)], "does not fit the pattern"
+    splits = [next(filter(split_of, name.split("/")), "") for name in used]  # the outermost counts
+    digits = noting_splits(concatenate(labelled_parts(parts)), splits)
+    used |= _pictures_of(parts, path)
+    left = [name for name in folder.paths if name not in used]
+    hidden = [f"{name}: a hidden file" for name in folder.hidden_pictures()]
+    return noted(digits, skipped=[*_passed_over(left, why), *hidden])
+
+
+def _parts(folder: Folder, options: Options, split: str | None, used: set[str]) -> Iterator[Digits]:
+    """Yield a folder's tables or arrays and its other splits, or else its pictures.
+
+    The paths of those files and splits are added to `used`.
+    """
+    is_partitioned = folder.folders and all("=" in one.path.name for one in folder.folders)
+    if is_partitioned and (shards := list(filter(_is_parquet, folder.paths))):
+        used.update(shards)
+        yield read_parquet([folder.root / name for name in shards], options, split or "train")
+        return
+    names = _data_files(folder)
+    parts = [
+        _read_shards([folder.path / name for name in shards], options, part)
+        for part, shards in _by_split(names, split).items()
+    ]
+    pairs = pair_up(filter(is_array_file, folder.files)) if any(map(is_array_file, names)) else {}
+    used.update(folder.prefix + name for name in (*names, *filter(None, map(pairs.get, names))))
+    has_labels = options.has_labels or any(part.labels is not None for part in parts)
+    if parts and not (has_labels or folder.has_pictures):
+        for name in filter(_LABEL_FILE.search, folder.files):
+            if role_of(name) == "label" and folder.prefix + name not in used:
+                raise InputError(f"if {name} holds the labels of {names[0]}, give it to --labels")
+    covered = {None, *(one for part in parts for one in set(part.splits.tolist()))}
+    listed = _pictures_of(parts, folder.root) if folder.folders else set()
+    named = {one: split_of(one.path.name) for one in folder.folders if len(one.path.name) > 2}
+    splits = {
+        one: part
+        for one, part in named.items()
+        if split is None and part not in covered and one.paths and listed.isdisjoint(one.paths)
+        if not parts or one.has_pictures or _data_files(one)
+    }
+    if parts or (splits and "train" in named.values()):
+        yield from parts
+        for one, part in splits.items():
+            used.add(one.prefix)
+            yield from _parts(one, options, part, used)
+    elif _is_wrapper(folder):
+        yield from _parts(folder.folders[0], options, split, used)
+    else:
+        with reading(folder.path):
+            if not _has_pages(folder):
+                raise InputError("no pictures, tables or arrays of digits are in this folder")
+            yield read_class_folders(folder, split or "train", options.has_labels)
+
+
+def _pictures_of(parts: list[Digits], root: Path) -> set[str]:
+    """Return the paths, from the source, of the pictures that were read."""
+    base = root.absolute().as_posix().rstrip("/") + "/"
+    pages = (page for part in parts for page in part.pages() if page)
+    return {page.path.replace(os.sep, "/").removeprefix(base) for page in pages}
+
+
+def _passed_over(paths: Iterable[str], why: str) -> Iterator[str]:
+    """Yield a line for each file that is not read, or for all in one folder with one cause."""
+    groups = defaultdict(list)
+    for name in paths:
+        cause = why if is_picture(name) or why == "not read as digits" else "not a picture"
+        cause = "a PDF, which is read only if a --pattern fits it" if is_pdf(name) else cause
+        groups[name.rpartition("/")[0] or name, cause].append(name)
+    for (folder, cause), (first, *others) in groups.items():
+        yield first + f" and {len(others):,} more in {folder}/" * bool(others) + f": {cause}"
+
+
+def _has_pages(folder: Folder) -> bool:
+    return folder.has_pictures or any(map(is_pdf, folder.paths))
 
 
 def _is_wrapper(folder: Folder) -> bool:
     """Whether a folder only holds the real one, as when an archive is unpacked."""
     if len(folder.folders) != 1 or any(map(is_picture, folder.files)):
         return False
-    return not (folder.has_pictures or any(map(is_pdf, folder.walk()))) or bool(
-        folder.folders[0].folders or _data_files(folder.folders[0])
-    )
-
-
-def _split_folders(folder: Folder) -> dict[Folder, str]:
-    named = {one: split_of(one.path.name) for one in folder.folders if len(one.path.name) > 2}
-    return {one: split for one, split in named.items() if split}
-
-
-def _read_splits(splits: dict[Folder, str], options: Options) -> list[Digits]:
-    return [read_folder(one, options, split) for one, split in splits.items() if any(one.walk())]
-
-
-def _read_sources(folder: Folder, names: list[str], options: Options, split: str | None) -> Digits:
-    """Read a folder's data files, and the folder of any split that they do not cover."""
-    parts = [
-        _read_shards([folder.path / name for name in shards], options, part)
-        for part, shards in _by_split(names, split).items()
-    ]
-    pairs = pair_up(filter(is_array_file, folder.files)) if any(map(is_array_file, names)) else {}
-    used = {folder.prefix + name for name in (*names, *filter(None, map(pairs.get, names)))}
-    used |= _listed_files(parts, folder.root)
-    covered = {str(one) for part in parts for one in set(part.splits.tolist())}
-    rest = {
-        one: part
-        for one, part in _split_folders(folder).items()
-        if split is None and part not in covered and used.isdisjoint(one.walk())
-        if one.has_pictures or _data_files(one)
-    }
-    parts += _read_splits(rest, options)
-    unused = [name for name in folder.files if folder.prefix + name not in used]
-    if not (options.has_labels or folder.has_pictures) and all(p.labels is None for p in parts):
-        for name in filter(holds_labels, filter(_LABEL_FILE.search, unused)):
-            raise InputError(f"if {name} holds the labels of {names[0]}, give it to --labels")
-    skipped = [f"{folder.prefix}{name}: not read as digits" for name in unused]
-    for one in folder.folders:
-        if one not in rest and (left := [name for name in one.walk() if name not in used]):
-            more = f" and {len(left) - 1:,} more in {one.prefix}" if left[1:] else ""
-            skipped.append(f"{left[0]}{more}: not read as digits")
-    return noting_splits(combine(parts, skipped), [*names, *(one.path.name for one in rest)])
+    return bool(not _has_pages(folder) or folder.folders[0].folders or _data_files(*folder.folders))
 
 
 def _by_split(names: list[str], split: str | None) -> dict[str, list[str]]:
     """Return the files of each split: one or its shards, and any validation file after those."""
-    by_split: dict[str, list[str]] = {}
+    by_split = defaultdict(list)
     for name in sorted(names, key=is_validation):
-        by_split.setdefault(split or split_of(name) or "train", []).append(name)
+        by_split[split or split_of(name) or "train"].append(name)
     for files in by_split.values():
         kinds = {split_word(name) if split_of(name) == "test" else "" for name in files}
         if len({_SHARD.sub("", name) for name in files}) > len(kinds):
@@ -148,82 +166,59 @@ def _by_split(names: list[str], split: str | None) -> dict[str, list[str]]:
 
 
 def _read_shards(paths: list[Path], options: Options, split: str) -> Digits:
-    if all(map(_is_parquet, paths)):
+    if all(_is_parquet(path.name) for path in paths):
         return read_parquet(paths, options, split)
-    parts = [read_file(path, options, split) for path in paths]
+    parts = labelled_parts([read_file(path, options, split) for path in paths])
     are_listed = any(any(part.pages()) for part in parts)  # and so have ids of their own
-    return combine(parts, [], concatenate if are_listed else in_one_series)
+    return concatenate(parts) if are_listed else in_one_series(parts)
 
 
-def _is_parquet(path: Path) -> bool:
-    return path.suffix.lower() == ".parquet"
-
-
-def _listed_files(parts: list[Digits], root: Path) -> set[str]:
-    """Return the paths, from the source, of the pictures that lists have named."""
-    base = root.absolute().as_posix().rstrip("/") + "/"
-    paths = (page.path for part in parts for page in part.pages() if page)
-    return {path.replace("\\", "/").removeprefix(base) for path in paths}
+def _is_parquet(name: str) -> bool:
+    return name.lower().endswith(".parquet")
 
 
 def _data_files(folder: Folder) -> list[str]:
     """Return the names of its arrays if it has any of pictures, or else of its tables."""
-    files = [folder.path / name for name in folder.files if not is_picture(name)]
-    if arrays := _arrays([path.name for path in files if is_array_file(path.name)], folder):
+    files = [name for name in folder.files if not is_picture(name)]
+    pairs = pair_up(filter(is_array_file, files))
+    # An array that has neither labels nor the name of images may be embeddings or indices.
+    arrays = [name for name, labels in pairs.items() if labels or role_of(name) == "image"]
+    if any(pairs.values()) or (arrays and not any(one.has_pictures for one in folder.folders)):
         return arrays
-    rest = [
-        path
-        for path in files
-        if not is_array_file(path.name)
-        and path.suffix.lower() not in _NOT_DATA
-        and _ABOUT.isdisjoint(words(path.name))
-    ]
+    rest = [name for name in files if not is_array_file(name) and suffix_of(name) not in _NOT_DATA]
+    rest = [name for name in rest if _ABOUT.isdisjoint(words(name))]
     if folder.has_pictures:
-        return [path.name for path in rest if _is_list(path) or _is_other_split(path, folder)]
-    if len(rest) > 1 or folder.folders:  # a lone file is left to its reader, who can say more
-        rest = [path for path in rest if _may_hold_digits(path)] or ([] if folder.folders else rest)
-    return [path.name for path in rest]
+        return [name for name in rest if _goes_with_pictures(name, folder)]
+    tables = [name for name in rest if _may_hold_digits(folder.path / name)]
+    return tables or list(pairs) or ([] if folder.folders else rest)  # whose reader can say more
 
 
-def _arrays(names: list[str], folder: Folder) -> list[str]:
-    """An array that has neither labels nor the name of images may be embeddings or indices."""
-    pairs = pair_up(names)
-    labelled = [name for name, labels in pairs.items() if labels]
-    if not labelled and any(one.has_pictures for one in folder.folders):
-        return []
-    likely = [name for name in pairs if name in labelled or holds_images(name)]
-    others = any(Path(name).suffix.lower() in _BINARY | {".csv"} for name in folder.files)
-    return likely or ([] if folder.has_pictures or others else list(pairs))
+def _goes_with_pictures(name: str, folder: Folder) -> bool:
+    """Whether a file lists them; or is, say, train.csv, and all of them are in test/."""
+    head = _head(folder.path / name) if suffix_of(name) in _TABLES else []
+    if lists_pictures(head) and not is_about_digits(head):
+        return True
+    split = split_named(name.partition(".")[0])
+    theirs = {split_named(one.path.name) for one in folder.folders if one.has_pictures}
+    is_other_split = split is not None and theirs == {"train", "test"} - {split}
+    return is_other_split and _may_hold_digits(folder.path / name)
 
 
 def _may_hold_digits(path: Path) -> bool:
-    if unread_suffix(path):
-        return False
-    if path.suffix.lower() in _BINARY:
-        return not {"y", "label", "labels", "writers"}.intersection(words(path.name))
-    return holds_digits(_head(path))
-
-
-def _is_list(path: Path) -> bool:
-    """Whether a file among pictures lists them."""
-    rows = _head(path) if path.suffix.lower() in _LISTS else []
-    return lists_pictures(rows) and not is_about_digits(rows)
+    if path.suffix.lower() in (".npz", ".mat", ".parquet"):
+        return {"y", "label", "labels", "writers"}.isdisjoint(words(path.name))
+    head = [] if suffix_of(path.name) in UNREAD else _head(path)
+    is_wide = any(len(row.cells) >= FEWEST_PIXELS for row in head)
+    return is_wide or lists_pictures(head) or is_libsvm(head) or is_bitmaps(head)
 
 
 def _head(path: Path) -> list[Row]:
     """An illegible file is passed over, unless its name says that it matters."""
     try:
         with reading(path):
-            return first_rows(path)
+            return list(islice(read_rows(path), _HEAD))
     except ValueError:
-        said = set(words(path.name))
-        if said & {"csv", "tsv", "xlsx"} or split_of(path.name) or holds_labels(path.name):
+        is_table = suffix_of(path.name) in (".csv", ".tsv", ".xlsx")
+        if is_table or split_of(path.name) or role_of(path.name) == "label":
             raise
         return []
-
-
-def _is_other_split(path: Path, folder: Folder) -> bool:
-    """Whether this is, say, train.csv, and all the pictures are in test/."""
-    split = split_named(path.name.partition(".")[0])
-    theirs = {split_named(one.path.name) for one in folder.folders if one.has_pictures}
-    return bool(split) and theirs == {"train", "test"} - {split} and _may_hold_digits(path)

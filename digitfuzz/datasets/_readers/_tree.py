@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -13,15 +13,8 @@ from ..._output import lies_in
 from .._names import CHANGES_HEADER, split_named
 from .._pictures import is_picture
 
-_LITTER = {
-    "__macosx",
-    "thumbs.db",
-    "desktop.ini",
-    "__pycache__",
-    "_success",
-    "_metadata",
-    "_common_metadata",
-}
+_LITTER = {"__macosx", "thumbs.db", "desktop.ini", "__pycache__"}
+_SPARKS = {"_success", "_metadata", "_common_metadata"}
 _OURS = {"digitfuzz-preview.png", "cuts-overview"}
 _RUN_MARKS = ({"model.json", "model.npz"}, {"summary.json", "samples.csv", "report.html"})
 _NUMBER = re.compile(r"\d+")
@@ -33,15 +26,12 @@ class Folder:
     `prefix` is its path from the source, with a final slash; `ignored` are files given apart.
     """
 
-    def __init__(
-        self, path: Path, ignored: frozenset[Path] = frozenset(), above: "Folder | None" = None
-    ) -> None:
+    def __init__(self, path: Path, ignored: Sequence[Path] = (), above: "Folder | None" = None):
         self.path, self._ignored = path, ignored
         self.prefix: str = f"{above.prefix}{path.name}/" if above else ""
         self.root: Path = above.root if above else path
-        real = path.resolve()
-        self._ancestors: set[Path] = {real, *(above._ancestors if above else ())}
-        hidden = _LITTER | _OURS
+        self._ancestors: set[Path] = {path.resolve(), *(above._ancestors if above else ())}
+        hidden = _LITTER | _SPARKS | _OURS
         hidden |= {file.name.lower() for file in ignored if file.parent.samefile(path)}
         with os.scandir(path) as found:
             is_dir = {entry.name: entry.is_dir() for entry in found}
@@ -50,7 +40,7 @@ class Folder:
         # macOS keeps a file's metadata in another, whose name begins with "._".
         self._dotted = [name for name in is_dir if re.match(r"\.(?!_)", name) and is_picture(name)]
         shown = (n for n in is_dir if not n.startswith((".", "~$")) and n.lower() not in hidden)
-        names = sorted(shown, key=_natural)
+        names = self._names = sorted(shown, key=_natural)
         self._subfolders = [name for name in names if is_dir[name]]
         self.files = [name for name in names if not is_dir[name] and not _is_log(path, name)]
 
@@ -73,14 +63,12 @@ class Folder:
         """Whether there is a picture at any depth."""
         return any(map(is_picture, self.files)) or any(one.has_pictures for one in self.folders)
 
-    def walk(self) -> Iterator[str]:
-        """Yield the path, from the source, of every file at any depth."""
-        below = {folder.path.name: folder for folder in self.folders}
-        for name in sorted([*self.files, *below], key=_natural) if below else self.files:
-            if name in below:
-                yield from below[name].walk()
-            else:
-                yield self.prefix + name
+    @cached_property
+    def paths(self) -> list[str]:
+        """The path, from the source, of every file at any depth."""
+        below = {name: [self.prefix + name] for name in self.files}
+        below |= {one.path.name: one.paths for one in self.folders}
+        return [path for name in self._names for path in below.get(name, ())]
 
     def hidden_pictures(self) -> list[str]:
         """Return the paths of the pictures that are passed over for a dot before their names."""
