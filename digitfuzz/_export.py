@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ._checks import InputError
+from ._checks import InputError, counted
 from ._origin import load_again, named_as_in
 from ._review import Review
 from ._runs import load_run
@@ -21,9 +21,9 @@ from .datasets import (
     answers_of,
     check_code,
     class_of,
-    disputes,
     label_text,
     read_corrections,
+    sides,
     spelt,
     typed_values,
     with_test,
@@ -91,19 +91,23 @@ def export(
         )
     rounds = corrections if isinstance(corrections, list | tuple) else [corrections]
     decisions = read_corrections([run and run.decisions, *rounds], digits, kind.spelling(digits))
-    _refuse_disputes(decisions, kind.noun)
+    if disputed := sides(decisions):
+        raise InputError(
+            f"people disagree on {_named(disputed, kind.noun)}. Decide in digitfuzz review, or in "
+            "a corrections file that you give on top of the run"
+        )
 
     given = pd.Series(list(map(spelt, typed_values(digits))), digits.ids, object)
     answers = answers_of(decisions).reindex(digits.ids, fill_value="")
     is_begun = kind.layout.by_class and digits.labels is None and any(decisions.correction != DROP)
     is_open = (answers == "") & (best | ((given == "") & (run is not None or is_begun)))
     labels, notes = answers.mask(answers == "", given), []
-    if sides := {id: said for id, said in digits.disputed.items() if not answers[id]}:
-        notes.append(f"the source disagrees with itself on {_named(sides, kind.noun)}")
+    if unsettled := {id: said for id, said in digits.disputed.items() if not answers[id]}:
+        notes.append(f"the source disagrees with itself on {_named(unsettled, kind.noun)}")
     if is_open.any():
         left: dict[str, int] | None
         if run is None:
-            review = Review(digits, fields=not kind.layout.by_class, decisions=decisions)
+            review = Review(digits, fields=kind.noun == "field", decisions=decisions)
             proposed, left = _proposals(review.labels), review.left
         else:
             proposed, left = _of_run(run, digits, decisions, given[is_open], best)
@@ -171,23 +175,11 @@ def _proposals(labels: pd.DataFrame) -> pd.Series:
     return labels.best[labels.labelled_by != "source"].astype(str)
 
 
-def _refuse_disputes(decisions: pd.DataFrame, noun: str) -> None:
-    sides: dict[str, list[tuple[str, str]]] = {}
-    for row in disputes(decisions).itertuples():
-        answer = f"{KEEP} {row.was}".strip() if row.correction == KEEP else row.correction
-        sides.setdefault(row.id, []).append((row.author, answer))
-    if sides:
-        raise InputError(
-            f"people disagree on {_named(sides, noun)}. Decide in digitfuzz review, or in a "
-            "corrections file that you give on top of the run"
-        )
-
-
-def _named(sides: Mapping[str, Any], noun: str) -> str:
+def _named(disputed: Mapping[str, Any], noun: str) -> str:
     """Count disputed cases, and give the first few with each side's answer."""
     cases = [
         f"{id} ({', '.join(f'{by}: {answer}' if by else answer for by, answer in said)})"
-        for id, said in list(sides.items())[:_NAMED]
+        for id, said in list(disputed.items())[:_NAMED]
     ]
-    more = "; …" * (len(sides) > _NAMED)
-    return f"{len(sides):,} {noun}{'s' * (len(sides) > 1)}: {'; '.join(cases)}{more}"
+    more = "; …" * (len(disputed) > _NAMED)
+    return f"{counted(len(disputed), noun)}: {'; '.join(cases)}{more}"

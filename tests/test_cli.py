@@ -104,7 +104,8 @@ def test_a_narrow_console_and_a_foreign_backend_stop_nothing(tmp_path):
     code = (
         "from digitfuzz._cli import main; "
         "assert not any(main(line.split()) for line in "
-        "['analyze data --out run', 'inspect run --pair 二 七', 'predict run data'])"
+        f"['analyze data --out run {' '.join(FAST)}', "
+        "'inspect run --pair 二 七', 'predict run data'])"
     )
     out = python(code, PYTHONIOENCODING="cp1252", MPLBACKEND="nowhere")
     assert "\\u4e8c" in out and "\n二/6144.png,二,七," in out

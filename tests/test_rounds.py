@@ -104,7 +104,7 @@ def test_a_dispute_is_named_and_not_exported_until_it_is_settled(capsys):
     Path("a.csv").write_text(f"{SEVEN},1\n{OTHER},drop")
     Path("b.csv").write_text(f"{SEVEN},keep\n{OTHER},drop")
     assert command("export data --corrections a.csv --corrections b.csv --out clean") == 1
-    assert f"{SEVEN} (a.csv: 1, b.csv: keep 7)" in capsys.readouterr().err
+    assert f"{SEVEN} (a.csv: 1, b.csv: 7)" in capsys.readouterr().err
     assert not Path("clean").exists()
     assert export("data", "clean", ["a.csv", "b.csv", {SEVEN: 2}]).digits == 89
     assert exported("clean").label[SEVEN] == "2"
