@@ -1,3 +1,4 @@
+from ._archive import write_archive as write_archive
 from ._files import (
     check_file as check_file,
     is_own as is_own,
@@ -15,6 +16,7 @@ from ._log import (
 )
 from ._models import (
     READY_READER as READY_READER,
+    model_arrays as model_arrays,
     read_reference as read_reference,
     write_model as write_model,
 )

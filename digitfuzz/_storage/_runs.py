@@ -19,6 +19,7 @@ from ._models import model_arrays, read_model
 from ._upgrade import upgrade_run
 
 _PICTURES = ("frames", "pixels", "places", "causes", "portraits")
+_PART = 2**23  # pixels that are packed at a time; part of the format
 
 
 def write_run(result: Analysis, folder: Path, draw: Callable[[Path], None]) -> None:
@@ -37,6 +38,9 @@ def write_run(result: Analysis, folder: Path, draw: Callable[[Path], None]) -> N
 
 def _arrays(result: Analysis) -> Iterator[tuple[str, Any]]:
     """Yield all that is stored, by name, so that little of it need be held at once."""
+    for prefix, pictures in (("album", result._pictures), ("removed", result.removed.pictures)):
+        for name in _PICTURES if pictures is not None else ():
+            yield from _without_zeros(f"{prefix}.{name}", getattr(pictures, name))
     model, cases = result._model, result.cases
     yield from (model_arrays(model, result.summary) | cases.arrays()).items()
     if not model.extractor.recipe:
@@ -46,9 +50,6 @@ def _arrays(result: Analysis) -> Iterator[tuple[str, Any]]:
     tables["cases"] = pd.DataFrame({"id": cases.ids, "label": cases.labels, "check": cases.checks})
     for name, table in tables.items():
         yield from table_arrays(name, table)
-    for prefix, pictures in (("album", result._pictures), ("removed", result.removed.pictures)):
-        for name in _PICTURES if pictures is not None else ():
-            yield from _without_zeros(f"{prefix}.{name}", getattr(pictures, name))
 
 
 def read_run(folder: Path) -> Analysis:
@@ -68,7 +69,7 @@ def read_run(folder: Path) -> Analysis:
         stored = dated(as_decisions(tables["decisions"]))
         codes = dict(zip(ids.tolist(), checks.tolist(), strict=True))
         codes |= dict(zip(stored["id"], stored.check, strict=True))  # also of those outside a pair
-        removed = _read_pictures(arrays, "removed") if "removed.frames" in arrays else None
+        removed = _read_pictures(arrays, "removed") if "removed.places" in arrays else None
         run = Run(
             samples,
             summary,
@@ -90,16 +91,23 @@ def _read_pictures(arrays: Arrays, prefix: str) -> Pictures:
 
 def _without_zeros(name: str, array: np.ndarray) -> Iterator[tuple[str, Any]]:
     """Keep only the ink of mostly empty pictures: as small as deflating, in a fifth of the time."""
-    if array.dtype == np.uint8 and 2 * np.count_nonzero(array) < array.size:
-        yield from ((f"{name}.shape", array.shape), (f"{name}.where", np.packbits(array)))
-        array = np.concatenate([part[part != 0] for part in np.array_split(array, 64)])
-    yield name, array
+    if array.dtype != np.uint8 or 2 * np.count_nonzero(array) >= array.size:
+        yield name, array
+        return
+    yield f"{name}.shape", array.shape
+    for k, part in enumerate(_parts(array)):
+        yield from ((f"{name}.where.{k}", np.packbits(part)), (f"{name}.ink.{k}", part[part != 0]))
 
 
 def _with_zeros(arrays: Arrays, name: str) -> np.ndarray:
-    if f"{name}.where" not in arrays:
+    if name in arrays:
         return arrays[name]
-    shape = arrays[f"{name}.shape"]
-    flat = np.unpackbits(arrays[f"{name}.where"], count=shape.prod())
-    flat[flat.view(bool)] = arrays[name]
-    return flat.reshape(shape)
+    array = np.zeros(arrays[f"{name}.shape"], np.uint8)
+    for k, part in enumerate(_parts(array)):
+        where = np.unpackbits(arrays[f"{name}.where.{k}"], count=len(part))
+        part[where.view(bool)] = arrays[f"{name}.ink.{k}"]
+    return array
+
+
+def _parts(array: np.ndarray) -> list[np.ndarray]:
+    return np.split(array.ravel(), range(_PART, array.size, _PART))

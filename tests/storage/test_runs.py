@@ -47,8 +47,14 @@ def test_a_loaded_run_is_the_run(awkward):
     for name, table in result.tables().items():
         assert_frame_equal(loaded.tables()[name], table, check_exact=True)
     assert loaded.summary == result.summary
-    assert_equal(vars(loaded._pictures), vars(result._pictures))
     assert_frame_equal(loaded.predict(data), result.predict(data), check_exact=True)
+
+
+def test_pictures_come_back_whole_however_many_parts_they_take(demo, tmp_path, monkeypatch):
+    monkeypatch.setattr(_runs, "_PART", demo._pictures.frames.size // 3 - 1)
+    write_archive(tmp_path, (arrays := dict(_runs._arrays(demo))).items())
+    assert "album.frames.ink.3" in arrays
+    assert_equal(vars(load_run(tmp_path)._pictures), vars(demo._pictures))
 
 
 def test_a_run_has_the_answers_logged_since_and_no_save_loses_them(run, awkward, monkeypatch):
