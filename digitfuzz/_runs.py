@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from . import plotting
-from ._storage import read_run, write_run
+from ._storage import is_run as is_run, read_run, write_run
 from ._threads import one_thread
 from .analysis import Analysis, Comparison, compare_runs, in_brief, words
 from .datasets import check_apart
@@ -34,11 +34,6 @@ def for_notebook(result: Analysis) -> str:
     picture = base64.b64encode(gallery._repr_png_()).decode()
     lines = "<br>".join(html.escape(words(finding)) for finding in in_brief(result.findings))
     return f'<p>{lines}</p><img alt="The doubtful digits" src="data:image/png;base64,{picture}">'
-
-
-def is_run(source: Any) -> bool:
-    """Tell a run's folder from data."""
-    return isinstance(source, str | os.PathLike) and Path(source, "model.npz").is_file()
 
 
 def load_run(folder: str | os.PathLike) -> Analysis:

@@ -3,13 +3,12 @@
 import sys
 from argparse import Namespace
 from dataclasses import asdict
-from pathlib import Path
 
 import pandas as pd
 
 from .._checks import InputError
 from .._predict import ready_reader
-from .._storage import check_file, read_reference, write_own
+from .._storage import check_file, is_run, read_reference, write_own
 from ..analysis import Finding, Rank, kind_of, words
 from ..datasets import Digits, to_csv, typed_values
 from ..preprocessing import BLANK
@@ -20,7 +19,7 @@ def run(args: Namespace) -> None:
     """Write a row for each digit."""
     if args.data is None:
         args.run, args.data = None, args.run
-        if Path(args.data, "model.npz").is_file():
+        if is_run(args.data):
             raise InputError(f"{args.data} is a run; give the digits too: predict RUN DATA")
     if args.out:
         check_file(args.out)

@@ -13,8 +13,8 @@ import pandas as pd
 from .._analyze import examine
 from .._belief import Step, next_step
 from .._checks import InputError, check_number, counted
-from .._runs import is_run, load_run
-from .._storage import append_decisions, read_log, read_undos
+from .._runs import load_run
+from .._storage import append_decisions, is_run, read_log, read_undos
 from ..analysis import Analysis, Beliefs, Cases, as_digits, draw_order, text_column
 from ..datasets import (
     DROP,
@@ -305,7 +305,7 @@ class Review:
             if (word := self._state.beliefs.best[self._places[id]]) in ("", DROP):
                 raise InputError(f"{id!r} has no {self._cases.label_name} to keep yet; give it one")
         elif answer and answer == self._labels[id]:  # even if nobody could type it
-            word = answer
+            word = self._labels[id]
         elif word not in (KEEP, DROP):
             try:
                 word = spelt(self._cases.spelling(None)(class_of(str(answer))))

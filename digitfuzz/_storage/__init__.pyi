@@ -5,7 +5,7 @@ from ._files import (
     write_own as write_own,
     write_picture as write_picture,
 )
-from ._folder import check_target as check_target, spare_folder as spare_folder
+from ._folder import check_target as check_target, is_run as is_run, spare_folder as spare_folder
 from ._log import (
     append_decisions as append_decisions,
     log_lacking as log_lacking,

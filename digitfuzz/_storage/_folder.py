@@ -31,6 +31,11 @@ _USUAL = (  # what every run has had, from the first release on
 _INSPECTED = ("spheres", "pair-*", "digit-*", "writer-*", "style-*")
 
 
+def is_run(source: Any) -> bool:
+    """Tell a run's folder from data."""
+    return isinstance(source, str | os.PathLike) and Path(source, ARCHIVE).is_file()
+
+
 def open_current(folder: Path, name: str) -> BufferedReader:
     """Open the run's header or archive, wherever a save has got to."""
     try:
@@ -43,12 +48,12 @@ def check_target(folder: Path, incoming: Collection[str] = _USUAL) -> None:
     """Refuse a folder in which a run would overwrite somebody else's files, or their edits."""
     check_folder(folder, "the run")
     listed = [_digests(folder), _digests(folder / _PENDING)]
-    is_run = _is_run(folder)
+    was_run = _says_run(folder / HEADER) or _says_run(folder / "summary.json")
     for name in sorted({*incoming, *listed[0], *listed[1]}):
         if not (path := folder / name).exists():
             continue
         known = {digests[name] for digests in listed if name in digests}
-        if path.is_dir() or not (known or (is_run and (name in _MODEL or not listed[0]))):
+        if path.is_dir() or not (known or (was_run and (name in _MODEL or not listed[0]))):
             raise InputError(
                 f"{folder}: it holds a {name} that is not from a digitfuzz run; "
                 "rename it, or give another folder"
@@ -131,10 +136,6 @@ def _digests(folder: Path) -> dict[str, str]:
     """Return the digests in a header, but not the log's, which earlier releases listed too."""
     files = _says_run(folder / HEADER).get("files", {})
     return {name: files[name] for name in files if name != LOG and Path(name).name == name}
-
-
-def _is_run(folder: Path) -> bool:
-    return any(_says_run(folder / name) for name in (HEADER, "summary.json"))
 
 
 def _says_run(path: Path) -> dict[str, Any]:

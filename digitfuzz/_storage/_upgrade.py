@@ -5,6 +5,7 @@ no reference, no spot check and no record of its inputs. Format 3 had no belief.
 """
 
 import json
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,10 @@ from ..preprocessing import BLANK, find_ink
 from ._archive import Arrays, read_table
 
 Tables = dict[str, pd.DataFrame]
+_NEW_IN_4: dict[str, Any] = {
+    **{"labelled": True, "test_differs": False, "mixed": [], "disputed": {}, "source_disputes": {}},
+    **dict.fromkeys(["reference", "left", "contradicted", "second_opinion", "whole_picture"]),
+}
 
 
 def upgrade_model(arrays: Arrays, summary: dict[str, Any], version: int) -> None:
@@ -38,11 +43,8 @@ def upgrade_model(arrays: Arrays, summary: dict[str, Any], version: int) -> None
     if version < 4:
         if is_of_fields := "fields" in arrays:
             new["field_model"] = _field_model(arrays)
-        defaults = {"kind": "field" if is_of_fields else "digit", "labelled": True, "mixed": []}
-        defaults |= {"disputed": {}, "source_disputes": {}, "test_differs": False}
-        defaults |= {"source_classes": summary.get("classes"), "reference": None, "left": None}
-        defaults |= dict.fromkeys(["contradicted", "second_opinion", "whole_picture"])
-        summary |= defaults | summary
+        kind, classes = "field" if is_of_fields else "digit", summary.get("classes")
+        summary |= {"kind": kind, "source_classes": classes, **deepcopy(_NEW_IN_4)} | summary
     arrays.update({name: np.asarray(value) for name, value in new.items()})
 
 
@@ -89,8 +91,8 @@ def _from_1(arrays: Arrays, tables: Tables) -> None:
     tables["samples"] = samples.assign(
         p_wrong_label=np.nan, p_misread=np.nan, style=details.home, cause=text_column(causes)
     )
-    outputs = details[["centre", "spread"]]
-    decision = decision_values(*outputs.to_numpy().T, arrays["model.zero_width"].item())
+    outputs, width = details[["centre", "spread"]], arrays["model.zero_width"].item()
+    decision = decision_values(outputs.centre.to_numpy(), outputs.spread.to_numpy(), width)
     tables["details"] = outputs.assign(decision=decision, group=details.first_copy)
     tables["decisions"] = as_decisions()
     arrays["album.places"] = places = arrays["album.frames"]

@@ -16,7 +16,8 @@ from helpers import QUICK, save_png
 from digitfuzz import analyze, export, load
 from digitfuzz._report import render_report
 
-FIREFOX = shutil.which("firefox-esr")
+FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
+QUICKEST = {"params": QUICK, "features": "pixels", "reference": None, "jobs": 1}
 PATIENCE = 90  # seconds
 
 
@@ -112,7 +113,7 @@ def chromium(page, downloads):
 @pytest.fixture
 def firefox(tmp_path, downloads):
     if FIREFOX is None:
-        pytest.skip("needs firefox-esr on the PATH")
+        pytest.skip("needs firefox on the PATH")
     preferences = {
         "marionette.port": 0,  # any that is free
         "network.dns.disabled": True,
@@ -144,7 +145,7 @@ def test_no_round_undoes_another(name, request, sample, tmp_path):
     pages = itertools.count()
 
     def analysed(*rounds):
-        result = analyze(work / "data", corrections=list(rounds), params=QUICK, jobs=1)
+        result = analyze(work / "data", corrections=list(rounds), **QUICKEST)
         (path := work / f"{next(pages)}.html").write_text(render_report(result), "utf-8")
         return result, path.as_uri()
 

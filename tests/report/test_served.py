@@ -94,6 +94,7 @@ def test_an_answer_that_is_not_saved_is_said_kept_and_sent_again(
     def full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
+    page.clock.install()
     visit(page, (server := serve(forms.run)).url)
     asked(page)
     if fault == "full disk":
@@ -108,6 +109,7 @@ def test_an_answer_that_is_not_saved_is_said_kept_and_sent_again(
     assert page.text_content(".saved") != "Saved." and standing(server) == {}
     monkeypatch.undo()
     page.unroute_all()
+    page.clock.fast_forward(2000)  # to its next try
     saved(page)
     assert standing(server) == {id: "drop"} and not page.get_by_role("alert").count()
 

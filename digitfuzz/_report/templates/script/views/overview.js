@@ -18,7 +18,7 @@ export function overviewView() {
   const [notable, minor] = [true, false].map((is) => others.filter((one) => one.notable === is));
   const pictured = cases.filter((row) => hasPicture(row)).length;
   return [
-    h("h1.title", run.title, ", each read by a model that did not see its ", LABEL),
+    h("h1.title", run.title, worst && `, each read by a model that did not see its ${LABEL}`),
     worst && h("section.panel.worst",
       h("p.sentence", worst.text, " ", link("a", listOf({ pair: pairKey(...worst.pair), band: worst.rows.length > 0 && "yes" }), "See why")),
       pairBand(worst.pair, worst.band),
