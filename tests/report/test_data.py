@@ -43,6 +43,14 @@ def test_pictures_give_way_when_the_page_is_full(forms, monkeypatch):
     assert sheets() == [first]
 
 
+def test_a_suspects_own_writer_is_shown_in_its_class_and_its_rival(forms):
+    result = forms.result
+    typical = result.readable[["writer"]].assign(own=result.assigned)
+    row = result.find("w1/7/planted-1.png")
+    shown = result.samples.loc[_pictures._same_hands(result, typical, np.array([row]))]
+    assert shown.value_counts(["writer", "label"]).to_dict() == {("w1", 4): 8, ("w1", 7): 8}
+
+
 def test_only_styles_of_the_label_and_the_rival_are_graded(forms):
     spheres, digits = forms.result.spheres, forms.result.readable
     found = explain_digits(forms.result, digits.index).values()

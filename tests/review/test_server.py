@@ -241,3 +241,10 @@ def test_it_analyses_only_if_the_pictures_labels_or_options_have_changed(
     finally:
         path.write_bytes(kept)
     assert main(["review", str(run), "--pair", "2", "7"]) == 1
+
+    np.save(features := tmp_path / "f.npy", np.random.default_rng(0).random((40, 3)))
+    options = [*SETTINGS, "--features", str(features)]
+    assert main(["analyze", str(original / "data"), "--out", str(run), *options]) == 0
+    assert not analyses_again(*options)
+    np.save(features, np.load(features)[::-1])
+    assert analyses_again(*options)
