@@ -27,14 +27,24 @@ def in_parts(work: Callable[[slice], object], length: int, most: int) -> None:
     slices do not depend on the threads, so neither does the result.
     """
     count = -(-length // most)
-    parts = [slice(length * k // count, length * (k + 1) // count) for k in range(count)]
+    parts = iter([slice(length * k // count, length * (k + 1) // count) for k in range(count)])
     libraries = _libraries("blas", len(sys.modules)).lib_controllers if count > 1 else []
-    if (threads := max((library.num_threads for library in libraries), default=1)) > 1:
-        with _blas_limit, ThreadPoolExecutor(threads) as pool:
-            list(pool.map(work, parts))
-    else:
-        for part in parts:
-            work(part)
+    others = min(max((library.num_threads for library in libraries), default=1), count) - 1
+
+    def take_parts() -> None:
+        try:
+            for part in parts:
+                work(part)
+        finally:
+            list(parts)  # after an error or Ctrl-C, none is left for the other threads
+
+    if others < 1:
+        return take_parts()
+    with _blas_limit, ThreadPoolExecutor(others) as pool:
+        helping = [pool.submit(take_parts) for _ in range(others)]
+        take_parts()
+        for helper in helping:
+            helper.result()
 
 
 class _BlasLimit:

@@ -3,15 +3,19 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from .._checks import InputError
+from .._compile import compiled
 from .._threads import in_parts
 
 KERNELS = ("linear", "rbf", "poly", "sigmoid", "fuzzy_sigmoid")
 _TILE = 2**17  # kernel values that are computed together, and stay in the processor's cache
 _NARROWEST = 256  # rows or columns of a tile: BLAS is slow on fewer
+_LEAST_POWER = -80  # of e; less would be a denormal number, which is slow and is 0 to us
+_LN2 = math.log(2)
 
 
 @dataclass(frozen=True)
@@ -37,29 +41,49 @@ class Kernel:
             out[:] = self.form(X, Y)
             return out
 
-        def fill(part: slice) -> None:
-            self._fill(X, Y[part], None if norms is None else norms[part], out[:, part])
-
-        in_parts(fill, len(Y), _tile_side(len(X)))
+        norms = squared_norms(Y) if norms is None else norms
+        in_parts(partial(self._fill, X, Y, norms, out), len(Y), _tile_side(len(X)))
         return out
 
     def _fill(
-        self, X: np.ndarray, Y: np.ndarray, norms: np.ndarray | None, out: np.ndarray
+        self, X: np.ndarray, Y: np.ndarray, norms: np.ndarray, out: np.ndarray, part: slice
     ) -> None:
-        values = X @ Y.T
-        if self.form == "rbf":
-            values -= (squared_norms(Y) if norms is None else norms) / 2
+        values = np.matmul(X, Y[part].T, out=out[:, part])
+        # A single row is not worth starting numba for.
+        if self.form == "rbf" and values.dtype == np.float32 and len(X) > 1:
+            _gaussian(out, part.start, squared_norms(X), norms[part], np.float32(self.gamma))
+        elif self.form == "rbf":
+            values -= norms[part] / 2
             values -= squared_norms(X)[:, None] / 2
             values *= 2 * self.gamma
-            # Below e^-80 the result would be a denormal number, which is slow and is 0 to us.
-            np.exp(values.clip(-80, 0, out=values), out=out)
-        elif self.form == "linear":
-            out[:] = values
+            np.exp(values.clip(_LEAST_POWER, 0, out=values), out=values)
         elif self.form == "poly":
-            np.power(self.gamma * values + self.coef0, self.degree, out=out)
-        else:
+            np.power(self.gamma * values + self.coef0, self.degree, out=values)
+        elif self.form != "linear":
             squash = np.tanh if self.form == "sigmoid" else sigmoid_like
-            out[:] = squash(self.gamma * values + self.coef0)
+            values[:] = squash(self.gamma * values + self.coef0)
+
+
+@compiled
+def _gaussian(
+    dots: np.ndarray, first: int, row_norms: np.ndarray, norms: np.ndarray, gamma: np.float32
+) -> None:
+    """Turn float32 inner products into RBF values, in the columns from `first` on.
+
+    It makes one pass where numpy makes five. eˣ is 2ⁿ·eʳ with |r| ≤ ln(2)/2, where six terms of
+    the series are exact to float32, and 2ⁿ is written straight into an exponent's bits.
+    """
+    f = np.float32
+    for i in range(len(dots)):
+        for j in range(len(norms)):
+            at = np.uintp(first + j)
+            x = gamma * (f(2) * dots[i, at] - norms[j] - row_norms[i])
+            x = f(0) if x > 0 else f(_LEAST_POWER) if x < _LEAST_POWER else x
+            n = np.floor(x * f(1 / _LN2) + f(0.5))
+            r = x - n * f(_LN2)
+            tail = f(1 / 6) + r * (f(1 / 24) + r * (f(1 / 120) + r * f(1 / 720)))
+            power = np.int32((np.int32(n) + 127) << 23).view(np.float32)
+            dots[i, at] = power * (f(1) + r * (f(1) + r * (f(0.5) + r * tail)))
 
 
 def _tile_side(other: int) -> int:
