@@ -33,6 +33,7 @@ from digitfuzz._storage import read_reference
 from digitfuzz.preprocessing import Pictures, Recipe
 
 SIZES = 50, 150, 150, 300, 400, 600, 1000, 1000, 1500, 2000, 2000, 4000
+CLASSES = 2, 2, 2, 2, 3, 4, 6, 9, 9, 10, 10, 10, 10, 10, 10  # in tenths of a source's
 FAULTS = {"none": 7, "program": 4, "random": 4, "hard": 3, "look-alike": 1, "one class": 3}
 ROWS = 160  # of each collection that are fitted to, the telling ones more often
 MISSED = 0.05  # of the collections, whose count may lie outside its interval
@@ -215,7 +216,7 @@ def collection(
 ) -> tuple[Evidence, np.ndarray]:
     """Draw a collection, and return it with its true labels."""
     k = source.truth.max() + 1
-    classes = rng.permutation(k)[: rng.choice([2, 2, 4, 9, 9, *[10] * 6]) * k // 10]
+    classes = rng.permutation(k)[: rng.choice(CLASSES) * k // 10]
     shares = np.zeros(k)
     shares[classes] = np.geomspace(1, rng.choice([1, 1, 1, 0.3, 0.02]), len(classes))
     if rng.random() < 0.25:  # strays

@@ -68,7 +68,7 @@ class Collection:
         if self.pair is None:
             return self.loaded
         ids = np.r_[self.loaded.select(*self.pair).ids, self.digits.ids]
-        return self.loaded.subset(pd.Index(self.loaded.ids).isin(ids))
+        return self.loaded.subset(np.isin(self.loaded.ids, ids))
 
 
 def as_digits(source: Any, fields: bool = False) -> Digits:

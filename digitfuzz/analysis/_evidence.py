@@ -57,12 +57,15 @@ def examine(collection: Collection, request: Request, runner: Runner) -> Examine
         if not len(readable.training):
             raise InputError(f"{source.source}: no picture has any ink; see `digitfuzz preview`")
         usual, ink_in_doubt = usual_causes(readable.training.causes), readable.causes != ""
+        reference, their_X = request.reference, None
+        reference = reference if reference and _can_help(reference, readable) else None
         if X is not None:
             X = X[readable.rows]
-        elif extractor.name == TRANSFORMER:
-            X = _described(FeatureExtractor(DEFAULT_RECIPE), source, pictures, readable, jobs)[1]
         else:
-            extractor, X = _described(extractor, source, pictures, readable, jobs)
+            is_own = extractor.name == TRANSFORMER
+            by = FeatureExtractor(DEFAULT_RECIPE) if is_own else extractor
+            by, X, their_X = _described(by, source, pictures, readable, jobs, reference)
+            extractor = extractor if is_own else by
 
         # Among clutter, the whole picture may say more than the ink that was found in it.
         trial, is_forced = None, may_see_whole(request.features) and request.features == WHOLE
@@ -77,13 +80,18 @@ def examine(collection: Collection, request: Request, runner: Runner) -> Examine
             )
             pictures = pictures.among_neighbours() if expects_neighbours(whole, usual) else pictures
             readable = replace(readable, causes=pictures.causes[readable.rows])
-            extractor, X = _described(whole, source, pictures, readable, jobs)
+            extractor, X, _ = _described(whole, source, pictures, readable, jobs)
 
     # Whether the reference fits is decided from the pictures, before any label is compared.
-    reference, fit, scores, classes = request.reference, None, None, np.empty(0, str)
+    fit, scores, classes = None, None, np.empty(0, str)
     second_opinion = np.full(len(readable), "")
-    if reference is not None and _can_help(reference, readable):
-        theirs = as_seen_by(reference.model, source, Seen(pictures, X), extractor, readable, jobs)
+    if reference is not None:
+        ours = Seen(pictures, X)
+        theirs = (
+            as_seen_by(reference.model, source, ours, extractor, readable, jobs)
+            if their_X is None
+            else Seen(pictures, their_X)
+        )
         fit = reference.fit_to_features(theirs.X, theirs.pictures.causes[readable.rows])
         if not fit.is_far:
             ink_in_doubt = readable.causes != ""  # it is a better witness than the two views
@@ -138,12 +146,25 @@ def as_seen_by(
 
 
 def _described(
-    extractor: FeatureExtractor, digits: Digits, pictures: Pictures, readable: Readable, jobs: int
-) -> tuple[FeatureExtractor, np.ndarray]:
-    """Fit a recipe to the training digits, and return the features of all readable ones."""
+    extractor: FeatureExtractor,
+    digits: Digits,
+    pictures: Pictures,
+    readable: Readable,
+    jobs: int,
+    reference: Reference | None = None,
+) -> tuple[FeatureExtractor, np.ndarray, np.ndarray | None]:
+    """Fit a recipe to the training digits, and return it with the features of all readable ones.
+
+    Last come the reference's features, if the two can share most of the work.
+    """
     train = readable.training
     fitted = extractor.fitted(digits, pictures, train.rows[train.counted], None, jobs)
-    return fitted, fitted.features(digits, pictures, readable.rows, jobs)
+    ours, theirs = fitted.recipe, reference.model.extractor.recipe if reference else None
+    if ours and theirs and ours.name == theirs.name == DEFAULT_RECIPE:
+        frames = pictures.frames_for(ours.name, readable.rows)
+        X, their_X = ours.features_with([theirs], frames, jobs)
+        return fitted, X, their_X
+    return fitted, fitted.features(digits, pictures, readable.rows, jobs), None
 
 
 def _has_labels_to_try(readable: Readable) -> bool:

@@ -66,6 +66,8 @@ class _Kept:
     believed: Believed
     places: np.ndarray
     """Of the readable ones, among those that were examined."""
+    neighbours: np.ndarray
+    """The nearest training digits of each, as places among them. It stands for any that is gone."""
 
 
 class _Read(NamedTuple):
@@ -153,7 +155,7 @@ def run_pipeline(
 def taken_out(collection: Collection, recipe: str, jobs: int) -> Removed:
     """Keep the pictures that a review took out of the run, so that a person can restore them."""
     source = collection.source
-    gone = source.subset(~pd.Index(source.ids).isin(collection.digits.ids))
+    gone = source.subset(~np.isin(source.ids, collection.digits.ids))
     decisions = collection.decisions.drop_duplicates("id").set_index("id", drop=False)
     pictures = Pictures.of(gone.images, recipe, jobs) if len(gone) else None
     return Removed(decisions.loc[gone.ids].reset_index(drop=True), pictures)
@@ -173,7 +175,9 @@ def _kept(collection: Collection, examined: Examined, belief: Belief) -> _Kept:
     believed = Believed(
         belief.best, belief.p_best_wrong, belief.p_wrong_label, belief.p, examined.second_opinion
     )
-    return _Kept(digits, pictures, firsts[groups], readable, X, believed[places], places)
+    near = examined.evidence.neighbours[places]
+    near = np.searchsorted(places, np.where(np.isin(near, places), near, places[:, None]))
+    return _Kept(digits, pictures, firsts[groups], readable, X, believed[places], places, near)
 
 
 def _classes_to_learn(collection: Collection, kept: _Kept, belief: Belief) -> np.ndarray:
@@ -268,7 +272,7 @@ def _train(
         "folds_by_writer": folds.by_writer,
         "classes_not_by_writer": classes[_scattered(folds.scattered, final.codes)].tolist(),
     }
-    strays = find_strays(calibration.scale, X, readings, readable, seed, runner.jobs)
+    strays = find_strays(calibration.scale, readings, readable, kept.neighbours)
     seen = Seen(kept.pictures, X)
     return _Read(model, seen, readings, band, membership, strays, settings, classifier)
 

@@ -9,13 +9,11 @@ from scipy.special import expit
 from .._belief import IN_DOUBT
 from .._statistics import OutlierScale, neighbourhood_of
 from ..datasets import DROP
-from ..membership import nearest
-from ..preprocessing import map_rows
 from ..svm import ByRow
 from ._collection import Readable, as_answers
 from ._model import Model, Readings, is_doubtful, outlier_scores
 
-_NEIGHBOURS, _POOL = 4, 3000  # of each digit, and the training digits among which they are sought
+_NEIGHBOURS = 4  # of each digit
 _STRAY_DISAGREEMENT, _STRAY_EXCESS = 0.2, 1.0  # a stray has both, and odd neighbours
 _ODD_NEIGHBOURS, _ODD_SCALE = 1.0, 0.25  # where they begin to raise suspicion, and how gently
 
@@ -91,18 +89,16 @@ def judge(
 
 
 def find_strays(
-    scale: OutlierScale, X: np.ndarray, readings: Readings, digits: Readable, seed: int, jobs: int
+    scale: OutlierScale, readings: Readings, digits: Readable, neighbours: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return which digits seem to be of none of the classes, and a degree of that from 0 to 1.
 
     The belief knows no such class until a person has dropped some of it.
     """
     predicted, learnt = readings.outputs.predicted, digits.counted & ~digits.is_test
-    pool = np.random.default_rng(seed).permutation(np.flatnonzero(learnt))[:_POOL]
-    neighbours = map_rows(lambda rows: nearest(X, rows, pool, _NEIGHBOURS), np.arange(len(X)), jobs)
     excess = scale.excess(predicted.own, readings.distance)
     confidence, codes = predicted.centre / scale.margin, readings.outputs.labelled.own
-    around = neighbourhood_of(neighbours, codes, excess, confidence, learnt)
+    around = neighbourhood_of(neighbours[:, :_NEIGHBOURS], codes, excess, confidence, learnt)
     apart = (readings.isolation > scale.isolated) & (excess > _STRAY_EXCESS)
     stray = apart & (around.doubt > _ODD_NEIGHBOURS) & (around.disagreement > _STRAY_DISAGREEMENT)
     return stray, expit((around.doubt - _ODD_NEIGHBOURS) / _ODD_SCALE)

@@ -72,15 +72,27 @@ class Recipe:
         """Return a row of float32 features, none negative, for each digit's frames."""
         if self.name == "pixels":
             return frames.reshape(len(frames), SIZE * SIZE) / np.float32(255)
-        with interpreting(len(frames) == 1):
-            if self.name == "gradient":
+        if self.name == "gradient":
+            with interpreting(len(frames) == 1):
                 return map_rows(gradients, frames[:, 0], jobs)
-            return map_rows(self._project, frames, jobs)
+        return self.features_with([], frames, jobs)[0]
 
-    def _project(self, frames: np.ndarray) -> np.ndarray:
+    def features_with(
+        self, others: list["Recipe"], frames: np.ndarray, jobs: int | None
+    ) -> list[np.ndarray]:
+        """Return the features by this recipe and by `others`, which differ only in their axes."""
         # In float32, the order of BLAS's sums, and so a row's features, would follow the batch.
-        scores = self._describe(frames) @ self.learnt["projection"].astype(float)
-        return np.maximum(scores + self.learnt["offset"], 0).astype(np.float32)
+        axes = [one.learnt["projection"].astype(float) for one in (self, *others)]
+        features = [np.empty((len(frames), own.shape[1]), np.float32) for own in axes]
+
+        def project(rows: slice) -> None:
+            described = self._describe(frames[rows]).astype(float)
+            for one, own, X in zip((self, *others), axes, features, strict=True):
+                X[rows] = np.maximum(described @ own + one.learnt["offset"], 0)
+
+        with interpreting(len(frames) == 1):
+            on_threads(project, [slice(k, k + _ROWS) for k in range(0, len(frames), _ROWS)], jobs)
+        return features
 
     def _describe(self, frames: np.ndarray) -> np.ndarray:
         """Describe all of each digit's views in one row, of unit length."""
