@@ -346,10 +346,11 @@ def newton(parts: list[Sample], penalty: np.ndarray) -> np.ndarray:
     return lines
 
 
-def fit_all(trials: list[Trial], rng: np.random.Generator) -> dict[str, Weights]:
-    """Take all trials through the rounds together, and fit each round when they come to it."""
-    weights: dict[str, Weights] = {}
-    needs = defaultdict(list)
+def fit_all(
+    trials: list[Trial], kept: dict[str, Weights], rng: np.random.Generator
+) -> dict[str, Weights]:
+    """Take all trials through the rounds together, and fit each that is not `kept` in its turn."""
+    weights, needs = dict(kept), defaultdict(list)
 
     def run(trial: Trial) -> Iterator[tuple[Round, np.ndarray, np.ndarray]]:
         evidence, free = trial.evidence, trial.answers == ""
@@ -370,10 +371,10 @@ def fit_all(trials: list[Trial], rng: np.random.Generator) -> dict[str, Weights]
             here = {i: one for i, one in enumerate(at) if one and one[0].name == name}
             # Until answers are scores, they only shift the weights, whose start is fitted without.
             used = [one for one in here.values() if stage in ("answers", "all") or one[2].all()]
-            weights[name] = fit(used, rng)
+            weights[name] = kept.get(name) or fit(used, rng)
             for i in here:
                 at[i] = next(running[i], None)
-            if needs[name]:
+            if needs[name] and name not in kept:
                 leeway = WIDER * np.quantile(needs[name], [MISSED / 2, 1 - MISSED / 2])
                 weights[name] = replace(weights[name], leeway=leeway)
             print(f"{name}: {len(used)} collections, leeway {weights[name].leeway}", flush=True)
@@ -431,7 +432,7 @@ def main(argv: list[str] | None = None) -> None:
         is_cold = not (np.any(evidence.given != "") or evidence.reference.size)
         if is_cold or rng.random() < 0.12:
             trials += review(evidence, truth, rng)
-    write(fit_all(trials, rng), args.out)
+    write(fit_all(trials, {}, rng), args.out)
 
 
 if __name__ == "__main__":

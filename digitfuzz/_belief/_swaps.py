@@ -1,17 +1,15 @@
 """Two classes that changed names, for one writer or for all.
 
 Such labels agree with each other, so no learner that is taught by them can see the fault. They are
-put right first, by a reader that owes them nothing. A writer whose 1s are all read as 7s may just
-have an unusual hand, so a swap needs both directions.
+put right first, by a reader that owes them nothing.
 """
 
 import numpy as np
 from scipy import linalg
-from scipy.special import bdtrc
 
+from .._statistics import find_swaps
 from ._evidence import Evidence, numbered
 
-_FALSE_ALARM = 0.01  # the chance of naming anybody, where misreadings have nothing to do with them
 _FEWEST_WRITERS = 3  # of two who disagree, either may be right
 _FOLDS, _TAUGHT = 10, 6000  # of writers; and digits that are plenty for a linear classifier
 
@@ -28,7 +26,7 @@ def unswapped(
 
     def undo(groups: np.ndarray, read: np.ndarray) -> None:
         rows = counted & (groups >= 0) & (read >= 0)
-        for group, a, b in _find(groups[rows], label[rows], read[rows], k):
+        for group, a, b in find_swaps(groups[rows], label[rows], read[rows], k):
             swapped = (groups == group) & ((label == a) | (label == b))
             if np.sum(swapped & (answer == label)) <= np.sum(swapped & (answer == a + b - label)):
                 label[swapped] = a + b - label[swapped]
@@ -40,21 +38,6 @@ def unswapped(
             if len(np.unique(evidence.writers[evidence.teachers])) >= _FEWEST_WRITERS:
                 undo(writers, _read_by_other_writers(evidence, label, k))
     return np.append(classes, "")[label]
-
-
-def _find(groups: np.ndarray, label: np.ndarray, read: np.ndarray, k: int) -> list[list[int]]:
-    """Return each group and two classes, most of either of which are read as the other."""
-    cells, count = np.unique((groups * k + label) * k + read, return_counts=True)
-    group, a, b = cells // k**2, cells // k % k, cells % k
-    written = np.bincount(groups * k + label)[cells // k]
-    everyone = np.bincount(label * k + read, minlength=k * k).reshape(k, k)
-    usual = (everyone[a, b] - count + 1) / (everyone.sum(axis=1)[a] - written + 10)
-    chance = np.where(2 * count > written, bdtrc(count - 1, written, usual), np.inf) + 1e-99
-    reverse = (group * k + b) * k + a
-    back = np.searchsorted(cells, reverse).clip(max=len(cells) - 1)
-    tried = len(np.unique(groups)) * k * (k - 1) / 2
-    found = (a < b) & (cells[back] == reverse) & (chance * chance[back] * tried < _FALSE_ALARM)
-    return np.c_[group, a, b][found].tolist()
 
 
 def _read_by_other_writers(evidence: Evidence, label: np.ndarray, k: int) -> np.ndarray:

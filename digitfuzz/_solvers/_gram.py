@@ -79,7 +79,7 @@ class _Table:
 
     def block(self, samples: np.ndarray) -> np.ndarray:
         places = self._places[samples]
-        return self._matrix.take(places[:, None] * len(self._matrix) + places)
+        return self._matrix[places].take(places, axis=1)
 
     def combine(self, samples: np.ndarray, weights: np.ndarray) -> np.ndarray:
         return (weights @ self._matrix[self._places[samples]]).take(self._places, axis=1)

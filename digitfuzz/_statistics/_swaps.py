@@ -5,7 +5,6 @@ directions: most of the 1s are read as 7s, and most of the 7s as 1s.
 """
 
 import numpy as np
-import pandas as pd
 from scipy.special import bdtrc
 
 _FALSE_ALARM = 0.01  # the chance of naming anybody, where errors have nothing to do with writers
@@ -14,30 +13,19 @@ _FALSE_ALARM = 0.01  # the chance of naming anybody, where errors have nothing t
 _MIXED, _LOOK_ALIKE = 1 / 3, 0.15
 
 
-def find_swaps(
-    label: np.ndarray, read: np.ndarray, writers: np.ndarray
-) -> list[tuple[str, int, int]]:
-    """Return each writer who seems to have swapped two classes, with those classes."""
-    if len(np.unique(writers)) < 2 or len(np.unique(label)) < 2:
-        return []
-    k = max(label.max(), read.max()) + 1
-    table = pd.DataFrame({"writer": writers, "label": label, "read": read})
-    cells, written = table.value_counts(), table.value_counts(["writer", "label"])
-    everyone = count_readings(table.label.to_numpy(), table.read.to_numpy(), k)
-
-    def surprise(writer: str, a: int, b: int) -> float:
-        """The chance of so many of a read as b at the other writers' rate; 1 if they are few."""
-        count, n = cells.get((writer, a, b), 0), written.get((writer, a), 0)
-        rate = (everyone[a, b] - count + 1) / (everyone[a].sum() - n + 2)
-        return float(bdtrc(count - 1, n, rate)) if 2 * count > n else 1.0
-
-    swaps, level = [], _FALSE_ALARM / (table.writer.nunique() * k * (k - 1) / 2)
-    for writer, a, b in cells.sort_index().index:
-        if a < b and writer and (writer, b, a) in cells:
-            there, back = surprise(writer, a, b), surprise(writer, b, a)
-            if max(there, back) < 1 and there * back < level:
-                swaps.append((str(writer), a, b))
-    return swaps
+def find_swaps(groups: np.ndarray, label: np.ndarray, read: np.ndarray, k: int) -> list[list[int]]:
+    """Return each group and two classes, most of either of which are read as the other."""
+    cells, count = np.unique((groups * k + label) * k + read, return_counts=True)
+    group, a, b = cells // k**2, cells // k % k, cells % k
+    written = np.bincount(groups * k + label)[cells // k]
+    everyone = count_readings(label, read, k)
+    usual = (everyone[a, b] - count + 1) / (everyone.sum(axis=1)[a] - written + 10)
+    chance = np.where(2 * count > written, bdtrc(count - 1, written, usual), np.inf) + 1e-99
+    reverse = (group * k + b) * k + a
+    back = np.searchsorted(cells, reverse).clip(max=len(cells) - 1)
+    tried = len(np.unique(groups)) * k * (k - 1) / 2
+    found = (a < b) & (cells[back] == reverse) & (chance * chance[back] * tried < _FALSE_ALARM)
+    return np.c_[group, a, b][found].tolist()
 
 
 def count_readings(label: np.ndarray, read: np.ndarray, k: int) -> np.ndarray:

@@ -28,10 +28,13 @@ def bulk_summary(
     label, read = outputs.labelled.own, outputs.predicted.own
     has_label = classes.astype(str)[label] == digits.labels
     train, test = (has_label & digits.counted & (digits.is_test == side) for side in (False, True))
+    names, writers = np.unique(digits.writers, return_inverse=True)
     swaps = [
-        {"writer": writer, "classes": classes[[a, b]].tolist()}
+        {"writer": names[writer].item(), "classes": classes[[a, b]].tolist()}
         for split in (train, test)
-        for writer, a, b in find_swaps(label[split], read[split], digits.writers[split])
+        if len(np.unique(writers[split])) > 1
+        for writer, a, b in find_swaps(writers[split], label[split], read[split], len(classes))
+        if names[writer]
     ]
     confusion = count_readings(label[train], read[train], len(classes))
     too_weak = not belief.reference_counts and _is_near_guessing(confusion)

@@ -75,7 +75,8 @@ class DigitCases(Cases):
         # What the user gave is checked first, so that a fault in it costs no work.
         analysis.classifier_with(request.params, request.seed)
         if request.predictions is not None:
-            read_predictions(request.predictions, collection.loaded)
+            read = read_predictions(request.predictions, collection.loaded)
+            request = replace(request, predictions=read)
         # An answer may begin a class, which is then learnt once it has enough digits.
         source, fewest = collection.source, 0 if len(collection.decisions) else FEWEST_DIGITS
         check_classes(source, np.flatnonzero(source.splits == "train"), fewest)

@@ -16,7 +16,7 @@ from .._statistics import (
     set_band,
     set_band_by_chances,
 )
-from ..datasets import DROP, Digits, answers_of, as_labels, class_of, read_predictions
+from ..datasets import DROP, Digits, answers_of, as_labels, class_of
 from ..membership import grade
 from ..preprocessing import Pictures
 from ..svm import hyperplanes_of
@@ -115,7 +115,7 @@ def run_pipeline(
         samples = sample_table(digits, scores, model.classes, pictures.causes, kept.copies)
         samples = with_disputes(samples, labels["disputed"])
         if request.predictions is not None:
-            samples = with_blame(samples, read_predictions(request.predictions, collection.loaded))
+            samples = with_blame(samples, request.predictions)
         details = detail_table(read.readings, readable, kept.copies, model.zero_width)
     is_labelled, given = bool(collection.source.has_label.any()), label_texts(collection.loaded)
     summary: Any = {

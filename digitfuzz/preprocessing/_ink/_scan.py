@@ -161,6 +161,14 @@ def _split(
     )
 
 
+@compiled
+def _split_each(greys: np.ndarray, bins: np.ndarray, out: np.ndarray) -> None:
+    """Write the fields of `Tones` into a column for each picture."""
+    for n in range(len(greys)):
+        own = out[:, n]
+        own[0], own[1], own[2], own[3], own[4], own[5], own[6] = _split(greys[n], bins[n])
+
+
 def is_flat(dark: Any, light: Any) -> Any:
     """Whether two tones are too alike for one of them to be ink."""
     return light - dark <= _ALIKE * np.maximum(abs(dark), abs(light))
@@ -197,8 +205,8 @@ def plain_inks(greys: np.ndarray) -> dict[int, Ink]:
     Nearly all the scans of a prepared data set are such: even paper, no line, and one piece of
     ink that keeps off the border. Their pieces are labelled in one call, not in one for each.
     """
-    each = [Tones.of(grey) for grey in greys]
-    split = Tones(*np.array(each).T[..., None, None])  # its fields hold a value for each scan
+    _split_each(greys, np.zeros((len(greys), 2, _LEVELS)), each := np.empty((7, len(greys))))
+    split = Tones(*each[..., None, None])  # its fields hold a value for each scan
     are_light = split.light_border == 0
     is_plain = (split.is_even > split.may_be_lined) & (are_light | (split.light_border == 1))
     with np.errstate(divide="ignore", invalid="ignore"):  # a flat scan has no tone
@@ -213,11 +221,11 @@ def plain_inks(greys: np.ndarray) -> dict[int, Ink]:
         (on.argmax(axis=1), on.shape[1] - on[:, ::-1].argmax(axis=1)) for on in (rows, columns)
     ]
     bounds = np.reshape(sides, (4, -1)).T
-    inks = {}
+    boxes, inks = list(map(Box._make, (bounds + (-1, 1, -1, 1)).tolist())), {}
+    thresholds, is_light = np.ravel(split.threshold).tolist(), np.ravel(are_light).tolist()
     for k in np.flatnonzero((counts == 1) & have_no_cause(tones, bounds)).tolist():
-        box, is_light = Box(*(bounds[k] + (-1, 1, -1, 1)).tolist()), each[k].light_border == 0
-        binary = partial(_binary, greys[k], each[k].threshold, is_light)
-        inks[k] = Ink(tones[k][box.slices].copy(), box, binary, is_light)
+        binary = partial(_binary, greys[k], thresholds[k], is_light[k])
+        inks[k] = Ink(tones[k][boxes[k].slices], boxes[k], binary, is_light[k])
     return inks
 
 
