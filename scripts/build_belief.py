@@ -35,6 +35,7 @@ from digitfuzz.preprocessing import Pictures, Recipe
 SIZES = 50, 150, 150, 300, 400, 600, 1000, 1000, 1500, 2000, 2000, 4000
 CLASSES = 2, 2, 2, 2, 3, 4, 6, 9, 9, 10, 10, 10, 10, 10, 10  # in tenths of a source's
 FAULTS = {"none": 7, "program": 4, "random": 4, "hard": 3, "look-alike": 1, "one class": 3}
+REVIEWED = 0.25  # of the collections. With half as many, easy pairs of classes were doubted at large
 ROWS = 160  # of each collection that are fitted to, the telling ones more often
 MISSED = 0.05  # of the collections, whose count may lie outside its interval
 WIDER = 1.3  # without this, one interval in six missed on sources that the fit had not seen
@@ -346,11 +347,10 @@ def newton(parts: list[Sample], penalty: np.ndarray) -> np.ndarray:
     return lines
 
 
-def fit_all(
-    trials: list[Trial], kept: dict[str, Weights], rng: np.random.Generator
-) -> dict[str, Weights]:
-    """Take all trials through the rounds together, and fit each that is not `kept` in its turn."""
-    weights, needs = dict(kept), defaultdict(list)
+def fit_all(trials: list[Trial], rng: np.random.Generator) -> dict[str, Weights]:
+    """Take all trials through the rounds together, and fit each round when they come to it."""
+    weights: dict[str, Weights] = {}
+    needs = defaultdict(list)
 
     def run(trial: Trial) -> Iterator[tuple[Round, np.ndarray, np.ndarray]]:
         evidence, free = trial.evidence, trial.answers == ""
@@ -371,10 +371,10 @@ def fit_all(
             here = {i: one for i, one in enumerate(at) if one and one[0].name == name}
             # Until answers are scores, they only shift the weights, whose start is fitted without.
             used = [one for one in here.values() if stage in ("answers", "all") or one[2].all()]
-            weights[name] = kept.get(name) or fit(used, rng)
+            weights[name] = fit(used, rng)
             for i in here:
                 at[i] = next(running[i], None)
-            if needs[name] and name not in kept:
+            if needs[name]:
                 leeway = WIDER * np.quantile(needs[name], [MISSED / 2, 1 - MISSED / 2])
                 weights[name] = replace(weights[name], leeway=leeway)
             print(f"{name}: {len(used)} collections, leeway {weights[name].leeway}", flush=True)
@@ -410,7 +410,7 @@ def main(argv: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mnist", type=Path, help="a folder of MNIST's IDX files")
     parser.add_argument("continental", type=Path, help="a folder of WRITER/CLASS/*")
-    parser.add_argument("--collections", type=int, default=1100)
+    parser.add_argument("--collections", type=int, default=2200, help="which take about 10 GB")
     parser.add_argument("--cache", type=Path, help="a folder to keep the sources' features in")
     parser.add_argument("--out", type=Path, default=DEFAULTS)
     args = parser.parse_args(argv)
@@ -430,9 +430,9 @@ def main(argv: list[str] | None = None) -> None:
             continue
         trials.append(Trial(evidence, np.full(len(truth), ""), truth))
         is_cold = not (np.any(evidence.given != "") or evidence.reference.size)
-        if is_cold or rng.random() < 0.12:
+        if is_cold or rng.random() < REVIEWED:
             trials += review(evidence, truth, rng)
-    write(fit_all(trials, {}, rng), args.out)
+    write(fit_all(trials, rng), args.out)
 
 
 if __name__ == "__main__":

@@ -91,6 +91,16 @@ def test_an_answer_is_the_best_label_and_a_slip_is_doubted(X, truth):
     assert np.sum(belief.best != truth) <= 4
 
 
+@pytest.mark.parametrize("pair", [(2, 7), (0, 1), (3, 6)])
+def test_answers_that_bear_out_clean_labels_raise_no_doubt(sample, pair):
+    digits = sample.select(*pair)
+    labels = digits.labels.astype(str)
+    evidence = Evidence.of(ToneFeatures().fit_transform(digits.images), labels)
+    for n in (1, 40, 150):
+        answers = np.where(np.arange(len(labels)) < n, labels, "")
+        assert believe(evidence, answers).left.estimate <= 4
+
+
 @pytest.mark.parametrize("labelled", [False, True])
 def test_one_drop_does_not_spread(X, truth, labelled):
     answers = np.where(np.arange(N) < 30, truth, "")
