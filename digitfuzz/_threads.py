@@ -15,9 +15,9 @@ def on_threads(work: Callable[[Any], Any], items: Sequence[Any], jobs: int | Non
     """Return `work` of each item, in order. It is done here even under Dask."""
     if len(items) <= 1:
         return [work(item) for item in items]
-    from joblib import Parallel, delayed  # slow to import
+    from joblib import cpu_count, effective_n_jobs  # slow to import
 
-    return Parallel(jobs, require="sharedmem")(map(delayed(work), items))
+    return _shared_out(work, items, min(effective_n_jobs(jobs), cpu_count()))
 
 
 def in_parts(work: Callable[[slice], object], length: int, most: int) -> None:
@@ -27,24 +27,33 @@ def in_parts(work: Callable[[slice], object], length: int, most: int) -> None:
     slices do not depend on the threads, so neither does the result.
     """
     count = -(-length // most)
-    parts = iter([slice(length * k // count, length * (k + 1) // count) for k in range(count)])
+    parts = [slice(length * k // count, length * (k + 1) // count) for k in range(count)]
     libraries = _libraries("blas", len(sys.modules)).lib_controllers if count > 1 else []
-    others = min(max((library.num_threads for library in libraries), default=1), count) - 1
+    if (threads := max((library.num_threads for library in libraries), default=1)) > 1:
+        with _blas_limit:
+            _shared_out(work, parts, threads)
+    else:
+        for part in parts:
+            work(part)
 
-    def take_parts() -> None:
+
+def _shared_out(work: Callable[[Any], Any], items: Sequence[Any], threads: int) -> list[Any]:
+    """The caller works too, since a further thread is slow to start and keeps what it frees."""
+    results, left = [None] * len(items), iter(range(len(items)))
+
+    def take_turns() -> None:
         try:
-            for part in parts:
-                work(part)
+            for k in left:
+                results[k] = work(items[k])
         finally:
-            list(parts)  # after an error or Ctrl-C, none is left for the other threads
+            list(left)  # after an error or Ctrl-C, nothing is left for the others
 
-    if others < 1:
-        return take_parts()
-    with _blas_limit, ThreadPoolExecutor(others) as pool:
-        helping = [pool.submit(take_parts) for _ in range(others)]
-        take_parts()
-        for helper in helping:
-            helper.result()
+    with ThreadPoolExecutor(threads) as pool:
+        others = [pool.submit(take_turns) for _ in range(min(threads, len(items)) - 1)]
+        take_turns()
+        for other in others:
+            other.result()
+    return results
 
 
 class _BlasLimit:

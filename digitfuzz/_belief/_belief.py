@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from joblib import Parallel, delayed
 
+from .._threads import on_threads
 from ._count import Count
 from ._evidence import Evidence, numbered
 from ._known import DROP, Known
@@ -91,7 +91,7 @@ def labels_without(
         best, p_best_wrong = _best(_inferred(known, classes, best_only=True).p, classes, told)
         return best, p_best_wrong * (told == "")
 
-    return Parallel(jobs, require="sharedmem")(map(delayed(without), range(folds.max() + 1)))
+    return on_threads(without, range(folds.max() + 1), jobs)
 
 
 def _of_training(evidence: Evidence, given: np.ndarray, answers: np.ndarray) -> Known:

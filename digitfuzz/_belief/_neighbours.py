@@ -1,8 +1,9 @@
 """Who lies near whom: principal components, clusters and nearest neighbours."""
 
 import numpy as np
-from joblib import Parallel, delayed
 from scipy import linalg, sparse
+
+from .._threads import on_threads
 
 _COMPONENTS, _SAMPLE = 80, 2000  # more components add noise to distances; rows that find them
 _ROUNDS = 8  # of k-means
@@ -70,5 +71,5 @@ def neighbours_among(points: np.ndarray, pool: np.ndarray, k: int, jobs: int) ->
         around = around if len(around) >= k else pool
         found[rows] = around[nearest(points[rows], points[around], k)]
 
-    Parallel(jobs, require="sharedmem")(map(delayed(search), np.unique(clusters[:, 0])))
+    on_threads(search, np.unique(clusters[:, 0]).tolist(), jobs)
     return found

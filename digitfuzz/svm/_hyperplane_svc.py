@@ -246,6 +246,11 @@ class FuzzyHyperplaneSVC(KernelClassifier):
         width = np.maximum(np.abs(self.spread(X)), 1e-150)[..., None]
         return np.maximum(1 - distance / width, 0)
 
+    @property
+    def kinds_(self) -> np.ndarray:
+        """Spelt out on demand, since the words take 48 bytes for each row and class."""
+        return np.array(["normal", "support", "margin-error"])[self._kinds]
+
     def __getattr__(self, name: str) -> Any:
         if name in _OF_TRAINING and "_hyperplanes" in vars(self) and "n_iter_" not in vars(self):
             raise AttributeError(
@@ -287,7 +292,7 @@ class FuzzyHyperplaneSVC(KernelClassifier):
         if k == 2:
             alphas, kinds = alphas.sum(axis=2), kinds.sum(axis=1)
         self.alpha1_, self.alpha2_ = map(data.for_caller, alphas)
-        self.kinds_ = np.array(["normal", "support", "margin-error"])[data.for_caller(kinds)]
+        self._kinds = data.for_caller(kinds.astype(np.uint8))
         self.fuzzy_width_ = float(np.nanmean([fit.width for fit in fits]))
         self.objective_ = sum(fit.objective for fit in fits)
         self.n_iter_ = sum(fit.n_iter for fit in fits)
