@@ -35,7 +35,7 @@ from digitfuzz.preprocessing import Pictures, Recipe
 SIZES = 50, 150, 150, 300, 400, 600, 1000, 1000, 1500, 2000, 2000, 4000
 CLASSES = 2, 2, 2, 2, 3, 4, 6, 9, 9, 10, 10, 10, 10, 10, 10  # in tenths of a source's
 FAULTS = {"none": 7, "program": 4, "random": 4, "hard": 3, "look-alike": 1, "one class": 3}
-REVIEWED = 0.25  # of the collections. With half as many, easy pairs of classes were doubted at large
+REVIEWED = 0.25  # of the collections. With a quarter as many, easy pairs were doubted at large
 ROWS = 160  # of each collection that are fitted to, the telling ones more often
 MISSED = 0.05  # of the collections, whose count may lie outside its interval
 WIDER = 1.3  # without this, one interval in six missed on sources that the fit had not seen

@@ -25,7 +25,7 @@ from ..datasets import (
     Layout,
     answers_of,
     class_of,
-    disputes,
+    sides,
     with_labels,
 )
 from ._collection import Collection, Request
@@ -182,11 +182,9 @@ class Cases(ABC):
 
         Any decision settles one of the disputes that are `in_source`.
         """
-        decided, rows = set(decisions["id"]), disputes(decisions)
+        decided = set(decisions["id"])
         found = {id: list(map(list, said)) for id, said in in_source.items() if id not in decided}
-        answers = rows.correction.mask(rows.correction == KEEP, rows.was)
-        for id, author, answer in zip(rows["id"], rows.author, answers, strict=True):
-            found.setdefault(id, []).append([author, answer])
+        found |= sides(decisions)
         return {id: found[id] for id in self.ids.tolist() if id in found} if found else {}
 
     def summary(self, beliefs: Beliefs, collection: Collection) -> LabelSummary:

@@ -83,33 +83,26 @@ def examine(collection: Collection, request: Request, runner: Runner) -> Examine
             extractor, X, _ = _described(whole, source, pictures, readable, jobs)
 
     # Whether the reference fits is decided from the pictures, before any label is compared.
-    fit, scores, classes = None, None, np.empty(0, str)
-    second_opinion = np.full(len(readable), "")
+    fit, scores, classes, second_opinion = None, None, np.empty(0, str), np.full(len(readable), "")
     if reference is not None:
-        ours = Seen(pictures, X)
         theirs = (
-            as_seen_by(reference.model, source, ours, extractor, readable, jobs)
+            as_seen_by(reference.model, source, Seen(pictures, X), extractor, readable, jobs)
             if their_X is None
             else Seen(pictures, their_X)
         )
         fit = reference.fit_to_features(theirs.X, theirs.pictures.causes[readable.rows])
         if not fit.is_far:
             ink_in_doubt = readable.causes != ""  # it is a better witness than the two views
-            # Each split apart, so that test digits do not even change a training digit's rounding.
-            splits = filter(len, np.split(theirs.X, [len(readable.training)]))
-            opinions = [reference.opinion(X_of_split, runner) for X_of_split in splits]
-            scores, classes = np.vstack([one.scores for one in opinions]), reference.model.classes
-            is_biased = np.hstack([one.seen for one in opinions]) & (readable.labels != "")
-            read = classes.astype(str)[scores.argmax(axis=1)]
-            scores[is_biased] = np.nan
-            second_opinion = np.where(is_biased, "", read)
+            classes = reference.model.classes.astype(str)
+            scores = _unbiased_scores(reference, theirs.X, readable, runner)
+            second_opinion = np.where(np.isnan(scores[:, 0]), "", classes[scores.argmax(axis=1)])
 
     with runner.step("Neighbours"):
         evidence = Evidence.of(
             X,
             as_answers(readable.labels),
             reference=scores,
-            reference_classes=as_answers(classes.astype(str)),
+            reference_classes=as_answers(classes),
             writers=readable.writers,
             is_test=readable.is_test,
             representative=readable.representative,
@@ -165,6 +158,17 @@ def _described(
         X, their_X = ours.features_with([theirs], frames, jobs)
         return fitted, X, their_X
     return fitted, fitted.features(digits, pictures, readable.rows, jobs), None
+
+
+def _unbiased_scores(
+    reference: Reference, X: np.ndarray, readable: Readable, runner: Runner
+) -> np.ndarray:
+    """Return a reference's scores, with NaN where it has learnt the label that is to be judged."""
+    # Each split apart, so that test digits do not even change a training digit's rounding.
+    splits = filter(len, np.split(X, [len(readable.training)]))
+    scores, seen = zip(*(reference.opinion(part, runner) for part in splits), strict=True)
+    is_biased = np.hstack(seen) & (readable.labels != "")
+    return np.where(is_biased[:, None], np.nan, np.vstack(scores))
 
 
 def _has_labels_to_try(readable: Readable) -> bool:

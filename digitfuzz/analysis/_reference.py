@@ -54,8 +54,7 @@ class Fit:
         return self.fit == "foreign"
 
 
-@dataclass(frozen=True)
-class Opinion:
+class Opinion(NamedTuple):
     """A reference's scores for some digits, in units of its typical winning score."""
 
     scores: np.ndarray

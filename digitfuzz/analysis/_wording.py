@@ -140,7 +140,7 @@ def words(finding: Finding, run: str = "") -> str:
             return f"Next: label about 100 of them{review}; it labels the rest."
         case "check":
             return (
-                f"Next: check {counted(n['count'], n['noun'])} in doubt{review}"
+                f"Next: check {counted(n['count'], 'uncertain ' + n['label'])}{review}"
                 f"{', and accept the other corrections' * n['has_corrections']}."
             )
         case "accept":
@@ -170,10 +170,8 @@ def _range(n: Any) -> str:
 
 
 def _confused(n: Any) -> str:
-    doubtful = f"{n['doubtful']:,} {_is(n['doubtful'])} doubtful"
-    if not n["misread"]:
-        return doubtful
-    return f"{n['misread']:,} {_is(n['misread'])} misread and {doubtful}"
+    misreads = f"misreads {n['misread']:,} and " if n["misread"] else ""
+    return f"the model {misreads}finds {n['doubtful']:,} doubtful"
 
 
 def _wrong_labels(n: Any) -> str:

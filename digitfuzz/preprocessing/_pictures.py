@@ -37,11 +37,8 @@ class Pictures:
     """Where each thumbnail starts, its height and its width."""
     causes: np.ndarray
     """One of `CAUSES` for each picture, or "" if nothing is amiss."""
-    portraits: np.ndarray | None = None
-    """As `places`, for the part of each picture that is shown; then 1 if its ink is light.
-
-    Runs of format 1 did not keep this.
-    """
+    portraits: np.ndarray
+    """As `places`, for the part of each picture that is shown; then 1 if its ink is light."""
 
     @classmethod
     def of(cls, images: Any, recipe: str, jobs: int | None) -> "Pictures":
@@ -115,7 +112,7 @@ class Pictures:
 
     def portrait(self, row: int, closer: bool = True) -> np.ndarray:
         """Return a digit as it was written, for display: dark on white, and closer if small."""
-        places = self.portraits if closer and self.portraits is not None else self.places
+        places = self.portraits if closer else self.places
         picture = self._picture(*places[row, :3].tolist())
         if not (top := picture.max(initial=0)):
             return 255 - picture
@@ -123,8 +120,6 @@ class Pictures:
         return 255 - bright if self._is_light(row) else bright
 
     def _is_light(self, row: int) -> bool:
-        if self.portraits is None:
-            return find_ink(self.original(row)).is_light
         return bool(self.portraits[row, 3])
 
     def _picture(self, start: int, height: int, width: int) -> np.ndarray:

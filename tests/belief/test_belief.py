@@ -96,9 +96,10 @@ def test_answers_that_bear_out_clean_labels_raise_no_doubt(sample, pair):
     digits = sample.select(*pair)
     labels = digits.labels.astype(str)
     evidence = Evidence.of(ToneFeatures().fit_transform(digits.images), labels)
+    before = believe(evidence, np.full(len(labels), "")).left.estimate
     for n in (1, 40, 150):
         answers = np.where(np.arange(len(labels)) < n, labels, "")
-        assert believe(evidence, answers).left.estimate <= 4
+        assert believe(evidence, answers).left.estimate <= before + 3
 
 
 @pytest.mark.parametrize("labelled", [False, True])

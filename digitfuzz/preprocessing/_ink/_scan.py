@@ -221,7 +221,7 @@ def plain_inks(greys: np.ndarray) -> dict[int, Ink]:
         (on.argmax(axis=1), on.shape[1] - on[:, ::-1].argmax(axis=1)) for on in (rows, columns)
     ]
     bounds = np.reshape(sides, (4, -1)).T
-    boxes, inks = list(map(Box._make, (bounds + (-1, 1, -1, 1)).tolist())), {}
+    boxes, inks = list(map(Box._make, np.add(bounds, (-1, 1, -1, 1)).tolist())), {}
     thresholds, is_light = np.ravel(split.threshold).tolist(), np.ravel(are_light).tolist()
     for k in np.flatnonzero((counts == 1) & have_no_cause(tones, bounds)).tolist():
         binary = partial(_binary, greys[k], thresholds[k], is_light[k])
