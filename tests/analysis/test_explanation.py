@@ -8,13 +8,15 @@ from benchmark_explanations import moves
 from helpers import ROOT, finding
 from PIL import Image, ImageDraw
 from scipy import ndimage
+from sklearn.datasets import load_iris
 
-from digitfuzz import analyze, load, load_run, load_sample
+from digitfuzz import FuzzyHyperplaneSVC, analyze, load, load_run, load_sample
 from digitfuzz._statistics import mean_differences
 from digitfuzz.analysis import membership_sentences
-from digitfuzz.analysis._strokes import traits
+from digitfuzz.analysis._strokes import centres_of_pair, traits
 from digitfuzz.membership import grade
 from digitfuzz.preprocessing import Pictures
+from digitfuzz.svm import hyperplanes_of
 
 FIXED = {"C": 8, "gamma": 1.0, "membership__lambda1": -0.98}  # spares the search
 
@@ -140,6 +142,15 @@ def test_ink_evidence_is_faithful_to_the_pictures(digits, run):
     moved = moves(run, digits, run.samples.centre.nsmallest(30).index.to_numpy())
     random = abs(moved["random"]).mean()
     assert -moved["for"].mean() > 3 * random and moved["against"].mean() > random
+
+
+@pytest.mark.parametrize("kernel", ["rbf", "vague_sigmoid"])
+def test_one_pairs_centres_are_those_of_its_own_classifier(kernel):
+    (X, y), model = load_iris(return_X_y=True), FuzzyHyperplaneSVC(kernel=kernel, gamma=0.5)
+    planes = hyperplanes_of(model.set_params(tol=1e-7).fit(X, y))
+    alone = model.fit(X[y > 0], y[y > 0]).decision_function(X)
+    assert centres_of_pair(planes, X, 2, 1) == pytest.approx(alone, abs=1e-4)
+    assert centres_of_pair(planes, X, 1, 2) == pytest.approx(-alone, abs=1e-4)
 
 
 def test_a_membership_follows_from_its_distance(run):

@@ -1,3 +1,4 @@
+import pickle
 from dataclasses import replace
 
 import numpy as np
@@ -131,7 +132,7 @@ def test_a_real_difference_is_found_and_named():
     (test,) = result.tests.itertuples()
     assert test.difference == pytest.approx(result.errors.error[0] - result.errors.error[1])
     assert (test.first, test.difference > 0.25, test.p_value < 0.01) == ("$guess$", True, True)
-    assert "svc errs less than $guess$" in str(result)
+    assert "svc errs less than $guess$" in str(pickle.loads(pickle.dumps(result)))
     assert [label.get_text() for label in result.plot().axes[0].get_yticklabels()] == list(
         classifiers
     )
