@@ -53,7 +53,7 @@ def plot_pair(
 ) -> Figure:
     """Map one pair, with the fuzzy output across and membership upwards.
 
-    Ambiguous digits fall in the shaded band, mislabelled ones low on the other class's side,
+    Ambiguous digits fall in the shaded band, mislabelled ones on the other class's side,
     and outliers at the bottom. A digit whose rival is a third class is left out.
 
     Parameters
@@ -95,7 +95,7 @@ def _caption(dots: pd.DataFrame, others: int) -> str:
         text += "All have the same membership in this run, so only their place across tells. "
     else:
         text += (
-            "Ambiguous digits lie in or near the band, mislabelled ones low on the other class's "
+            "Ambiguous digits lie in or near the band, mislabelled ones on the other class's "
             "side, and outliers at the bottom. "
         )
     if (flagged := int(np.sum(dots.verdict != "clear"))) > _THUMBNAILS:
@@ -184,7 +184,7 @@ def _draw_thumbnails(
     pixels = round(DPI * min(_SIDE, 0.17 * size[1]))
     for digit, (x, y) in zip(pictured.itertuples(), ends, strict=True):
         square = np.asarray(framed(source.picture(digit.Index), pixels))
-        look: dict[str, Any] = {"box_alignment": (0.5, y < 1), "pad": 0, "zorder": 6}
+        look: dict[str, Any] = {"box_alignment": (0.5, y < 1), "pad": 0.1, "zorder": 6}
         image = OffsetImage(square, zoom=72 / DPI, origin="upper")
         axes.add_artist(AnnotationBbox(image, (x, y), bboxprops={"ec": colour(digit.side)}, **look))
         axes.plot(x, y, marker=_MARKERS[digit.verdict], zorder=7, **_dot(digit.side, 0.8))
