@@ -11,7 +11,6 @@ from ._decisions import (
     class_of as class_of,
     dated as dated,
     decide as decide,
-    disputes as disputes,
     lacking as lacking,
     sides as sides,
     spelt as spelt,

@@ -94,12 +94,6 @@ def answers_of(decisions: pd.DataFrame) -> pd.Series:
     return pd.Series({row.id: row.answer for row in settled if row.answer != KEEP}, dtype=object)
 
 
-def disputes(decisions: pd.DataFrame) -> pd.DataFrame:
-    """Return the rows of the standing decisions on which people disagree, case by case."""
-    rows = decisions[decisions["id"].duplicated(keep=False)]
-    return as_decisions(rows.sort_values("id", kind="stable"))
-
-
 def sides(decisions: pd.DataFrame) -> dict[str, list[list[str]]]:
     """Return, by id, the author and the answer of each side, where standing decisions disagree."""
     cases = by_case(rows_of(decisions[decisions["id"].duplicated(keep=False)]))
