@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from . import plotting
-from ._storage import is_run as is_run, read_run, write_run
+from ._storage import read_run, write_run
 from ._threads import one_thread
 from .analysis import Analysis, Comparison, compare_runs, in_brief, words
 from .datasets import check_apart

@@ -17,7 +17,7 @@ from scipy.special import log_softmax
 
 from digitfuzz import Digits, FuzzyHyperplaneSVC, SphereMembership, load
 from digitfuzz._statistics import OutlierScale
-from digitfuzz._storage import READY_READER, write_model
+from digitfuzz._storage import READY_READER, model_arrays, write_archive
 from digitfuzz.analysis import (
     Calibration,
     FeatureExtractor,
@@ -191,7 +191,9 @@ def main(argv: list[str] | None = None) -> None:
     settings = {"features": "tone", **parameters_of(classifier), "zero_width": zero_width}
     misread = readings.outputs.predicted.own != real.labels
     error = np.mean([misread[real.is_continental].mean(), misread[~real.is_continental].mean()])
-    write_model(model, {"settings": settings, "train": {"error": error}}, args.out)
+    summary = {"kind": "digit", "reference": None, "settings": settings, "train": {"error": error}}
+    args.out.mkdir(parents=True, exist_ok=True)
+    write_archive(args.out, model_arrays(model, summary).items())
     print(f"{len(classifier.support_):,} support vectors, of {len(planes.vectors):,} stored.")
 
 

@@ -17,7 +17,8 @@ from .._checks import InputError
 from .._export import export
 from .._origin import origin_of, recorded_options
 from .._review import Session, serve
-from .._runs import is_run, load_run
+from .._runs import load_run
+from .._storage import is_run
 from ..datasets import LOG, check_code, with_test
 from ._analyze import _options, analyse_and_save
 from ._data import read_data, read_test

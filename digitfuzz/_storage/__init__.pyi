@@ -18,7 +18,6 @@ from ._models import (
     READY_READER as READY_READER,
     model_arrays as model_arrays,
     read_reference as read_reference,
-    write_model as write_model,
 )
 from ._runs import (
     read_run as read_run,

@@ -15,7 +15,7 @@ from ..analysis import ARRAY, TRANSFORMER, Calibration, FeatureExtractor, Model,
 from ..membership import Spheres, Styles
 from ..preprocessing import RECIPES, Recipe
 from ..svm import Hyperplanes
-from ._archive import Arrays, TooNew, read_archive, write_archive
+from ._archive import Arrays, TooNew, read_archive
 from ._upgrade import upgrade_model
 
 READY_READER = Path(__file__).parents[1] / "_reader"
@@ -41,14 +41,6 @@ def read_reference(source: Any) -> Reference | None:
         return Reference.of(source._model, source.summary, "the reference run")
     raise InputError(
         f'reference must be "auto", None, a run or its folder; got {type(source).__name__}'
-    )
-
-
-def write_model(model: Model, summary: dict[str, Any], folder: Path) -> None:
-    """Store a model without any run around it."""
-    folder.mkdir(parents=True, exist_ok=True)
-    write_archive(
-        folder, model_arrays(model, {"kind": "digit", "reference": None} | summary).items()
     )
 
 
