@@ -1,7 +1,5 @@
 """The digitfuzz command: arguments in, one library call, text out."""
 
-import atexit
-import gc
 import io
 import os
 import sys
@@ -19,7 +17,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a console may lack a label's letters
         sys.stdout.reconfigure(errors="backslashreplace")
     os.environ["MPLBACKEND"] = "agg"  # a notebook passes on its own, which may not be installed
-    atexit.register(gc.freeze)  # collecting garbage on the way out takes an eighth of `predict`
     args = parser().parse_args(argv)
     from .._checks import InputError  # here, so that --help does not wait for numpy
 

@@ -37,7 +37,6 @@ from ._pipeline import run_pipeline as run_pipeline
 from ._reference import Fit as Fit, Reference as Reference
 from ._result import Analysis as Analysis
 from ._run import Removed as Removed, Run as Run
-from ._samples import why_unreadable as why_unreadable
 from ._summary import Finding as Finding, Rank as Rank
 from ._tuning import classifier_with as classifier_with
 from ._typicality import (
