@@ -27,6 +27,7 @@ T = TypeVar("T")
 Rounds = Generator[Round, None, T]  # each is yielded before it is weighed, so that it can be fitted
 _FLOOR = 0.003  # of what reaches a typical digit, which every class is taken to have
 _UNSURE = 0.25  # of a typical winning score; most of the reference's misreadings lie below it
+_POOR = 0.1  # of the labels that sure readings contradict; then less sure ones outweigh them too
 _SETTLED = 0.005  # of the labels in doubt, which leaves a second round next to nothing to mend
 _STAND_INS, _POOL = 3, 2000  # for each class, and the digits among which they are sought
 # Pictures are hard if the two learners read so many differently. Then only a label whose chance is
@@ -183,8 +184,10 @@ def _without_mislabelled_styles(known: Known, label: np.ndarray) -> np.ndarray:
     learners would overrule even the surest reading.
     """
     evidence, read = known.evidence, known.reference.argmax(axis=1)
-    is_plain = known.has_reference & (known.reference.max(axis=1) > SURE) & ~known.is_new[read]
-    is_plain &= (known.label >= 0) & (read != known.label) & ~evidence.ink_in_doubt
+    top, compared = known.reference.max(axis=1), known.has_reference & (known.label >= 0)
+    are_poor = known.mean(read != known.label, compared & (top > SURE)) > _POOR
+    is_plain = compared & (top > np.where(are_poor, _UNSURE, SURE)) & ~known.is_new[read]
+    is_plain &= (read != known.label) & ~evidence.ink_in_doubt
     is_plain &= _unknown_class(known, label) < 0.5
     alike = is_plain[evidence.neighbours] & (read[evidence.neighbours] == read[:, None])
     is_style = is_plain & (2 * alike.sum(axis=1) > alike.shape[1])
