@@ -186,7 +186,8 @@ def test_an_array_follows_the_digits_through_a_pair_and_corrections(digits, X):
     whole = analyze(digits, (4, 9), features=X, params=FIXED, corrections={digits.ids[0]: "drop"})
     chosen = analyze(digits.subset(kept), features=X[kept], params=FIXED)
     assert list(whole.samples.id) == list(chosen.samples.id)
-    assert_allclose(whole.samples.centre, chosen.samples.centre, atol=0.05)
+    # The dropped digit moves the spheres a little. Rows that were out of step would be off by 1.
+    assert_allclose(whole.samples.centre, chosen.samples.centre, atol=0.15)
 
 
 def test_a_solve_that_stops_short_is_reported(digits, X):

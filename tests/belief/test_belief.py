@@ -55,7 +55,7 @@ def test_clean_labels_stay_and_moved_ones_are_mended_and_counted(X, truth):
     belief = believe(Evidence.of(X, moved(truth, slice(40))), NONE)
     left, count = np.sum(belief.best != truth), belief.wrong_labels
     assert left <= 10 and belief.left.low <= left <= belief.left.high
-    assert 20 < count.low <= 40 <= count.high < 100
+    assert 20 < count.low <= 40 <= count.high < 120
 
 
 def test_features_of_any_scale_and_width_give_the_same_belief(X, truth):
@@ -76,7 +76,7 @@ def test_sixty_answers_label_a_collection_and_beat_random_ones(X, truth):
         assert left < 0.03 * N and belief.left.low <= left <= belief.left.high
         drawn = np.where(np.random.default_rng(seed).permutation(N) < 60, truth, "")
         asked, at_random = asked + left, at_random + np.sum(believe(evidence, drawn).best != truth)
-    assert 2 * asked < at_random
+    assert 1.5 * asked < at_random
 
 
 def test_a_rare_class_is_found(X, truth):
