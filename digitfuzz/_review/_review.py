@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from .._analyze import examine
-from .._belief import Step, next_step
+from .._belief import IN_DOUBT, Step, next_step
 from .._checks import InputError, check_number, counted
 from .._runs import load_run
 from .._storage import append_decisions, is_run, read_log, read_undos
@@ -28,6 +28,8 @@ from ..datasets import (
     spelt,
     standing,
 )
+
+_FIRST = 20  # answers, which go to uncertain labels even if the target is met without them
 
 
 @dataclass(frozen=True)
@@ -65,14 +67,27 @@ class _State:
         return places[~pd.Index(self.cases.ids[places]).isin(twice)]
 
     @cached_property
-    def step(self) -> Step:
+    def by_estimate(self) -> Step:
         drawn = self.decisions[(self.decisions.draw != "") & (self.decisions.best != "")]
         drawn = drawn[drawn["id"].isin(self.cases.ids)]  # the others are outside this run's pair
         answers = drawn["id"].map(pd.Series(self.answers, self.cases.ids))
         draws, missed = drawn.draw.to_numpy(int), (answers != drawn.best).to_numpy(bool)
         cases = int(np.sum(~np.isnan(self.beliefs.p_best_wrong)))
-        step = next_step(self.beliefs.left, cases, self.target, draws, missed)
-        if self.disputed or len(self.contradicted):
+        return next_step(self.beliefs.left, cases, self.target, draws, missed)
+
+    @cached_property
+    def uncertain(self) -> np.ndarray:
+        """The places that a summary sends people to, if the estimate alone would skip them."""
+        if self.by_estimate.action == "ask":
+            return np.empty(0, int)
+        places = np.flatnonzero(self.is_open & (self.beliefs.p_best_wrong > IN_DOUBT))
+        order = np.argsort(-self.beliefs.p_best_wrong[places], kind="stable")
+        return places[order][: max(_FIRST - len(self.decisions), 0)]
+
+    @cached_property
+    def step(self) -> Step:
+        step = self.by_estimate
+        if self.disputed or len(self.contradicted) or len(self.uncertain):
             return replace(step, action="ask")
         if not self.is_open.any():
             return replace(step, action="done", remaining=0)
@@ -84,7 +99,7 @@ class _State:
             order = draw_order(len(self.is_open), self.seed, step.draw)
             return pd.Series("check", order[self.is_open[order]][: min(n, step.remaining)])
         disputed = np.flatnonzero(np.isin(self.cases.ids, list(self.disputed)))
-        asked = self.beliefs.ask(n)
+        asked = self.uncertain if len(self.uncertain) else self.beliefs.ask(n)
         if not len(asked := asked[self.is_open[asked]]):  # only copies of answered cases are left
             asked = np.flatnonzero(self.is_open)[:n]
         reasons = {"dispute": disputed, "contradicted": self.contradicted, "doubt": asked}

@@ -58,7 +58,8 @@ def test_it_resumes_from_its_decisions_in_any_order_and_analyze_agrees(finished,
 
 def test_a_miss_in_the_check_starts_a_new_draw(digits, truth):
     review = Review(digits, target=0.05)
-    first = review.ask(100)
+    while (first := review.ask(100)).why[0] != "check":
+        review.answer(truth[first.id])
     assert len(first) == 30 and set(first.why) == {"check"}
     review.answer(truth[first.id[:29]])
     assert not review.done and review.step.remaining == 1
@@ -122,3 +123,12 @@ def test_an_answer_can_be_taken_back_and_a_tiny_review_ends(digits, truth):
     assert review.done and review.ask(10).empty and review.left["high"] == 0
     review.undo(["train-1"])
     assert not review.done and list(review.ask(10).id) == ["train-1"]
+
+
+def test_the_labels_that_the_summary_names_come_before_the_random_check(demo):
+    review, named = Review(demo), demo.samples.query("p_best_wrong > 0.1")
+    asked = review.ask(30)
+    assert 0 < len(named) < 20 and list(asked.id) == list(named.nlargest(20, "p_best_wrong").id)
+    while (asked := review.ask(30)).why[0] != "check":
+        review.answer(dict.fromkeys(asked.id, "keep"))
+    assert len(review.decisions) <= 20
