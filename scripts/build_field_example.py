@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import matplotlib
 import numpy as np
 import pandas as pd
 from PIL import Image, ImageDraw, ImageFont
@@ -19,6 +20,7 @@ from digitfuzz import load
 from digitfuzz.preprocessing import find_ink
 
 ROWS, HEIGHT = 44, 24  # of a field and of its digits, in pixels
+FONT = Path(matplotlib.get_data_path(), "fonts/ttf/DejaVuSans.ttf")
 # Rows whose value is typed wrongly, and how.
 SLIPS = {
     7: lambda value: value[:-1] + str((int(value[-1]) + 4) % 10),
@@ -39,8 +41,12 @@ def compose(
             height = round(HEIGHT * rng.uniform(0.9, 1.15))
             width = min(round(digit.width * height / digit.height) + 1, 2 * HEIGHT)
             ink = np.asarray(digit.resize((width, height), Image.Resampling.BILINEAR))
-        elif sign not in "-,.":  # in a font that the reader has never seen
-            font = ImageFont.load_default(round(HEIGHT * rng.uniform(1.2, 1.5)))
+        elif sign not in "-,.":
+            size = round(HEIGHT * rng.uniform(1.2, 1.5))
+            # The reader has never seen Pillow's own font, but that has little beyond ASCII.
+            font = (
+                ImageFont.load_default(size) if sign.isascii() else ImageFont.truetype(FONT, size)
+            )
             mark = Image.new("L", (round(font.getlength(sign)) + 1, ROWS - 4))
             ImageDraw.Draw(mark).text((0, (ROWS + HEIGHT) // 2 - 3), sign, 255, font, "ls")
             ink = np.asarray(mark)

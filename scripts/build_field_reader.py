@@ -1,20 +1,23 @@
-"""Train the ready reader's network, on fields that are composed here.
+"""Train the networks that read fields, on fields that are composed here.
 
     python scripts/build_field_reader.py MNIST WRITERS
 
-The digits are from MNIST's training set, the ten writers, some fonts and the curves below, thinned
-so that any pen can redraw them. It takes about a quarter of an hour and 6 GB.
+"reader" scores digits, and each run goes on teaching it. "ink" also scores marks, and is never
+taught again. The digits are from MNIST's training set, the ten writers, some fonts and the curves
+below, thinned so that any pen can redraw them. It takes about half an hour of one core, and 2 GB.
 
-With --lines it trains the network that finds lines, from which the reader's starts. Stored runs
+With --lines it trains the network that finds lines, from which the reader starts. Stored runs
 depend on the one that is shipped, which was trained on MNIST's digits, points and dashes alone.
 """
 
 import argparse
+import unicodedata
 from itertools import pairwise
 from pathlib import Path
 
 import matplotlib
 import numpy as np
+from matplotlib.ft2font import FT2Font
 from numpy.random import Generator
 from PIL import Image, ImageDraw, ImageFont
 from scipy import ndimage
@@ -25,31 +28,49 @@ from skimage.morphology import skeletonize
 from digitfuzz import load
 from digitfuzz._fields._alignment import Numbers, Windows, sum_paths
 from digitfuzz._fields._lines import CHANGE, NEAR
-from digitfuzz._fields._network import DIGITS, Layers, Learner, forward, shipped
+from digitfuzz._fields._network import DIGITS, Learner, forward, shipped
 from digitfuzz._fields._values import KINDS
 from digitfuzz._fields._windows import DIGIT, FEATURES, STEP, Line, ink_of, windows
 from digitfuzz.preprocessing import find_ink
 
 OUT = Path(__file__).parents[1] / "digitfuzz/_fields"
-HIDDEN = (256, 128)
+RATE, HIDE = 1.5e-3, 0.1  # of learning; the share of the features that each visit hides
 SERIF = np.array([0.22, 0])
 SHAPES = "0123456789" + KINDS  # the last kind is any other mark
-OTHERS = "AEFHKMNRWXYacdefhkmnprtuwxy?#&*$£€¥½¼¾°'\"~^"  # none that is like a digit
-FONTS = ("DejaVuSans", "DejaVuSerif-Italic", "DejaVuSansMono", "STIXGeneral", "STIXGeneralItalic")
+# Any other mark is taught by the fonts' characters below this one. Later ones are left for testing.
+UNTAUGHT = 0x2000
+LIKE_DIGITS = "BDGIOQSZbgloqsz|¦ØøÐðßþÞ¹²³º"
+FONTS = [
+    path
+    for pattern in ("DejaVuS*", "STIXGeneral*")
+    for path in sorted(Path(matplotlib.get_data_path(), "fonts/ttf").glob(pattern))
+    if "Display" not in path.name and "Bol" not in path.name
+]
 # Joined-up and older hands, which the scanned digits lack. A stroke is a curve through points xy.
 CURVES = (
-    "50 21 04 17 49 77 94 81 50 32, 60 21 05 29 68 94 70 41 53 92, 40 13 17 49 87 83 60",
-    "05 33 60|60 59, 08 44 70|70 69, 32 50|50 59|29 89, 14 42 60|60 56 59 78",
+    "50 21 04 17 49 77 94 81 50 32, 60 21 05 29 68 94 70 41 53 92, 40 13 17 49 87 83 60, "
+    "50 21 05 28 68 84 61 30 12, 31 04 18 58 85 71 40 21|21 51 90",
+    "05 33 60|60 59, 08 44 70|70 69, 32 50|50 59|29 89, 14 42 60|60 56 59 78, 09 35 50|50 55 69, "
+    "50 49, 50 55 49, 40 59",
     "33 12 30 60 82 65 28 09 07 27 58 79 98, 32 43 24 12 30 70 83 46 09|09 28 59 89 97, "
     "11 40 71 64 19|19 48 99, 12 50 72 47 19 07 26 58 99, 10 80|80 09|09 99, "
-    "41 33 13 21 50 81 64 18|18 38 59 88",
-    "11 40 71 63 34|34 75 87 59 18, 10 80|80 34|34 74 87 49 08, 21 50 71 44|44 65 67 39 08 16",
-    "50 06|06 96|73 69, 20 13 15 45 74|80 69, 60 06|06 96|60 69, 40 33 06|06 36 66 95|64 49",
-    "30 24|24 53 85 78 39 08|30 90, 90 50 31 33 65 67 39 08, 40 33|33 65 67 39 18|41 70 90",
-    "70 32 06 29 68 76 45 17, 80 41 15 18 49 77 55 37 38",
-    "10 80|80 39|25 85, 02 10 31 61 80|80 54 39|25 84, 13 10|10 80|80 59, 01 20 41 80|80 45 29",
-    "71 40 21 33 66 68 39 17 35 63 90, 60 30 22 55 67 49 18 26 54 72 60",
-    "71 40 12 24 53 71|71 75 68 39 08, 71 40 12 14 44 71|80 59, 72 50 21 13 34 63 81|81 66 49 18",
+    "41 33 13 21 50 81 64 18|18 38 59 88, 53 34 13 21 50 72 55 19|19 37 69 98, "
+    "11 30 51 45 29 08 27 59 98, 24 12 40 62 46 29|29 48 69 88",
+    "11 40 71 63 34|34 75 87 59 18, 10 80|80 34|34 74 87 49 08, 21 50 71 44|44 65 67 39 08 16, "
+    "23 11 40 61 44|44 65 77 49 18 26",
+    "50 06|06 96|73 69, 20 13 15 45 74|80 69, 60 06|06 96|60 69, 40 33 06|06 36 66 95|64 49, "
+    "30 23 16|16 45 75|74 79, 40 22 05|05 35 64|64 67 59, 10 06|06 86|54 59",
+    "30 24|24 53 85 78 39 08|30 90, 90 50 31 33 65 67 39 08, 40 33|33 65 67 39 18|41 70 90, "
+    "41 44 57 39 07|41 60 90, 20 23|23 55 57 29 08|20 91",
+    "70 32 06 29 68 76 45 17, 80 41 15 18 49 77 55 37 38, 30 14 18 49 87 75 46 49, "
+    "50 23 17 39 77 65 36 28 58 97",
+    "10 80|80 39|25 85, 02 10 31 61 80|80 54 39|25 84, 13 10|10 80|80 59, 01 20 41 80|80 45 29, "
+    "11 40 70|70 65 59|16 96, 03 11 30 60|60 55 49|17 46 95",
+    "71 40 21 33 66 68 39 17 35 63 90, 60 30 22 55 67 49 18 26 54 72 60, "
+    "40 21 34 63 61 40|44 16 29 68 76 44, 30 22 45 67 49 27 45 72 90",
+    "71 40 12 24 53 71|71 75 68 39 08, 71 40 12 14 44 71|80 59, 72 50 21 13 34 63 81|81 66 49 18, "
+    "34 64 82 60 31 23 35 47 39, 44 73 71 40 12 24 46 49, 44 72 50 21 13 35 66 68 49, "
+    "34 63 71 40 12 24 55 67 49 28",
 )
 MARK_CURVES = {
     "%": "90 09|20 01 13 32 20|76 57 69 88 76, 90 09|11 12|87 88, 20 01 13 32 20 51 90|90 19|77 68",
@@ -59,16 +80,21 @@ MARK_CURVES = {
     ">": "02 95|95 08",
     "+": "05 95|52 58",
     "=": "04 94|06 96, 15 84|17 86",
+    "?": "70 30|30 39|39 79, 20 60|60 69|69 29, 70 41 44 25|25 46 48 79, 20 51 54 75|75 56 58 29, "
+    "12 88|82 18, 06 29|29 54 90",  # square brackets, braces, a cross and a tick
 }
 # How often a mark of each kind stands before a number, between two digits, and after it.
 BEFORE, BETWEEN, AFTER = (
-    {".": 0.03, "-": 0.1, "(": 0.025, "<": 0.02, ">": 0.02, "+": 0.02, "?": 0.05},
-    {".": 0.16, "-": 0.025, "/": 0.035, ":": 0.015, "+": 0.003, "?": 0.015},
-    {"-": 0.1, "/": 0.015, "%": 0.05, ")": 0.025, "=": 0.03, "?": 0.06},
+    {".": 0.03, "-": 0.1, "(": 0.025, "<": 0.02, ">": 0.02, "+": 0.02, "?": 0.2},
+    {".": 0.16, "-": 0.025, "/": 0.035, ":": 0.015, "+": 0.003, "?": 0.06},
+    {"-": 0.1, "/": 0.015, "%": 0.05, ")": 0.025, "=": 0.03, "?": 0.2},
 )
+
+FIRST = np.log10(1 + 1 / np.arange(1, 10))  # Benford's law; a first 1 is easily taken for a wall
 
 Skeletons = dict[str, list[list[np.ndarray]]]  # by shape and source
 Row = tuple[Line, np.ndarray, np.ndarray]
+Composed = tuple[np.ndarray, list[Row]]
 
 
 def stroke(*corners: np.ndarray) -> np.ndarray:
@@ -105,33 +131,54 @@ def curve(strokes: str, rng: Generator) -> np.ndarray:
         at = np.array(one.split(), int)
         spline = CubicSpline(range(len(at)), np.c_[at // 10, at % 10] + moved[at])
         parts.append(spline(np.linspace(0, len(at) - 1, 80 + 25 * len(at))))
-    return (np.concatenate(parts) - 4.5) * [rng.uniform(0.05, 0.085), 0.11]
+    return (np.concatenate(parts) - 4.5) * [rng.uniform(0.055, 0.1), 0.11]
 
 
-def printed(sign: str, font: str) -> np.ndarray:
+def printed(sign: str, font: Path) -> np.ndarray:
     """Return a character's skeleton as points, at its size and height beside digits."""
-    path = Path(matplotlib.get_data_path(), "fonts/ttf", font + ".ttf")
     canvas = Image.new("L", (160, 160))
-    ImageDraw.Draw(canvas).text((80, 113), sign, 255, ImageFont.truetype(path, 100), "ms")
+    ImageDraw.Draw(canvas).text((80, 113), sign, 255, ImageFont.truetype(font, 100), "ms")
     return (np.argwhere(skeletonize(np.asarray(canvas) > 100))[:, ::-1] - 80) / 66
+
+
+def characters(codes: range, fonts: list[Path]) -> list[np.ndarray]:
+    """Return the letters and symbols that are not digits, named marks, specks or plain strokes."""
+    found = [
+        printed(sign, font)
+        for font in fonts
+        for sign in map(chr, sorted(set(codes) & set(FT2Font(str(font)).get_charmap())))
+        if unicodedata.category(sign)[0] in "LPS" or sign in "¼½¾"
+        if unicodedata.normalize("NFD", sign) == sign and sign not in LIKE_DIGITS + KINDS[:-1] + ","
+    ]
+    return [one for one in found if len(one) and np.ptp(one, axis=0).min() > 0.15]
+
+
+def scribble(rng: Generator) -> np.ndarray:
+    """Return a few strokes at random, straight or bent, which may meet or cross."""
+    points, sizes = [x + y for x in "059" for y in "059"], rng.choice([2, 2, 2, 3, 4], 5)
+    strokes = (" ".join(rng.choice(points, n, replace=False)) for n in sizes[: rng.integers(2, 6)])
+    return curve("|".join(strokes), rng) * [rng.uniform(1, 1.4), 1]
 
 
 def gather(mnist: str, writers: str, rng: Generator) -> Skeletons:
     """Return the shapes that are drawn from. A source that is listed twice is twice as common."""
     sample = load(mnist).select(split="train").subset(slice(20_000))
     hands = load(writers, pattern="{writer}/{label}/*")
-    found: Skeletons = {"?": [[printed(sign, font) for sign in OTHERS for font in FONTS]]}
+    found: Skeletons = {}
     for k in range(10):
         american = [skeleton(image, k, rng) for image in sample.select(k).images]
         inks = (find_ink(image).tone for image in hands.select(k).images)
         continental = [skeleton(squared(ink), -1, rng) for ink in inks]
-        drawn = [curve(CURVES[k], rng) for _ in range(1000)]
+        drawn = [curve(CURVES[k], rng) for _ in range(2000)]
         drawn += 30 * [printed(str(k), font) for font in FONTS]
-        found[str(k)] = [american, american, continental, drawn]
+        found[str(k)] = [american, american, continental, drawn, drawn]
     for sign, strokes in MARK_CURVES.items():
-        found[sign] = [[curve(strokes, rng) for _ in range(300)], [printed(sign, f) for f in FONTS]]
-    scribbles = (" ".join(map(str, rng.integers(100, size=12))) for _ in range(60))
-    found["?"][0] += [curve(one, rng) for one in scribbles]
+        found[sign] = [[curve(strokes, rng) for _ in range(600)], [printed(sign, f) for f in FONTS]]
+    latin = characters(range(0x100), FONTS) + [printed("€", font) for font in FONTS]
+    # Digits on their sides are no digits, and yet have a real hand's strokes.
+    turned = [one[:, ::-1] * rng.choice([-1, 1], 2) for k in "358" for one in found[k][0]]
+    scripts, scribbles = characters(range(0x100, UNTAUGHT), FONTS), map(scribble, 5000 * [rng])
+    found["?"][1:] = latin, latin, scripts, turned, list(scribbles)
     return found
 
 
@@ -177,9 +224,9 @@ def shape(sign: str, skeletons: Skeletons, unruly: float, rng: Generator) -> np.
     points[:, 0] += rng.normal(0, unruly) * points[:, 1]
     if sign in "0%?" and rng.random() < 0.35:
         points *= rng.uniform(0.55, 0.9)
-    if sign in "()" or (sign in "345679" and rng.random() < 0.15):  # a tail, or a 6's head
-        longer = rng.uniform(0.1, 0.45)
-        points[:, 1] += longer * (points[:, 1] + {"6": -0.5, "(": 0, ")": 0}.get(sign, 0.5))
+    if sign in "()" or (sign in "1345679?" and rng.random() < 0.2):  # a tail, or a 6's head
+        fixed = 0 if sign in "()1?" else 0.5 if sign == "6" else -0.5
+        points[:, 1] += rng.uniform(0.1, 0.45) * (points[:, 1] - fixed)
     return points + np.array([0, rng.normal(0, 0.06)])
 
 
@@ -189,24 +236,22 @@ def write(skeletons: Skeletons, count: int, width: float, rng: Generator) -> tup
     def mark(often: dict[str, float]) -> str:
         return rng.choice([*often, ""], p=[*often.values(), 1 - sum(often.values())])
 
-    text = mark(BEFORE) + "".join(
-        f"{mark(BETWEEN) * (k > 0)}{rng.integers(10)}" for k in range(count)
-    )
+    first = rng.choice(9, p=FIRST) + 1 if rng.random() < 0.7 else rng.integers(10)
+    text = f"{mark(BEFORE)}{first}"
+    text += "".join(f"{mark(BETWEEN)}{rng.integers(10)}" for _ in range(count - 1))
     text += "." * (rng.random() < 0.12) + mark(AFTER)
     gap = rng.choice([0.03, 0.12, 0.25, 0.5, 0.9], p=[0.3, 0.33, 0.23, 0.1, 0.04])
     unruly, joined = rng.choice([0, 0.15], p=[0.75, 0.25]), rng.choice([0.03, 0.4], p=[0.8, 0.2])
     x, parts, places = 0.0, [], []
     for sign in text:
         points, is_digit = shape(sign, skeletons, unruly, rng) * [width, 1], sign.isdigit()
-        if unruly and rng.random() < 0.4:  # a heavier stroke than its neighbours'
+        if (unruly or sign == "?") and rng.random() < 0.4:  # a heavier stroke than its neighbours'
             points = np.concatenate([points + move for move in rng.normal(0, 0.025, (4, 2))])
         half = max(np.ptp(points[:, 0]) / 2, (0.14 if is_digit else 0.04) * width)
         half *= rng.uniform(0.5, 1) if sign == "/" else 1
         x += half + max(rng.normal(gap, 0.08), -0.12 if is_digit else 0) * width
         parts.append(points + np.array([x, 0]))
-        if (
-            is_digit and gap < 0.2 and len(parts) > 1 and rng.random() < joined
-        ):  # the pen stays down
+        if is_digit and gap < 0.2 and places and rng.random() < joined:  # the pen stays down
             last = parts[-2][parts[-2][:, 0].argmax()]
             parts.insert(-1, stroke(last, parts[-1][parts[-1][:, 1].argmin()]))
         places.append(x)
@@ -258,10 +303,8 @@ def comb(shape: tuple[int, ...], line: Line, places: np.ndarray, rng: Generator)
     return np.asarray(canvas)
 
 
-def compose(
-    skeletons: Skeletons, rng: Generator, clean: bool = False
-) -> tuple[np.ndarray, list[Row]]:
-    """Return a picture, and for each row of writing its line, kinds and places."""
+def compose(skeletons: Skeletons, rng: Generator, clean: bool = False) -> Composed:
+    """Return a picture's ink, and for each row of writing its line, kinds and places."""
     height, width = rng.uniform(15, 36), np.exp(rng.normal(-0.05, 0.25))
     slant, slope = rng.normal(0.2, 0.27), rng.normal(0, 0.03)
     width, slant = (width**0.5, slant / 4) if clean else (width, slant)
@@ -293,18 +336,18 @@ def compose(
         pen, truth = 0 * pen, [(line, kinds[:0], places[:0]) for line, kinds, places in truth]
     dark = ndimage.gaussian_filter(np.maximum(pen, form * (not clean)), rng.uniform(0, 0.9))
     grain = ndimage.gaussian_filter(rng.normal(0, rng.uniform(0, 0.07), pen.shape), 0.6)
-    return (220 - 170 * (dark + grain)).clip(0, 255).astype(np.uint8), truth
+    return ink_of((220 - 170 * (dark + grain)).clip(0, 255).astype(np.uint8)), truth
 
 
 def examples(
-    picture: np.ndarray, truth: list[Row], error: float, rng: Generator, thin: float = 0.3
+    ink: np.ndarray, truth: list[Row], error: float, rng: Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return some windows of a line that misses the first true one by about `error`.
+    """Return the windows of a line that misses the first true one by about `error`.
 
     Their targets are a class (-1 for none), each kind of mark, nearness and the four changes. NaN
-    stands where either answer would do. Of the windows that show nothing, the share `thin` is kept.
+    stands where either answer would do.
     """
-    ink, true = ink_of(picture), truth[0][0]
+    true = truth[0][0]
     down, taller, wider, slant = rng.normal(0, error * np.array([0.07, 0.09, 0.1, 0.09]))
     height = true.height * np.exp(np.clip(taller, -1.2, 1.2))
     line = Line(
@@ -345,9 +388,7 @@ def examples(
     change = np.where(
         near[:, None] == 1, np.c_[down, np.tile([taller, wider, slant], (len(x), 1))], np.nan
     )
-    targets = np.c_[digit, *marks, near, change]
-    kept = rng.random(len(x)) < np.where((digit >= 0) | (np.max(marks, axis=0) == 1), 1, thin)
-    return windows(ink, line)[kept].astype(np.float16), targets[kept].astype(np.float32)
+    return windows(ink, line), np.c_[digit, *marks, near, change]
 
 
 def gradient(scores: np.ndarray, targets: np.ndarray) -> np.ndarray:
@@ -358,47 +399,51 @@ def gradient(scores: np.ndarray, targets: np.ndarray) -> np.ndarray:
     marks = targets[:, 1:-5]
     if scores.shape[1] == len(SHAPES):
         error[:, 10:] = expit(scores[:, 10:]) - marks
-    else:
+    elif scores.shape[1] == CHANGE.stop:
         error[:, 10:NEAR] = expit(scores[:, 10:NEAR]) - marks[:, :2]
         error[:, NEAR] = 0.5 * (expit(scores[:, NEAR]) - targets[:, -5])
         error[:, CHANGE] = 3 * (scores[:, CHANGE] - targets[:, -4:]).clip(-0.2, 0.2)
     return np.nan_to_num(error)
 
 
+def as_numbers(scores: np.ndarray, kinds: np.ndarray) -> np.ndarray:
+    """Return the gradient of a whole number's loss. Window by window, a reader loses digits."""
+    seen = Windows(scores, np.zeros(len(scores), int), np.ones(1))
+    numbers = Numbers(np.ones((8, 10)), np.ones(9))
+    written = sum_paths(seen, numbers.only(tuple(kinds[kinds < 10])))
+    return sum_paths(seen, numbers).shown - written.shown
+
+
 def train(
-    layers: list[np.ndarray], X: np.ndarray, targets: np.ndarray, epochs: int, rng: Generator
-) -> list[np.ndarray]:
-    """Return the layers, trained."""
-    learner = Learner(layers)
-    order = np.concatenate([rng.permutation(len(X)) for _ in range(epochs)])
-    batches = np.array_split(order, len(order) // 512)
+    networks: dict[str, Learner], fields: list[Composed], passes: int, rng: Generator
+) -> None:
+    """Train some networks on the same windows. No field is seen twice along the same line."""
+    errors = [1, 1.3, 5, 5] if "lines" in networks else [0.9, 1.3]  # that search starts far off
+    order = np.concatenate([rng.permutation(len(fields)) for _ in range(passes)])
+    batches = np.array_split(order, len(order) // 32)
     for done, rows in enumerate(batches):
-        outputs = forward(learner.layers, X[rows].astype(np.float32))
-        learner.step(
-            outputs, gradient(outputs[-1], targets[rows]), 2e-3 * (1 - done / len(batches))
-        )
-    return learner.layers
-
-
-def polish(layers: Layers, fields: list[tuple[np.ndarray, list[Row]]], rng: Generator) -> Layers:
-    """Train on whole numbers, as a run does. Window by window, it loses too many digits."""
-    learner, numbers = Learner(layers), Numbers(np.ones((8, 10)), np.ones(9))
-    order = np.concatenate([rng.permutation(len(fields)) for _ in range(5)])
-    batches = np.array_split(order, len(order) // 16)
-    for done, rows in enumerate(batches):
-        some = [fields[row] for row in rows]
-        found = (examples(picture, truth, 0.9, rng, thin=1) for picture, truth in some)
-        X, targets = zip(*found, strict=True)
-        outputs = forward(learner.layers, np.vstack(X, dtype=np.float32))
-        error, start = gradient(outputs[-1], np.vstack(targets)), 0
-        error[:, DIGITS] *= 0.1  # enough to keep each digit's score at its middle
-        for (_, truth), count in zip(some, map(len, X), strict=True):
-            own, kinds = slice(start, start := start + count), truth[0][1]
-            seen = Windows(outputs[-1][own, DIGITS], np.zeros(count, int), np.ones(1))
-            written = sum_paths(seen, numbers.only(tuple(kinds[kinds < 10])))
-            error[own, DIGITS] += sum_paths(seen, numbers).shown - written.shown
-        learner.step(outputs, error, 6e-4 * min(1 - done / len(batches), done / 50))
-    return learner.layers
+        rate = RATE * min(1 - done / len(batches), done / 50)
+        found = (examples(*fields[row], rng.choice(errors), rng) for row in rows)
+        by_field, wanted = zip(*found, strict=True)
+        X, targets = np.vstack(by_field), np.vstack(wanted)
+        X *= (rng.random(X.shape, np.float32) >= HIDE) / np.float32(1 - HIDE)
+        of = np.repeat(rows, list(map(len, by_field)))
+        kinds = {row: fields[row][1][0][1] for row in rows}
+        for name, learner in networks.items():
+            if name == "reader":  # with too many other marks, it would pass over odd digits
+                own = [row for row in kinds if len(SHAPES) - 1 not in kinds[row] or row % 4 == 0]
+                kept = np.isin(of, own)
+            else:  # most windows show nothing
+                is_ink = (targets[:, 0] >= 0) | (targets[:, 1:-5] == 1).any(axis=1)
+                kept = is_ink | (rng.random(len(X)) < 0.3)
+            outputs = forward(learner.layers, X[kept])
+            error = gradient(outputs[-1], targets[kept])
+            if name == "reader":
+                error *= 0.3  # enough to keep each digit's score at its middle
+                for row in own:
+                    at = of[kept] == row
+                    error[at] += as_numbers(outputs[-1][at], kinds[row])
+            learner.step(outputs, error, rate)
 
 
 def main() -> None:
@@ -407,28 +452,25 @@ def main() -> None:
     parser.add_argument("mnist")
     parser.add_argument("writers")
     parser.add_argument("--lines", action="store_true")
-    parser.add_argument("--fields", type=int, default=50_000)
-    parser.add_argument("--epochs", type=int, default=4)
+    parser.add_argument("--fields", type=int, default=80_000)
+    parser.add_argument("--passes", type=int, default=6)
     args, rng = parser.parse_args(), np.random.default_rng(0)
     skeletons = gather(args.mnist, args.writers, rng)
-    if args.lines:  # each field is also seen from far off, as the search for lines sees it
-        name, errors, sizes = "lines", [1, 1.3, 5, 5], pairwise([FEATURES, *HIDDEN, CHANGE.stop])
-        layers = [rng.normal(0, a**-0.5, (a + 1, b)) for a, b in sizes]
-    else:
-        name, errors, (*layers, last) = "reader", [1, 1.4], shipped("lines")
-        unknown = np.zeros((len(last), len(SHAPES) - NEAR))
-        unknown[-1] = -6
-        layers.append(np.c_[last[:, :NEAR], unknown])
-    fields = (compose(skeletons, rng) for _ in range(args.fields))
-    found = (examples(*field, error, rng) for field in fields for error in errors)
-    X, targets = map(np.concatenate, zip(*found, strict=True))
-    layers = train(layers, X, targets, args.epochs, rng)
-    if not args.lines:
-        scans = as_scanned(skeletons, args.mnist)
-        whole = [compose(skeletons, rng) for _ in range(10_000)]
-        whole += [compose(scans, rng, clean=True) for _ in range(4000)]
-        layers = list(polish(layers, whole, rng))
-    np.savez_compressed(OUT / f"{name}.npz", *(layer.astype(np.float16) for layer in layers))
+    scans = as_scanned(skeletons, args.mnist)
+    fields = [compose(skeletons if k % 5 else scans, rng, not k % 5) for k in range(args.fields)]
+
+    def untrained(*sizes: int) -> Learner:
+        return Learner([rng.normal(0, a**-0.5, (a + 1, b)) for a, b in pairwise(sizes)])
+
+    if args.lines:
+        networks = {"lines": untrained(FEATURES, 256, 128, CHANGE.stop)}
+    else:  # the reader is small, since each run trains five copies of it
+        *hidden, last = shipped("lines")
+        networks = {"reader": Learner([*hidden, last[:, DIGITS]])}
+        networks["ink"] = untrained(FEATURES, 512, 256, len(SHAPES))
+    train(networks, fields, args.passes, rng)
+    for name, learner in networks.items():
+        np.savez_compressed(OUT / name, *(layer.astype(np.float16) for layer in learner.layers))
 
 
 if __name__ == "__main__":

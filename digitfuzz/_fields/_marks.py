@@ -1,6 +1,6 @@
 """The marks around and between digits: what ink each slot shows, and what typists make of it.
 
-Only the shipped network looks at that ink, so no collection can teach it to overlook any. What a
+Only a shipped network looks at that ink, so no collection can teach it to overlook any. What a
 collection teaches is which marks are typed in each slot, and which ink is usual there. Any other
 ink is *unexplained*, and so is a mark that is read from bare paper.
 """
@@ -11,14 +11,16 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from scipy.ndimage import maximum_filter1d
 from scipy.optimize import minimize
-from scipy.special import log_softmax, softmax
+from scipy.special import softmax
 
 from ._network import DIGITS, MARKS
 from ._values import AFTER, BEFORE, KINDS, LEADING_POINT, marks_of, plain
 from ._windows import DIGIT, STEP
 
-_INKS = KINDS + "0|"  # also a digit that was not read, and one that may be a slash or a bracket
+# Also a digit that was not read; one that may be a slash or a bracket; and one that may be a sign.
+_INKS = KINDS + "0|*"
 _STROKES = [KINDS.index(kind) for kind in "(/)"]  # as the first digit, an inner one and the last
 _BARE = " "
 _REACH = 2 * DIGIT // STEP  # windows beyond the first and last digits
@@ -28,7 +30,10 @@ _NOTHING, _FAINTEST, SEEN = -30.0, -3.0, 2.0  # scores: of no ink, of a suspicio
 _UNTAUGHT = -2.0  # log-odds against a mark that is neither a point, a sign nor ever typed
 _SLIPS = 0.05  # of typed marks, which the fit need not explain
 _HABIT = 0.07  # of the fields: ink that goes with a typed mark, or with none, so often is usual
-_FALSE_ALARMS = 0.02  # of the fields, for each kind of ink that their paper or digits can look like
+# By entry of `oddness`: the share of a collection's fields that may be suspected, since their paper
+# or digits look so, and the least score for it. Many signs are so like digits that some must be.
+_FALSE_ALARMS = np.array([{"?": 0.05, "*": 0.2}.get(kind, 0.02) for kind in _INKS + _BARE])
+_LEAST = np.array([_FAINTEST * (2 if kind == "*" else 1) for kind in _INKS + _BARE])
 _FEWEST = 20  # typed values; with fewer, the sure readings say which marks are common
 
 Ink = dict[int, np.ndarray]
@@ -57,7 +62,8 @@ class Habits(NamedTuple):
     def log_chances(self, slot: int, ink: np.ndarray) -> np.ndarray:
         """Return the log chance that each of a slot's marks is the one typed."""
         marks = self.marks[slot]
-        return log_softmax(self.slopes[slot] * _scores(marks, ink) + [m.offset for m in marks])
+        scores = self.slopes[slot] * _scores(marks, ink) + [mark.offset for mark in marks]
+        return scores - np.logaddexp.reduce(scores)
 
     def read(self, ink: Ink) -> dict[int, Mark]:
         """Return the likeliest mark in each slot."""
@@ -85,15 +91,15 @@ class Habits(NamedTuple):
 def ink_in_slots(scores: np.ndarray, at: np.ndarray) -> Ink:
     """Sum up the shipped network's scores along a line, given the windows of the digits."""
     apart, marks = np.abs(np.arange(len(scores))[:, None] - at).min(axis=1), scores[:, MARKS].copy()
-    unread = np.where(apart >= _WIDE, scores[:, DIGITS].max(axis=1), _NOTHING)
-    is_own = apart <= _OWN
+    digit, is_own = scores[:, DIGITS].max(axis=1), apart <= _OWN
+    unread = np.where(apart >= _WIDE, digit, _NOTHING)
     # What is read as a digit cannot be read as a mark too, but it may still be one.
     place = np.digitize(np.arange(len(scores)), np.sort([at[0] + _OWN + 1, at[-1] - _OWN]))
     stroke = np.where(is_own, np.choose(place, marks[:, _STROKES].T), _NOTHING)
     marks[np.ix_(is_own, _STROKES)] = _NOTHING
-    marks[is_own, -1] = marks[is_own, 2:].max(axis=1)
-    marks[is_own, 2:-1] = _NOTHING
-    ink = np.c_[marks, unread, stroke]
+    sign = np.where(is_own, marks[:, 2:].max(axis=1) - maximum_filter1d(digit, 3), _NOTHING)
+    marks[is_own, 2:] = marks[apart < _WIDE, -1] = _NOTHING
+    ink = np.c_[marks, unread, stroke, sign]
     slots = {len(at) - k: ink[a : b + 1].max(axis=0) for k, (a, b) in enumerate(pairwise(at), 1)}
     for own, gap in zip(slots.values(), np.diff(at), strict=True):  # writers leave room for a point
         own[0] += _ROOM * np.clip(gap - np.median(np.diff(at)), -_MOST_ROOM, _MOST_ROOM)
@@ -118,10 +124,9 @@ def fit_habits(typed: Sequence[tuple[Ink, str]], guessed: Sequence[tuple[Ink, st
         slots.append(_fit_slot(slot, inks, texts, sum(row < len(typed) for row in rows)))
     habits = Habits([marks for marks, _ in slots], [slope for _, slope in slots], [])
     # On clean paper even a faint mark stands out. Only a typist can say that a likely one is none.
-    odd = [np.full(len(_INKS) + 1, _FAINTEST / 2), *(habits.oddness(ink) for ink, _ in examples)]
-    limits = np.quantile(odd, 1 - _FALSE_ALARMS, axis=0).clip(
-        _FAINTEST, SEEN * (len(typed) >= _FEWEST)
-    )
+    odd = [_LEAST / 2, *(habits.oddness(ink) for ink, _ in examples)]
+    limits = np.quantile(odd, 1 - _FALSE_ALARMS, axis=0).diagonal()
+    limits = limits.clip(_LEAST, SEEN * (len(typed) >= _FEWEST))
     limits[_INKS.index("|")] = _FAINTEST  # that many a 1 looks like a slash makes no slash a 1
     return habits._replace(odd_from=limits.tolist())
 

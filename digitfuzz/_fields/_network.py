@@ -8,12 +8,12 @@ import numpy as np
 
 Layers = Sequence[np.ndarray]
 """A matrix for each layer, whose last row is the bias."""
-DIGITS, MARKS = slice(0, 10), slice(10, None)  # of the reader's scores
+DIGITS, MARKS = slice(0, 10), slice(10, None)  # of the scores of "ink"
 
 
 @cache
 def shipped(name: str) -> Layers:
-    """Return a network that scripts/build_field_reader.py trained: "lines" or "reader"."""
+    """Return a network of scripts/build_field_reader.py: "lines", "reader" or "ink"."""
     with files(__package__).joinpath(f"{name}.npz").open("rb") as file, np.load(file) as stored:
         return [layer.astype(np.float32) for layer in stored.values()]
 

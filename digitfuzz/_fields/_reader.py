@@ -8,7 +8,7 @@ import numpy as np
 from ._alignment import Numbers, Windows, sum_paths
 from ._lines import Field
 from ._marks import Ink, ink_in_slots
-from ._network import DIGITS, Layers, Learner, forward, shipped
+from ._network import Layers, Learner, forward, shipped
 from ._values import MOST_DIGITS
 from ._windows import Line, windows
 
@@ -55,16 +55,15 @@ class Reader(NamedTuple):
 
     layers: Layers
     numbers: Numbers
-    points_by: str = "reader"
+    points_by: str = "ink"
     """The shipped network that looks for points and dashes. Older stored runs have "lines"."""
 
     @classmethod
     def ready(cls) -> "Reader":
         """Return the reader that has seen composed fields only."""
-        *hidden, last = shipped("reader")
         numbers = _usual_numbers([])
         numbers.digits[:, 1] *= _ONES
-        return cls([*hidden, last[:, DIGITS]], numbers)
+        return cls(shipped("reader"), numbers)
 
     def arrays(self, name: str) -> dict[str, np.ndarray]:
         """Return it for storage."""
@@ -89,8 +88,8 @@ class Reader(NamedTuple):
             return found.reshape(*views.shape[:2], -1).mean(axis=0)
 
         seen = Windows(scores(self.layers), _line_of(X[0]), field.votes)
-        ink = scores(shipped("reader"))
-        if self.points_by != "reader":
+        ink = scores(shipped("ink"))
+        if self.points_by != "ink":
             ink[:, 10:12] = scores(shipped(self.points_by))[:, 10:12]
         every = sum_paths(seen, self.numbers)
 

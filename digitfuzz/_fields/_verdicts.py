@@ -23,8 +23,7 @@ _ONE_SLIP = 1e-2  # that a wrong value is just what was misread: a number has so
 _NATS = 8.0  # of evidence in a unit of margin, which puts fields on the scale of digits' margins
 # A calibration has the slope and offset that correct the reader's log-odds, what unexplained ink
 # adds to them, and the log-odds of a wrong value. These hold until values or answers say more.
-_PRIOR, _PRIOR_SPREAD = np.array([0.7, -0.1, -0.7, -4]), np.array([0.3, 1, 1, 1.5])
-_TAUGHT = np.array([0.3, 0.1, 0, 0])  # added if all is typed: only the self-taught are too sure
+_PRIOR, _PRIOR_SPREAD = np.array([1, 0, -0.7, -4]), np.array([0.3, 1, 1, 1.5])
 _STRANGE = np.array([0, -3, 0, 0])  # added for writing that is unlike the reader's own
 _MOST_DISPUTED = 1 / 3  # of the values; a reader that disputes more is often sure and wrong
 _HALF_TRUSTED = 20  # answers on values that were read as typed, at which those have half the say
@@ -37,7 +36,7 @@ def calibrate(
     answered, typed = _has_digits(answers), _has_digits(given)
     agrees, is_right = _same(readings.reading, given), _same(readings.reading, answers)
     is_slip = ~_same(given, answers)
-    prior = _PRIOR + _TAUGHT * typed.sum() / max(len(typed), 1) + _STRANGE * is_strange
+    prior = _PRIOR + _STRANGE * is_strange
 
     def loss(fit: np.ndarray) -> float:
         right = _right(readings, fit)

@@ -65,8 +65,10 @@ def _field_model(arrays: Arrays) -> str:
         kind = "-" if slot == len(texts) - 1 else "."
         left_out = kind * bool(np.isinf(limits[slot]))
         marks.append([["", "", 0, " " + left_out], [text, kind, offsets[slot], kind]])
+    # Limits are now by kind of ink and not by slot. The first kind is the point.
+    odd_from = [limits[:-1].max(where=np.isfinite(limits[:-1]), initial=-1), *15 * [-1]]
     model = {
-        "habits": [[*marks, [["", "", 0, " "]]], [*slopes, 1], [-1]],
+        "habits": [[*marks, [["", "", 0, " "]]], [*slopes, 1], odd_from],
         "calibration": np.insert(arrays["model.fields.calibration"], 2, 0).tolist(),
         "ease": 0.7,  # it was not kept; this is low for a run's own fields
         "points_by": "lines",

@@ -226,10 +226,8 @@ class _ReadyReader:
     """The shipped network, which teaches itself each batch that is large enough."""
 
     def predict(self, source: Digits) -> pd.DataFrame:
-        none, source = (
-            np.full(len(source), ""),
-            replace(source, splits=np.full(len(source), "train")),
-        )
+        none = np.full(len(source), "")
+        source = replace(source, splits=np.full(len(source), "train"))
         with running(-1, None, False) as runner:
             fields = prepare(source.images, runner)
             course = Course.begin(fields, _deal(source, fields, 0, runner).of, none, 0, runner)

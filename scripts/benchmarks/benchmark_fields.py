@@ -27,9 +27,13 @@ from build_field_example import compose
 
 # By the form of a run's values, the forms that it then reads. A 9 is any digit.
 FORMS = {
-    "9999": "9999 99.99 99,99 -9999 9-9 99/9 99:99 99% (999) <999 999+ #999 99×9 [99] 99@ ±99",
+    "9999": "9999 99.99 99,99 -9999 9-9 99/9 99:99 99% (999) <999 999+ #999 99×9 [99] 99@ ±99 "
+    "§999 {99} $999 999?",
     "99.9": "99.9 9999 999 -99.9 99.9- 99/9 99-9 99.9%",
 }
+# No network was taught these signs, and no setting was chosen on them.
+UNSEEN = "₹999 999₽ 99‰ 999† ≈999 ≤999 √999 99→9 999★ ₪999 99≠9 №999 999℃ ₩999 ⌈99⌉ 99∞ ♀99 999☐ "
+UNSEEN += "⟨99⟩ 99↑"
 
 
 def digits_of(values: Iterable[str]) -> np.ndarray:
@@ -119,17 +123,21 @@ def marks(fields: Digits, scored: np.ndarray, args: argparse.Namespace) -> None:
         values = [re.sub("9", lambda _: str(rng.integers(10)), form) for _ in range(count)]
         return [compose(value, draw, rng) for value in values], values
 
-    for taught, forms in FORMS.items():
+    for taught, forms in [*FORMS.items(), ("9999", UNSEEN)]:
         result = analyze(load(*written(taught, 100)), fields=True, jobs=args.jobs)
+        wrong = 0
         for form in forms.split():
             pictures, values = written(form, 60)
-            table = result.predict(load(pictures))
+            # A few at a time, since a whole batch of one odd form would give itself away.
+            table = pd.concat(result.predict(load(pictures[k : k + 6])) for k in range(0, 60, 6))
             exact = table.predicted == [value.replace(",", ".") for value in values]
             clear = table.verdict == "clear"
+            wrong += np.sum(clear & ~exact)
             print(
                 f"After {taught}, {form:6}: {exact.sum():2} read exactly, {clear.sum():2} clear, "
                 f"{np.sum(clear & ~exact)} clear and wrong"
             )
+        print(f"In all, {wrong} of {60 * len(forms.split())} are clear and wrong")
 
 
 def main() -> None:

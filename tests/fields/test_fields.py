@@ -108,13 +108,20 @@ def test_digits_spell_their_values_from_left_to_right(result):
     assert (result.samples.label == result.samples.predicted).mean() > 0.85
 
 
-@pytest.mark.filterwarnings("ignore:these fields are unlike")
-@pytest.mark.parametrize("form", ["9999", "99-9", "99/9", "99,9%", "(99,9)", "99,9-", "#99,9"])
+@pytest.mark.parametrize(
+    "form", ["9999", "99-9", "99/9", "99,9%", "(99,9)", "99,9-", "#99,9", "[99,9]", "9×9,9"]
+)
 def test_what_a_run_was_not_taught_is_read_as_written_or_is_not_clear(result, write, form):
-    pictures, values = write(form, 12)
+    pictures, values = write(form, 9)  # too few for the batch to be called unlike
     table = result.predict(load(pictures))
     is_right = table.predicted == [value.replace(",", ".") for value in values]
     assert (is_right | (table.verdict != "clear")).all()
+
+
+def test_signs_that_resemble_digits_are_not_clearly_digits(result, write):
+    """Each stands where the run has a digit, so no habit can give it away."""
+    tables = (result.predict(load(write(f"{sign}9,99", 9)[0])) for sign in "§&$?×£")
+    assert sum(np.sum(table.verdict == "clear") for table in tables) <= 3  # of 54
 
 
 def test_taught_marks_are_read_and_habits_followed(write):
@@ -217,15 +224,15 @@ def test_the_folds_give_the_same_on_dask(fields, cluster):
     pd.testing.assert_frame_equal(there.fields, here.fields, atol=1e-3)
 
 
-def test_a_stored_run_is_whole_and_reads_new_fields(result, write, tmp_path):
+def test_a_stored_run_is_whole_and_reads_new_fields(fields, result, tmp_path):
     result.save(tmp_path)
     stored = load_run(tmp_path)
     pd.testing.assert_frame_equal(stored.fields, result.fields)
     assert np.array_equal(stored.field_picture(9), result.field_picture(9))
-    (image,), (value,) = write("99,99", 1)
+    image, value = fields.images[UNTYPED], typed_values(load(EXAMPLE))[UNTYPED]
     new = load([image, 255 - image, image.repeat(4, 0).repeat(4, 1), np.full((40, 90), 200)])
     table = stored.predict(new)
-    assert table.predicted.tolist() == [value.replace(",", ".")] * 3 + [""]
+    assert table.predicted.tolist() == [value] * 3 + [""]
     assert table.cause[3] == "blank"
     pd.testing.assert_frame_equal(table, result.predict(new))
     nothing = load([np.full((40, 90), 200), np.zeros((1, 1)), np.zeros((3, 200))])
