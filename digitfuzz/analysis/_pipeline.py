@@ -1,6 +1,7 @@
 """From examined digits, and what is believed of them, to a run. `run_pipeline` names every step."""
 
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ from .._statistics import (
     set_band_by_chances,
 )
 from ..datasets import DROP, Digits, answers_of, as_labels, class_of
-from ..membership import grade
+from ..membership import Placing, grade
 from ..preprocessing import Pictures
 from ..svm import hyperplanes_of
 from ._bulk import bulk_summary
@@ -34,7 +35,7 @@ from ._evidence import Examined, Seen, as_seen_by, deal
 from ._features import TRANSFORMER, FeatureExtractor
 from ._model import Calibration, Model, Readings, outlier_scores, parameters_of
 from ._run import Removed, Run
-from ._samples import detail_table, sample_table, score_table, with_blame, with_disputes
+from ._samples import Standing, detail_table, sample_table, score_table, with_blame, with_disputes
 from ._summary import LabelSummary
 from ._tables import split_summary
 from ._training import (
@@ -77,6 +78,8 @@ class _Read(NamedTuple):
     seen: Seen
     readings: Readings
     band: Band
+    placing: Placing
+    """Among the spheres of the class whose contest each digit's row shows."""
     membership: np.ndarray
     strays: tuple[np.ndarray, np.ndarray]
     settings: dict[str, Any]
@@ -110,8 +113,8 @@ def run_pipeline(
         readable = replace(readable, causes=pictures.causes[readable.rows])
         judgement = judge(model, read.readings, readable, believed, belief.classes, *read.strays)
         bulk = bulk_summary(model, read.readings, readable, believed, examined, belief)
-        scores = score_table(model, read.seen.X, read.readings, readable, believed, judgement, bulk)
-        scores.insert(5, "membership", read.membership.round(6).clip(1e-6))
+        standing = Standing(read.membership, read.placing.sphere, _styles(read, believed.best))
+        scores = score_table(model, read.readings, standing, readable, believed, judgement, bulk)
         samples = sample_table(digits, scores, model.classes, pictures.causes, kept.copies)
         samples = with_disputes(samples, labels["disputed"])
         if request.predictions is not None:
@@ -209,6 +212,14 @@ def _reported(kept: _Kept, classes: np.ndarray) -> np.ndarray:
     return np.where(given < 0, _codes(kept.believed.best, classes), given)
 
 
+def _styles(read: _Read, best: np.ndarray) -> np.ndarray:
+    """A digit is measured by the spheres of its label, but has a style of the class that it is."""
+    codes, styles = _codes(best, read.model.classes), read.placing.home.copy()
+    differs = (codes >= 0) & (codes != read.readings.outputs.labelled.own)
+    styles[differs] = read.model.styles.place(read.seen.X[differs], codes[differs]).home
+    return styles
+
+
 def _train(
     collection: Collection,
     examined: Examined,
@@ -223,12 +234,13 @@ def _train(
     reported, n = _reported(kept, classes), len(kept.readable.training)
 
     # Each fold's model learns the labels that would be best without any label of that fold.
-    final = _lesson(kept.believed.best[:n], kept.believed.p_best_wrong[:n], train, classes)
+    lesson = partial(_lesson, _codes(as_answers(train.labels), classes), train.counted, classes)
+    final = lesson(kept.believed.best[:n], kept.believed.p_best_wrong[:n])
     folds = deal(collection, train, final.codes, seed)
     of_examined = np.full(len(answers), -1)
     of_examined[kept.places[:n]] = folds.of
     lessons = [
-        _lesson(best[kept.places[:n]], p_wrong[kept.places[:n]], train, classes)
+        lesson(best[kept.places[:n]], p_wrong[kept.places[:n]])
         for best, p_wrong in labels_without(examined.evidence, answers, of_examined, runner.jobs)
     ]
     examined.evidence.forget()
@@ -264,7 +276,8 @@ def _train(
         readings = Readings.join([readings, read_test_digits(model, X[n:], reported[n:], runner)])
 
     codes = readings.outputs.labelled.own
-    membership = own_memberships(classifier, data, styles.place(X, codes).reach, codes)
+    placing = styles.place(X, codes)
+    membership = own_memberships(classifier, data, placing.reach, codes)
     settings = {
         "features": extractor.name,
         "folds": len(folds),
@@ -274,13 +287,19 @@ def _train(
     }
     strays = find_strays(calibration.scale, readings, readable, kept.neighbours)
     seen = Seen(kept.pictures, X)
-    return _Read(model, seen, readings, band, membership, strays, settings, classifier)
+    return _Read(model, seen, readings, band, placing, membership, strays, settings, classifier)
 
 
-def _lesson(best: np.ndarray, p_wrong: np.ndarray, train: Readable, classes: np.ndarray) -> Lesson:
+def _lesson(
+    given: np.ndarray,
+    counted: np.ndarray,
+    classes: np.ndarray,
+    best: np.ndarray,
+    p_wrong: np.ndarray,
+) -> Lesson:
     """A class that the best labels all but empty keeps its given ones, so that it can be learnt."""
-    codes, given = _codes(best, classes), _codes(as_answers(train.labels), classes)
-    sizes = np.bincount(codes[train.counted & (codes >= 0)], minlength=len(classes))
+    codes = _codes(best, classes)
+    sizes = np.bincount(codes[counted & (codes >= 0)], minlength=len(classes))
     is_kept = (given >= 0) & (sizes[given] < FEWEST_DIGITS) & (codes != given)
     weights = np.where(is_kept, 1, 1 - np.nan_to_num(p_wrong)).clip(_LEAST_WEIGHT)
     return Lesson(np.where(is_kept, given, codes), weights)
@@ -326,13 +345,14 @@ def _stand_in(examined: Examined, kept: _Kept, request: Request, runner: Runner)
     outlying = outlier_scores(model.calibration.scale, readings, causes)
     p_misread = model.calibration.p_misread(readings, outlying)
     band = set_band_by_chances(request.band, read.centre, read.spread, p_misread, model.zero_width)
-    reach = model.styles.place(seen.X, readings.outputs.labelled.own).reach
+    placing = model.styles.place(seen.X, readings.outputs.labelled.own)
     return _Read(
         replace(model, zero_width=band.zero_width),
         seen,
         readings,
         band,
-        grade(reach, reference.settings.get("membership__lambda1", 0)),
+        placing,
+        grade(placing.reach, reference.settings.get("membership__lambda1", 0)),
         (np.zeros(len(readable), bool), np.zeros(len(readable))),
         reference.settings,
         reference=asdict(examined.fit or reference.fit_to_features(seen.X, causes)),

@@ -1,6 +1,6 @@
 """The table with a row a digit: its scores, its verdict, and the reason in words."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,10 +9,20 @@ from .._checks import InputError
 from .._statistics import decision_values
 from ..datasets import DROP, Digits, class_of
 from ..preprocessing import BLANK, CAUSES, SEVERAL
-from ._collection import Readable, as_answers, label_texts
+from ._collection import Readable, label_texts
 from ._model import Model, Readings, class_column, text_column
 from ._summary import BulkSummary
 from ._verdicts import Believed, Judgement
+
+
+class Standing(NamedTuple):
+    """Where each readable digit lies among the spheres."""
+
+    membership: np.ndarray
+    sphere: np.ndarray
+    """The one that gives it."""
+    style: np.ndarray
+    """The nearest of its best label's."""
 
 
 def why_unreadable(digits: Digits, id: str) -> str:
@@ -22,19 +32,15 @@ def why_unreadable(digits: Digits, id: str) -> str:
 
 def score_table(
     model: Model,
-    X: np.ndarray,
     readings: Readings,
+    standing: Standing,
     readable: Readable,
     believed: Believed,
     judgement: Judgement,
     bulk: BulkSummary,
 ) -> pd.DataFrame:
-    """Return the columns that only readable digits have, but for the membership."""
+    """Return the columns that only readable digits have."""
     classes, names, own = model.classes, model.classes.astype(str), readings.outputs.labelled
-    # A digit is measured by the spheres of its label, but has a style of the class that it is.
-    best = pd.Index(as_answers(names)).get_indexer(believed.best)
-    placing, differs = model.styles.place(X, own.own), (best >= 0) & (best != own.own)
-    placing.home[differs] = model.styles.place(X[differs], best[differs]).home
     table = pd.DataFrame(
         {
             "predicted": class_column(names[readings.outputs.predicted.own], classes),
@@ -42,14 +48,15 @@ def score_table(
             "centre": own.centre.round(6),
             "spread": own.spread.round(6),
             "decision": decision_values(own.centre, own.spread, model.zero_width),
-            "sphere": pd.array(placing.sphere, "Int64"),
+            "membership": standing.membership.round(6).clip(1e-6),
+            "sphere": pd.array(standing.sphere, "Int64"),
             "suspicion": judgement.suspicion.round(6),
             "verdict": judgement.verdict,
             "reason": np.where(readable.labels == "", "read clearly as ", "clearly ")
             + names[own.own],
             "p_wrong_label": judgement.p_wrong_label.round(6),
             "p_misread": judgement.p_misread.round(6),
-            "style": pd.array(placing.home, "Int64"),
+            "style": pd.array(standing.style, "Int64"),
             "second_opinion": class_column(believed.second_opinion, classes),
             "best": class_column(believed.best, classes),
             "p_best_wrong": believed.p_best_wrong.round(6),
