@@ -5,13 +5,12 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass
-from functools import partial
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from . import __version__
 from ._checks import InputError, check_number
-from ._threads import one_thread
+from ._threads import on_threads, one_thread
 
 if TYPE_CHECKING:  # joblib and rich are imported when tasks run, so that `predict` does not wait
     from rich.progress import Progress
@@ -33,12 +32,19 @@ class Runner:
     ) -> list[Any]:
         """Return `function(*task)` for each task, in order."""
         from joblib import Parallel, delayed
+        from joblib.parallel import get_active_backend
 
-        as_they_come = partial(Parallel, self.jobs, return_as="generator", batch_size=1)
-        try:  # "prefer" leaves the choice to an enclosing parallel_config, such as Dask's
-            parallel = as_they_come(prefer="threads")
-        except ValueError:  # its backend, such as "multiprocessing", cannot give results singly
-            parallel = as_they_come(backend="threading")
+        backend = get_active_backend(prefer="threads")[0]  # unless a parallel_config names another
+        if getattr(backend, "uses_threads", False) or not backend.supports_return_generator:
+            bar = self.progress.add_task(title, total=total)
+
+            def here(task: tuple) -> Any:
+                result = _alone(function, task, remote=False)
+                self.progress.advance(bar)
+                return result
+
+            return on_threads(here, tasks, self.jobs)
+        parallel = Parallel(self.jobs, return_as="generator", batch_size=1)
         results = parallel(delayed(_alone)(function, task, self.remote) for task in tasks)
         if self.remote:
             results = map(deepcopy, results)  # to align them; see _alone

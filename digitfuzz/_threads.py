@@ -2,8 +2,7 @@
 
 import sys
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
@@ -11,9 +10,9 @@ from typing import Any
 from threadpoolctl import ThreadpoolController
 
 
-def on_threads(work: Callable[[Any], Any], items: Sequence[Any], jobs: int | None) -> list[Any]:
+def on_threads(work: Callable[[Any], Any], items: Iterable[Any], jobs: int | None) -> list[Any]:
     """Return `work` of each item, in order. It is done here even under Dask."""
-    if len(items) <= 1:
+    if isinstance(items, Sized) and len(items) <= 1:
         return [work(item) for item in items]
     from joblib import cpu_count, effective_n_jobs  # slow to import
 
@@ -31,29 +30,39 @@ def in_parts(work: Callable[[slice], object], length: int, most: int) -> None:
     libraries = _libraries("blas", len(sys.modules)).lib_controllers if count > 1 else []
     if (threads := max((library.num_threads for library in libraries), default=1)) > 1:
         with _blas_limit:
-            _shared_out(work, parts, threads)
+            _shared_out(work, parts, min(threads, count))
     else:
         for part in parts:
             work(part)
 
 
-def _shared_out(work: Callable[[Any], Any], items: Sequence[Any], threads: int) -> list[Any]:
-    """The caller works too, since a further thread is slow to start and keeps what it frees."""
-    results, left = [None] * len(items), iter(range(len(items)))
+def _shared_out(work: Callable[[Any], Any], items: Iterable[Any], threads: int) -> list[Any]:
+    """The caller works too. In a pool each thread keeps what it frees, which adds a tenth."""
+    results: dict[int, Any] = {}
+    errors: list[BaseException] = []
+    left, taking = enumerate(items), threading.Lock()
+
+    def take() -> tuple[int, Any] | None:
+        with taking:
+            return None if errors else next(left, None)
 
     def take_turns() -> None:
         try:
-            for k in left:
-                results[k] = work(items[k])
-        finally:
-            list(left)  # after an error or Ctrl-C, nothing is left for the others
+            for k, item in iter(take, None):
+                results[k] = work(item)
+        except BaseException as error:
+            errors.append(error)
 
-    with ThreadPoolExecutor(threads) as pool:
-        others = [pool.submit(take_turns) for _ in range(min(threads, len(items)) - 1)]
-        take_turns()
-        for other in others:
-            other.result()
-    return results
+    # Daemons, so that neither an error nor Ctrl-C waits for a long task.
+    others = [threading.Thread(target=take_turns, daemon=True) for _ in range(threads - 1)]
+    for other in others:
+        other.start()
+    take_turns()
+    while others and not errors:
+        others.pop().join()
+    if errors:
+        raise errors[0]
+    return [results[k] for k in range(len(results))]
 
 
 class _BlasLimit:

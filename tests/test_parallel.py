@@ -1,5 +1,6 @@
 import sys
 import threading
+from itertools import count
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from digitfuzz._parallel import running
 from digitfuzz._solvers import Kernel, expand
-from digitfuzz._threads import in_parts
+from digitfuzz._threads import in_parts, on_threads
 
 
 def blas_threads():
@@ -99,3 +100,16 @@ def test_another_version_of_a_library_only_warns(cluster, monkeypatch):
         running(1, cluster.scheduler_address, False),
     ):
         pass
+
+
+def test_an_error_on_any_thread_is_raised_and_ends_the_work():
+    started = []
+
+    def work(k):
+        started.append(k)
+        return 1 / (k - 3)
+
+    assert on_threads(abs, (-k for k in range(50)), 2) == list(range(50))
+    with pytest.raises(ZeroDivisionError):
+        on_threads(work, count(), 2)
+    assert 3 in started
