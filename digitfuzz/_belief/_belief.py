@@ -13,6 +13,9 @@ from ._rounds import Inferred, infer
 from ._weights import default_weights
 
 IN_DOUBT = 0.1  # the chance of a wrong best label above which a person should look
+# Of another class's chance over the label's, to replace it. In trials that spared a quarter of the
+# right labels that would have been changed, and left no more wrong.
+_LEAD = 0.25
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,7 @@ class Belief:
     p: np.ndarray
     """What a row lacks of 1 is the chance of a class that nobody has named."""
     best: np.ndarray
-    """The answer, or else the likeliest class; "" while there is none."""
+    """The answer; else the label, unless another class is clearly likelier; or "" for none."""
     p_best_wrong: np.ndarray
     """For an answer it is 0, unless that is likelier a slip than not."""
     p_wrong_label: np.ndarray
@@ -67,7 +70,7 @@ def believe(evidence: Evidence, answers: np.ndarray) -> Belief:
     rows, answered, answer = np.arange(len(p)), answers != "", numbered(answers, classes)
     trusted = answered & ((answers == DROP) | (p[rows, answer] > 0.5))
     p[trusted] = np.eye(p.shape[1])[answer[trusted]]
-    best, p_best_wrong = _best(p, classes, answers)
+    best, p_best_wrong = _best(p, classes, given, answers)
     p_wrong_label = np.where(answered, answers != given, 1 - p[rows, numbered(given, classes)])
     p_wrong_label = np.where(given != "", p_wrong_label.clip(0), np.nan)
     counts = bool(known.has_reference.any())
@@ -88,7 +91,8 @@ def labels_without(
         given, told = (np.where(folds == fold, "", one) for one in (evidence.given, answers))
         known = _of_training(evidence, given, told)
         classes = np.union1d(known.classes, told[told != ""])
-        best, p_best_wrong = _best(_inferred(known, classes, best_only=True).p, classes, told)
+        p = _inferred(known, classes, best_only=True).p
+        best, p_best_wrong = _best(p, classes, given, told)
         return best, p_best_wrong * (told == "")
 
     return on_threads(without, range(folds.max() + 1), jobs)
@@ -111,8 +115,11 @@ def _inferred(known: Known, classes: np.ndarray, best_only: bool = False) -> Inf
         return Inferred(p, end.value.leeway)
 
 
-def _best(p: np.ndarray, classes: np.ndarray, answers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _best(
+    p: np.ndarray, classes: np.ndarray, given: np.ndarray, answers: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     if not len(classes):
         return answers, np.ones(len(p))
-    best = np.where(answers != "", numbered(answers, classes), p[:, :-1].argmax(axis=1))
+    likeliest = np.argmax(p[:, :-1] + _LEAD * (given[:, None] == classes), axis=1)
+    best = np.where(answers != "", numbered(answers, classes), likeliest)
     return classes[best], (1 - p[np.arange(len(p)), best]).clip(0)

@@ -63,10 +63,9 @@ def judge(
     stray = stray | is_of_no_class | (best == DROP)
     p_wrong_label = np.minimum(believed.p_wrong_label, np.where(best == label, 0.5, 1))
     p_wrong_label[digits.reviewed] = 0
-    is_guess = (outlying > 0.5) & (believed.p_best_wrong > IN_DOUBT)  # it looks like no class
     verdicts = {
         "clear": digits.reviewed,
-        "mislabelled": has_label & (best != label) & (best != DROP) & ~is_guess,
+        "mislabelled": has_label & (best != label) & (best != DROP),
         "outlier": (outlying > 0.5) | stray,
         "ambiguous": in_doubt | hard_ink | is_doubtful(readings.outputs, model.zero_width),
     }
