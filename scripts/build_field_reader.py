@@ -242,7 +242,8 @@ def write(skeletons: Skeletons, count: int, width: float, rng: Generator) -> tup
     text += "." * (rng.random() < 0.12) + mark(AFTER)
     gap = rng.choice([0.03, 0.12, 0.25, 0.5, 0.9], p=[0.3, 0.33, 0.23, 0.1, 0.04])
     unruly, joined = rng.choice([0, 0.15], p=[0.75, 0.25]), rng.choice([0.03, 0.4], p=[0.8, 0.2])
-    x, parts, places = 0.0, [], []
+    x, parts = 0.0, []
+    places: list[float] = []
     for sign in text:
         points, is_digit = shape(sign, skeletons, unruly, rng) * [width, 1], sign.isdigit()
         if (unruly or sign == "?") and rng.random() < 0.4:  # a heavier stroke than its neighbours'
@@ -423,7 +424,7 @@ def train(
     batches = np.array_split(order, len(order) // 32)
     for done, rows in enumerate(batches):
         rate = RATE * min(1 - done / len(batches), done / 50)
-        found = (examples(*fields[row], rng.choice(errors), rng) for row in rows)
+        found = (examples(*fields[int(row)], rng.choice(errors), rng) for row in rows)
         by_field, wanted = zip(*found, strict=True)
         X, targets = np.vstack(by_field), np.vstack(wanted)
         X *= (rng.random(X.shape, np.float32) >= HIDE) / np.float32(1 - HIDE)

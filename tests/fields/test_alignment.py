@@ -7,8 +7,18 @@ import pytest
 from hypothesis import given, strategies as st
 
 from digitfuzz._fields._alignment import _GAPS, Numbers, Windows, sum_paths
+from digitfuzz._fields._marks import fit_habits, ink_in_slots
 from digitfuzz._fields._network import Learner, forward
-from digitfuzz._fields._values import AFTER, BEFORE, LEADING_POINT, marks_of, parse, slip, spell
+from digitfuzz._fields._values import (
+    AFTER,
+    BEFORE,
+    KINDS,
+    LEADING_POINT,
+    marks_of,
+    parse,
+    slip,
+    spell,
+)
 
 
 @pytest.fixture
@@ -57,6 +67,16 @@ def test_a_value_with_no_room_has_no_weight_and_teaches_nothing():
     windows = Windows(np.ones((5, 10)), np.zeros(5, int), np.ones(1))
     paths = sum_paths(windows, Numbers(np.ones((3, 10)), np.ones(4)).only((1, 2, 3)))
     assert paths.log_weight == -np.inf and not paths.shown.any()
+
+
+def test_a_digit_that_may_be_a_slash_is_unexplained_however_many_ones_look_so():
+    def ink(slash):
+        scores, at = np.full((30, 10 + len(KINDS)), -20.0), np.array([5, 15, 25])
+        scores[at, 1], scores[15, 10 + KINDS.index("/")] = 10, slash
+        return ink_in_slots(scores, at)
+
+    habits = fit_habits([(ink(0), "111")] * 30)
+    assert [(habits.oddness(ink(s)) > habits.odd_from).any() for s in (-20, -1)] == [False, True]
 
 
 def test_the_network_learns_what_no_single_layer_can():

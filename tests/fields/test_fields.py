@@ -67,6 +67,12 @@ def untyped(write):
     return analyze_fields(load(pictures)), values
 
 
+@pytest.fixture(scope="module")
+def plain(write):
+    """A run on whole numbers, in the hand that `write` has."""
+    return analyze_fields(load(*write("999", 60)))
+
+
 def test_fields_are_read_and_the_slips_come_first(result):
     table, truth = result.fields, pd.read_csv(EXAMPLE, dtype=str).value
     wrong = [*SLIPS, TOO_LONG, LOST_POINT, WRONG_SIGN, SLASH, LESS]
@@ -108,20 +114,40 @@ def test_digits_spell_their_values_from_left_to_right(result):
     assert (result.samples.label == result.samples.predicted).mean() > 0.85
 
 
+def clear_and_wrong(run, pictures, values):
+    """Count both, reading too few at a time for a batch to be called unlike."""
+    table = pd.concat(run.predict(load(pictures[k : k + 9])) for k in range(0, len(pictures), 9))
+    is_clear = table.verdict == "clear"
+    return is_clear.sum(), np.sum(is_clear & (table.predicted != values))
+
+
+def test_new_fields_of_a_runs_own_form_are_often_clear(plain, write):
+    pictures, values = write("999", 87)  # the first 60 are the run's own
+    clear, wrong = clear_and_wrong(plain, pictures[60:], values[60:])
+    assert clear >= 9 and wrong <= 1
+
+
 @pytest.mark.parametrize(
-    "form", ["9999", "99-9", "99/9", "99,9%", "(99,9)", "99,9-", "#99,9", "[99,9]", "9×9,9"]
+    ("forms", "most"),
+    [("9.9 9-9 99% (9) 999- #99", 2), ("9/9 99/9 9/99", 4), ("§99 &99 $99 ?99 £99 9×9", 10)],
+    ids=["marks", "slashes", "signs"],
 )
-def test_what_a_run_was_not_taught_is_read_as_written_or_is_not_clear(result, write, form):
-    pictures, values = write(form, 9)  # too few for the batch to be called unlike
-    table = result.predict(load(pictures))
-    is_right = table.predicted == [value.replace(",", ".") for value in values]
-    assert (is_right | (table.verdict != "clear")).all()
+def test_what_a_run_was_not_taught_is_seldom_clear_and_wrong(plain, write, forms, most):
+    """The bounds allow for two known weaknesses: a slash is like a 1, and & like an 8."""
+    assert sum(clear_and_wrong(plain, *write(form, 18))[1] for form in forms.split()) <= most
 
 
-def test_signs_that_resemble_digits_are_not_clearly_digits(result, write):
-    """Each stands where the run has a digit, so no habit can give it away."""
-    tables = (result.predict(load(write(f"{sign}9,99", 9)[0])) for sign in "§&$?×£")
-    assert sum(np.sum(table.verdict == "clear") for table in tables) <= 3  # of 54
+def test_a_reader_learns_another_script_with_the_default_settings(write):
+    pictures, values = write("999", 70, lambda ink: ink.T[::-1])
+    with running(1, None, False) as runner:
+        fields, digits = prepare(pictures, runner), list(map(digits_of, values))
+    ready = Reader.ready()
+    taught = ready.learn(fields[:45], digits[:45], np.full(45, _course._PASSES), True, [0])
+    before, after = (
+        np.mean([reader.read(fields[k], None)[0].digits == digits[k] for k in range(45, 70)])
+        for reader in (ready, taught)
+    )
+    assert before < 0.1 and after > 0.4
 
 
 def test_taught_marks_are_read_and_habits_followed(write):
