@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, FigureBase
 from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
 
 from .._checks import InputError, check_number, counted
 from ..analysis import Analysis, Explanation
@@ -25,9 +26,9 @@ from ._galleries import (
     is_misread,
     typical_first,
 )
-from ._review import draw_review, panels_of
+from ._review import BAND, ERROR, LINES, SHARE, panels_of, percent
 from ._scored import scored, verb_of
-from ._style import PlainFigure, literal, styled, whole_figure
+from ._style import PlainFigure, colour, ink, literal, styled, whole_figure
 from ._text import fit
 
 _BESIDE, _AROUND = 2.3, 0.6  # inches: a gallery's least width among others; its name and the key
@@ -140,9 +141,23 @@ def plot_review(
     ax, figure : Axes, or Figure or SubFigure, optional
         Axes get one panel: that of the test digits, if there are any.
     """
-    panels = panels_of(result)[-1 if ax else 0 :]
-    canvas = Plot(ax or figure, reflow=len(panels) == 1)
-    return canvas.finish(draw_review(canvas, panels))
+    panels, is_own = panels_of(result)[-1 if ax else 0 :], not (ax or figure)
+    figure = PlainFigure((WIDTH, 2.8), "constrained") if is_own else figure
+    row: Any = figure.subplots(1, len(panels), sharey=True, squeeze=False)[0] if figure else [ax]
+    for (title, shares, curves, band), axes in zip(panels, row, strict=True):
+        for (name, errors), (k, width) in zip(curves.items(), LINES, strict=False):
+            axes.step(shares, errors, where="post", label=name, color=colour(k), linewidth=width)
+        if band is not None:
+            axes.axvline(band, color=ink(), linestyle=":", label=BAND)
+        axes.set(xlim=(0, shares[-1] or 1), xlabel=SHARE)
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+            axis.set_major_formatter(lambda share, _: percent(share))
+        if is_own or len(panels) > 1:
+            axes.set_title(title, size="medium")
+    row[0].set(ylim=(0, max(row[0].get_ylim()[1], 0.001)), ylabel=ERROR)
+    row[-1].legend(loc="best")
+    return whole_figure(row[0])
 
 
 @styled

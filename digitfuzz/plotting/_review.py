@@ -7,9 +7,10 @@ import numpy as np
 from ..analysis import Analysis, payoffs
 from ._canvas import MARGIN, Canvas
 
-_LINES = ((1, 3.0), (0, 1.5), (2, 0.6))  # colours and widths: the band often lies under the margin
+SHARE, ERROR, BAND = "Share of digits reviewed", "Error among the rest", "This run's band"
+LINES = ((1, 3.0), (0, 1.5), (2, 0.6))  # colours and widths: the band often lies under the margin
 _TITLES = {"train": "Training digits, read by models trained without them", "test": "Test digits"}
-_LEFT, _TOP, _HEIGHT, _KEY = 0.55, 0.55, 3.0, 2.2  # inches; the last is an entry's width
+_LEFT, _TOP, _BOTTOM, _KEY = 0.55, 0.55, 2.4, 2.2  # inches; the last is an entry's width
 
 
 class Panel(NamedTuple):
@@ -40,32 +41,29 @@ def panels_of(result: Analysis) -> list[Panel]:
 
 def draw_review(canvas: Canvas, panels: list[Panel]) -> float:
     """Draw the panels side by side, on one scale, over their key. Return the y below that."""
-    names, across = list(panels[0].curves), max(int(canvas.width / _KEY), 1)
-    bottom = min(canvas.height, _HEIGHT) - 0.45 - 0.15 * -(-len(names) // across)
     errors = _ticks(max(curve.max() for panel in panels for curve in panel.curves.values()))
-    height = (bottom - _TOP) / errors[-1]
+    height = (_BOTTOM - _TOP) / errors[-1]
     for k, (title, shares, curves, band) in enumerate(panels):
         left, ticks = _LEFT + k * canvas.width / len(panels), _ticks(shares[-1])
         right = left + canvas.width / len(panels) - _LEFT - 2 * MARGIN
         width = (right - left) / ticks[-1]
-        if canvas.is_own or len(panels) > 1:
-            canvas.text(left - 0.4, MARGIN, title)
-        canvas.text(left - 0.4, MARGIN + 0.17, "Error among the rest", 7)
-        canvas.text((left + right) / 2, bottom + 0.22, "Share of digits reviewed", 7, ha="center")
-        for error, y in zip(errors, bottom - height * errors, strict=True):
+        canvas.text(left - 0.4, MARGIN, title)
+        canvas.text(left - 0.4, MARGIN + 0.17, ERROR, 7)
+        canvas.text((left + right) / 2, _BOTTOM + 0.22, SHARE, 7, ha="center")
+        for error, y in zip(errors, _BOTTOM - height * errors, strict=True):
             canvas.line([(left, y), (right, y)], "#dddddd", 0.4)
-            canvas.text(left - 0.04, y - 0.04, f"{100 * error:g}%", 7, ha="right")
+            canvas.text(left - 0.04, y - 0.04, percent(error), 7, ha="right")
         for share in ticks:
-            canvas.text(left + width * share, bottom + 0.06, f"{100 * share:g}%", 7, ha="center")
+            canvas.text(left + width * share, _BOTTOM + 0.06, percent(share), 7, ha="center")
         if band is not None:
             x, side = left + width * band, "left" if band < ticks[-1] / 2 else "right"
-            canvas.line([(x, _TOP), (x, bottom)], "#999999", 0.6)
-            canvas.text(x, _TOP + 0.03, " This run's band ", 7, ha=side, faint=True)
-        for curve, (colour, thick) in zip(curves.values(), _LINES, strict=False):
-            steps = left + width * shares.repeat(2)[1:], bottom - height * curve.repeat(2)[:-1]
+            canvas.line([(x, _TOP), (x, _BOTTOM)], "#999999", 0.6)
+            canvas.text(x, _TOP + 0.03, f" {BAND} ", 7, ha=side, faint=True)
+        for curve, (colour, thick) in zip(curves.values(), LINES, strict=False):
+            steps = left + width * shares.repeat(2)[1:], _BOTTOM - height * curve.repeat(2)[:-1]
             canvas.line(np.transpose(steps), canvas.colours[colour], thick)
-    for k, (name, (colour, thick)) in enumerate(zip(names, _LINES, strict=False)):
-        x, y = _LEFT + _KEY * (k % across), bottom + 0.45 + 0.15 * (k // across)
+    for k, (name, (colour, thick)) in enumerate(zip(panels[0].curves, LINES, strict=False)):
+        x, y = _LEFT + _KEY * k, _BOTTOM + 0.45
         canvas.line([(x, y + 0.04), (x + 0.25, y + 0.04)], canvas.colours[colour], thick)
         canvas.text(x + 0.32, y, name, 7)
     return y + 0.1
@@ -77,3 +75,8 @@ def _ticks(most: float) -> np.ndarray:
     steps = np.array([1, 2, 5, 10]) * 10 ** np.floor(np.log10(most / 5))
     step = steps[steps >= most / 5][0]
     return step * np.arange(np.ceil(most / step - 0.02) + 1)
+
+
+def percent(share: float) -> str:
+    """Label a tick."""
+    return f"{100 * share:g}%"

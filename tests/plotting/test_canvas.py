@@ -100,7 +100,6 @@ def test_both_painters_put_the_same_ink_in_the_same_places(awkward, tmp_path):
     why = result.explain(*result.pairs[["first", "second"]].iloc[0])
     figures = {
         "gallery": plotting.plot_gallery(result),
-        "review": plotting.plot_review(result),
         "explanation": plotting.plot_explanation(why),
     }
     for name, figure in figures.items():

@@ -29,7 +29,6 @@ from digitfuzz.plotting import (
 )
 from digitfuzz.plotting._canvas import framed
 from digitfuzz.plotting._figure import Thumbnails
-from digitfuzz.plotting._review import panels_of
 from digitfuzz.plotting._text import fit_id
 from digitfuzz.preprocessing import DigitNormalizer, GradientFeatures
 
@@ -113,8 +112,8 @@ def test_a_page_is_filled_and_never_overrun(result, n, prefix):
 
 
 def test_the_review_curve_passes_through_what_the_summary_reports(result):
-    ((_, share, curves, _),) = panels_of(result)
-    train, error = result.summary["train"], next(iter(curves.values()))
+    share, error = plot_review(result).axes[0].lines[0].get_data()
+    train = result.summary["train"]
     assert error[0] == train["error"]
     assert error[np.searchsorted(share, train["band_share"])] == train["error_outside_band"]
 
@@ -267,7 +266,7 @@ def test_everything_is_drawn_though_labels_are_missing(sample, known, tmp_path):
     assert all(map(thumbnails, figures)) and not ids(plot_gallery(result, ids=False), result)
     assert sorted(rows_drawn(figures[-1], result)) == list(range(30))
     assert "labelled" not in " ".join(map(words, figures[:2])).lower().replace("mislabelled", "")
-    error = next(iter(panels_of(result)[0].curves.values()))[0]
+    error = plot_review(result).axes[0].lines[0].get_ydata()[0]
     assert known != "none" or error == pytest.approx(result.samples.p_best_wrong.mean())
 
 
