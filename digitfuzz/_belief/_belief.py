@@ -13,9 +13,9 @@ from ._rounds import Inferred, infer
 from ._weights import default_weights
 
 IN_DOUBT = 0.1  # the chance of a wrong best label above which a person should look
-# Of another class's chance over the label's, to replace it. In trials that spared a quarter of the
-# right labels that would have been changed, and left no more wrong.
-_LEAD = 0.25
+# Where all but this share of labels seem right, another class must lead a label by so much chance
+# to replace it. In trials that spared a quarter of the right labels that would have been changed.
+_CLEAN, _LEAD = 0.02, 0.25
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Belief:
     p: np.ndarray
     """What a row lacks of 1 is the chance of a class that nobody has named."""
     best: np.ndarray
-    """The answer; else the label, unless another class is clearly likelier; or "" for none."""
+    """The answer; else the likeliest class, or a label that is nearly so; or "" for none."""
     p_best_wrong: np.ndarray
     """For an answer it is 0, unless that is likelier a slip than not."""
     p_wrong_label: np.ndarray
@@ -70,7 +70,7 @@ def believe(evidence: Evidence, answers: np.ndarray) -> Belief:
     rows, answered, answer = np.arange(len(p)), answers != "", numbered(answers, classes)
     trusted = answered & ((answers == DROP) | (p[rows, answer] > 0.5))
     p[trusted] = np.eye(p.shape[1])[answer[trusted]]
-    best, p_best_wrong = _best(p, classes, given, answers)
+    best, p_best_wrong = _best(known, p, classes, given, answers)
     p_wrong_label = np.where(answered, answers != given, 1 - p[rows, numbered(given, classes)])
     p_wrong_label = np.where(given != "", p_wrong_label.clip(0), np.nan)
     counts = bool(known.has_reference.any())
@@ -92,7 +92,7 @@ def labels_without(
         known = _of_training(evidence, given, told)
         classes = np.union1d(known.classes, told[told != ""])
         p = _inferred(known, classes, best_only=True).p
-        best, p_best_wrong = _best(p, classes, given, told)
+        best, p_best_wrong = _best(known, p, classes, given, told)
         return best, p_best_wrong * (told == "")
 
     return on_threads(without, range(folds.max() + 1), jobs)
@@ -116,10 +116,12 @@ def _inferred(known: Known, classes: np.ndarray, best_only: bool = False) -> Inf
 
 
 def _best(
-    p: np.ndarray, classes: np.ndarray, given: np.ndarray, answers: np.ndarray
+    known: Known, p: np.ndarray, classes: np.ndarray, given: np.ndarray, answers: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     if not len(classes):
         return answers, np.ones(len(p))
-    likeliest = np.argmax(p[:, :-1] + _LEAD * (given[:, None] == classes), axis=1)
+    label = given[:, None] == classes
+    is_clean = known.mean(1 - np.vecdot(p[:, :-1], label), given != "") < _CLEAN
+    likeliest = np.argmax(p[:, :-1] + _LEAD * (label & is_clean[:, None]), axis=1)
     best = np.where(answers != "", numbered(answers, classes), likeliest)
     return classes[best], (1 - p[np.arange(len(p)), best]).clip(0)

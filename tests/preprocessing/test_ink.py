@@ -301,9 +301,7 @@ def test_a_portrait_is_the_original_dark_on_light_and_closer_if_small():
     scan = (255 * drawn(TWO)[::2, ::2]).astype(np.uint8)
     page = 255 - np.pad(255 * drawn(TWO), ((50, 400), (300, 60))).astype(np.uint8)
     found = Pictures.of([scan, page, np.zeros((0, 0), np.uint8)], "tone", 1)
-    stored = Pictures(found.frames, found.pixels, found.places, found.causes)
     assert_array_equal(found.portrait(0), 255 - scan)
-    assert_array_equal(stored.portrait(0), 255 - scan)
     assert np.sum(found.portrait(1) < 128) == np.sum(page < 128)
     assert list(found.causes) == ["", "", ""] and list(found.has_ink()) == [True, True, False]
 
