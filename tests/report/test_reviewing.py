@@ -281,6 +281,6 @@ def test_a_refused_history_stops_nothing(page, forms):
 def test_an_offline_page_asks_for_nothing(page, forms):
     wanted = []
     page.on("request", lambda request: wanted.append(request.url.split(":")[0]))
-    visit(page, forms.url, view="digits", digit="w0/4/0.png")
+    visit(page, forms.url, view="digits", digit="w0/7/planted-0.png")
     press(page, "d")
     assert set(wanted) <= {"file", "data"} and marks(page) == ["dropped"]

@@ -84,6 +84,7 @@ def test_the_datas_label_is_not_shown_as_kept_where_the_run_has_another(page, fo
     run = server.session.run  # as if it had been analysed when somebody's answer was 9
     run.samples.loc[run.find(id), "label"] = 9
     visit(page, server.url, view="digits", q=id)
+    page.wait_for_selector(".card .mark")  # the decisions come after the page
     assert marks(page) == ["now 4"]
 
 
