@@ -28,7 +28,7 @@ def main(argv: list[str] | None = None) -> None:
         style = {"color": PALETTE[k], "hatch": hatch, "ec": "white", "lw": 0, "alpha": 0.85}
         heaps.hist(across[digits.label == label], bins, label=f"labelled {label}", **style)
     heaps.axvspan(-edge, edge, color="#e4e4e4", linewidth=0, zorder=0)
-    heaps.set(xlim=(-reach, reach), ylim=(0, 1.3 * heaps.get_ylim()[1]), xticks=[], ylabel="Digits")
+    heaps.set(xlim=(-reach, reach), ylim=(0, 1.5 * heaps.get_ylim()[1]), xticks=[], ylabel="Digits")
     top = {"ha": "center", "va": "top", "transform": heaps.get_xaxis_transform()}
     heaps.axvline(0, 0, 0.5, color="black", linestyle=":", linewidth=0.8)
     heaps.text(0, 0.98, "The fuzzy\nband", size=10, weight="bold", **top)
