@@ -141,17 +141,18 @@ def test_a_run_of_an_earlier_format_can_be_reviewed(version):
     assert np.mean(labels.best[run.readable.id].to_numpy() == run.readable.label) > 0.85
 
 
-def test_a_stored_run_of_fields_still_opens_whole_and_reads_alike(tmp_path):
-    """It finds lines and marks by the bundled network, which therefore may not change."""
-    run = load_run(STORED / "format-3-fields")
+@pytest.mark.parametrize(("name", "alike"), [("format-3-fields", 0.7), ("format-4-fields", 1)])
+def test_a_stored_run_of_fields_still_opens_whole_and_reads_alike(tmp_path, name, alike):
+    """It finds lines and marks by the bundled networks, which therefore may not change."""
+    run = load_run(STORED / name)
     texts = {"dtype": {"value": str, "reading": str, "predicted": str}}
-    expected = pd.read_csv(STORED / "format-3-fields-predictions.csv", **texts)
+    expected = pd.read_csv(STORED / f"{name}-predictions.csv", **texts)
     found = run.predict(load(ROOT / "data/fields/fields.csv").subset(slice(80, None)))
     assert found.predicted.tolist() == expected.predicted.tolist()
-    assert np.mean(found.verdict == expected.verdict) >= 0.7  # `clear` has become stricter
+    assert np.mean(found.verdict == expected.verdict) >= alike  # format 4's `clear` is stricter
     assert_allclose(found.p_misread, expected.p_misread, atol=2e-3)
     # A sphere's doubtful digits are now those in the band alone.
-    saved_over_itself("format-3-fields", tmp_path, usecols=lambda name: name != "doubtful", **texts)
+    saved_over_itself(name, tmp_path, usecols=lambda column: column != "doubtful", **texts)
 
 
 def test_an_unknown_recipe_is_named(demo, tmp_path):
