@@ -48,10 +48,11 @@ class Kernel:
     def _fill(
         self, X: np.ndarray, Y: np.ndarray, norms: np.ndarray, out: np.ndarray, part: slice
     ) -> None:
-        values = np.matmul(X, Y[part].T, out=out[:, part])
+        # BLAS is slower at writing into part of a wide array than a copy is.
+        values = np.matmul(X, Y[part].T, out=out if part == slice(0, len(Y)) else None)
         # A single row is not worth starting numba for.
         if self.form == "rbf" and values.dtype == np.float32 and len(X) > 1:
-            _gaussian(out, part.start, squared_norms(X), norms[part], np.float32(self.gamma))
+            _gaussian(values, squared_norms(X), norms[part], np.float32(self.gamma))
         elif self.form == "rbf":
             values -= norms[part] / 2
             values -= squared_norms(X)[:, None] / 2
@@ -62,13 +63,15 @@ class Kernel:
         elif self.form != "linear":
             squash = np.tanh if self.form == "sigmoid" else sigmoid_like
             values[:] = squash(self.gamma * values + self.coef0)
+        if values is not out:
+            out[:, part] = values
 
 
 @compiled
 def _gaussian(
-    dots: np.ndarray, first: int, row_norms: np.ndarray, norms: np.ndarray, gamma: np.float32
+    dots: np.ndarray, row_norms: np.ndarray, norms: np.ndarray, gamma: np.float32
 ) -> None:
-    """Turn float32 inner products into RBF values, in the columns from `first` on.
+    """Turn float32 inner products into RBF values, in place.
 
     It makes one pass where numpy makes five. eˣ is 2ⁿ·eʳ with |r| ≤ ln(2)/2, where six terms of
     the series are exact to float32, and 2ⁿ is written straight into an exponent's bits.
@@ -76,14 +79,13 @@ def _gaussian(
     f = np.float32
     for i in range(len(dots)):
         for j in range(len(norms)):
-            at = np.uintp(first + j)
-            x = gamma * (f(2) * dots[i, at] - norms[j] - row_norms[i])
+            x = gamma * (f(2) * dots[i, j] - norms[j] - row_norms[i])
             x = f(0) if x > 0 else f(_LEAST_POWER) if x < _LEAST_POWER else x
             n = np.floor(x * f(1 / _LN2) + f(0.5))
             r = x - n * f(_LN2)
             tail = f(1 / 6) + r * (f(1 / 24) + r * (f(1 / 120) + r * f(1 / 720)))
             power = np.int32((np.int32(n) + 127) << 23).view(np.float32)
-            dots[i, at] = power * (f(1) + r * (f(1) + r * (f(0.5) + r * tail)))
+            dots[i, j] = power * (f(1) + r * (f(1) + r * (f(0.5) + r * tail)))
 
 
 def _tile_side(other: int) -> int:
