@@ -99,7 +99,7 @@ class _State:
             order = draw_order(len(self.is_open), self.seed, step.draw)
             return pd.Series("check", order[self.is_open[order]][: min(n, step.remaining)])
         disputed = np.flatnonzero(np.isin(self.cases.ids, list(self.disputed)))
-        asked = self.uncertain if len(self.uncertain) else self.beliefs.ask(n)
+        asked = np.r_[self.uncertain, self.beliefs.ask(n)]  # more, for a person who skips those
         if not len(asked := asked[self.is_open[asked]]):  # only copies of answered cases are left
             asked = np.flatnonzero(self.is_open)[:n]
         reasons = {"dispute": disputed, "contradicted": self.contradicted, "doubt": asked}

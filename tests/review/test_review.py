@@ -127,8 +127,9 @@ def test_an_answer_can_be_taken_back_and_a_tiny_review_ends(digits, truth):
 
 def test_the_labels_that_the_summary_names_come_before_the_random_check(demo):
     review, named = Review(demo), demo.samples.query("p_best_wrong > 0.1")
-    asked = review.ask(30)
-    assert 0 < len(named) < 20 and list(asked.id) == list(named.nlargest(20, "p_best_wrong").id)
-    while (asked := review.ask(30)).why[0] != "check":
-        review.answer(dict.fromkeys(asked.id, "keep"))
-    assert len(review.decisions) <= 20
+    asked = review.ask(30).id
+    assert 0 < len(named) < 20 and len(asked) == 30
+    assert list(asked[: len(named)]) == list(named.nlargest(20, "p_best_wrong").id)
+    while (asked := review.ask(1)).why[0] != "check":
+        review.answer({asked.id[0]: "keep"})
+    assert len(review.decisions) <= len(named) + 2
