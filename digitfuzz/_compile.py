@@ -19,7 +19,7 @@ from typing import Any, TypeVar, cast
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-# Serial and without the GIL: joblib's threads can then run the loops side by side, whereas
+# Serial and without the GIL: our own threads can then run the loops side by side, whereas
 # numba's own thread pools abort under fork. Sums may be reordered, so that they vectorise,
 # but infinities keep their meaning.
 _OPTIONS = {"nogil": True, "error_model": "numpy"}

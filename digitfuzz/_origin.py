@@ -5,7 +5,6 @@ options of `analyze`, with a digest of each file that those name.
 """
 
 import ast
-import hashlib
 import os
 import re
 import warnings
@@ -17,6 +16,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ._checks import InputError
+from ._storage import ARCHIVE, digest
 from .datasets import Digits, IdIndex, fingerprint, load, load_sample, renamed
 from .preprocessing import RECIPES
 
@@ -90,9 +90,8 @@ def _is_file(option: Any) -> bool:
 
 def _digest(file: str) -> str:
     """Return a code for a file's contents, or for a run's model; "" if it is missing."""
-    path = Path(file, "model.npz") if Path(file).is_dir() else Path(file)
-    with suppress(OSError), path.open("rb") as opened:
-        return hashlib.file_digest(opened, "sha256").hexdigest()
+    with suppress(OSError):
+        return digest(Path(file, ARCHIVE) if Path(file).is_dir() else Path(file))
     return ""
 
 

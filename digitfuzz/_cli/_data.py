@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from .._checks import InputError
 from .._origin import load_again
+from ..analysis import why_unreadable
 from ..datasets import Digits, load, load_sample
-from ..preprocessing import BLANK, CAUSES
 
 if TYPE_CHECKING:  # `predict` must not wait for it
     from ..analysis import Analysis
@@ -50,8 +50,7 @@ def counts(values: Iterable[str]) -> str:
 
 def problems(digits: Digits, unreadable: Iterable[str]) -> list[str]:
     """Return lines on the first few unreadable digits, and files that were passed over."""
-    blank = f"{BLANK}: {CAUSES[BLANK]}"
-    reasons = [f"{id}: {digits.unreadable.get(id, blank)}" for id in unreadable]
+    reasons = [f"{id}: {why_unreadable(digits, id)}" for id in unreadable]
     return [*_listed("Unreadable", reasons), *_listed("Skipped", digits.skipped)]
 
 

@@ -12,6 +12,7 @@ from ._collection import (
     check_classes as check_classes,
     find_readable as find_readable,
     gather as gather,
+    why_unreadable as why_unreadable,
 )
 from ._compare import Comparison as Comparison, compare_runs as compare_runs
 from ._evidence import Examined as Examined, examine as examine

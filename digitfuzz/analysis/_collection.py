@@ -23,7 +23,7 @@ from ..datasets import (
     spelt,
     with_test,
 )
-from ..preprocessing import Pictures
+from ..preprocessing import BLANK, CAUSES, Pictures
 from ..svm import ByRow
 
 MOST_CLASSES = 100
@@ -79,6 +79,11 @@ def as_digits(source: Any, fields: bool = False) -> Digits:
 def label_texts(digits: Digits) -> np.ndarray:
     """Return each label as text; "" where there is none."""
     return np.full(len(digits), "") if digits.labels is None else digits.labels.astype(str)
+
+
+def why_unreadable(digits: Digits, id: str) -> str:
+    """Say why a digit has no ink."""
+    return digits.unreadable.get(id, f"{BLANK}: {CAUSES[BLANK]}")
 
 
 def as_answers(labels: np.ndarray) -> np.ndarray:

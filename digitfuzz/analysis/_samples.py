@@ -9,7 +9,7 @@ from .._checks import InputError
 from .._statistics import decision_values
 from ..datasets import DROP, Digits, class_of
 from ..preprocessing import BLANK, CAUSES, SEVERAL
-from ._collection import Readable, label_texts
+from ._collection import Readable, label_texts, why_unreadable
 from ._model import Model, Readings, class_column, text_column
 from ._summary import BulkSummary
 from ._verdicts import Believed, Judgement
@@ -23,11 +23,6 @@ class Standing(NamedTuple):
     """The one that gives it."""
     style: np.ndarray
     """The nearest of its best label's."""
-
-
-def why_unreadable(digits: Digits, id: str) -> str:
-    """Say why a digit has no ink."""
-    return digits.unreadable.get(id, f"{BLANK}: {CAUSES[BLANK]}")
 
 
 def score_table(
